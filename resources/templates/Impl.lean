@@ -1,0 +1,3 @@
+namespace %root%
+
+end %root%

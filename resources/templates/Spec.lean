@@ -1,0 +1,3 @@
+import %root%.Harness
+
+open %root%

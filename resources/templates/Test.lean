@@ -1,0 +1,4 @@
+open %root%
+
+-- Examples of what the APIs return, written like this one.
+#guard [1, 2].reverse == [2, 1]

@@ -1,0 +1,1 @@
+"""One module per topic, each turning a task into findings and verdicts."""

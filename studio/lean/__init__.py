@@ -1,0 +1,1 @@
+"""Toolchains, bounded child processes, the build cache and the worker protocol."""

@@ -1,0 +1,1 @@
+"""Release bundles, written from the values they are handed."""

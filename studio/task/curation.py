@@ -1,0 +1,80 @@
+"""What the curator keeps beside a task, in `<task>.curation/`. No solver or release ever sees it."""
+
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from studio.errors import InputError
+from studio.task.edit import Edit
+from studio.task.json_text import JsonText, dump
+from studio.task.model import CURATION, Task
+from studio.task.schema import read_valid
+
+RECORD = CURATION + "curation.json"
+_EMPTY = dump({"format": 1})
+
+
+@dataclass(frozen=True)
+class Waiver:
+    code: str
+    subject: str
+    reason: str
+    basis: str | None = None  # ties it to the fault that the curator saw; None covers any
+
+
+def read_record(task: Task) -> dict[str, Any]:
+    record: dict[str, Any] = read_valid("curation", _text(task), RECORD)
+    return record
+
+
+def with_entry(task: Task, key: str, value: Any) -> Task:
+    """Set one key of the record, or drop it when it is empty. The file goes when nothing is left."""
+    record = read_record(task)
+    source = JsonText(_text(task), RECORD)
+    if value:
+        source = source.set([key], value)
+    elif key in record:
+        source = source.remove([key])
+    return task.with_texts({RECORD: None if list(source.value) == ["format"] else source.text})
+
+
+def waivers(task: Task) -> list[Waiver]:
+    entries = read_record(task).get("waivers", [])
+    return [Waiver(entry["code"], entry["subject"], entry["reason"], entry.get("basis")) for entry in entries]
+
+
+def add_waivers(task: Task, added: list[Waiver]) -> Edit:
+    if any(not waiver.reason.strip() for waiver in added):
+        raise InputError("a waiver needs a reason")
+    replaced = {(waiver.code, waiver.subject, waiver.basis) for waiver in added}
+    kept = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject, waiver.basis) not in replaced]
+    return _set_waivers(task, [*kept, *dict.fromkeys(added)], f"Waive {added[0].code}")
+
+
+def remove_waivers(task: Task, code: str, subject: str) -> Edit:
+    kept = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject) != (code, subject)]
+    if kept == waivers(task):
+        raise InputError(f"no waiver for {code} on `{subject}`", RECORD)
+    return _set_waivers(task, kept, f"Withdraw the waiver of {code}")
+
+
+def source_folder(task: Task) -> Path | None:
+    relative = read_record(task).get("source_folder")
+    return (task.folder / relative).resolve() if relative else None
+
+
+def set_source_folder(task: Task, folder: Path | None) -> Edit:
+    if folder is not None and not folder.is_dir():
+        raise InputError("no such folder", str(folder))
+    # Relative, so that the link survives when the task and its source move together.
+    relative = folder and Path(os.path.relpath(folder.resolve(), task.folder.resolve())).as_posix()
+    return task.edit_to(with_entry(task, "source_folder", relative), "Set the source folder")
+
+
+def _set_waivers(task: Task, entries: list[Waiver], label: str) -> Edit:
+    return task.edit_to(with_entry(task, "waivers", [asdict(waiver) for waiver in entries]), label)
+
+
+def _text(task: Task) -> str:
+    return task.text(RECORD) if RECORD in task.documents else _EMPTY

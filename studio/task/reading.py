@@ -1,0 +1,106 @@
+"""Read task folders from disk."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from studio.errors import InputError, StudioError
+from studio.task.document import Document
+from studio.task.manifest import MANIFEST
+from studio.task.model import CURATION, Task, curation_folder
+from studio.task.saving import PENDING_SUFFIX, finish_interrupted_save, save_lock
+
+# The grader does not copy these either.
+IGNORED_NAMES = frozenset({".lake", "build", ".git", "__pycache__", "upstream_source"})
+MAX_FILE_BYTES = 16 * 2**20
+MAX_TASK_BYTES = 256 * 2**20
+MAX_FILES = 10_000
+
+
+def read_task(folder: Path) -> Task:
+    folder = folder.resolve()
+    if not folder.is_dir():
+        raise StudioError(f"{folder}: no such folder")
+    documents: dict[str, Document] = {}
+    unreadable: list[InputError] = []
+    with save_lock(folder):
+        finish_interrupted_save(folder)
+        for path, root, file in _listing(folder):
+            try:
+                documents[path] = _read_file(file, root, path)
+            except InputError as error:
+                unreadable.append(error)
+    return Task(folder, documents, tuple(unreadable))
+
+
+def disk_signature(folder: Path) -> list[tuple[str, int, int]]:
+    """Differs after any change on disk, and costs far less than reading."""
+    stats = ((path, _stat(file)) for path, _, file in _listing(folder))
+    return [(path, status.st_ctime_ns, status.st_size) for path, status in stats if status]
+
+
+def find_tasks(path: Path) -> list[Path]:
+    """The task at a path, or every task below it."""
+    if path.name == MANIFEST and path.is_file():
+        return [path.parent]
+    if not path.is_dir():
+        raise StudioError(f"{path}: no such folder")
+    found = []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if name not in IGNORED_NAMES and not name.startswith("."))
+        # A run folder has a manifest too, which describes the run.
+        if MANIFEST in names and "run.yaml" not in names:
+            found.append(Path(folder))
+            subfolders.clear()
+        else:
+            linked = (Path(folder, name) for name in subfolders if Path(folder, name).is_symlink())
+            found += [link for link in linked if (link / MANIFEST).is_file()]
+    # A Lake project that has lost its manifest still opens, so that it can be mended.
+    return sorted(found) or ([path] if (path / "lakefile.toml").is_file() else [])
+
+
+def _listing(folder: Path) -> list[tuple[str, Path, Path]]:
+    listing = []
+    total = 0
+    for prefix, root in (("", folder), (CURATION, curation_folder(folder))):
+        for file in _walk(root) if root.is_dir() else ():
+            listing.append((prefix + file.relative_to(root).as_posix(), root, file))
+            status = _stat(file)
+            total += status.st_size if status and status.st_size <= MAX_FILE_BYTES else 0
+            if len(listing) > MAX_FILES or total > MAX_TASK_BYTES:
+                raise StudioError(f"{folder}: a task may hold {MAX_FILES:,} files and {MAX_TASK_BYTES >> 20} MB")
+    return listing
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise StudioError(f"{error.filename}: {error.strerror}")
+
+    for folder, subfolders, names in os.walk(root, onerror=refuse):
+        subfolders[:] = sorted(set(subfolders) - IGNORED_NAMES)
+        links = [name for name in subfolders if Path(folder, name).is_symlink()]
+        for name in sorted([*names, *links]):
+            if name not in IGNORED_NAMES and not name.endswith(PENDING_SUFFIX):
+                yield Path(folder, name)
+
+
+def _stat(file: Path) -> os.stat_result | None:
+    try:
+        return file.stat()
+    except OSError:
+        return None
+
+
+def _read_file(file: Path, root: Path, path: str) -> Document:
+    try:
+        status = file.stat()
+        if file.is_symlink() and not file.resolve().is_relative_to(root.resolve()):
+            raise InputError("a link to something outside the task, which a copy would not hold", path)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("not a regular file", path)
+        if status.st_size > MAX_FILE_BYTES:
+            raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB", path)
+        return Document(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from error

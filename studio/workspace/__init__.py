@@ -1,0 +1,1 @@
+"""The curator's use cases, shared by the command line and the window."""
