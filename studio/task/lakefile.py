@@ -58,7 +58,9 @@ def parse_lakefile(text: str, file: str) -> Lakefile:
     try:
         data = tomlkit.parse(text).unwrap()
     except (TOMLKitError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}", file, error.line if isinstance(error, ParseError) else 1) from error
+        raise InputError(
+            f"not valid TOML: {error}", file, error.line if isinstance(error, ParseError) else 1
+        ) from error
     if not isinstance(data.get("name"), str):
         raise InputError("Lake needs the package's `name`", file, 1)
     try:

@@ -29,7 +29,9 @@ def proof_files(manifest: Manifest, mode: Mode) -> dict[str, str]:
     files = {module.proof_file: _proof_file(module, mode) for module in manifest.modules if module.specs}
     if mode is Mode.CODEPROOF:
         root = manifest.root_package
-        imports = [f"import {module.spec_import}\n" for module in manifest.modules if module.specs and module.package == root]
+        imports = [
+            f"import {module.spec_import}\n" for module in manifest.modules if module.specs and module.package == root
+        ]
         files[joint_file(manifest)] = template("Joint.lean", root=root, imports="".join(imports))
     return files
 

@@ -77,7 +77,13 @@ def new_task(folder: Path, *, lean_version: str, package: str | None = None, mod
             }
         ],
     }
-    lake_manifest = {"version": "1.1.0", "packagesDir": ".lake/packages", "packages": [], "name": root, "lakeDir": ".lake"}
+    lake_manifest = {
+        "version": "1.1.0",
+        "packagesDir": ".lake/packages",
+        "packages": [],
+        "name": root,
+        "lakeDir": ".lake",
+    }
     task = Task(folder, {}).with_texts(
         {
             MANIFEST: dump(manifest),

@@ -1,5 +1,8 @@
 """Small changes to Lean text that need tokens only."""
 
+from collections.abc import Container
+from itertools import count
+
 from studio.task.document import split_lines
 from studio.task.edit import Splice
 from studio.task.markers import read_markup
@@ -57,3 +60,7 @@ def indented(text: str, columns: int) -> str:
         line if number == 1 or number in in_string or not line.strip() else " " * columns + line
         for number, line in enumerate(split_lines(text), 1)
     )
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    return next(name for number in count(1) if (name := f"{wanted}{number if number > 1 else ''}") not in taken)

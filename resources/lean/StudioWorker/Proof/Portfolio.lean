@@ -1,0 +1,104 @@
+import StudioWorker.Proof.Tactics
+import StudioWorker.Translation.Context
+/-! The cheap proof search: open the goal in a few ways, and try a few closing tactics on each part. -/
+open Lean Meta
+namespace StudioWorker
+
+structure ProofSearch where
+  names : Unfoldable
+  /-- Thousands of heartbeats for one tactic. -/
+  step : Nat
+  /-- The heartbeat count at which the search gives up. -/
+  deadline : Nat
+
+def ProofSearch.start (names : Unfoldable) (effort : Nat) : BaseIO ProofSearch :=
+  return { names, step := effort / 4, deadline := (← IO.getNumHeartbeats) + effort * 1000 }
+
+/-- Names for the leading binders of a goal: their own where they have one. -/
+private partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
+  let .forallE name type body _ ← whnfCore statement | return taken
+  let base ← if !name.hasMacroScopes && name.isAtomic then pure name else pure (if ← isProp type then `h else `x)
+  let name := (← getLCtx).getUnusedName base
+  withLocalDeclD name type fun x => binderNames (body.instantiate1 x) (taken.push name)
+
+namespace ProofSearch
+variable (search : ProofSearch)
+
+private def run? (goal : MVarId) (tactic : String) : OptionT WorkerM (List MVarId) := do
+  guard ((← IO.getNumHeartbeats) < search.deadline)
+  OptionT.mk (runTactic? goal tactic search.step)
+
+/-- Apply `opener`, then solve every goal that it leaves. Nothing changes unless all are solved. -/
+private def after (goal : MVarId) (opener : String) (solve : MVarId → OptionT WorkerM String) : OptionT WorkerM String := do
+  let saved ← Meta.saveState
+  let attempt : OptionT WorkerM String := do
+    let scripts ← (← search.run? goal opener).mapM solve
+    let lines := if scripts.length > 1 then scripts.map (s!"· {indented ·}") else scripts
+    return "\n".intercalate (opener :: lines)
+  attempt <|> (do saved.restore; failure)
+
+private def closeWith (goal : MVarId) (tactics : List String) : OptionT WorkerM String :=
+  tactics.firstM (search.after goal · fun _ => failure)
+
+private def grind : String := s!"grind {nameList search.names.forGrind}"
+private def lightGrind : String := s!"grind {nameList (search.names.recursive.filter search.names.forGrind.contains)}"
+
+private def mentionsWords (goal : MVarId) : MetaM Bool := goal.withContext do
+  (← getLCtx).anyM fun entry => do
+    let name := (← whnfD entry.type).getAppFn.constName?.getD .anonymous
+    return [``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64].contains name
+
+/-- Simplify with every definition, and finish what is left by arithmetic or `grind`. -/
+private def simplify (goal : MVarId) : OptionT WorkerM String := do
+  let arithmetic := if ← mentionsWords goal then ["omega", "bv_omega"] else ["omega"]
+  search.after goal s!"simp_all {nameList search.names.all}" (search.closeWith · (arithmetic ++ [search.lightGrind]))
+
+/-- The variables that induction could be on, recursive data before numbers. -/
+private def inductionTargets (goal : MVarId) : MetaM (List String) := goal.withContext do
+  let data ← (← getLocalHyps).filterM fun x => return !(← isProof x) && !(← isTypeFormer x) && !(← x.fvarId!.getUserName).hasMacroScopes
+  let typeOf (x : Expr) : MetaM Name := return (← whnfD (← inferType x)).getAppFn.constName?.getD .anonymous
+  let recursive ← data.filterM fun x => do
+    let some (.inductInfo info) := (← getEnv).find? (← typeOf x) | return false
+    return info.isRec && !info.isNested && info.all.length == 1
+  let ordered := (← recursive.filterM fun x => return (← typeOf x) != ``Nat) ++ (← recursive.filterM fun x => return (← typeOf x) == ``Nat)
+  (ordered.toList.take 2).mapM fun x => do
+    let others ← data.filterM fun y => return y != x && !(← localDeclDependsOn (← x.fvarId!.getDecl) y.fvarId!)
+      && !(← localDeclDependsOn (← y.fvarId!.getDecl) x.fvarId!) && (← isClass? (← inferType y)).isNone
+    let names ← others.toList.mapM fun y => return (← y.fvarId!.getUserName).toString
+    return s!"induction {← x.fvarId!.getUserName}{if names.isEmpty then "" else " generalizing "}{" ".intercalate names}"
+
+private def byInduction (goal : MVarId) : OptionT WorkerM String := do
+  let case (goal : MVarId) := search.simplify goal <|> search.closeWith goal [search.grind]
+  let attempt (goal : MVarId) : OptionT WorkerM String := do
+    let target ← instantiateMVars (← goal.getType)
+    let calls := search.names.recursive.filter target.getUsedConstants.contains
+    ((calls.toList.take 1).map (s!"fun_induction {·}") ++ (← inductionTargets goal)).firstM (search.after goal · case)
+  if search.names.functions.isEmpty then attempt goal
+  else search.after goal s!"try simp only {nameList search.names.functions} at *" attempt
+
+/-- Introduce variables, unfold the statement and split conjunctions; then prove each part. -/
+partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String := do
+  let target ← instantiateMVars (← goal.getType)
+  let shape := (← OptionT.lift (goal.withContext (unfoldHelper? target))).getD target
+  let names ← goal.withContext (binderNames shape)
+  if !names.isEmpty then
+    return ← search.after goal s!"intro {" ".intercalate (names.toList.map toString)}" (solve · unfolded)
+  if !unfolded && !search.names.statements.isEmpty then
+    return ← search.after goal s!"try simp only {nameList search.names.statements} at *" (solve · true)
+  if target.isAppOf ``And then return ← search.after goal "refine ⟨?_, ?_⟩" (solve · true)
+  search.closeWith goal (if target.hasFVar then ["rfl"] else ["decide +kernel"])
+    <|> search.simplify goal
+    <|> search.closeWith goal [search.grind]
+    <|> search.byInduction goal
+
+end ProofSearch
+
+/-- Look for a proof within `effort` thousand heartbeats. `first` are whole proofs to try before searching. -/
+def prove? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String := []) : WorkerM (Option Certificate) :=
+  withoutModifyingEnv do
+    let search ← ProofSearch.start names effort
+    let goal ← freshGoal statement
+    let some script ← (search.closeWith goal first <|> search.solve goal).run | return none
+    certify? statement script
+
+end StudioWorker

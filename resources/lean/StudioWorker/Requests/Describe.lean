@@ -1,0 +1,116 @@
+import Lean.Util.CollectAxioms
+import StudioWorker.Dependencies
+/-! The task's declarations as data: where each is, what it uses, and a hash of its meaning. -/
+open Lean Meta
+namespace StudioWorker
+
+def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
+
+structure DeclarationFacts where
+  name : Name
+  module : Name
+  kind : String
+  firstLine : Nat
+  nameLine : Nat
+  lastLine : Nat
+  isSpec : Bool
+  isProposition : Bool
+  isProof : Bool
+  /-- The task's declarations that it mentions outside proofs. -/
+  uses : Array Name
+  /-- Axioms beyond the standard ones that it brings in itself, `sorryAx` included. -/
+  axioms : Array Name
+  /-- Constants of other libraries that it calls and that the kernel cannot unfold. -/
+  foreignOpaques : Array Name
+  hash : String
+  deriving ToJson
+
+private def kindOf (env : Environment) : ConstantInfo → String
+  | .axiomInfo _ => "axiom"
+  | .thmInfo _ => "theorem"
+  | .opaqueInfo info => if env.contains (Compiler.mkUnsafeRecName info.name) then "partial" else "opaque"
+  | .inductInfo _ => "type"
+  | .defnInfo info => if env.isProjectionFn info.name then "field" else if info.safety == .safe then "def" else "partial"
+  | _ => "constructor"
+
+/-- Matchers, recursors and the like have no place in the source; they count as part of whatever uses them. -/
+private def rangesOf (env : Environment) (name : Name) : Option DeclarationRanges :=
+  if (privateToUserName name).isInternal then none
+  else declRangeExt.find? env name <|> declRangeExt.find? (level := .server) env name
+
+private def isCore (env : Environment) (name : Name) : Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
+
+/-- The opaque constants behind a library constant. Hashing and machine words are left out: lemmas hide them. -/
+private partial def opaquesBehind (env : Environment) (name : Name) : StateM (NameMap (Array Name)) (Array Name) := do
+  if let some known := (← get).find? name then return known
+  modify (·.insert name #[])
+  let hidden := name.getRoot == `Std || name.getRoot == `System || name.components.any fun part => (part.toString.toLower.splitOn "hash").length > 1
+  let found ← match env.find? name with
+    | some (.opaqueInfo _) => pure (if hidden then #[] else #[name])
+    | some (.defnInfo info) => if hidden then pure #[] else info.value.getUsedConstants.flatMapM (opaquesBehind env)
+    | _ => pure #[]
+  let found := found.toList.eraseDups.toArray
+  modify (·.insert name found)
+  return found
+
+private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : DeclarationRanges) :
+    StateT (NameMap (Array Name)) WorkerM DeclarationFacts := do
+  let env ← getEnv
+  let mut (uses, axioms, foreign) := (#[], #[], #[])
+  let mut summary : UInt64 := 7
+  let mut seen : NameSet := {info.name}
+  let mut pending := #[(info, false)]
+  while !pending.isEmpty do
+    let (part, inProof) := pending.back!
+    pending := pending.pop
+    summary := mixHash summary (mixHash part.type.hash (hash (part.value? (allowOpaque := true))))
+    for name in directDependencies env part do
+      if seen.contains name then continue
+      seen := seen.insert name
+      let some used := env.find? name | continue
+      let isOwn ← isTaskConstant name
+      if used matches .axiomInfo _ && !part.isUnsafe then axioms := axioms.push name
+      if isOwn && (rangesOf env name).isNone then pending := pending.push (used, inProof || used matches .thmInfo _)
+      else if isOwn then uses := if inProof then uses else uses.push name
+      else
+        unless isCore env name do axioms := axioms ++ (← collectAxioms name)
+        unless inProof do foreign := foreign ++ (← modifyGet (opaquesBehind env name).run)
+  return {
+    name := info.name, module := (moduleOf env info.name).getD .anonymous, kind := kindOf env info
+    firstLine := ranges.range.pos.line, nameLine := ranges.selectionRange.pos.line, lastLine := ranges.range.endPos.line
+    isSpec := info.type.arrow?.any fun (domain, codomain) => codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
+    isProposition := ← isPropFormerType info.type, isProof := ← isProp info.type
+    uses, foreignOpaques := foreign.toList.eraseDups.toArray, hash := toString summary
+    axioms := axioms.toList.eraseDups.toArray.filter fun name => !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }
+
+private def describeHarness (harness : Harness) : WorkerM Json := do
+  let apis ← harness.apis.mapM fun api => return json% {
+    package: $(api.package), bundle: $(api.bundle), field: $(api.field), projection: $(api.projection),
+    signature: $(api.type.getAppFn.constName?), references: $(← api.reference.getUsedConstants.filterM isTaskConstant) }
+  let env ← getEnv
+  let packages ← (getStructureFields env (← structureName? harness.repoImpl).get!).mapM fun field => do
+    return (field, ← structureName? (← inferType (← mkProjection harness.canonical field)))
+  let hasJointCommand := (Parser.runParserCategory env `command "joint_unsat first second by trivial").isOk
+  return json% { canonical: $(harness.canonical.constName!), packages: $(packages), apis: $(apis), hasJointCommand: $(hasJointCommand) }
+
+def describe : WorkerM Json := do
+  let env ← getEnv
+  let harness ← bounded 200000 findHarness
+  let placed := (← taskConstants).filterMap fun info => (rangesOf env info.name).map (info, ·)
+  let declarations ← (placed.mapM fun (info, ranges) => factsOf (harness.toOption.map Harness.repoImpl) info ranges).run' {}
+  match harness with
+  | .ok harness => return json% { declarations: $(declarations), harness: $(← describeHarness harness) }
+  | .error problem => return json% { declarations: $(declarations), harnessProblem: $(problem) }
+
+structure SameTypeRequest where
+  signature : Name
+  text : String
+  deriving FromJson
+
+/-- Whether `text` means what a signature does. Null if it cannot be read where the signature stands. -/
+def sameType (request : SameTypeRequest) : WorkerM Json := do
+  let answer ← withTheReader Core.Context ({ · with currNamespace := request.signature.getPrefix }) <| bounded 20000 do
+    isDefEq (← mkConstWithFreshMVarLevels request.signature) (← elaborateText request.text none)
+  return toJson answer.toOption
+
+end StudioWorker

@@ -1,0 +1,47 @@
+import StudioWorker.Sampling.Value
+/-! Values as Lean text, to be elaborated against their type. -/
+namespace StudioWorker
+
+/-- Bracket text so that it can stand as an argument. -/
+def asArgument (text : String) : String :=
+  let delimited := ["[", "#[", "(", "⟨", "{", "\"", "'"].any (text.startsWith ·)
+  if delimited || !(text.contains ' ' || text.startsWith "-") then text else s!"({text})"
+
+/-- Put texts into a template's `§` holes. A hole after a name or another hole is an argument. -/
+def fillTemplate (template : String) (texts : List String) : String :=
+  match template.splitOn "§" with
+  | [] => ""
+  | first :: pieces =>
+    (pieces.zip texts).foldl (init := first) fun done (piece, text) =>
+      let isArgument := done.endsWith " " && !done.endsWith ", " && !done.endsWith ":= "
+      done ++ (if isArgument then asArgument text else text) ++ piece
+
+/-- `Value.key` of a variable `x`, as Lean text. -/
+private def keyText : Shape → String
+  | .nat => "x"
+  | .int => "Int.natAbs x"
+  | .bounded low .. => if low < 0 then "x.toInt.natAbs" else "x.toNat"
+  | .char => "x.toNat"
+  | .string | .list _ => "x.length"
+  | .array _ => "x.size"
+  | .data constructors .. => if constructors.size > 1 then "x.ctorIdx" else "0"
+  | _ => "0"
+
+partial def Shapes.render (shapes : Shapes) (whole : Typed) : String :=
+  let parts := (shapes.children whole).toList.map (render shapes)
+  let listed := ", ".intercalate parts
+  match shapes[whole.shape]!, whole.value with
+  | .char, .number code => (Char.ofNat code.toNat).quote
+  | _, .number n => toString n
+  | _, .text s => s.quote
+  | .array _, .list _ => s!"#[{listed}]"
+  | _, .list _ => s!"[{listed}]"
+  | .function _ _ familiar, .familiar index => (familiar[index]?.map (·.1)).getD "_"
+  | .function domain _ _, .table outputs =>
+    let first := parts.headD "_"
+    if outputs.size == 1 then s!"fun _ => {first}"
+    else s!"fun x => List.getD [{listed}] ({keyText shapes[domain]!} % {outputs.size}) {asArgument first}"
+  | .data constructors _ _, .node index _ => fillTemplate constructors[index]!.template parts
+  | _, _ => "_"
+
+end StudioWorker

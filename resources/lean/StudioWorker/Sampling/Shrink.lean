@@ -1,0 +1,67 @@
+import StudioWorker.Sampling.Sample
+/-! Make a failing input as small as it can be. -/
+namespace StudioWorker
+
+private def shorter {α : Type} (items : Array α) : Array (Array α) :=
+  let halves := if items.size > 3 then #[items.extract 0 (items.size / 2), items.extract (items.size / 2)] else #[]
+  halves ++ (Array.range items.size).map items.eraseIdxIfInBounds
+
+/-- Zero and its neighbours first, then ever smaller steps down from `n`. -/
+private def smallerNumbers (n : Int) : Array Int :=
+  let steps := (Array.range (n.natAbs.log2 + 1)).map fun power => n - n.tdiv (2 ^ power)
+  let nearer := (#[0, 1, -1, 2].filter (0 ≤ · || n < 0) ++ steps).filter (·.natAbs < n.natAbs)
+  if n < 0 then nearer.push (-n) else nearer
+
+/-- Strictly smaller values of the same type, the boldest first. -/
+partial def Shapes.smaller (shapes : Shapes) (whole : Typed) : Array Value :=
+  let children := shapes.children whole
+  let own := match shapes[whole.shape]!, whole.value with
+    | .char, .number code => if code == 97 then #[] else #[.number 97]
+    | _, .number n => (smallerNumbers n).map .number
+    | _, .text s =>
+      let chars := s.toList.toArray
+      let plainer := (Array.range chars.size).filterMap fun i => if chars[i]! == 'a' then none else chars.set! i 'a'
+      (shorter chars ++ plainer).map fun (chars : Array Char) => .text (.ofList chars.toList)
+    | _, .list items => (shorter items).map .list
+    | _, .table outputs => if outputs.size > 1 then (shorter outputs).map .table else #[]
+    | .data constructors _ _, .node index fields =>
+      let constants := (Array.range constructors.size).filter fun other =>
+        constructors[other]!.fields.isEmpty && (other < index || !fields.isEmpty)
+      constants.map (.node · #[]) ++ (children.filter (·.shape == whole.shape)).map (·.value)
+    | _, _ => #[]
+  own ++ (Array.range children.size).flatMap fun i => (smaller shapes children[i]!).map (whole.value.withChild i)
+
+private partial def replaced (shapes : Shapes) (old : Typed) (new : Value) (whole : Typed) : Value :=
+  if whole == old then new
+  else (shapes.children whole).zipIdx.foldl (init := whole.value) fun value (child, index) =>
+    value.withChild index (replaced shapes old new child)
+
+/-- Inputs to try next. A repeated number also shrinks everywhere at once, as the fault may need the collision. -/
+private def smallerInputs (shapes : Shapes) (input : Input) : Array Input :=
+  let oneByOne := input.zipIdx.flatMap fun (binding, index) =>
+    if binding.isChoice then #[] else (shapes.smaller binding.toTyped).map fun value => input.set! index { binding with value }
+  let parts := (input.filter (!·.isChoice)).foldl (shapes.addParts · ·.toTyped) #[]
+  let repeated := parts.toList.eraseDups.filter fun part => (shapes.children part).isEmpty && parts.count part > 1
+  oneByOne ++ repeated.toArray.flatMap fun old => (shapes.smaller old).map fun new =>
+    input.map fun binding => if binding.isChoice then binding else { binding with value := replaced shapes old new binding.toTyped }
+
+/-- Shrink while `stillFails`, until nothing smaller does or the heartbeats reach `limit`. -/
+unsafe def shrink (formula : Unit → Formula) (stillFails : Sample → Bool) (thorough : Bool) (limit : Nat) (start : Input) :
+    Sampler Input := do
+  let mut best := start
+  let mut visited := #[start]
+  repeat
+    let before := best
+    for plan in smallerInputs (← getShapes) best do
+      if (← IO.getNumHeartbeats) > limit then return best
+      let sample ← takeSample formula plan 1 thorough
+      -- Variables that premises determine follow the others, so only the first change need be kept.
+      let firstChange := (plan.zip best).findIdx fun (new, old) => new != old
+      if stillFails sample && sample.input[firstChange]? == plan[firstChange]? && !visited.contains sample.input then
+        best := sample.input
+        visited := visited.push best
+        break
+    if best == before then break
+  return best
+
+end StudioWorker

@@ -1,0 +1,59 @@
+"""Change how specs reach an API: through `impl`, or by its name."""
+
+from collections.abc import Mapping
+
+from studio.authoring.outline import Command, Definition, Outline, Span
+from studio.authoring.workbench import Workbench
+from studio.task.edit import Splice, spliced
+from studio.task.tokens import Kind, code_tokens, name_parts
+
+
+def through_impl(outline: Outline, command: Command, within: Span, routes: Mapping[str, str]) -> list[Splice] | None:
+    """Replace each API's name by its route. None if one is called with dot notation, which no route can stand in."""
+    uses = {
+        each.span: routes[each.constant]
+        for each in command.references
+        if each.constant in routes and within.holds(each.span)
+    }
+    words = {token.start for token in code_tokens(outline.text) if token.kind is Kind.WORD}
+    if any(span.start not in words or outline.text[span.start - 1] == "." for span in uses):
+        return None
+    return [Splice(*span, route) for span, route in uses.items()]
+
+
+def impl_parameter(outline: Outline, definition: Definition) -> str | None:
+    words = [token.text for token in code_tokens(definition.binders.of(outline.text))] if definition.binders else []
+    return words[1] if definition.takes_impl and words[:1] == ["("] and words[1] != "_" else None
+
+
+def specs_through_impl(bench: Workbench, constant: str, path: str) -> dict[str, str]:
+    """New texts for the Spec files in which a definition that has an `impl` names the constant directly."""
+    texts = {}
+    short = name_parts(constant)[-1]
+    for file in bench.manifest.spec_files:
+        if not bench.build.is_built(bench.manifest.harness) or file not in bench.task.documents:
+            continue
+        words = {part for token in code_tokens(bench.task.text(file)) for part in name_parts(token.text)}
+        if not {short, "RepoImpl"} <= words:
+            continue
+        outline = bench.outline(file)
+        splices = [
+            splice
+            for command in outline.commands
+            for definition in command.definitions
+            if (parameter := impl_parameter(outline, definition))
+            for splice in through_impl(outline, command, definition.span, {constant: f"{parameter}.{path}"}) or []
+        ]
+        if splices:
+            texts[file] = spliced(outline.text, splices)
+    return texts
+
+
+def by_name(text: str, constants: Mapping[str, str]) -> str:
+    """Replace each `anything.package.field` by the constant that `constants` gives for `package.field`."""
+    splices = []
+    for token in code_tokens(text):
+        parts = token.text.split(".") if token.kind is Kind.WORD else []
+        if constant := constants.get(".".join(parts[1:3])):
+            splices.append(Splice(token.start, token.end, ".".join([constant, *parts[3:]])))
+    return spliced(text, splices)

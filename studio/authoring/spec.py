@@ -1,0 +1,168 @@
+"""Mark a theorem or proposition as a spec."""
+
+from collections.abc import Iterator
+
+from studio.authoring.originals import Original, anchor_before, with_original
+from studio.authoring.outline import Located, Span
+from studio.authoring.rerouting import impl_parameter, through_impl
+from studio.authoring.workbench import Near, Workbench
+from studio.errors import InputError
+from studio.lean.job import Job
+from studio.task.edit import Edit, Splice, spliced
+from studio.task.manifest import MANIFEST, Module
+from studio.task.model import Task
+from studio.task.source_text import indented, removal, terminated, unused_name, with_import
+from studio.task.tokens import join_name, name_parts
+
+_LINE_WIDTH = 100
+
+
+def mark_spec(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
+    bench = Workbench(task, job)
+    target = bench.locate(name, near, bench.routes)
+    _require_statement(bench, target)
+    prepared, module = _with_spec_file(task, target.outline.file)
+    spec_name = _spec_name(bench, target)
+    listed = prepared.with_texts(
+        {MANIFEST: prepared.manifest.source.append((*module.pointer, "specs"), spec_name).text}
+    )
+    candidates = _candidates(bench, listed, module.spec or "", target, spec_name)
+    marked = bench.first_that_builds(candidates, f"mark `{name}` as a spec", target)
+    return task.edit_to(marked, f"Mark {spec_name} as a spec")
+
+
+def _require_statement(bench: Workbench, target: Located) -> None:
+    definition, outline = target.definition, target.outline
+
+    def refuse(cause: str) -> InputError:
+        return InputError(f"`{definition.name}` {cause}", outline.file, target.line)
+
+    if not (definition.is_proof or (definition.is_proposition and definition.keyword in ("def", "abbrev"))):
+        raise refuse("is neither a theorem nor a proposition")
+    if any(definition.is_called(spec.name) for module, spec in bench.manifest.specs if module.spec == outline.file):
+        raise refuse("is a spec already")
+    if len(target.command.definitions) > 1 or definition.name in bench.routes:
+        raise refuse("is an API, or part of a `mutual` block; state the spec as a theorem of its own")
+    # A proof that fails is no obstacle: the statement may well be false.
+    end = definition.value.start if definition.is_proof and definition.value else definition.span.end
+    for line, message in outline.problems:
+        if outline.line(definition.span.start) <= line < outline.line(end) or (
+            definition.is_proposition and line == outline.line(end)
+        ):
+            raise InputError(f"mend this first: {message}", outline.file, line)
+    if target.meaning.obstacle and not definition.takes_impl:
+        raise refuse(f"cannot be stated through `impl`: {target.meaning.obstacle}")
+    for command in outline.commands:
+        if (
+            command is not target.command
+            and command.definitions
+            and any(each.constant == definition.name for each in command.references)
+        ):
+            raise refuse(f"is used by `{command.definitions[0].name}`; mark or change that first")
+
+
+def _with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
+    manifest = task.manifest
+    modules = [module for module in manifest.modules if file in (module.impl, module.spec)] or manifest.modules
+    if not modules:
+        raise InputError("the task has no module to hold a spec; add one first", MANIFEST)
+    module = modules[0]
+    if module.spec in task.documents:
+        return task, module
+    path = module.spec or f"{module.spec_import.replace('.', '/')}.lean"
+    task = task.with_texts(
+        {
+            path: task.text(path) if path in task.documents else f"import {module.package}.Harness\n",
+            MANIFEST: manifest.source.set((*module.pointer, "spec"), path).text,
+            manifest.hub: with_import(task.text(manifest.hub), module.spec_import),
+        }
+    )
+    return task, task.manifest.modules[manifest.modules.index(module)]
+
+
+def _spec_name(bench: Workbench, target: Located) -> str:
+    parts = [part.replace("'", "").replace(" ", "_") for part in name_parts(target.definition.name)]
+    taken = {spec.name for _, spec in bench.manifest.specs} | set(bench.environment.declarations) - {
+        target.definition.name
+    }
+    name = "spec_" + parts[-1].removeprefix("spec_")
+    if name in taken and len(parts) > 1:
+        name = f"spec_{parts[-2].lower()}_{parts[-1].removeprefix('spec_')}"
+    return join_name([unused_name(name, taken)])
+
+
+def _candidates(bench: Workbench, listed: Task, spec_file: str, target: Located, name: str) -> Iterator[Task]:
+    outline, command = target.outline, target.command
+    original = command.lines.of(outline.text)
+    # The generated theorem stubs open nothing, so a spec must stand outside all namespaces.
+    stays = outline.file == spec_file and not command.namespace
+    for marked in _texts(bench, target, name, stays):
+        if stays:
+            texts = {spec_file: spliced(outline.text, [Splice(*command.lines, marked)])}
+        else:
+            texts = {outline.file: spliced(outline.text, [removal(outline.text, *command.lines)])}
+            texts[spec_file] = _appended(bench, spec_file, texts.get(spec_file, listed.text(spec_file)), marked)
+        kept = Original(outline.file, original, marked, None if stays else anchor_before(outline, command))
+        yield with_original(listed.with_texts(texts), name, kept)
+
+
+def _appended(bench: Workbench, file: str, text: str, addition: str) -> str:
+    may_have_scopes = file in bench.build.units and ("namespace" in text or "section" in text)
+    commands = bench.outline(file).commands if may_have_scopes else []
+    closers = "".join(f"\nend {scope}".rstrip() + "\n" for scope in (commands[-1].scopes if commands else []))
+    return f"{terminated(text)}{closers}\n{addition}"
+
+
+def _texts(bench: Workbench, target: Located, name: str, stays: bool) -> Iterator[str]:
+    """The curator's own words if they can be kept, and otherwise the statement as Lean prints it."""
+    text, command, definition = target.outline.text, target.command, target.definition
+    doc = f"{definition.doc.of(text)}\n" if definition.doc else ""
+    parts = name_parts(command.namespace)
+    namespaces = dict.fromkeys([*(join_name(parts[: count + 1]) for count in range(len(parts))), *command.opened])
+    wrappers = text[command.span.start : definition.span.start]
+    openings = [wrappers] if stays or not namespaces else [wrappers, f"open {' '.join(namespaces)} in\n{wrappers}"]
+    if definition.takes_impl:
+        own = _renamed_spec(bench, target, name)
+        yield from (opening + own for opening in openings)
+        return
+    header = f"{doc}def {name} (impl : RepoImpl) : Prop :=\n"
+    if written := _written_statement(bench, target):
+        yield from (f"{opening}{header}  {written}\n" for opening in openings)
+    if target.meaning.restated:
+        yield f"{header}  {indented(target.meaning.restated, 2)}\n"
+
+
+def _renamed_spec(bench: Workbench, target: Located, name: str) -> str:
+    """For a definition that has the form of a spec already."""
+    outline, definition = target.outline, target.definition
+    parameter = impl_parameter(outline, definition)
+    routes = (
+        {constant: parameter + route.removeprefix("impl") for constant, route in bench.routes.items()}
+        if parameter
+        else {}
+    )
+    splices = [
+        Splice(*definition.identifier, name),
+        *(through_impl(outline, target.command, definition.span, routes) or []),
+    ]
+    return terminated(spliced(outline.text[: target.command.lines.end], splices)[definition.span.start :])
+
+
+def _written_statement(bench: Workbench, target: Located) -> str | None:
+    outline, definition, meaning = target.outline, target.definition, target.meaning
+    statement = definition.type if definition.is_proof else definition.value
+    if statement is None or meaning.unwritten_binders or meaning.universes or meaning.through_helper:
+        return None
+
+    def rewritten(span: Span) -> str | None:
+        splices = through_impl(outline, target.command, span, bench.routes)
+        return None if splices is None else spliced(outline.text[: span.end], splices)[span.start :]
+
+    binders, claim = rewritten(definition.binders) if definition.binders else "", rewritten(statement)
+    if binders is None or claim is None or not (definition.is_proof or claim.startswith(":=")):
+        return None
+    claim = claim.removeprefix(":=").strip()
+    if not binders:
+        return claim
+    fits = "\n" not in binders + claim and len(binders + claim) < _LINE_WIDTH
+    return f"∀ {binders}, {claim}" if fits else f"∀ {binders},\n    {claim}"

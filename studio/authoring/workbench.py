@@ -1,0 +1,174 @@
+"""Lean's advice on a task that is being changed: where things are, and whether a change still builds."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import pairwise
+
+from studio.authoring.outline import Located, Outline, parse_outline
+from studio.errors import InputError
+from studio.lean.bindings import BoundApi, bind_apis
+from studio.lean.build import Build
+from studio.lean.build_plan import Diagnostic
+from studio.lean.environment import Environment
+from studio.lean.job import Job
+from studio.lean.session import Lean
+from studio.lean.worker import Worker
+from studio.task.document import digest
+from studio.task.model import Task
+from studio.task.tokens import Kind, code_tokens, imports, name_parts
+
+DECLARING_KEYWORDS = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque", "axiom")
+_OUTLINE_SECONDS = 600
+
+# A file and line that tell apart declarations with the same name.
+Near = tuple[str, int] | None
+
+
+def declared_names(text: str) -> list[tuple[str, int]]:
+    """The names that follow a declaring keyword, with their lines. A hint of where to ask Lean, no more."""
+    pairs = pairwise(code_tokens(text))
+    return [
+        (name.text, name.line)
+        for keyword, name in pairs
+        if keyword.text in DECLARING_KEYWORDS and name.kind is Kind.WORD
+    ]
+
+
+class Workbench:
+    def __init__(self, task: Task, job: Job) -> None:
+        self.task = task
+        self.manifest = task.manifest
+        self._job = job
+
+    @cached_property
+    def _lean(self) -> Lean:
+        return Lean.for_task(self.task, self._job).for_workers()
+
+    @cached_property
+    def build(self) -> Build:
+        return self._build(self.task, "Building the task")
+
+    @cached_property
+    def environment(self) -> Environment:
+        with self._lean.worker(self.build) as worker:
+            return self._lean.describe(self.build, worker)
+
+    @cached_property
+    def apis(self) -> list[BoundApi]:
+        self.require_built([self.manifest.harness])
+        return bind_apis(self.task, self.environment)
+
+    @property
+    def routes(self) -> dict[str, str]:
+        """For each API's definition, the term that reaches it through `impl`."""
+        return {
+            bound.declaration.display_name: bound.field.route
+            for bound in self.apis
+            if bound.declaration and bound.field
+        }
+
+    def require_built(self, files: Iterable[str]) -> None:
+        for unit in self.build.closure(self.build.units[file] for file in files if file in self.build.units):
+            for error in unit.errors:
+                raise InputError(f"mend this first: {error.message}", error.file, error.line)
+            for token in unit.missing_packages:
+                raise InputError(f"`{token.text}` is not available here", unit.file, token.line)
+
+    def outline(self, file: str, focus: str = "", routes: Mapping[str, str] | None = None) -> Outline:
+        text, unit = self.task.text(file), self.build.units[file]
+        self.require_built(imported.file for imported in unit.imports)
+        request = {
+            "text": text,
+            "focus": focus,
+            "routes": [{"constant": key, "route": value} for key, value in (routes or {}).items()],
+        }
+        key = digest("outline", self._lean.program.identity, unit.key, repr(request))
+        reply = self._lean.cache.read(key)
+        if reply is None:
+            self._job.report(f"Reading {file}")
+            libraries = [token.text for token in imports(text) if self.task.lakefile.file_of(token.text) is None]
+            with Worker(self._lean.program, self.build, unit.imports, libraries) as worker:
+                reply = worker.call(self._job, "outline", seconds=_OUTLINE_SECONDS, **request)
+            self._lean.cache.write(key, reply)
+        return parse_outline(file, text, reply)
+
+    def locate(self, name: str, near: Near = None, routes: Mapping[str, str] | None = None) -> Located:
+        last = name_parts(name)[-1:]
+        files = [near[0]] if near else [path for path in self.task.files if path.endswith(".lean")]
+        hints = {
+            file: [line for word, line in declared_names(self.task.text(file)) if name_parts(word)[-1:] == last]
+            for file in files
+        }
+        found = [
+            Located(outline, command, definition)
+            for outline in (
+                self.outline(file, name, routes) for file in files if hints[file] and file in self.build.units
+            )
+            for command in outline.commands
+            for definition in command.definitions
+            if definition.is_called(name)
+        ]
+        found = [each for each in found if (each.line == near[1] if near else each.definition.name == name)] or found
+        if len(found) > 1:
+            choices = ", ".join(f"`{each.definition.name}` ({each.outline.file}:{each.line})" for each in found)
+            raise InputError(f"`{name}` could mean {choices}; give more of the name")
+        if found:
+            return found[0]
+        for file in (file for file in files if hints[file]):
+            if file not in self.build.units:
+                raise InputError(
+                    f"`{name}` is in a file that the task does not use; add a module for it", file, hints[file][0]
+                )
+            for error in (error for error in self.build.units[file].errors if error.line >= hints[file][0]):
+                raise InputError(f"mend this first: {error.message}", file, error.line)
+        raise InputError(f"nothing in the task is named `{name}`")
+
+    def first_that_builds(self, candidates: Iterable[Task], doing: str, place: Located | None = None) -> Task:
+        """The first version of the task that has no more errors, in any file, than it has now."""
+        before = Counter(error.file for error in self.build.errors)
+        problem: Diagnostic | None = None
+        tolerable = None
+        for candidate in candidates:
+            errors = self._build(candidate, "Checking the change").errors
+            after = Counter(error.file for error in errors)
+            new = [error for error in errors if after[error.file] > before[error.file]]
+            new += self._marker_problems(candidate)
+            if not new:
+                return candidate
+            problem = problem or new[0]
+            if tolerable is None and all(self._is_in_draft_proof(candidate, error) for error in new):
+                tolerable = candidate
+        if tolerable:
+            return tolerable
+        cause = f"{problem.file} would no longer build: {problem.message}" if problem else "there is no place for it"
+        raise InputError(
+            f"cannot {doing}: {cause}", place.outline.file if place else None, place.line if place else None
+        )
+
+    def _marker_problems(self, candidate: Task) -> list[Diagnostic]:
+        return [
+            Diagnostic(file, problem.marker.line, 0, f"the marker `{problem.marker.label}`: {problem.message}")
+            for file in self.manifest.impl_files
+            for problem in candidate.markup(file).problems[len(self.task.markup(file).problems) :]
+        ]
+
+    def _is_in_draft_proof(self, candidate: Task, error: Diagnostic) -> bool:
+        """A theorem in a Spec file is waiting to be marked, and will lose its proof then."""
+        if error.file not in self.manifest.spec_files:
+            return False
+        earlier = [
+            token.text
+            for token in code_tokens(candidate.text(error.file))
+            if (token.line, token.column) < (error.line, error.column)
+        ]
+        start = max((index for index, word in enumerate(earlier) if word in DECLARING_KEYWORDS), default=None)
+        return (
+            start is not None
+            and earlier[start] == "theorem"
+            and ":=" in earlier[start:]
+            and "nknown" not in error.message
+        )
+
+    def _build(self, task: Task, label: str) -> Build:
+        return self._lean.build(task, [file for file in task.manifest.lean_files if file != task.manifest.hub], label)

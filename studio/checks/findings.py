@@ -1,0 +1,78 @@
+"""What a check can find."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from studio.task.document import digest
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+
+class Code(StrEnum):
+    MANIFEST_INVALID = "manifest.invalid"
+    MANIFEST_MISMATCH = "manifest.mismatch"
+    CURATION_INVALID = "curation.invalid"
+    MARKER_INVALID = "marker.invalid"
+    BUILD_FAILED = "build.failed"
+    GUARD_FAILED = "guard.failed"
+    GUARD_MISSING = "guard.missing"
+    LEAN_UNAVAILABLE = "lean.unavailable"
+    LEAN_VERSION = "lean.version"
+    RENDER_BROKEN = "render.broken"
+    RENDER_JOINT = "render.joint"
+    AXIOM_UNTRUSTED = "axiom.untrusted"
+    SPEC_REFUTED = "spec.refuted"
+    SPEC_UNKNOWN = "spec.unknown"
+    LAYOUT_REMARK = "layout.remark"
+    CHECK_INCOMPLETE = "check.incomplete"
+    WAIVER_LAPSED = "waiver.lapsed"
+
+    @property
+    def severity(self) -> Severity:
+        return Severity.WARNING if self in _WARNINGS else Severity.INFO if self in _REMARKS else Severity.ERROR
+
+
+_WARNINGS = {Code.GUARD_MISSING, Code.RENDER_JOINT, Code.SPEC_UNKNOWN}
+_REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.WAIVER_LAPSED}
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: Code
+    subject: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+    evidence: str = ""  # Lean text or output, to be shown in a fixed-width font
+    rests_on: str = ""  # a hash of what the finding is about, where its words do not say it all
+    waiver: str | None = None  # the reason, if it is waived
+
+    @property
+    def severity(self) -> Severity:
+        return self.code.severity
+
+    @property
+    def basis(self) -> str:
+        """A waiver holds while this stays the same."""
+        return (self.rests_on or digest(self.message, self.evidence))[:12]
+
+    @property
+    def blocks_export(self) -> bool:
+        return self.waiver is None and (self.severity is Severity.ERROR or self.code is Code.SPEC_UNKNOWN)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    shown = ", ".join(f"`{name}`" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,102 @@
+"""Run a spec against the reference on generated inputs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from studio.checks.findings import counted, listed
+from studio.checks.lab import Answer, Lab
+from studio.checks.report import assignment_from_json, facts_from_json
+from studio.checks.subject import Subject
+from studio.checks.verdicts import Counterexample, SpecResult, Verdict, show_assignment
+from studio.task.document import digest
+
+ENOUGH_SAMPLES = 20
+STAGES = 7
+_EFFORT = 400  # thousands of heartbeats for each stage
+_SECONDS = 60
+_LONGEST_INPUT = 200
+
+
+@dataclass(frozen=True)
+class Trial:
+    result: SpecResult
+    ran: bool = False
+    finite: bool = False  # every input was tried
+
+
+def sampling_options(lab: Lab, seed: int) -> dict[str, Any]:
+    """What every sampling request is given, the arguments of the task's guards included."""
+    test = lab.build.units.get(lab.task.manifest.test)
+    examples = None
+    if test:
+        rests_on = digest(
+            *(unit.key for unit in lab.build.closure(test.imports) if unit.file not in lab.task.manifest.spec_files)
+        )
+        examples = lab.ask("examples", rests_on, seconds=_SECONDS, text=lab.task.text(test.file)).result
+    return {"seed": seed, "examples": examples or [], "stages": STAGES, "effort": _EFFORT}
+
+
+def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
+    if obstacle := _obstacle(subject):
+        return Trial(subject.result(Verdict.UNKNOWN, reason=obstacle))
+
+    def ask(stages: int) -> Answer:
+        sampling = options | {"stages": stages}
+        return lab.ask(
+            "test", subject.rests_on, seconds=_SECONDS, spec=subject.declaration.name, options=sampling, pinned=[]
+        )
+
+    answer = ask(STAGES)
+    if answer.refusal:
+        return Trial(subject.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.refusal.split())}"))
+    if answer.result:
+        return Trial(_verdict(subject, answer.result), ran=True, finite=answer.result["exhaustive"])
+    progress = answer.last_event or {"samples": 0, "stage": 0, "counterexample": None}
+    if progress["counterexample"] is not None:
+        return Trial(_verdict(subject, progress), ran=True)
+    trouble = "the time budget ran out" if answer.over_budget else f"the reference {answer.loss}{_on_input(answer)}"
+    # A total function cannot loop, so it is only slow there, and the smaller inputs still count.
+    if not subject.of_kind("partial"):
+        if progress["samples"] < ENOUGH_SAMPLES and progress["stage"] > 0:
+            progress = ask(progress["stage"]).result or progress
+        if progress["samples"] >= ENOUGH_SAMPLES or progress["counterexample"] is not None:
+            result = _verdict(subject, progress)
+            return Trial(
+                replace(result, reason=result.reason or f"smaller inputs only: {trouble}", cut_short=True), ran=True
+            )
+    return Trial(subject.result(Verdict.UNKNOWN, samples=progress["samples"], reason=trouble, cut_short=True))
+
+
+def _obstacle(subject: Subject) -> str | None:
+    if subject.unfinished:
+        return f"it rests on `sorry`, in {listed([each.display_name for each in subject.unfinished], 3)}"
+    # Running an `opaque` constant uses a stand-in value, which says nothing about what can be proved.
+    if hidden := [each.display_name for each in subject.of_kind("opaque", "axiom") if not each.is_proof]:
+        return f"it cannot be run: it rests on {listed(hidden, 3)}, which has no definition"
+    return None
+
+
+def _on_input(answer: Answer) -> str:
+    values = show_assignment(assignment_from_json(answer.stuck_on or []))
+    return f" at {values[:_LONGEST_INPUT]}" if values else ""
+
+
+def _verdict(subject: Subject, findings: dict[str, Any]) -> SpecResult:
+    samples = findings["samples"]
+    facts = facts_from_json(findings.get("facts", []))
+    if findings["counterexample"] is not None:
+        example = Counterexample(assignment_from_json(findings["counterexample"]), facts)
+        return subject.result(Verdict.REFUTED, samples=samples + 1, counterexample=example)
+    if findings["suspect"] is not None:
+        example = Counterexample(assignment_from_json(findings["suspect"]), facts)
+        values = show_assignment(example.assignment)
+        reason = (
+            f"it may be false{' at ' if values else ''}{values[:_LONGEST_INPUT]}: a bounded search found no witness"
+        )
+        return subject.result(Verdict.UNKNOWN, samples=samples, reason=reason, counterexample=example)
+    if findings["exhaustive"] and samples:
+        return subject.result(Verdict.TESTED, samples=samples, reason="these are all the inputs there are")
+    if samples >= ENOUGH_SAMPLES:
+        return subject.result(Verdict.TESTED, samples=samples)
+    reason = f"only {samples} of {counted(findings['tried'], 'generated input')} met its premises and could be decided"
+    return subject.result(Verdict.UNKNOWN, samples=samples, reason=reason)

@@ -1,0 +1,159 @@
+"""`new`, `module`, `properties`, `mark` and `unmark`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from studio.authoring.api import mark_api
+from studio.authoring.region import mark_helper, mark_region
+from studio.authoring.spec import mark_spec
+from studio.authoring.unmark import unmark as unmark_declaration
+from studio.cli.options import DryRunOption, TaskArgument, WorkspaceOption
+from studio.cli.terminal import say, terminal_job
+from studio.errors import StudioError
+from studio.lean.job import Job
+from studio.task.curation import set_source_folder, source_folder
+from studio.task.edit import Edit
+from studio.task.manifest import Mode
+from studio.task.model import Task
+from studio.task.saving import save_edit
+from studio.task.scaffold import add_module, read_properties, set_properties
+from studio.workspace.tasks import create_task, open_one
+
+commands = typer.Typer()
+mark = typer.Typer(help="Mark ordinary Lean as an API, a spec or an editable region.", no_args_is_help=True)
+commands.add_typer(mark, name="mark")
+
+NameArgument = Annotated[str, typer.Argument(help="The Lean name. Its last parts will do if they are unique.")]
+ApiOption = Annotated[str | None, typer.Option(metavar="NAME", help="Use this API's `code_aux` slot.")]
+SourceOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder of source files to show beside the Lean.")
+]
+
+
+def change_task(path: Path, workspace: Path | None, dry_run: bool, prepare: Callable[[Task, Job], Edit]) -> None:
+    task = open_one(path, workspace)
+    with terminal_job() as job:
+        edit = prepare(task, job)
+    if dry_run:
+        say(edit.diff().rstrip("\n"))
+        return
+    save_edit(task.folder, edit)
+    say(f"{edit.label}: {', '.join(edit.paths) or 'nothing to change'}")
+
+
+@commands.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    package: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default, made from the folder's name.")
+    ] = None,
+    module: Annotated[str, typer.Option(metavar="NAME", help="The first module.")] = "Core",
+    source: SourceOption = None,
+) -> None:
+    """Start an empty task."""
+    first = create_task(folder, package=package, module=module, source=source).manifest.modules[0]
+    say(f"Made {folder}. Write definitions in {first.impl} and theorems in {first.spec}, then run `studio mark`.")
+
+
+@commands.command("module")
+def new_module(path: TaskArgument, name: str, dry_run: DryRunOption = False, workspace: WorkspaceOption = None) -> None:
+    """Add a module: an Impl file and a Spec file."""
+    change_task(path, workspace, dry_run, lambda task, _: add_module(task, name))
+
+
+@commands.command()
+def properties(
+    path: TaskArgument,
+    benchmark_id: Annotated[str | None, typer.Option("--id")] = None,
+    description: str | None = None,
+    lean_version: str | None = None,
+    modes: Annotated[list[Mode] | None, typer.Option("--mode", help="Give it once for each mode.")] = None,
+    trusted_axioms: Annotated[str | None, typer.Option(metavar="NAME,...", help="Full names.")] = None,
+    language: str | None = None,
+    repo_url: str | None = None,
+    commit_hash: str | None = None,
+    source: SourceOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show a task's properties, after changing those that are given."""
+    task = open_one(path, workspace)
+    given: dict[str, Any] = {
+        "benchmark_id": benchmark_id,
+        "description": description,
+        "lean_version": lean_version,
+        "modes": tuple(dict.fromkeys(modes)) if modes else None,
+        "trusted_axioms": None if trusted_axioms is None else tuple(trusted_axioms.replace(",", " ").split()),
+        "language": language,
+        "repo_url": repo_url,
+        "commit_hash": commit_hash,
+    }
+    wanted = replace(read_properties(task), **{key: value for key, value in given.items() if value is not None})
+    changed = task.apply(set_properties(task, wanted))
+    if source:
+        changed = changed.apply(set_source_folder(changed, source))
+    save_edit(task.folder, task.edit_to(changed, "Change properties"))
+    for key, value in (vars(wanted) | {"source": source_folder(changed) or ""}).items():
+        say((f"{key:15}", "bold"), ", ".join(value) if isinstance(value, tuple) else str(value))
+
+
+@mark.command("api")
+def api_command(
+    path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
+) -> None:
+    """Make a `def` an API: signature, slots, bundle, harness and manifest follow."""
+    change_task(path, workspace, dry_run, lambda task, job: mark_api(task, job, name=name))
+
+
+@mark.command("helper")
+def helper_command(
+    path: TaskArgument,
+    name: NameArgument,
+    api: ApiOption = None,
+    dry_run: DryRunOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move a definition into an aux slot: that of the one API that uses it, or else `global_aux`."""
+    change_task(path, workspace, dry_run, lambda task, job: mark_helper(task, job, name=name, api=api))
+
+
+@mark.command("spec")
+def spec_command(
+    path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
+) -> None:
+    """Make a theorem or proposition a spec, stated through `impl`."""
+    change_task(path, workspace, dry_run, lambda task, job: mark_spec(task, job, name=name))
+
+
+@mark.command("region")
+def region_command(
+    path: TaskArgument,
+    lines: Annotated[str, typer.Argument(metavar="FILE:FIRST-LAST")],
+    api: ApiOption = None,
+    dry_run: DryRunOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move whole declarations into their file's `global_aux`, or an API's `code_aux`."""
+    found = re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", lines)
+    if not found:
+        raise StudioError(f"`{lines}` is not of the form FILE:FIRST-LAST")
+
+    def prepare(task: Task, job: Job) -> Edit:
+        file, given = Path(found[1]).as_posix(), Path(found[1]).resolve()
+        if file not in task.documents and given.is_relative_to(task.folder):
+            file = given.relative_to(task.folder).as_posix()
+        return mark_region(task, job, file=file, first=int(found[2]), last=int(found[3] or found[2]), api=api)
+
+    change_task(path, workspace, dry_run, prepare)
+
+
+@commands.command()
+def unmark(
+    path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
+) -> None:
+    """Turn an API, spec or helper back into ordinary Lean."""
+    change_task(path, workspace, dry_run, lambda task, job: unmark_declaration(task, job, name=name))

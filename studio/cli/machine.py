@@ -1,0 +1,58 @@
+"""`doctor`, and opening the window."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from studio.cli.options import JsonOption
+from studio.cli.terminal import print_json, say, terminal_job
+from studio.errors import StudioError
+from studio.workspace.doctor import diagnose, prepare_lean
+from studio.workspace.system_libraries import install_command, missing_libraries
+from studio.workspace.tasks import example_workspace
+
+commands = typer.Typer()
+
+
+@commands.command("open")
+def open_window(path: Annotated[Path | None, typer.Argument(help="A task or a folder of tasks.")] = None) -> None:
+    """Open the window, on the bundled example if no path is given. `studio PATH` does the same."""
+    if path and not path.exists():
+        raise StudioError(f"{path}: no such folder or command; see `studio --help`")
+    if sys.platform == "linux" and not os.environ.get("QT_QPA_PLATFORM"):
+        if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            raise StudioError("there is no display to open the window on; `studio --help` lists what works without one")
+        if missing := missing_libraries():
+            raise StudioError(f"the window needs system libraries; run: {install_command(missing)}")
+    # The other commands must work where Qt cannot be loaded.
+    from studio.gui.application import run_window
+
+    raise typer.Exit(run_window(path or example_workspace()))
+
+
+@commands.command()
+def doctor(
+    install: Annotated[
+        bool, typer.Option("--install", help="Install Lean and compile the checker now, if need be.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the toolchain, libraries, sandbox and folders in use, and how to mend what is missing."""
+    if install:
+        with terminal_job() as job:
+            prepare_lean(job)
+    diagnoses = list(diagnose())
+    if as_json:
+        print_json({"diagnoses": [vars(diagnosis) for diagnosis in diagnoses]})
+    for diagnosis in () if as_json else diagnoses:
+        say(
+            ("! ", "yellow") if diagnosis.remedy else ("✓ ", "green"),
+            (f"{diagnosis.topic:10}", "bold"),
+            diagnosis.state,
+        )
+        if diagnosis.remedy:
+            say(f"{'':12}to mend: {diagnosis.remedy}")
+    raise typer.Exit(2 if any(diagnosis.essential for diagnosis in diagnoses) else 0)

@@ -1,0 +1,13 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+TaskArgument = Annotated[Path, typer.Argument(metavar="TASK", help="A task's folder, or its id in the workspace.")]
+PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Tasks, or folders of tasks.")]
+WorkspaceOption = Annotated[Path | None, typer.Option("--workspace", metavar="DIR", help="Find tasks here by id.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the change, and do not make it.")]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty folder.")]

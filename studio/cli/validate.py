@@ -1,0 +1,100 @@
+"""`check`, `waive`, `unwaive` and `history`."""
+
+from typing import Annotated
+
+import typer
+
+from studio.checks.findings import Code
+from studio.checks.report import Report, report_to_json
+from studio.checks.verdicts import Verdict
+from studio.cli.options import JsonOption, PathsArgument, TaskArgument, WorkspaceOption
+from studio.cli.terminal import print_finding, print_json, say, terminal_job
+from studio.errors import InputError
+from studio.task.curation import remove_waivers
+from studio.task.reading import read_task
+from studio.task.saving import save_edit
+from studio.workspace import waiving
+from studio.workspace.checking import CheckOptions, check_task
+from studio.workspace.history import check_and_record, task_history
+from studio.workspace.tasks import locate_tasks, open_one
+
+commands = typer.Typer()
+_MARKS = {Verdict.PROVED: ("✓", "green"), Verdict.TESTED: ("~", "cyan"), Verdict.UNKNOWN: ("?", "yellow")}
+
+
+@commands.command()
+def check(
+    paths: PathsArgument,
+    as_json: JsonOption = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Check the layout only; start no Lean.")] = False,
+    budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Bound the search, per task.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed tries other inputs.")] = 0,
+    jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Build and search from nothing.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Validate tasks: layout, reference, the solver's view, and evidence for each spec."""
+    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache)
+    reports = {}
+    with terminal_job(jobs) as job:
+        for folder in locate_tasks(paths, workspace):
+            reports[folder] = check_and_record(read_task(folder), job, options)
+            if not as_json:
+                _print_report(reports[folder], str(folder), with_specs=not quick)
+    if as_json:
+        print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
+    if any(report.lacks_lean for report in reports.values()):
+        raise typer.Exit(2)
+    raise typer.Exit(0 if all(report.ok for report in reports.values()) else 1)
+
+
+def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
+    say((report.task_id, "bold"), f"  {path}", f"  Lean {report.lean}" if report.lean else "")
+    for spec in report.specs if with_specs else ():
+        say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
+    for finding in report.findings:
+        print_finding(finding)
+    say("  ", ("ok", "green") if report.ok else ("not ok", "red"), f": {report.summary}")
+
+
+@commands.command()
+def waive(
+    path: TaskArgument,
+    code: Annotated[Code, typer.Argument(metavar="CODE", help="The finding's code, such as spec.unknown.")],
+    reason: Annotated[str, typer.Option(help="Why it may be released. This is published in release.json.")],
+    subject: Annotated[
+        str | None, typer.Argument(help="The finding's subject. Without it, all with that code.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Let a current finding through to a release. The waiver lapses when its cause changes."""
+    task = open_one(path, workspace)
+    with terminal_job() as job:
+        report = check_task(task, job)
+    findings = [each for each in report.findings if each.code is code and subject in (None, each.subject)]
+    if not findings:
+        raise InputError(f"{task.id} has no finding {code}" + (f" about `{subject}`" if subject else ""))
+    save_edit(task.folder, waiving.waive(task, findings, reason))
+    for finding in findings:
+        say(f"Waived {finding.code} {finding.subject}")
+
+
+@commands.command()
+def unwaive(
+    path: TaskArgument, code: str, subject: Annotated[str, typer.Argument()] = "", workspace: WorkspaceOption = None
+) -> None:
+    """Withdraw a waiver."""
+    task = open_one(path, workspace)
+    save_edit(task.folder, remove_waivers(task, code, subject))
+    say(f"Withdrew the waiver of {code} {subject}")
+
+
+@commands.command()
+def history(path: TaskArgument, as_json: JsonOption = False, workspace: WorkspaceOption = None) -> None:
+    """List a task's checks and exports, newest first."""
+    entries = task_history(open_one(path, workspace).folder)
+    if as_json:
+        print_json({"runs": [vars(entry) | {"when": entry.when.isoformat(timespec="seconds")} for entry in entries]})
+        return
+    for entry in entries:
+        say(f"{entry.when:%Y-%m-%d %H:%M}  {entry.action:13}  {entry.outcome}")

@@ -1,0 +1,50 @@
+"""Which Lean declarations the manifest's APIs and specs stand for."""
+
+from dataclasses import dataclass
+
+from studio.lean.environment import BundleField, Declaration, Environment
+from studio.task.manifest import Api, Module, Spec
+from studio.task.model import Task
+
+
+@dataclass(frozen=True)
+class BoundApi:
+    module: Module
+    api: Api
+    declaration: Declaration | None
+    field: BundleField | None
+
+
+def bind_apis(task: Task, environment: Environment) -> list[BoundApi]:
+    bound = []
+    for module, api in task.manifest.apis:
+        declaration = _api_declaration(task, environment, module, api)
+        package = task.manifest.package_of(module).repo_impl_field
+        fields = (
+            [field for field in environment.harness.fields if field.package == package] if environment.harness else []
+        )
+        wired = [field for field in fields if declaration and declaration.name in field.references]
+        named = [field for field in fields if field.name == api.name]
+        field = next(iter([field for field in wired if field in named] + wired + named), None)
+        bound.append(BoundApi(module, api, declaration, field))
+    return bound
+
+
+def bind_spec(environment: Environment, module: Module, spec: Spec) -> Declaration | None:
+    """The manifest may leave out a spec's namespace."""
+    exact = environment.declarations.get(spec.name)
+    if exact and (exact.is_spec or exact.file == module.spec):
+        return exact
+    return next((each for each in environment.in_file(module.spec) if each.is_called(spec.name)), None)
+
+
+def _api_declaration(task: Task, environment: Environment, module: Module, api: Api) -> Declaration | None:
+    """`def=` need not be the Lean name, so the declaration around the slot comes first."""
+    definitions = [each for each in environment.in_file(module.impl) if each.kind in ("def", "partial", "opaque")]
+    named = [each for each in definitions if each.is_called(api.name)]
+    slot = task.markup(module.impl).find("code", api.name) if module.impl else None
+    if slot is None:
+        return next(iter(named), None)
+    around = [each for each in definitions if each.line <= slot.start_line <= each.last_line]
+    inside = [each for each in definitions if slot.holds(each.line)]
+    return next(iter(around + [each for each in inside if each in named] + inside[-1:] + named), None)

@@ -1,0 +1,113 @@
+"""Compile a task's modules into the cache, never into its folder.
+
+`lean` is called directly, not through Lake: each module is cached by content, so the reference and both solver's copies
+share what they have in common, and errors arrive as data.
+"""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from studio.lean import process
+from studio.lean.build_plan import BuildPlan, Diagnostic, Unit
+from studio.lean.cache import Cache
+from studio.lean.job import Job
+from studio.lean.toolchain import Toolchain
+from studio.task.model import Task
+from studio.task.saving import write_files
+from studio.task.tokens import name_parts
+
+MODULE_SECONDS = 600
+_OUTPUT = "module"
+
+
+class Build(BuildPlan):
+    def __init__(self, task: Task, files: Iterable[str], toolchain: Toolchain, cache: Cache) -> None:
+        super().__init__(task, (file for file in files if file in task.documents), toolchain)
+        self.cache = cache
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [error for unit in self.units.values() for error in unit.errors]
+
+    def is_built(self, file: str | None) -> bool:
+        return file in self.units and self.units[file].built
+
+    def run(self, job: Job, label: str) -> "Build":
+        """Build all that can be built. A module whose import failed is left unbuilt, with no errors of its own."""
+        waiting = [unit for unit in self.units.values() if not unit.errors and not unit.missing_packages]
+        running: set[Future[None]] = set()
+        with ThreadPoolExecutor(job.parallelism) as pool:
+            while True:
+                for unit in list(waiting):
+                    if all(imported.built for imported in unit.imports):
+                        waiting = [other for other in waiting if other is not unit]
+                        if not self._restore(unit):
+                            running.add(pool.submit(self._compile, unit, job))
+                if not running:
+                    return self
+                job.report(label, len(self.units) - len(waiting) - len(running), len(self.units))
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                for future in finished:
+                    future.result()
+
+    @contextmanager
+    def search_path(self, units: Iterable[Unit]) -> Iterator[list[Path]]:
+        """A `LEAN_PATH` on which just these modules and their imports can be found."""
+        with tempfile.TemporaryDirectory(prefix="studio-modules-") as scratch:
+            for unit in self.closure(units):
+                stem = Path(scratch, *name_parts(unit.module))
+                stem.parent.mkdir(parents=True, exist_ok=True)
+                for output in self.cache.entry(unit.key).iterdir():
+                    stem.with_name(stem.name + output.name.removeprefix(_OUTPUT)).symlink_to(output)
+            yield [Path(scratch), *self.package_paths]
+
+    def _restore(self, unit: Unit) -> bool:
+        stored = self.cache.read(unit.key)
+        if stored is None or not (stored or (self.cache.entry(unit.key) / f"{_OUTPUT}.olean").exists()):
+            return False
+        unit.errors = [Diagnostic(unit.file, *error) for error in stored]
+        unit.built = not stored
+        return True
+
+    def _compile(self, unit: Unit, job: Job) -> None:
+        entry = self.cache.entry(unit.key)
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        errors: list[tuple[int, int, str]] = []
+
+        def on_line(line: str) -> None:
+            with suppress(ValueError, KeyError, TypeError):
+                message = json.loads(line)
+                if message["severity"] == "error":
+                    errors.append((message["pos"]["line"], message["pos"]["column"], message["data"].strip()))
+
+        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch, self.search_path(unit.imports) as search_path:
+            sources, outputs = Path(scratch, "sources"), Path(scratch, "outputs")
+            source = "/".join(name_parts(unit.module)) + ".lean"
+            files = {path: self.task.documents[path].clean_data for path in unit.data_files}
+            write_files(sources, files | {source: self.task.documents[unit.file].clean_data})
+            outputs.mkdir()
+            options = [f"-D{name}={value}" for name, value in unit.options]
+            outcome = process.run(
+                [self.toolchain.tool("lean"), "--json", *options, "-o", outputs / f"{_OUTPUT}.olean", f"./{source}"],
+                job=job,
+                seconds=MODULE_SECONDS,
+                on_line=on_line,
+                env=self.toolchain.environment(search_path),
+                cwd=sources,
+            )
+            if outcome.ok and not errors:
+                if entry.exists() and not (entry / f"{_OUTPUT}.olean").exists():
+                    shutil.rmtree(entry, ignore_errors=True)
+                with suppress(OSError):  # another studio has just built the same
+                    outputs.rename(entry)
+        if outcome.ok or (errors and outcome.ending is process.Ending.EXITED):
+            self.cache.write(unit.key, errors)
+        else:
+            errors.append((1, 0, f"Lean {outcome.ending.value} on this file. {outcome.errors[-400:]}".strip()))
+        unit.errors = [Diagnostic(unit.file, *error) for error in errors]
+        unit.built = not errors

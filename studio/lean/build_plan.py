@@ -1,0 +1,126 @@
+"""Which modules a build needs, in what order, and the content key of each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from studio.lean.toolchain import Toolchain
+from studio.task.document import digest
+from studio.task.lakefile import Options
+from studio.task.model import Task
+from studio.task.scaffold import is_device_name
+from studio.task.tokens import Token, imports, join_name, name_parts
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    file: str
+    line: int
+    column: int
+    message: str
+
+
+@dataclass
+class Unit:
+    module: str
+    file: str
+    options: Options
+    key: str = ""
+    imports: list["Unit"] = field(default_factory=list, repr=False)
+    data_files: list[str] = field(default_factory=list)
+    errors: list[Diagnostic] = field(default_factory=list)
+    missing_packages: list[Token] = field(default_factory=list)
+    built: bool = False
+
+
+class BuildPlan:
+    def __init__(self, task: Task, files: Iterable[str], toolchain: Toolchain) -> None:
+        self.task = task
+        self.toolchain = toolchain
+        self.units: dict[str, Unit] = {}  # by file; each comes after those that it imports
+        self._lakefile = task.lakefile
+        # The task's own `lake build` leaves these, and only the pinned Lean can read them.
+        built_packages = sorted(task.folder.glob(".lake/packages/*/.lake/build/lib/lean"))
+        self.package_paths: list[Path] = built_packages if toolchain.version == task.pinned_lean else []
+        for file in files:
+            self._add(file)
+
+    def closure(self, units: Iterable[Unit]) -> list[Unit]:
+        """Units with all that they import, in build order."""
+        needed = {unit.file for unit in units}
+        for unit in reversed(self.units.values()):
+            if unit.file in needed:
+                needed.update(imported.file for imported in unit.imports)
+        return [unit for unit in self.units.values() if unit.file in needed]
+
+    def _add(self, root: str) -> None:
+        path = [root]
+        while path:
+            file = path[-1]
+            waiting = [
+                target
+                for _, target in self._imports(file)
+                if target and target not in self.units and target not in path
+            ]
+            if waiting:
+                path.append(waiting[0])
+            elif path.pop() not in self.units:
+                self.units[file] = self._unit(file)
+
+    def _imports(self, file: str) -> list[tuple[Token, str | None]]:
+        """Each import, with the task's file for it if there is one."""
+        named = [(token, self._lakefile.file_of(token.text)) for token in imports(self.task.text(file))]
+        return [(token, target if target in self.task.documents else None) for token, target in named]
+
+    def _unit(self, file: str) -> Unit:
+        module = self._lakefile.module_of(file)
+        library = self._lakefile.library_of(module) if module else None
+        unit = Unit(
+            module or join_name(file.removesuffix(".lean").split("/")), file, library.options if library else ()
+        )
+        document = self.task.documents[file]
+        if library is None:
+            unit.errors.append(
+                Diagnostic(file, 1, 0, f"no `lean_lib` in {self.task.manifest.lakefile} holds this file")
+            )
+        if document.undecodable_line:
+            unit.errors.append(
+                Diagnostic(file, document.undecodable_line, 0, "not valid UTF-8; save the file as UTF-8")
+            )
+        if reserved := next((part for part in name_parts(unit.module) if is_device_name(part)), None):
+            if _version_number(self.toolchain.version) >= (4, 33):
+                message = f"Lean {self.toolchain.version} refuses the module name `{reserved}`, which Windows reserves"
+                unit.errors.append(Diagnostic(file, 1, 0, message))
+        for token, target in self._imports(file):
+            self._link(unit, token, target)
+        if "include_str" in document.text:
+            unit.data_files = [path for path in self.task.files if not path.endswith(".lean")]
+        pins = ["lake-manifest.json"] if self.package_paths and "lake-manifest.json" in self.task.documents else []
+        contents = [self.task.documents[path].content_hash for path in [file, *unit.data_files, *pins]]
+        imported = [other.key for other in unit.imports]
+        unit.key = digest("module", self.toolchain.identity, unit.module, repr(unit.options), *contents, *imported)
+        return unit
+
+    def _link(self, unit: Unit, token: Token, target: str | None) -> None:
+        compiled = Path(*name_parts(token.text)).as_posix() + ".olean"
+        if target in self.units:
+            unit.imports.append(self.units[target])
+        elif target:
+            unit.errors.append(
+                Diagnostic(unit.file, token.line, token.column, f"importing `{token.text}` makes a cycle")
+            )
+        elif not any((folder / compiled).exists() for folder in [self.toolchain.library, *self.package_paths]):
+            is_foreign = (
+                self._lakefile.library_of(token.text) is None
+                and not (self.toolchain.library / name_parts(token.text)[0]).exists()
+            )
+            if is_foreign and self._lakefile.requires:
+                unit.missing_packages.append(token)
+            else:
+                unit.errors.append(
+                    Diagnostic(unit.file, token.line, token.column, f"there is no module `{token.text}`")
+                )
+
+
+def _version_number(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:2] if part.isdigit())

@@ -1,0 +1,151 @@
+"""Child processes with a time and memory limit, which can be cancelled and die with the studio."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import psutil
+
+from studio.errors import StudioError
+from studio.lean import reaper
+from studio.lean.job import Job
+
+MEMORY_LIMIT_MB = 3500
+_POLL_SECONDS = 0.05
+_MAX_OUTPUT_BYTES = 64 * 2**20
+_KEPT_ERROR_BYTES = 4000
+
+
+class Ending(Enum):
+    EXITED = "exited"
+    CRASHED = "crashed"
+    TIMED_OUT = "ran out of time"
+    OUT_OF_MEMORY = "ran out of memory"
+    FLOODED = "printed too much"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    status: int
+    errors: str  # the end of its standard error
+
+    @property
+    def ok(self) -> bool:
+        return self.ending is Ending.EXITED and self.status == 0
+
+
+class Child:
+    def __init__(self, command: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None) -> None:
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(
+                command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+            )
+        except OSError as error:
+            raise StudioError(f"cannot start {command[0]}: {error.strerror}") from error
+        reaper.watch(self._process.pid)
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        self._input = self._process.stdin
+        self._output, self._errors, self._unsent = bytearray(), bytearray(), b""
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._process.stdout, selectors.EVENT_READ, self._output)
+        self._selector.register(self._process.stderr, selectors.EVENT_READ, self._errors)
+        self._outcome: Outcome | None = None
+        self._next_memory_check = time.monotonic() + _POLL_SECONDS
+        os.set_blocking(self._input.fileno(), False)
+
+    def send(self, line: str) -> None:
+        """Queue a line; `read_line` writes it as the child takes it."""
+        if not self._unsent:
+            self._selector.register(self._input, selectors.EVENT_WRITE)
+        self._unsent += line.encode() + b"\n"
+
+    def close_input(self) -> None:
+        self._input.close()
+
+    def read_line(self, job: Job, deadline: float) -> str | Outcome:
+        """The next line of output, or how the child ended."""
+        searched = 0
+        while (end := self._output.find(b"\n", searched)) < 0:
+            searched = len(self._output)
+            if self._outcome:
+                return self._outcome
+            job.check_cancelled()
+            self._pump(deadline)
+        line = self._output[:end].decode("utf-8", "replace")
+        del self._output[: end + 1]
+        return line
+
+    def stop(self, ending: Ending = Ending.CRASHED) -> Outcome:
+        if self._outcome is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._selector.close()
+            with self._process:
+                reaper.forget(self._process.pid)
+            self._outcome = Outcome(ending, self._process.returncode, self._errors.decode("utf-8", "replace").strip())
+        return self._outcome
+
+    def _pump(self, deadline: float) -> None:
+        for key, _ in self._selector.select(_POLL_SECONDS):
+            if key.data is None:
+                self._write()
+            elif chunk := os.read(key.fd, 2**16):
+                key.data.extend(chunk)
+            else:
+                self._selector.unregister(key.fileobj)
+        del self._errors[:-_KEPT_ERROR_BYTES]
+        if not self._selector.get_map():
+            with suppress(subprocess.TimeoutExpired):
+                self.stop(Ending.EXITED if self._process.wait(_POLL_SECONDS) >= 0 else Ending.CRASHED)
+        if len(self._output) > _MAX_OUTPUT_BYTES:
+            self.stop(Ending.FLOODED)
+        elif time.monotonic() > deadline:
+            self.stop(Ending.TIMED_OUT)
+        elif time.monotonic() > self._next_memory_check and self._private_megabytes() > MEMORY_LIMIT_MB:
+            self.stop(Ending.OUT_OF_MEMORY)
+
+    def _write(self) -> None:
+        try:
+            self._unsent = self._unsent[self._input.write(self._unsent) or 0 :]
+        except BrokenPipeError:
+            self._unsent = b""
+        if not self._unsent:
+            self._selector.unregister(self._input)
+
+    def _private_megabytes(self) -> int:
+        """Mapped libraries are shared between all Lean processes, so they do not count."""
+        self._next_memory_check = time.monotonic() + _POLL_SECONDS
+        try:
+            memory = psutil.Process(self._process.pid).memory_info()
+        except psutil.Error:
+            return 0
+        return int(memory.rss - getattr(memory, "shared", 0)) >> 20
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    job: Job,
+    seconds: float,
+    on_line: Callable[[str], object],
+    env: Mapping[str, str] = os.environ,
+    cwd: Path | None = None,
+) -> Outcome:
+    child = Child(command, env, cwd)
+    deadline = time.monotonic() + seconds
+    try:
+        child.close_input()
+        while isinstance(line := child.read_line(job, deadline), str):
+            on_line(line)
+        return line
+    finally:
+        child.stop()

@@ -1,0 +1,105 @@
+"""Our Lean program, the worker, compiled once for each toolchain."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from studio.folders import bundled, cache_dir
+from studio.lean import process
+from studio.lean.job import Job
+from studio.lean.locking import exclusive
+from studio.lean.managed import MANAGED_VERSION, LeanUnavailableError
+from studio.lean.toolchain import Toolchain, managed_toolchain
+from studio.task.document import digest
+from studio.task.saving import write_files
+
+_BUILD_SECONDS = 1800
+_LAKE_STEP = re.compile(r"\[(\d+)/(\d+)\]")
+
+
+@dataclass(frozen=True)
+class Program:
+    toolchain: Toolchain
+    folder: Path
+
+    @property
+    def executable(self) -> Path:
+        return self.folder / ".lake" / "build" / "bin" / "studio-worker"
+
+    @property
+    def library(self) -> Path:
+        return self.folder / ".lake" / "build" / "lib" / "lean"
+
+    @property
+    def identity(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_ready(self) -> bool:
+        return (self.folder / "ready").exists()
+
+
+def program_for(toolchain: Toolchain) -> Program:
+    parts = (part for path, data in _sources().items() for part in (path, data))
+    return Program(toolchain, cache_dir() / "workers" / digest(toolchain.identity, *parts)[:16])
+
+
+def ready_program(toolchain: Toolchain, job: Job) -> Program:
+    """The worker for a toolchain, or for the managed Lean if it does not compile under that one."""
+    try:
+        return _compiled(toolchain, job)
+    except LeanUnavailableError:
+        if toolchain.origin == "managed":
+            raise
+        return _compiled(managed_toolchain(job), job)
+
+
+def _compiled(toolchain: Toolchain, job: Job) -> Program:
+    program = program_for(toolchain)
+    if program.is_ready:
+        return program
+    label = f"Preparing the checker for Lean {toolchain.version} (once)"
+    refusal = program.folder / "refused"
+    with exclusive(program.folder, job, label):
+        if refusal.exists():
+            raise LeanUnavailableError(refusal.read_text("utf-8"))
+        if not program.is_ready and (failure := _lake_build(program, job, label)):
+            message = f"the studio's Lean programs do not compile under Lean {toolchain.version}:\n{failure}"
+            # Another version will fail the same way next time. Under ours, the cause is passing, like a full disk.
+            if toolchain.version != MANAGED_VERSION:
+                refusal.write_text(message, "utf-8")
+            raise LeanUnavailableError(message)
+        (program.folder / "ready").touch()
+    return program
+
+
+def _lake_build(program: Program, job: Job, label: str) -> str | None:
+    """What went wrong, if anything did."""
+    lines: list[str] = []
+
+    def on_line(line: str) -> None:
+        lines.append(line)
+        if step := _LAKE_STEP.search(line):
+            job.report(label, int(step[1]), int(step[2]))
+
+    job.report(label)
+    shutil.rmtree(program.folder, ignore_errors=True)
+    write_files(program.folder, _sources())
+    env = program.toolchain.environment() | {"LEAN_NUM_THREADS": str(job.parallelism)}
+    command = [str(program.toolchain.tool("lake")), "build", "--no-ansi"]
+    outcome = process.run(command, job=job, seconds=_BUILD_SECONDS, on_line=on_line, env=env, cwd=program.folder)
+    errors = [line for line in lines if line.startswith("error")]
+    return None if outcome.ok else "\n".join(errors[:5]) or outcome.errors or f"lake {outcome.ending.value}"
+
+
+@cache
+def _sources() -> dict[str, bytes]:
+    root = bundled("resources") / "lean"
+    files = sorted(
+        file
+        for file in root.rglob("*")
+        if file.suffix in (".lean", ".toml") and ".lake" not in file.parts[len(root.parts) :]
+    )
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}

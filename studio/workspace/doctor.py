@@ -1,0 +1,80 @@
+"""What the studio has to work with on this machine, and how to mend what it lacks."""
+
+import os
+import platform
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import metadata
+
+from studio import __version__
+from studio.errors import StudioError
+from studio.folders import cache_dir, data_dir
+from studio.lean import process
+from studio.lean.job import Job
+from studio.lean.managed import MANAGED_VERSION
+from studio.lean.program import program_for, ready_program
+from studio.lean.toolchain import installed_toolchains, toolchain_for
+from studio.store.database import database_file, open_database
+from studio.workspace.system_libraries import install_command, missing_libraries
+
+_LIBRARIES = ("PySide6-Essentials", "Pygments", "sqlmodel", "alembic", "jsonschema", "tomlkit", "typer", "py-rattler")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    topic: str
+    state: str
+    remedy: str | None = None
+    essential: bool = False  # checks cannot run until it is mended
+
+
+def prepare_lean(job: Job) -> None:
+    ready_program(toolchain_for(MANAGED_VERSION, job), job)
+
+
+def diagnose() -> Iterator[Diagnosis]:
+    yield Diagnosis("Studio", f"{__version__} on Python {platform.python_version()} ({sys.executable})")
+    yield Diagnosis("Libraries", ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES))
+    yield from _lean()
+    missing = missing_libraries()
+    if missing:
+        yield Diagnosis("Window", f"Qt lacks {', '.join(missing)}", install_command(missing))
+    else:
+        yield Diagnosis("Window", "Qt has its system libraries")
+    yield _sandbox()
+    for topic, folder in (("Cache", cache_dir()), ("Data", data_dir())):
+        nearest = next(each for each in (folder, *folder.parents) if each.exists())
+        remedy = None if os.access(nearest, os.W_OK) else f"make it writable, or set STUDIO_{topic.upper()}_DIR"
+        yield Diagnosis(
+            topic, f"{folder} ({shutil.disk_usage(nearest).free >> 30} GB free)", remedy, essential=bool(remedy)
+        )
+    try:
+        with open_database():
+            yield Diagnosis("History", str(database_file()))
+    except StudioError as error:
+        yield Diagnosis("History", "cannot be opened", str(error))
+
+
+def _lean() -> Iterator[Diagnosis]:
+    toolchains = installed_toolchains()
+    prepare = "run `studio doctor --install`; the first check does the same"
+    if not toolchains:
+        yield Diagnosis(
+            "Lean", f"not found; {MANAGED_VERSION} can be installed (about 800 MB)", prepare, essential=True
+        )
+    for toolchain in toolchains:
+        ready = program_for(toolchain).is_ready
+        state = f"{toolchain.version} ({toolchain.origin}) in {toolchain.prefix}; checker {'ready' if ready else 'not compiled yet'}"
+        yield Diagnosis("Lean", state, prepare if not ready and toolchain is toolchains[0] else None)
+
+
+def _sandbox() -> Diagnosis:
+    note = "checking runs a task's code with your rights, so check only tasks that you trust"
+    bubblewrap = shutil.which("bwrap")
+    if bubblewrap is None:
+        return Diagnosis("Sandbox", f"bubblewrap is not installed; {note}")
+    trial = [bubblewrap, "--unshare-all", "--ro-bind", "/", "/", "true"]
+    works = process.run(trial, job=Job(), seconds=10, on_line=lambda _: None).ok
+    return Diagnosis("Sandbox", f"bubblewrap {'works' if works else 'cannot start here'}; {note}")

@@ -1,0 +1,53 @@
+"""What leaves the studio: releases, and the solver's copy."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from studio.checks.report import Report
+from studio.errors import StudioError
+from studio.lean.job import Job
+from studio.release.bundle import require_exportable_names, write_release
+from studio.task.manifest import Mode
+from studio.task.model import Task
+from studio.task.render import solver_files
+from studio.task.saving import new_folder, require_unused, write_files
+from studio.workspace.checking import CheckOptions
+from studio.workspace.history import check_and_record, record_export
+
+
+def export_release(
+    tasks: Sequence[Task],
+    version: str,
+    destination: Path,
+    job: Job,
+    on_checked: Callable[[Task, Report], None] | None = None,
+) -> None:
+    """Check every task in full, and write all of them or none."""
+    require_exportable_names(tasks, version)
+    _require_outside(tasks, destination)
+    require_unused(destination)
+    checked = []
+    for task in tasks:
+        report = check_and_record(task, job, CheckOptions())
+        checked.append((task, report))
+        if on_checked:
+            on_checked(task, report)
+        if report.lacks_lean:
+            raise StudioError(f"nothing was exported: {task.id} cannot be checked without Lean; run `studio doctor`")
+    job.report("Writing the release")
+    write_release(checked, version, destination)
+    for task in tasks:
+        record_export(task, version, destination)
+
+
+def write_solver_copy(task: Task, mode: Mode, destination: Path) -> None:
+    _require_outside([task], destination)
+    files = {path: document.data for path, document in solver_files(task, mode).items()}
+    with new_folder(destination) as draft:
+        write_files(draft, files)
+
+
+def _require_outside(tasks: Sequence[Task], destination: Path) -> None:
+    for task in tasks:
+        if destination.resolve().is_relative_to(task.folder):
+            raise StudioError(f"{destination} is inside the task, where solvers would see it; choose another folder")

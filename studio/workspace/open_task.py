@@ -1,0 +1,145 @@
+"""A task that is being worked on: its unsaved state, its one undo history, and changes made outside."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from studio.task.document import Document
+from studio.task.edit import Change, Edit
+from studio.task.reading import disk_signature, read_task
+from studio.task.saving import ChangedOutsideError, save_edit
+from studio.workspace.recovery import Recovery
+
+TYPING = "Typing"
+_PAUSE_SECONDS = 1.0  # a longer pause in typing starts a new undo step
+_UNDO_STEPS = 500
+
+# Called with the edit that was applied, and whoever started it.
+Listener = Callable[[Edit, object], None]
+
+
+class OpenTask:
+    def __init__(self, folder: Path) -> None:
+        self._signature = disk_signature(folder.resolve())
+        self.saved = self.task = read_task(folder)
+        # Files changed both here and outside, with what is on disk now.
+        self.conflicts: dict[str, Document | None] = {}
+        self.listeners: list[Listener] = []
+        self._undo: list[Edit] = []
+        self._redo: list[Edit] = []
+        self._last_typed = 0.0
+        self._recovery = Recovery(self.folder)
+        self.recovered = self._restore()
+
+    @property
+    def folder(self) -> Path:
+        return self.task.folder
+
+    @property
+    def unsaved(self) -> Edit:
+        return self.saved.edit_to(self.task, "Save")
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._undo[-1].label if self._undo else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._redo[-1].label if self._redo else None
+
+    def apply(self, edit: Edit, origin: object = None) -> None:
+        if not edit.changes:
+            return
+        self.task = self.task.apply(edit)
+        typing_on = edit.label == TYPING == self.undo_label and time.monotonic() - self._last_typed < _PAUSE_SECONDS
+        if typing_on and self._undo[-1].paths == edit.paths:
+            self._undo[-1] = Edit(TYPING, (replace(edit.changes[0], before=self._undo[-1].changes[0].before),))
+        else:
+            self._undo = [*self._undo[-_UNDO_STEPS:], edit]
+        self._last_typed = time.monotonic() if edit.label == TYPING else 0.0
+        self._redo.clear()
+        self._announce(edit, origin)
+
+    def type_text(self, path: str, text: str, origin: object = None) -> None:
+        before = self.task.documents[path]
+        if text != before.text:
+            self.apply(Edit(TYPING, (Change(path, before, before.with_text(text)),)), origin)
+
+    def undo(self) -> Edit | None:
+        return self._step(self._undo, self._redo)
+
+    def redo(self) -> Edit | None:
+        return self._step(self._redo, self._undo)
+
+    def save(self) -> None:
+        self.notice_outside_changes()
+        if self.conflicts:
+            raise ChangedOutsideError(list(self.conflicts))
+        save_edit(self.folder, self.unsaved)
+        self.saved = self.task
+        self._last_typed = 0.0
+        self.protect_unsaved_work()
+        self._announce(Edit("Save", ()), None)
+
+    def protect_unsaved_work(self) -> None:
+        self._recovery.write(self.unsaved)
+
+    def notice_outside_changes(self) -> None:
+        """Take in what changed on disk. A file that has unsaved changes here too becomes a conflict."""
+        signature = disk_signature(self.folder)
+        if signature != self._signature:
+            self._merge_disk()
+            self._signature = signature
+
+    def resolve_conflict(self, path: str, *, keep_mine: bool) -> None:
+        """Either way the other version is one Undo away."""
+        mine, theirs = self.task.documents.get(path), self.conflicts.pop(path)
+        self.saved = self.saved.with_documents({path: theirs})
+        self.apply(Edit("Take the version on disk", (Change(path, mine, theirs),)))
+        if keep_mine:
+            self.apply(Edit("Keep my version", (Change(path, theirs, mine),)))
+
+    def close(self, *, discard: bool) -> None:
+        self._recovery.write(Edit("Discard", ()) if discard else self.unsaved)
+        self._recovery.close()
+
+    def _merge_disk(self) -> None:
+        disk = read_task(self.folder)
+        reloaded, settled, conflicts = [], {}, {}
+        for change in self.saved.edit_to(disk, "").changes:
+            mine = self.task.documents.get(change.path)
+            if mine not in (change.before, change.after):
+                conflicts[change.path] = change.after
+                continue
+            settled[change.path] = change.after
+            if mine == change.before:
+                reloaded.append(change)
+        self.conflicts = conflicts
+        self.saved = self.saved.with_documents(settled)
+        self.task = replace(self.task, unreadable=disk.unreadable)
+        self.apply(Edit("Reload from disk", tuple(reloaded)))
+        self._announce(Edit("Reload from disk", ()), None)
+
+    def _restore(self) -> bool:
+        left = self._recovery.read()
+        if left is None:
+            return False
+        self.saved = self.task = self.task.with_documents({change.path: change.before for change in left.changes})
+        self.apply(left)
+        self._merge_disk()
+        return bool(self.unsaved.changes)
+
+    def _step(self, source: list[Edit], target: list[Edit]) -> Edit | None:
+        if not source:
+            return None
+        edit = source.pop().inverse()
+        self.task = self.task.apply(edit)
+        target.append(edit)
+        self._last_typed = 0.0
+        self._announce(edit, None)
+        return edit
+
+    def _announce(self, edit: Edit, origin: object) -> None:
+        for listener in list(self.listeners):
+            listener(edit, origin)
