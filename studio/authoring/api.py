@@ -86,7 +86,7 @@ def _lowered(word: str) -> str:
 
 
 def _candidates(bench: Workbench, module: Module, target: Located, names: _Names) -> Iterator[Task]:
-    """The body goes into the `code` slot if it can. Otherwise the definition moves to `code_aux` under another name."""
+    """The body goes into the `code` slot if it can; otherwise the definition moves to `code_aux`, renamed."""
     task, text, command = bench.task, target.outline.text, target.command
     markup = task.markup(target.outline.file)
     slot = markup.slot_at(target.line)

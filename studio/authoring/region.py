@@ -20,7 +20,7 @@ def mark_helper(task: Task, job: Job, *, name: str, api: str | None = None, near
     bench = Workbench(task, job)
     target = bench.locate(name, near)
     _require_impl_file(task, target.outline.file, target.line)
-    owners = [api] if api else [*_sole_user(task, target.outline, target.command), None]
+    owners: list[str | None] = [api] if api else [*_sole_user(task, target.outline, target.command), None]
     return _move(bench, target.outline, [target.command], owners)
 
 

@@ -16,7 +16,7 @@ from studio.lean.session import Lean
 from studio.lean.worker import Worker
 from studio.task.document import digest
 from studio.task.model import Task
-from studio.task.tokens import Kind, code_tokens, imports, name_parts
+from studio.task.tokens import Kind, code_tokens, imports, name_parts, tokenize
 
 DECLARING_KEYWORDS = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque", "axiom")
 _OUTLINE_SECONDS = 600
@@ -33,6 +33,15 @@ def declared_names(text: str) -> list[tuple[str, int]]:
         for keyword, name in pairs
         if keyword.text in DECLARING_KEYWORDS and name.kind is Kind.WORD
     ]
+
+
+def name_at(text: str, line: int) -> tuple[str, int] | None:
+    """The name and line of the declaration that a line is in, or whose doc comment it is in."""
+    docs = [token for token in tokenize(text) if token.text.startswith("/--")]
+    in_doc = any(token.line <= line <= token.line + token.text.count("\n") for token in docs)
+    names = [(name.removeprefix("_root_."), where) for name, where in declared_names(text)]
+    following = [entry for entry in names if entry[1] >= line]
+    return next(iter(following if in_doc else reversed([entry for entry in names if entry[1] <= line])), None)
 
 
 class Workbench:

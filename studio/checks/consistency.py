@@ -43,11 +43,15 @@ def _api(task: Task, environment: Environment, bound: BoundApi, same_type: SameT
     ):
         message = f"the manifest gives the type `{api.type}`, which is not what `{api.sig}` says"
         yield mismatch_at(manifest, (*api.pointer, "type"), api.name, message)
-    elif bound.field and bound.field.signature != signature.name and api.type:
-        if same_type(bound.field.projection, f"{bound.field.bundle} → ({api.type})") is False:
-            yield mismatch_at(
-                manifest, (*api.pointer, "sig"), api.name, f"the bundle's field does not have the type `{api.sig}`"
-            )
+    elif (
+        bound.field
+        and bound.field.signature != signature.name
+        and api.type
+        and same_type(bound.field.projection, f"{bound.field.bundle} → ({api.type})") is False
+    ):
+        yield mismatch_at(
+            manifest, (*api.pointer, "sig"), api.name, f"the bundle's field does not have the type `{api.sig}`"
+        )
 
 
 def _words(text: str) -> list[str]:

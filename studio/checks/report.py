@@ -1,7 +1,7 @@
 """The result of checking one task, and its JSON form."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from studio.checks.findings import Code, Finding, Severity, counted
@@ -88,9 +88,7 @@ def report_from_json(data: dict[str, Any]) -> Report:
         revision=data["revision"],
         lean=data["lean"],
         complete=data["complete"],
-        findings=tuple(
-            Finding(**_without(each, "severity") | {"code": Code(each["code"])}) for each in data["findings"]
-        ),
+        findings=tuple(map(_finding_from_json, data["findings"])),
         specs=tuple(map(_spec_from_json, data["specs"])),
     )
 
@@ -103,12 +101,19 @@ def facts_from_json(facts: list[dict[str, Any]]) -> tuple[Fact, ...]:
     return tuple(Fact(fact["text"], fact["holds"], assignment_from_json(fact["values"])) for fact in facts)
 
 
+def _finding_from_json(data: dict[str, Any]) -> Finding:
+    return Finding(**_stored_fields(Finding, data | {"code": Code(data["code"])}))
+
+
 def _spec_from_json(data: dict[str, Any]) -> SpecResult:
     example = data["counterexample"]
     if example:
         example = Counterexample(assignment_from_json(example["assignment"]), facts_from_json(example["facts"]))
-    return SpecResult(**_without(data, "certified") | {"verdict": Verdict(data["verdict"]), "counterexample": example})
+    return SpecResult(
+        **_stored_fields(SpecResult, data | {"verdict": Verdict(data["verdict"]), "counterexample": example})
+    )
 
 
-def _without(data: dict[str, Any], derived: str) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if key != derived}
+def _stored_fields(kind: type[Finding | SpecResult], data: dict[str, Any]) -> dict[str, Any]:
+    """The JSON also has keys that are derived from these."""
+    return {field.name: data[field.name] for field in fields(kind) if field.name in data}

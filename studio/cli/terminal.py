@@ -18,7 +18,7 @@ from studio.lean.job import Job, Progress, default_parallelism
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
 _PLAIN_PROGRESS_SECONDS = 5
 # A task's text must not be able to drive the terminal.
-_CONTROLS = {code: "\ufffd" for code in (*range(9), *range(11, 32), *range(127, 160))}
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
 def say(*parts: str | tuple[str, str], error: bool = False) -> None:

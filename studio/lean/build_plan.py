@@ -87,10 +87,10 @@ class BuildPlan:
             unit.errors.append(
                 Diagnostic(file, document.undecodable_line, 0, "not valid UTF-8; save the file as UTF-8")
             )
-        if reserved := next((part for part in name_parts(unit.module) if is_device_name(part)), None):
-            if _version_number(self.toolchain.version) >= (4, 33):
-                message = f"Lean {self.toolchain.version} refuses the module name `{reserved}`, which Windows reserves"
-                unit.errors.append(Diagnostic(file, 1, 0, message))
+        reserved = next((part for part in name_parts(unit.module) if is_device_name(part)), None)
+        if reserved and _version_number(self.toolchain.version) >= (4, 33):
+            message = f"Lean {self.toolchain.version} refuses the module name `{reserved}`, which Windows reserves"
+            unit.errors.append(Diagnostic(file, 1, 0, message))
         for token, target in self._imports(file):
             self._link(unit, token, target)
         if "include_str" in document.text:

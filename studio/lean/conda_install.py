@@ -43,7 +43,8 @@ async def install(spec: str, prefix: Path, cache: Path, channel: str) -> None:
     _report("Looking up Lean on conda-forge")
     gateway = rattler.Gateway(cache_dir=cache / "repodata")
     records = await rattler.solve([channel], [spec], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect())
-    reporter = _Reporter(sum(record.size or 0 for record in records))
+    # The protocol's other methods do nothing by default, which mypy takes for abstract.
+    reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]
     await rattler.install(records, prefix, cache_dir=cache / "packages", reporter=reporter)
 
 

@@ -1,7 +1,6 @@
 """Our Lean program, the worker, compiled once for each toolchain."""
 
 import re
-import shutil
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -85,7 +84,6 @@ def _lake_build(program: Program, job: Job, label: str) -> str | None:
             job.report(label, int(step[1]), int(step[2]))
 
     job.report(label)
-    shutil.rmtree(program.folder, ignore_errors=True)
     write_files(program.folder, _sources())
     env = program.toolchain.environment() | {"LEAN_NUM_THREADS": str(job.parallelism)}
     command = [str(program.toolchain.tool("lake")), "build", "--no-ansi"]

@@ -49,7 +49,7 @@ def is_name(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def tokenize(text: str) -> tuple[Token, ...]:
-    return tuple(_scan(text))
+    return tuple(tokenize_once(text))
 
 
 def code_tokens(text: str) -> list[Token]:
@@ -60,7 +60,7 @@ def imports(text: str) -> list[Token]:
     """The module names in a file's header."""
     found = []
     expecting_name = False
-    for token in _scan(text):
+    for token in tokenize_once(text):
         if token.kind is Kind.COMMENT or (expecting_name and token.text == "all"):
             continue
         if expecting_name and token.kind is Kind.WORD:
@@ -81,7 +81,13 @@ def join_name(parts: list[str]) -> str:
     return ".".join(part if is_name(part) and "." not in part else f"«{part}»" for part in parts)
 
 
-def _scan(text: str) -> Iterator[Token]:
+def comment_depth(comment: str) -> int:
+    """How many block comments are still open at the end of an unfinished one."""
+    return 1 + sum(1 if edge == "/-" else -1 for edge in _COMMENT_EDGE.findall(comment, 3))
+
+
+def tokenize_once(text: str) -> Iterator[Token]:
+    """Lazily, and without the cache."""
     offset = counted = line_start = 0
     line = 1
     while found := _TOKEN.search(text, offset):

@@ -30,8 +30,11 @@ class Diagnosis:
     essential: bool = False  # checks cannot run until it is mended
 
 
-def prepare_lean(job: Job) -> None:
-    ready_program(toolchain_for(MANAGED_VERSION, job), job)
+def prepare_lean(job: Job, pinned: str = MANAGED_VERSION) -> str:
+    """Do the slow first-time set-up for a task that pins this version. Returns the version that will be used."""
+    toolchain = toolchain_for(pinned, job)
+    ready_program(toolchain, job)
+    return toolchain.version
 
 
 def diagnose() -> Iterator[Diagnosis]:
@@ -66,7 +69,8 @@ def _lean() -> Iterator[Diagnosis]:
         )
     for toolchain in toolchains:
         ready = program_for(toolchain).is_ready
-        state = f"{toolchain.version} ({toolchain.origin}) in {toolchain.prefix}; checker {'ready' if ready else 'not compiled yet'}"
+        checker = "ready" if ready else "not compiled yet"
+        state = f"{toolchain.version} ({toolchain.origin}) in {toolchain.prefix}; checker {checker}"
         yield Diagnosis("Lean", state, prepare if not ready and toolchain is toolchains[0] else None)
 
 

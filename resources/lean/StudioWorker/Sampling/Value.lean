@@ -65,7 +65,8 @@ partial def isVisible : Value → Bool
   | list parts | node _ parts | table parts => parts.all isVisible
   | _ => true
 
-def withChild (index : Nat) (child : Value) : Value → Value
+def withChild (whole : Value) (index : Nat) (child : Value) : Value :=
+  match whole with
   | list items => list (items.set! index child)
   | table outputs => table (outputs.set! index child)
   | node constructor fields => node constructor (fields.set! index child)

@@ -1,0 +1,21 @@
+"""Start the window."""
+
+import logging
+import signal
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from studio.gui.window import TITLE, MainWindow
+
+
+def run_window(path: Path) -> int:
+    # Qt's loop would swallow Ctrl+C. Unsaved work is restored at the next start.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for handler in logging.getLogger().handlers:
+        handler.setLevel(logging.WARNING)
+    application = QApplication([TITLE])
+    window = MainWindow()
+    window.show()
+    window.open_path(path)
+    return application.exec()

@@ -1,0 +1,1 @@
+"""Text views: highlighting, shaded regions and the tabs."""

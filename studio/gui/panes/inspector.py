@@ -1,0 +1,123 @@
+"""The evidence for one spec or finding, and what can be done about it."""
+
+from dataclasses import replace
+from html import escape
+
+from PySide6.QtWidgets import QFrame, QPushButton, QTextBrowser, QWidget
+
+from studio.checks.findings import Finding
+from studio.checks.verdicts import SpecResult
+from studio.gui.controller import Controller
+from studio.gui.theme import Mark, code_font, current_theme, finding_mark, verdict_mark
+from studio.gui.widgets import column, row
+
+_HINT = (
+    "<p>Choose a spec or a finding to see its evidence.</p>"
+    "<p>To build a task, write ordinary Lean, put the cursor in a declaration, and mark it:</p>"
+    "<p><b>API</b> for a <code>def</code> that solvers write<br><b>Region</b> for helpers that they may replace<br>"
+    "<b>Spec</b> for a theorem that they prove</p>"
+)
+
+
+class Inspector(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._spec_name: str | None = None
+        self._finding: Finding | None = None
+        self._html = ""
+        self.text = QTextBrowser(openLinks=False)
+        self.text.setAccessibleName("Evidence")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text.document().setDocumentMargin(10)
+        self._buttons = row(None, margin=6)
+        self.setLayout(column(self.text, self._buttons))
+        controller.opened.connect(lambda: self.show_spec(None))
+        controller.reported.connect(self.refresh)
+
+    @property
+    def spec(self) -> SpecResult | None:
+        report = self._controller.report
+        return report.spec(self._spec_name) if report and self._spec_name else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those on show, as the latest report has them."""
+        report, chosen = self._controller.report, self._finding
+        found = report.findings if report else ()
+        if chosen:
+            return [
+                each
+                for each in found
+                if (each.code, each.subject, each.basis) == (chosen.code, chosen.subject, chosen.basis)
+            ][:1]
+        return [each for each in found if each.subject == self._spec_name]
+
+    def add_button(self, button: QPushButton) -> None:
+        self._buttons.insertWidget(self._buttons.count() - 1, button)
+
+    def show_spec(self, name: str | None) -> None:
+        """An API's name shows the findings about it."""
+        self._spec_name, self._finding = name, None
+        self.refresh()
+
+    def show_finding(self, finding: Finding) -> None:
+        report = self._controller.report
+        is_about_spec = report is not None and report.spec(finding.subject) is not None
+        self._spec_name, self._finding = (finding.subject, None) if is_about_spec else (None, finding)
+        self.refresh()
+
+    def refresh(self) -> None:
+        spec = self.spec
+        parts = [self._spec_html(spec)] if spec else []
+        parts += [
+            self._finding_html(finding, brief=spec is not None and spec.finding() == replace(finding, waiver=None))
+            for finding in self.findings
+        ]
+        if parts and self._controller.is_stale:
+            parts.insert(0, _muted("Stale: the task has changed since this was checked."))
+        page = "".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>"
+        if page != self._html:
+            self._html = page
+            self.text.setHtml(page)
+
+    def _spec_html(self, spec: SpecResult) -> str:
+        parts = [
+            f"<h3>{escape(spec.name)}</h3>",
+            _status(verdict_mark(spec.verdict, stale=self._controller.is_stale), spec.summary),
+        ]
+        if spec.reason:
+            parts.append(_prose(spec.reason))
+        if spec.counterexample:
+            parts.append(_code(spec.counterexample.describe()))
+        if spec.proof:
+            parts += [_muted("The proof that the kernel accepted:"), _code(spec.proof)]
+        return "".join(parts)
+
+    def _finding_html(self, finding: Finding, *, brief: bool) -> str:
+        waiver = _muted(f"Waived: {finding.waiver}") if finding.waiver else ""
+        if brief:
+            return waiver
+        title = f"<h3>{escape(finding.subject)}</h3>" if self._finding and finding.subject else ""
+        evidence = _code(finding.evidence) if finding.evidence else ""
+        return f"{title}{_status(finding_mark(finding), finding.code)}{_prose(finding.message)}{evidence}{waiver}"
+
+
+def _status(mark: Mark, text: str) -> str:
+    return f"<p style='color: {getattr(current_theme(), mark.role)}'><b>{mark.shape} {escape(text)}</b></p>"
+
+
+def _prose(text: str) -> str:
+    pieces = escape(text[:1].upper() + text[1:]).split("`")
+    return (
+        "<p>" + "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces)) + "</p>"
+    )
+
+
+def _muted(text: str) -> str:
+    return f"<p style='color: {current_theme().muted}'>{escape(text)}</p>"
+
+
+def _code(text: str) -> str:
+    families = ", ".join(f"&quot;{escape(family)}&quot;" for family in code_font().families())
+    return f'<p style="white-space: pre-wrap; font-family: {families}">{escape(text)}</p>'

@@ -1,0 +1,132 @@
+"""The strip above the editor for what needs the curator's attention, and the status bar."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
+
+from studio.errors import InputError
+from studio.gui.controller import Controller
+from studio.gui.theme import current_theme
+from studio.gui.widgets import Holder, button, plain_label, row
+from studio.workspace.tasks import trust
+
+Choices = dict[str, Callable[[], object]]
+_LONGEST_NOTICE = 600
+
+
+class NoticeBar(Holder):
+    """One thing at a time: a failure, then a conflict with the disk, then the question of trust."""
+
+    place_wanted = Signal(str, int)
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._passing: tuple[str, Choices] | None = None
+        self.text = ""
+        self.hide()
+        controller.opened.connect(self._on_opened)
+        controller.edited.connect(self.refresh)
+        controller.failed.connect(self._on_failure)
+        controller.operations.changed.connect(self._on_operation)
+
+    def dismiss(self) -> None:
+        self._passing = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        text, choices = self._most_urgent()
+        if text == self.text:
+            return
+        self.text = text
+        self.setVisible(bool(text))
+        strip = QFrame()
+        strip.setObjectName("notice")
+        strip.setStyleSheet(f"#notice {{ background: #28d9a400; border-left: 4px solid {current_theme().caution}; }}")
+        layout = row(
+            plain_label(text[:_LONGEST_NOTICE], wrap=True), *(button(*choice) for choice in choices.items()), margin=8
+        )
+        layout.setStretch(0, 1)
+        strip.setLayout(layout)
+        self.hold(strip)
+
+    def _most_urgent(self) -> tuple[str, Choices]:
+        session = self._controller.session
+        if session and session.conflicts:
+            path = next(iter(session.conflicts))
+            resolve = partial(session.resolve_conflict, path)
+            choices: Choices = {
+                "Take the Disk's": partial(resolve, keep_mine=False),
+                "Keep Mine": partial(resolve, keep_mine=True),
+            }
+            return (
+                f"{path} was changed outside the studio, and has unsaved changes here. Undo brings the other back.",
+                choices,
+            )
+        if self._passing:
+            return self._passing[0], self._passing[1] | {"Dismiss": self.dismiss}
+        if session and not self._controller.is_trusted:
+            text = (
+                "Checking and marking run this folder's Lean code on your computer. So far, only its layout is checked."
+            )
+            return text, {"Trust and Check": self._trust}
+        return "", {}
+
+    def _trust(self) -> None:
+        if task := self._controller.task:
+            trust(task.folder)
+            self._controller.check()
+            self.refresh()
+
+    def _on_opened(self) -> None:
+        session = self._controller.session
+        restored = session is not None and session.recovered
+        self._passing = (
+            ("Unsaved work from last time was restored. Save it, or undo to drop it.", {}) if restored else None
+        )
+        self.refresh()
+
+    def _on_operation(self) -> None:
+        if self._controller.operations.busy:
+            self.dismiss()
+
+    def _on_failure(self, error: Exception) -> None:
+        session = self._controller.session
+        choices: Choices = {}
+        if isinstance(error, InputError) and error.file and session and error.file in session.task.documents:
+            choices["Show"] = partial(self.place_wanted.emit, error.file, error.line or 1)
+        self._passing = None if session and session.conflicts else (str(error) or repr(error), choices)
+        self.refresh()
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.label = plain_label()
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedSize(160, 10)
+        self.cancel_button = button("Cancel", controller.cancel)
+        self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
+        for widget in (self.label, self.bar, self.cancel_button):
+            self.addWidget(widget)
+        for runner in controller.runners:
+            runner.changed.connect(self.refresh)
+        controller.reported.connect(self.refresh)
+
+    def refresh(self) -> None:
+        controller, report = self._controller, self._controller.report
+        progress = next((runner.progress for runner in controller.runners if runner.progress), None)
+        parts = [f"Lean {controller.lean_version}"] if controller.lean_version else []
+        if progress:
+            parts.append(f"{progress.label} {progress.done} of {progress.total}" if progress.total else progress.label)
+            self.bar.setRange(0, progress.total)
+            self.bar.setValue(progress.done)
+        elif report:
+            state = "Stale: " if controller.is_stale else "" if report.complete else "Partly checked: "
+            parts.append(state + report.summary)
+        self.label.setText(" " + " · ".join(parts))
+        self.bar.setVisible(progress is not None)
+        self.cancel_button.setVisible(progress is not None)

@@ -1,0 +1,109 @@
+"""The task's modules, with their APIs and specs, and its other files."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from studio.checks.report import Report
+from studio.gui.controller import Controller
+from studio.gui.theme import PENDING, Mark, current_theme, verdict_mark
+from studio.gui.widgets import plain_tooltip
+from studio.task.manifest import Module
+from studio.task.model import CURATION, Task
+from studio.task.tokens import code_tokens
+
+_FILES = "Files"
+_ENTRY = Qt.ItemDataRole.UserRole
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    note: str = ""
+    mark: Mark | None = None
+    file: str | None = None
+    kind: str = "file"  # or `api` or `spec`
+    children: tuple["Entry", ...] = field(default=(), repr=False)
+
+    def line_in(self, task: Task) -> int | None:
+        if self.kind == "file" or self.file is None or self.file not in task.documents:
+            return None
+        if self.kind == "api" and (slot := task.markup(self.file).find("code", self.title)):
+            return slot.start_line - 1
+        return next((token.line for token in code_tokens(task.text(self.file)) if token.text == self.title), None)
+
+
+class Outline(QTreeWidget):
+    chosen = Signal(object, bool)  # the entry, and whether the editor should take the focus
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(12)
+        self.setUniformRowHeights(True)
+        self.setAccessibleName("Outline")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self._controller = controller
+        self.entries: list[Entry] = []
+        controller.reported.connect(self.refresh)
+        self.itemClicked.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), False))
+        self.itemActivated.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), True))
+
+    def refresh(self, *, force: bool = False) -> None:
+        task = self._controller.task
+        entries = self._entries(task) if task else []
+        if entries != self.entries or force:
+            self._fill(self.invisibleRootItem(), entries)
+            self.entries = entries
+
+    def _entries(self, task: Task) -> list[Entry]:
+        modules = [] if task.manifest_violations else task.manifest.modules
+        shown = {file for module in modules for file in (module.impl, module.spec)}
+        others = [
+            Entry(path.removeprefix("../"), file=path)
+            for path in [*task.files, *_curation_files(task)]
+            if path not in shown
+        ]
+        return [
+            *(self._module(module, self._controller.report) for module in modules),
+            Entry(_FILES, children=tuple(others)),
+        ]
+
+    def _module(self, module: Module, report: Report | None) -> Entry:
+        stale = self._controller.is_stale
+        results = {spec.name: spec for spec in report.specs} if report else {}
+        children = [Entry("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
+        children += [Entry(api.name, "API", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
+        children += [Entry("Specs", mark=Mark("▤", "muted"), file=module.spec)] if module.spec else []
+        for spec in module.specs:
+            result = results.get(spec.name)
+            mark = verdict_mark(result.verdict, stale=stale) if result else PENDING
+            note = "" if result is None else "stale" if stale else result.verdict.value
+            children.append(Entry(spec.name, note, mark, module.spec, "spec"))
+        return Entry(module.name, file=module.impl or module.spec, children=tuple(children))
+
+    def _fill(self, parent: QTreeWidgetItem, entries: list[Entry]) -> None:
+        """Items are reused, so that the selection and the scroll position stay."""
+        while parent.childCount() > len(entries):
+            parent.takeChild(parent.childCount() - 1)
+        for index, entry in enumerate(entries):
+            item = parent.child(index) if index < parent.childCount() else QTreeWidgetItem(parent)
+            assert item is not None
+            is_new = item.text(0) != entry.title
+            item.setText(0, entry.title)
+            item.setText(1, entry.note)
+            item.setToolTip(0, plain_tooltip(entry.file if entry.kind == "file" and entry.file else entry.title))
+            item.setForeground(1, current_theme().colour("muted"))
+            item.setData(0, Qt.ItemDataRole.DecorationRole, entry.mark.icon() if entry.mark else None)
+            item.setData(0, _ENTRY, entry)
+            self._fill(item, list(entry.children))
+            if is_new and entry.children:
+                item.setExpanded(entry.title != _FILES or len(entries) == 1)
+
+
+def _curation_files(task: Task) -> list[str]:
+    return sorted(path for path in task.documents if path.startswith(CURATION))

@@ -1,0 +1,64 @@
+"""The Release stage: what stands in the way of an export, and the export itself."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
+
+from studio.checks.findings import counted
+from studio.gui.controller import Controller
+from studio.gui.dialogs import FolderField
+from studio.gui.panes.results import FINDING_COLUMNS, finding_row
+from studio.gui.widgets import Table, column, plain_label, row
+
+
+class ReleasePage(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.headline = plain_label()
+        font = self.headline.font()
+        font.setPointSizeF(font.pointSizeF() * 1.4)
+        self.headline.setFont(font)
+        self._summary = plain_label(wrap=True)
+        self.obstacles = Table("What blocks the export, and what is waived", FINDING_COLUMNS)
+        self.obstacles.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.version = QLineEdit("1.0.0")
+        self.destination = FolderField("A new or empty folder")
+        self.whole_workspace = QCheckBox("Export every task in the workspace")
+        self.waive_button, self.withdraw_button = QPushButton("Waive…"), QPushButton("Withdraw Waiver")
+        self.export_button = QPushButton("Export")
+        self.outcome = plain_label(wrap=True)
+        form = QFormLayout()
+        form.setSpacing(8)
+        form.addRow("&Version", self.version)
+        form.addRow("&Folder", self.destination)
+        form.addRow("", self.whole_workspace)
+        waiving, exporting = row(self.waive_button, self.withdraw_button, None), row(self.export_button, self.outcome)
+        exporting.setStretch(1, 1)
+        self.setLayout(
+            column(self.headline, self._summary, self.obstacles, waiving, form, exporting, margin=18, spacing=10)
+        )
+        controller.opened.connect(self._suggest_folder)
+        controller.reported.connect(self.refresh)
+
+    @property
+    def folder(self) -> Path | None:
+        return self.destination.path
+
+    def refresh(self) -> None:
+        report, stale = self._controller.report, self._controller.is_stale
+        findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
+        hint = "An error, or a spec whose verdict is unknown, would be listed here until it is mended or waived."
+        self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)
+        self._summary.setText(f"{report.task_id}: {report.summary}" if report else "")
+        if report and report.blockers and not stale:
+            self.headline.setText(f"✗ Mend or waive {counted(len(report.blockers), 'finding')} first")
+        elif report and report.complete and not stale:
+            self.headline.setText("✓ Ready to export")
+        else:
+            self.headline.setText("○ Not fully checked; exporting checks it first")
+
+    def _suggest_folder(self) -> None:
+        self.outcome.clear()
+        if task := self._controller.task:
+            self.destination.path = Path.home() / f"{task.folder.name}-release"

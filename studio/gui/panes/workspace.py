@@ -1,0 +1,81 @@
+"""The tasks in the open folder, with the result of each one's last check."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+
+from studio.checks.findings import Severity, counted
+from studio.checks.report import Report
+from studio.errors import StudioError
+from studio.gui.controller import Controller
+from studio.gui.runner import Runner
+from studio.gui.theme import FAILED, PASSED, PENDING, Mark
+from studio.gui.widgets import Row, Table
+from studio.lean.job import Job
+from studio.task.reading import read_task
+from studio.workspace.history import last_report
+
+_MOST_ROWS = 6
+
+
+class WorkspaceList(Table):
+    task_chosen = Signal(Path)
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__("Tasks", ["Task", "State"])
+        self.setHeaderHidden(True)
+        self.root = Path()
+        self.folders: list[Path] = []
+        self.runner = Runner(self)
+        self._controller = controller
+        self._states: dict[Path, tuple[Mark, str]] = {}
+        self.clicked.connect(lambda index: self.task_chosen.emit(self.rows[index.row()].value))
+        self.entered.connect(self.task_chosen)
+        controller.reported.connect(self.refresh)
+
+    def set_tasks(self, root: Path, folders: list[Path]) -> None:
+        self.root, self.folders, self._states = root, folders, {}
+        self.refresh()
+        self.runner.start("Reading the history", lambda job: _stored_states(folders, job), self._show_stored)
+
+    def refresh(self) -> None:
+        task = self._controller.task
+        if task:
+            self._states[task.folder] = _state(self._controller.report, stale=self._controller.is_stale)
+        rows = []
+        for folder in self.folders:
+            mark, state = self._states.get(folder, (PENDING, ""))
+            name = folder.relative_to(self.root).as_posix() if self.root in folder.parents else folder.name
+            rows.append(Row((name, state), mark, folder))
+        self.set_rows(rows, "Open a task or a folder of tasks (Ctrl+O), or start a new one (Ctrl+N).")
+        self.setColumnWidth(0, min(self.columnWidth(0), self.width() * 6 // 10))
+        self.select(task.folder if task else None)
+        self.setFixedHeight(min(len(rows), _MOST_ROWS) * self.sizeHintForRow(0) + 6 if rows else 90)
+
+    def _show_stored(self, states: dict[Path, tuple[Mark, str]]) -> None:
+        self._states = states | self._states
+        self.refresh()
+
+
+def _stored_states(folders: list[Path], job: Job) -> dict[Path, tuple[Mark, str]]:
+    states = {}
+    for folder in folders:
+        job.check_cancelled()
+        try:
+            report = last_report(folder)
+            states[folder] = _state(report, stale=report is not None and report.revision != read_task(folder).revision)
+        except StudioError:
+            states[folder] = (FAILED, "unreadable")
+    return states
+
+
+def _state(report: Report | None, *, stale: bool) -> tuple[Mark, str]:
+    if report is None or stale:
+        return PENDING, "stale" if stale else "unchecked"
+    if errors := report.standing(Severity.ERROR):
+        return FAILED, counted(len(errors), "error")
+    if not report.complete:
+        return PENDING, "part checked"
+    if warnings := report.standing(Severity.WARNING):
+        return Mark("▲", "caution"), counted(len(warnings), "warning")
+    return PASSED, "clean"

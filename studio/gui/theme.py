@@ -1,0 +1,116 @@
+"""Colours, fonts and the shapes that go with each colour."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from studio.checks.findings import Finding, Severity
+from studio.checks.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    base: str
+    text: str
+    muted: str
+    border: str
+    accent: str
+    selection: str
+    region: str  # behind the lines that a solver may edit
+    current_line: str
+    good: str
+    tested: str
+    caution: str
+    bad: str
+    keyword: str
+    string: str
+    number: str
+    type: str
+
+    def colour(self, role: str) -> QColor:
+        return QColor(getattr(self, role))
+
+
+LIGHT = Theme(
+    window="#f3f4f6", base="#ffffff", text="#1f2328", muted="#656d76", border="#d0d7de", accent="#0b62d6",
+    selection="#cfe2fb", region="#e9f5ea", current_line="#14808080", good="#1a7f37", tested="#0b62d6",
+    caution="#9a6700", bad="#cf222e", keyword="#8250df", string="#0a6847", number="#b35900", type="#0550ae",
+)  # fmt: skip
+DARK = Theme(
+    window="#24272d", base="#1a1c21", text="#dfe3e8", muted="#939ba6", border="#3a3f47", accent="#6cb1ff",
+    selection="#2c4668", region="#1d2d24", current_line="#1c909090", good="#57c46a", tested="#6cb1ff",
+    caution="#e0b04a", bad="#ff7b72", keyword="#cf9fff", string="#8fd6a4", number="#ffab70", type="#79c0ff",
+)  # fmt: skip
+THEME_CHOICES = ("System", "Light", "Dark")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A state is never told by colour alone."""
+
+    shape: str
+    role: str
+
+    def icon(self) -> QIcon:
+        pixmap = QPixmap(32, 32)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            font = QFont(QApplication.font())
+            font.setPixelSize(26)
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(current_theme().colour(self.role))
+            painter.drawText(QRect(0, 0, 32, 32), Qt.AlignmentFlag.AlignCenter, self.shape)
+        return QIcon(pixmap)
+
+
+PENDING = Mark("○", "muted")
+PASSED = Mark("✓", "good")
+FAILED = Mark("✗", "bad")
+_VERDICTS = {Verdict.PROVED: PASSED, Verdict.TESTED: Mark("~", "tested"), Verdict.UNKNOWN: Mark("?", "caution")}
+_SEVERITIES = {Severity.ERROR: FAILED, Severity.WARNING: Mark("▲", "caution"), Severity.INFO: Mark("i", "muted")}
+
+
+def verdict_mark(verdict: Verdict, *, stale: bool = False) -> Mark:
+    mark = _VERDICTS.get(verdict, FAILED)
+    return Mark(mark.shape, "muted") if stale else mark
+
+
+def finding_mark(finding: Finding) -> Mark:
+    return Mark("⊘", "muted") if finding.waiver else _SEVERITIES[finding.severity]
+
+
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().base().color().lightness() < 128 else LIGHT
+
+
+def code_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setFamilies(["JuliaMono", "DejaVu Sans Mono", "Menlo", "Consolas", font.family()])
+    font.setPointSizeF(QApplication.font().pointSizeF() + 1)
+    return font
+
+
+def apply_theme(choice: str) -> None:
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
+    role = QPalette.ColorRole
+    palette = QPalette(theme.colour("window"), theme.colour("window"))
+    for name, roles in {
+        "base": (role.Base, role.ToolTipBase),
+        "window": (role.AlternateBase,),
+        "text": (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText),
+        "muted": (role.PlaceholderText,),
+        "selection": (role.Highlight,),
+        "accent": (role.Link, role.Accent),
+        "border": (role.Mid,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, theme.colour(name))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("muted"))
+    QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette)

@@ -1,0 +1,198 @@
+"""Small widgets that the panes share. A task's text is always shown as plain text."""
+
+import html
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QTreeView, QWidget
+
+from studio.gui.theme import Mark, current_theme
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+_WIDEST_COLUMN = 320
+
+
+def plain_label(text: str = "", *, wrap: bool = False) -> QLabel:
+    return QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def button(title: str, action: Callable[[], object]) -> QPushButton:
+    made = QPushButton(title)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], margin: int, spacing: int
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """None stands for free space."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: tuple[str, ...]
+    mark: Mark | None = None
+    value: Any = None
+    muted: bool = False
+
+
+class RowsModel(QAbstractTableModel):
+    def __init__(self, headers: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._headers = headers
+        self.rows: list[Row] = []
+
+    def set_rows(self, rows: list[Row]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self._headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return (
+            self._headers[section]
+            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if not index.isValid():
+            return None
+        entry = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return entry.cells[index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tooltip(entry.cells[index.column()])
+        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0 and entry.mark:
+            return entry.mark.icon()
+        return current_theme().colour("muted") if role == Qt.ItemDataRole.ForegroundRole and entry.muted else None
+
+
+class Table(QTreeView):
+    """Rows of text. When there are none, it says what to do next."""
+
+    picked = Signal(object)  # by a click or the arrow keys
+    entered = Signal(object)  # by Enter or a double click
+
+    def __init__(self, name: str, headers: Sequence[str]) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._hint = ""
+        self._refilling = False
+        self._model = RowsModel(headers, self)
+        self.setModel(self._model)
+        self.clicked.connect(self._pick)
+        self.activated.connect(self._enter)
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._model.rows
+
+    @property
+    def selected_values(self) -> list[Any]:
+        return [self.rows[index.row()].value for index in self.selectionModel().selectedRows()]
+
+    def set_rows(self, rows: list[Row], hint: str = "") -> None:
+        self._hint = hint
+        self.viewport().update()
+        if rows == self.rows:
+            return
+        selected, scrolled = self.selected_values, self.verticalScrollBar().value()
+        self._refilling = True
+        self._model.set_rows(rows)
+        self.select(selected[0] if selected else None)
+        self._refilling = False
+        for index in range(self._model.columnCount() - 1):
+            self.setColumnWidth(
+                index,
+                min(max(self.sizeHintForColumn(index), self.header().sectionSizeHint(index)) + 14, _WIDEST_COLUMN),
+            )
+        self.verticalScrollBar().setValue(scrolled)
+
+    def select(self, value: object) -> None:
+        found = next(
+            (index for index, entry in enumerate(self.rows) if value is not None and entry.value == value), None
+        )
+        if found is not None:
+            self.setCurrentIndex(self._model.index(found, 0))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if not self._refilling and previous.isValid():
+            self._pick(current)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(current_theme().colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self._hint)
+
+    def _pick(self, index: Index) -> None:
+        if index.isValid():
+            self.picked.emit(self.rows[index.row()].value)
+
+    def _enter(self, index: Index) -> None:
+        self.entered.emit(self.rows[index.row()].value)
+
+
+class Holder(QWidget):
+    """Shows one widget at a time, or a hint."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.content: QWidget | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    def hold(self, content: QWidget | str) -> None:
+        if self.content:
+            self.content.hide()
+            self.content.deleteLater()
+        if isinstance(content, str):
+            content = plain_label(content, wrap=True)
+            content.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            content.setMargin(16)
+            content.setEnabled(False)
+        self.content = content
+        self._layout.addWidget(content, 1)
