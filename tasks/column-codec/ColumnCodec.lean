@@ -1,0 +1,9 @@
+import ColumnCodec.Bundle
+import ColumnCodec.Harness
+import ColumnCodec.Test
+import ColumnCodec.Impl.Runs
+import ColumnCodec.Spec.Runs
+import ColumnCodec.Impl.Delta
+import ColumnCodec.Spec.Delta
+import ColumnCodec.Impl.Varint
+import ColumnCodec.Spec.Varint

@@ -1,0 +1,38 @@
+"""The tasks in tests/cases, each with one planted fault. Their expected results are model-labelled."""
+
+import json
+
+import pytest
+
+from studio.folders import bundled
+from studio.task.reading import find_tasks, read_task
+from studio.workspace.checking import check_task
+from tests.support import CASES, bytes_in, case, copy_case, faults
+
+EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
+NAMES = ["sound-sort", "wrong-reference", "failing-guard", "spec-needs-aux"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_case_gives_its_expected_result_however_it_was_saved(name, tmp_path):
+    report = check_task(case(name))
+    found = faults(report) | {
+        ("spec.refuted", subject) for code, subject in faults(report) if code == "spec.unsatisfiable"
+    }
+    for expected in EXPECTED[name]["findings"]:
+        assert any(code == expected["code"] and expected.get("subject", subject) == subject for code, subject in found)
+    for spec, verdicts in EXPECTED[name]["verdicts"].items():
+        assert report.spec(spec).verdict in verdicts
+    assert bool(found) == bool(EXPECTED[name]["findings"])
+    folder = copy_case(name, tmp_path, windows=True)
+    before = bytes_in(tmp_path)
+    assert check_task(read_task(folder)) == report
+    assert bytes_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("folder", find_tasks(bundled("tasks")), ids=lambda folder: folder.name)
+def test_the_bundled_tasks_check_clean(folder):
+    task = read_task(folder)
+    assert check_task(task).findings == ()
+    assert len(task.manifest.apis) >= 8
+    assert len(task.manifest.specs) >= 15

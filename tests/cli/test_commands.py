@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from studio.cli.app import main
+from studio.task.schema import validator
+from tests.support import CASES, bytes_in, copy_case
+
+
+@pytest.fixture
+def studio(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        output = capsys.readouterr()
+        assert ended.value.code == status, output
+        return output
+
+    return run
+
+
+def test_from_an_empty_folder_to_a_release(studio):
+    studio("new", "my démo", "--package", "Demo")
+    Path("my démo/Demo/Impl/Core.lean").write_text(
+        "def Demo.double (n : Nat) := n + n\n\ntheorem twice (n : Nat) : Demo.double n = 2 * n := sorry\n"
+    )
+    before = bytes_in(Path("my démo"))
+    assert "+abbrev DoubleSig := Nat → Nat" in studio("mark", "api", "my démo", "double", "--dry-run").out
+    assert bytes_in(Path("my démo")) == before
+    studio("mark", "api", "my démo", "double")
+    studio("mark", "spec", "demo", "twice", "--workspace", ".")
+    studio("properties", "my démo", "--id", "mine/demo")
+    assert "✓ spec_twice  proved" in studio("check", "my démo").out
+    studio("render", "my démo", "--mode", "codeproof", "--out", "copy")
+    assert "n + n" not in Path("copy/Demo/Impl/Core.lean").read_text()
+    studio("export", "my démo", "--out", "release", "--version", "1")
+    assert Path("release/benchmarks/mine_demo/manifest.json").exists()
+    assert [run["action"] for run in json.loads(studio("history", "my démo", "--json").out)["runs"]] == [
+        "export",
+        "check",
+        "check",
+    ]
+
+
+def test_check_prints_one_json_document(studio):
+    document = json.loads(studio("check", CASES / "wrong-reference", "--json", "--jobs", 1, status=1).out)
+    validator("check").validate(document)
+    (task,) = document["tasks"]
+    assert (task["id"], task["ok"], task["lean"]) == ("wrong_reference", False, "4.33.0")
+    assert task["findings"][0]["message"].startswith("the reference breaks it at xs = [-1]")
+    assert [(spec["verdict"], spec["certified"]) for spec in task["specs"]][0] == ("refuted", True)
+
+
+def test_a_waiver_can_be_given_and_withdrawn(studio, tmp_path):
+    folder = copy_case("failing-guard", tmp_path)
+    assert "guard.failed" in studio("export", folder, "--out", "out", "--version", "1", status=1).err
+    studio("waive", folder, "guard.failed", "--reason", "The test is wrong [bold]upstream.")
+    assert "[bold]upstream" in studio("check", folder).out
+    studio("unwaive", folder, "guard.failed", "FailingGuard/Test.lean")
+    studio("check", folder, status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["check", "nowhere"], 2, "nowhere: no such folder"),
+        (["check", "."], 2, "no task here"),
+        (["chek"], 2, "no such folder or command"),
+        (["render", CASES / "sound-sort", "--mode", "guess", "--out", "x"], 2, "guess"),
+        (["render", CASES, "--mode", "proof", "--out", "x"], 2, "name one of them"),
+        (["module", CASES / "sound-sort", "Aux"], 1, "Windows reserves"),
+        (["mark", "region", CASES / "sound-sort", "Core.lean"], 2, "FILE:FIRST-LAST"),
+    ],
+)
+def test_a_bad_call_says_why(studio, arguments, status, cause):
+    assert cause in studio(*arguments, status=status).err
+
+
+def test_doctor_names_the_lean_in_use(studio):
+    assert "4.33.0" in studio("doctor").out

@@ -1,0 +1,54 @@
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from studio.gui.dialogs import Form
+from studio.gui.window import MainWindow
+
+
+class Curator:
+    """Drives the window through its commands, forms and editor."""
+
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.panes, self.controller = window.panes, window.controller
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.controller.busy, timeout=240_000)
+
+    def run(self, command):
+        action = self.window.commands.actions[command]
+        assert action.isEnabled(), command
+        action.trigger()
+
+    def fill(self, command, values):
+        self.run(command)
+        (form,) = [each for each in self.window.findChildren(Form) if each.isVisible()]
+        for label, text in values.items():
+            getattr(form.fields[label], "edit", form.fields[label]).setText(str(text))
+        form.accept()
+        return form
+
+    def put_cursor(self, file, text):
+        editor = self.panes.tabs.open_file(file, 1)
+        assert editor.find(text)
+        return editor
+
+    def mark(self, command, file, text):
+        editor = self.put_cursor(file, text)
+        editor.go_to_line(editor.line)
+        self.run(command)
+        self.qtbot.waitUntil(lambda: not self.controller.operations.busy, timeout=240_000)
+        assert self.panes.notices.text == ""
+
+
+@pytest.fixture
+def curator(qtbot, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+    window = MainWindow()
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield Curator(window, qtbot)
+    assert window.close()
+    window.deleteLater()
+    qtbot.waitUntil(lambda: not any(isinstance(each, MainWindow) for each in QApplication.topLevelWidgets()))

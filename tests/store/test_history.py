@@ -1,0 +1,44 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlmodel import SQLModel
+
+from studio.lean.job import Job
+from studio.store.database import MIGRATIONS, REVISION, DatabaseError, database_file, open_database
+from studio.workspace.checking import CheckOptions
+from studio.workspace.history import check_and_record, last_report, task_history
+from tests.support import case
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects():
+    assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
+    with open_database() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+
+
+def test_a_report_comes_back_whole():
+    task = case("wrong-reference")
+    check_and_record(task, Job(), CheckOptions(quick=True))
+    report = check_and_record(task, Job(), CheckOptions())
+    assert last_report(task.folder) == report
+    assert [entry.action for entry in task_history(task.folder)] == ["check", "partial check"]
+
+
+def test_a_damaged_database_is_left_alone_and_costs_no_check(caplog):
+    database_file().write_bytes(b"not a database" * 100)
+    assert check_and_record(case("sound-sort"), Job(), CheckOptions(quick=True)).ok
+    assert "move the file aside" in caplog.text
+    assert database_file().read_bytes() == b"not a database" * 100
+
+
+def test_a_database_from_a_newer_studio_is_refused():
+    with open_database():
+        pass
+    with closing(sqlite3.connect(database_file())) as connection, connection:
+        connection.execute("update alembic_version set version_num = '9999'")
+    with pytest.raises(DatabaseError, match="newer studio"), open_database():
+        pass
