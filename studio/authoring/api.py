@@ -133,7 +133,8 @@ def _assembled(target: Located, names: _Names, helpers: str, head: str, body: st
     introduced, used = _levels(target)
     signature = f"abbrev {names.signature}{introduced} := {target.meaning.type}\n"
     header = f"{head}{introduced} : {names.signature}{used} :=\n"
-    return f"{signature}\n{slot_text('code_aux', names.api, helpers)}\n{header}{slot_text('code', names.api, terminated(body))}"
+    code = slot_text("code", names.api, terminated(body))
+    return "\n".join([signature, slot_text("code_aux", names.api, helpers), header + code])
 
 
 def _in_place(target: Located, names: _Names) -> str | None:

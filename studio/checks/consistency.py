@@ -1,6 +1,7 @@
 """The manifest against the elaborated code, both ways."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from studio.checks.findings import Code, Finding
 from studio.checks.layout import mismatch_at, unlisted_spec
@@ -34,6 +35,7 @@ def _api(task: Task, environment: Environment, bound: BoundApi, same_type: SameT
     if api.sig is None:
         return
     signature = next((each for each in environment.in_file(bound.module.impl) if each.is_called(api.sig)), None)
+    in_bundle = bound.field.signature if bound.field else None
     if signature is None:
         yield mismatch_at(
             manifest, (*api.pointer, "sig"), api.name, f"`{api.sig}` is not defined in {bound.module.impl}"
@@ -43,15 +45,9 @@ def _api(task: Task, environment: Environment, bound: BoundApi, same_type: SameT
     ):
         message = f"the manifest gives the type `{api.type}`, which is not what `{api.sig}` says"
         yield mismatch_at(manifest, (*api.pointer, "type"), api.name, message)
-    elif (
-        bound.field
-        and bound.field.signature != signature.name
-        and api.type
-        and same_type(bound.field.projection, f"{bound.field.bundle} → ({api.type})") is False
-    ):
-        yield mismatch_at(
-            manifest, (*api.pointer, "sig"), api.name, f"the bundle's field does not have the type `{api.sig}`"
-        )
+    elif in_bundle and in_bundle != signature.name and api.type and same_type(in_bundle, api.type) is False:
+        message = f"the bundle's field is a `{in_bundle}`, not a `{api.sig}`"
+        yield mismatch_at(manifest, (*api.pointer, "sig"), api.name, message)
 
 
 def _words(text: str) -> list[str]:
@@ -131,4 +127,6 @@ def _specs(build: Build, environment: Environment) -> Iterator[Finding]:
                 message = "a theorem in a Spec file is not graded, and Vero's validator refuses it; mark it as a spec"
                 yield Finding(Code.MANIFEST_MISMATCH, each.display_name, message, file, each.line)
             elif each.is_spec and each.name not in used and not any(map(each.is_called, helpers)):
-                yield unlisted_spec(each.display_name, file, each.line)
+                finding = unlisted_spec(each.display_name, file, each.line)
+                is_meant = each.display_name.rpartition(".")[2].startswith("spec_")
+                yield finding if is_meant else replace(finding, code=Code.LAYOUT_REMARK)

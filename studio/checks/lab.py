@@ -1,6 +1,7 @@
 """Where evidence is gathered: warm workers, the time budget, and answers cached by what they rest on."""
 
 import json
+import logging
 import math
 import threading
 import time
@@ -14,6 +15,7 @@ from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker, WorkerLostError
 from studio.task.document import digest
 
+_log = logging.getLogger(__name__)
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -91,7 +93,7 @@ class Lab:
                 self.lean.job, method, seconds=min(seconds, self._deadline - time.monotonic()), **parameters
             )
 
-        answer = Answer(over_budget=True)
+        answer, started = Answer(over_budget=True), time.monotonic()
         try:
             if time.monotonic() < self._deadline:
                 answer = Answer(self.with_worker(call))
@@ -102,6 +104,9 @@ class Lab:
             answer = Answer(
                 loss=str(error), last_event=error.last_event, stuck_on=error.stuck_on, over_budget=over_budget
             )
+        _log.debug(
+            "%s %s: %.2f s %s", method, parameters.get("spec", ""), time.monotonic() - started, answer.loss or ""
+        )
         if answer.over_budget:
             self.ran_over_budget = True
         else:

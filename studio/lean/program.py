@@ -10,7 +10,7 @@ from studio.lean import process
 from studio.lean.job import Job
 from studio.lean.locking import exclusive
 from studio.lean.managed import MANAGED_VERSION, LeanUnavailableError
-from studio.lean.toolchain import Toolchain, managed_toolchain
+from studio.lean.toolchain import Toolchain, installed_toolchains, managed_toolchain
 from studio.task.document import digest
 from studio.task.saving import write_files
 
@@ -46,13 +46,14 @@ def program_for(toolchain: Toolchain) -> Program:
 
 
 def ready_program(toolchain: Toolchain, job: Job) -> Program:
-    """The worker for a toolchain, or for the managed Lean if it does not compile under that one."""
+    """The worker for a toolchain, or for the managed version if it does not compile under that one."""
     try:
         return _compiled(toolchain, job)
     except LeanUnavailableError:
         if toolchain.origin == "managed":
             raise
-        return _compiled(managed_toolchain(job), job)
+        others = [each for each in installed_toolchains() if each.version == MANAGED_VERSION and each != toolchain]
+        return _compiled(others[0] if others else managed_toolchain(job), job)
 
 
 def _compiled(toolchain: Toolchain, job: Job) -> Program:

@@ -36,7 +36,7 @@ partial def deeper (n : Nat) : Nat := deeper (n + 1) + 1
 # The statement, and the smallest input that breaks it.
 FALSE = {
     "spec_tree": ("∀ t : Tree Bool, same t.size = 0", "t = .node .leaf false .leaf"),
-    "spec_nested": ("∀ r : Rose, match r with | .mk c => same c.length = 0", "r = ⟨[⟨[]⟩]⟩"),
+    "spec_nested": ("∀ r : Rose, match r with | .mk c => same c.length = 0", "r = .mk [.mk []]"),
     "spec_family": ("∀ (n : Nat) (_v : Vec n), same n < 1", "_v = .cons 0 .nil, n = 1"),
     "spec_invariant": ("∀ s : Span, same s.low = s.high", "s = ⟨0, 1, by decide⟩"),
     "spec_dependent": ("∀ c : Cursor, same c.index = 0", "c = { size := 2, index := ⟨1, by decide⟩ }"),
@@ -60,7 +60,7 @@ TRUE = {
 UNKNOWN = {
     "spec_loops": ("∀ n, spin n = n", "did not finish"),
     "spec_overflows": ("∀ n, dive n = n", "the reference"),
-    "spec_exhausts": ("∀ n, hog n % 7 = (hog n * 8) % 7 * (hog n / hog n)", "the reference"),
+    "spec_exhausts": ("∀ n, Nat.gcd (hog n) (n + 10 ^ 11 + 1) ∣ n * n + 1", "the reference"),
     "spec_opaque": ("∀ n, same (secret n) = 0", "`secret`"),
     "spec_no_witness": ("∀ n, ∃ m, same m * m * m = n * n + 1", "no witness"),
 }

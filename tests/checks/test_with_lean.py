@@ -31,7 +31,7 @@ def test_sorry_and_unlisted_axioms_are_named():
 
 def test_the_manifest_and_the_code_are_compared_both_ways():
     apis = DOUBLE | {"twice": ("Nat → Nat", "fun n => 2 * n"), "same": ("Nat → Nat", "fun n => n")}
-    extra = "def forgotten (impl : RepoImpl) : Prop := impl.demo.double 1 = 2\ntheorem stray : True := trivial"
+    extra = "def spec_forgotten (impl : RepoImpl) : Prop := impl.demo.double 1 = 2\ntheorem stray : True := trivial"
     task = demo_task(apis, DOUBLES, spec_prelude=extra)
     task = replaced(task, "Demo/Harness.lean", "twice := Demo.twice", "twice := Demo.double\n    bonus := 1")
     task = replaced(task, "Demo/Bundle.lean", "  same :", "  bonus : Nat\n  same :")
@@ -40,7 +40,7 @@ def test_the_manifest_and_the_code_are_compared_both_ways():
         source = source.set((*task.manifest.apis[index][1].pointer, "type"), text)
     found = faults(check_task(task.with_texts({"manifest.json": source.text})))
     assert {subject for code, subject in found if code == "manifest.mismatch"} == {
-        "forgotten",
+        "spec_forgotten",
         "stray",
         "twice",
         "bonus",

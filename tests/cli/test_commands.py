@@ -51,7 +51,7 @@ def test_check_prints_one_json_document(studio):
     (task,) = document["tasks"]
     assert (task["id"], task["ok"], task["lean"]) == ("wrong_reference", False, "4.33.0")
     assert task["findings"][0]["message"].startswith("the reference breaks it at xs = [-1]")
-    assert [(spec["verdict"], spec["certified"]) for spec in task["specs"]][0] == ("refuted", True)
+    assert (task["specs"][0]["verdict"], task["specs"][0]["certified"]) == ("refuted", True)
 
 
 def test_a_waiver_can_be_given_and_withdrawn(studio, tmp_path):

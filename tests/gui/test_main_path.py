@@ -42,7 +42,7 @@ def test_plain_lean_is_marked_refuted_mended_and_exported(curator, qtbot, tmp_pa
     curator.run("next_finding")
     assert panes.findings.rows[0].cells[:2] == ("spec.refuted", "spec_best_cons")
     assert panes.tabs.editor.textCursor().block().text().startswith("def spec_best_cons")
-    assert "x = 1\nxs = []" in panes.inspector.text.toPlainText()
+    assert "x = 0\nxs = [1]\n\nfalse:  best (x :: xs) = min x (best xs)" in panes.inspector.text.toPlainText()
 
     curator.run("stage_release")
     panes.release.destination.path = tmp_path / "release"

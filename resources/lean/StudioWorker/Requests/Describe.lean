@@ -110,7 +110,10 @@ structure SameTypeRequest where
 /-- Whether `text` means what a signature does. Null if it cannot be read where the signature stands. -/
 def sameType (request : SameTypeRequest) : WorkerM Json := do
   let answer ← withTheReader Core.Context ({ · with currNamespace := request.signature.getPrefix }) <| bounded 20000 do
-    isDefEq (← mkConstWithFreshMVarLevels request.signature) (← elaborateText request.text none)
+    let signature ← mkConstWithFreshMVarLevels request.signature
+    -- A signature's own parameters, such as an auto-bound `α`, lead the type.
+    let meaning ← forallTelescope (← inferType signature) fun xs _ => mkForallFVars xs (mkAppN signature xs)
+    isDefEq meaning (← elaborateText request.text none)
   return toJson answer.toOption
 
 end StudioWorker

@@ -19,7 +19,7 @@ structure Carrier where
 /-- An inductive family with one index: its name, the family as a function, and the index. -/
 def indexedFamily? (type : Expr) : MetaM (Option (InductiveVal × Expr × Expr)) := do
   let some (.inductInfo info) := type.getAppFn.constName?.bind (← getEnv).find? | return none
-  return if info.numIndices == 1 && type.isApp then some (info, type.appFn!, type.appArg!) else none
+  return if info.numIndices == 1 && type.isApp && !(← isProp type) then some (info, type.appFn!, type.appArg!) else none
 
 /-- A structure with one data field, which its other fields constrain. -/
 private def refinement? (type : Expr) (inner : Expr → MetaM Carrier) : MetaM (Option Carrier) := do
