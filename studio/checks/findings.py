@@ -25,8 +25,19 @@ class Code(StrEnum):
     RENDER_BROKEN = "render.broken"
     RENDER_JOINT = "render.joint"
     AXIOM_UNTRUSTED = "axiom.untrusted"
+    AXIOM_INCONSISTENT = "axiom.inconsistent"
     SPEC_REFUTED = "spec.refuted"
+    SPEC_UNSATISFIABLE = "spec.unsatisfiable"
+    SPEC_VACUOUS = "spec.vacuous"
     SPEC_UNKNOWN = "spec.unknown"
+    SPEC_CONFLICT = "spec.conflict"
+    SPEC_BYPASS = "spec.bypass"
+    SPEC_TRIVIAL = "spec.trivial"
+    SPEC_OPAQUE = "spec.opaque"
+    API_UNCONSTRAINED = "api.unconstrained"
+    API_WEAK = "api.weak"
+    LEAK_REFERENCE = "leak.reference"
+    PROOF_BROKEN = "proof.broken"
     LAYOUT_REMARK = "layout.remark"
     CHECK_INCOMPLETE = "check.incomplete"
     WAIVER_LAPSED = "waiver.lapsed"
@@ -36,7 +47,17 @@ class Code(StrEnum):
         return Severity.WARNING if self in _WARNINGS else Severity.INFO if self in _REMARKS else Severity.ERROR
 
 
-_WARNINGS = {Code.GUARD_MISSING, Code.RENDER_JOINT, Code.SPEC_UNKNOWN}
+_WARNINGS = {
+    Code.GUARD_MISSING,
+    Code.RENDER_JOINT,
+    Code.SPEC_UNKNOWN,
+    Code.SPEC_TRIVIAL,
+    Code.SPEC_OPAQUE,
+    Code.API_UNCONSTRAINED,
+    Code.API_WEAK,
+    Code.LEAK_REFERENCE,
+    Code.PROOF_BROKEN,
+}
 _REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.WAIVER_LAPSED}
 
 

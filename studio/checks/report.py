@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from studio.checks.findings import Code, Finding, Severity, counted
-from studio.checks.verdicts import Assignment, Counterexample, Fact, SpecResult, Verdict
+from studio.checks.verdicts import Assignment, Counterexample, Fact, Grid, Mutant, Satisfiability, SpecResult, Verdict
 from studio.task.curation import RECORD, Waiver
 
 
@@ -17,6 +17,8 @@ class Report:
     lean: str | None = None
     findings: tuple[Finding, ...] = ()
     specs: tuple[SpecResult, ...] = ()
+    grids: tuple[Grid, ...] = ()
+    satisfiable: Satisfiability = Satisfiability.UNKNOWN
     complete: bool = False  # no stage was skipped on request, cancelled, or stopped by the time budget
 
     @property
@@ -74,10 +76,12 @@ def report_to_json(report: Report, path: str) -> dict[str, Any]:
         "ok": report.ok,
         "lean": report.lean,
         "complete": report.complete,
+        "satisfiable": report.satisfiable,
         "content_hash": report.content_hash,
         "revision": report.revision,
         "findings": [{"code": each.code, "severity": each.severity, **asdict(each)} for each in report.findings],
         "specs": [{"name": spec.name, "certified": spec.certified, **asdict(spec)} for spec in report.specs],
+        "strength": [asdict(grid) for grid in report.grids],
     }
 
 
@@ -88,6 +92,8 @@ def report_from_json(data: dict[str, Any]) -> Report:
         revision=data["revision"],
         lean=data["lean"],
         complete=data["complete"],
+        satisfiable=Satisfiability(data["satisfiable"]),
+        grids=tuple(map(_grid_from_json, data["strength"])),
         findings=tuple(map(_finding_from_json, data["findings"])),
         specs=tuple(map(_spec_from_json, data["specs"])),
     )
@@ -99,6 +105,13 @@ def assignment_from_json(pairs: list[list[str]]) -> Assignment:
 
 def facts_from_json(facts: list[dict[str, Any]]) -> tuple[Fact, ...]:
     return tuple(Fact(fact["text"], fact["holds"], assignment_from_json(fact["values"])) for fact in facts)
+
+
+def _grid_from_json(data: dict[str, Any]) -> Grid:
+    mutants = tuple(
+        Mutant(each["label"], tuple(each["passes"]), each["text"], each["difference"]) for each in data["mutants"]
+    )
+    return Grid(data["api"], tuple(data["specs"]), mutants, data["cut_short"])
 
 
 def _finding_from_json(data: dict[str, Any]) -> Finding:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from studio.checks.findings import Code, Finding
 from studio.checks.verdicts import SpecResult, Verdict
 from studio.lean.bindings import bind_spec
 from studio.lean.build import Build
-from studio.lean.environment import SORRY, Declaration, Environment, meaning_hash
+from studio.lean.environment import SORRY, BundleField, Declaration, Environment, meaning_hash
 from studio.task.manifest import MANIFEST, Module, Spec
 from studio.task.model import Task
 from studio.task.tokens import code_tokens
@@ -19,6 +20,7 @@ class Subject:
     spec: Spec
     declaration: Declaration
     support: tuple[Declaration, ...]
+    fields: frozenset[BundleField]  # the APIs that it reaches through `impl`
 
     @cached_property
     def rests_on(self) -> str:
@@ -30,6 +32,11 @@ class Subject:
     @property
     def unfinished(self) -> list[Declaration]:
         return [each for each in self.support if SORRY in each.axioms]
+
+    def finding(self, code: Code, message: str, evidence: str = "") -> Finding:
+        return Finding(
+            code, self.spec.name, message, self.declaration.file, self.declaration.line, evidence, self.rests_on
+        )
 
     def result(self, verdict: Verdict, **details: Any) -> SpecResult:
         place = self.declaration
@@ -53,5 +60,11 @@ def find_subject(build: Build, environment: Environment, module: Module, spec: S
     elif declaration is None or not declaration.is_spec:
         reason = "not checked: there is no such definition of type `RepoImpl → Prop`"
     else:
-        return Subject(module, spec, declaration, tuple(environment.support_of(declaration.name)))
+        return Subject(
+            module,
+            spec,
+            declaration,
+            tuple(environment.support_of(declaration.name)),
+            frozenset(environment.fields_of(declaration.name)),
+        )
     return unchecked(build.task, module, spec, reason)

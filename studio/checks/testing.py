@@ -3,12 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from studio.checks.aids import ask_with_aids
 from studio.checks.findings import counted, listed
 from studio.checks.lab import Answer, Lab
 from studio.checks.report import assignment_from_json, facts_from_json
 from studio.checks.subject import Subject
 from studio.checks.verdicts import Counterexample, SpecResult, Verdict, show_assignment
+from studio.errors import InputError
+from studio.task.curation import pinned_inputs
 from studio.task.document import digest
+from studio.task.model import Task
 
 ENOUGH_SAMPLES = 20
 STAGES = 7
@@ -24,6 +28,10 @@ class Trial:
     finite: bool = False  # every input was tried
 
 
+def plain_options(seed: int) -> dict[str, Any]:
+    return {"seed": seed, "examples": [], "stages": STAGES, "effort": _EFFORT}
+
+
 def sampling_options(lab: Lab, seed: int) -> dict[str, Any]:
     """What every sampling request is given, the arguments of the task's guards included."""
     test = lab.build.units.get(lab.task.manifest.test)
@@ -33,7 +41,15 @@ def sampling_options(lab: Lab, seed: int) -> dict[str, Any]:
             *(unit.key for unit in lab.build.closure(test.imports) if unit.file not in lab.task.manifest.spec_files)
         )
         examples = lab.ask("examples", rests_on, seconds=_SECONDS, text=lab.task.text(test.file)).result
-    return {"seed": seed, "examples": examples or [], "stages": STAGES, "effort": _EFFORT}
+    return plain_options(seed) | {"examples": examples or []}
+
+
+def sampling_request(task: Task, lean_name: str, spec: str, options: dict[str, Any]) -> dict[str, Any]:
+    try:
+        pinned = pinned_inputs(task, spec)
+    except InputError:  # reported as a finding of its own
+        pinned = []
+    return {"spec": lean_name, "options": options, "pinned": pinned}
 
 
 def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
@@ -41,26 +57,26 @@ def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
         return Trial(subject.result(Verdict.UNKNOWN, reason=obstacle))
 
     def ask(stages: int) -> Answer:
-        sampling = options | {"stages": stages}
-        return lab.ask(
-            "test", subject.rests_on, seconds=_SECONDS, spec=subject.declaration.name, options=sampling, pinned=[]
-        )
+        request = sampling_request(lab.task, subject.declaration.name, subject.spec.name, options | {"stages": stages})
+        return ask_with_aids(lab, "test", [subject.spec.name], subject.rests_on, seconds=_SECONDS, **request)
 
     answer = ask(STAGES)
     if answer.refusal:
         return Trial(subject.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.refusal.split())}"))
     if answer.result:
-        return Trial(_verdict(subject, answer.result), ran=True, finite=answer.result["exhaustive"])
+        return Trial(
+            verdict_of(subject.result(Verdict.UNKNOWN), answer.result), ran=True, finite=answer.result["exhaustive"]
+        )
     progress = answer.last_event or {"samples": 0, "stage": 0, "counterexample": None}
     if progress["counterexample"] is not None:
-        return Trial(_verdict(subject, progress), ran=True)
+        return Trial(verdict_of(subject.result(Verdict.UNKNOWN), progress), ran=True)
     trouble = "the time budget ran out" if answer.over_budget else f"the reference {answer.loss}{_on_input(answer)}"
     # A total function cannot loop, so it is only slow there, and the smaller inputs still count.
     if not subject.of_kind("partial"):
         if progress["samples"] < ENOUGH_SAMPLES and progress["stage"] > 0:
             progress = ask(progress["stage"]).result or progress
         if progress["samples"] >= ENOUGH_SAMPLES or progress["counterexample"] is not None:
-            result = _verdict(subject, progress)
+            result = verdict_of(subject.result(Verdict.UNKNOWN), progress)
             return Trial(
                 replace(result, reason=result.reason or f"smaller inputs only: {trouble}", cut_short=True), ran=True
             )
@@ -81,22 +97,27 @@ def _on_input(answer: Answer) -> str:
     return f" at {values[:_LONGEST_INPUT]}" if values else ""
 
 
-def _verdict(subject: Subject, findings: dict[str, Any]) -> SpecResult:
+def verdict_of(blank: SpecResult, findings: dict[str, Any]) -> SpecResult:
+    """Fill in a result from what the worker's search found."""
     samples = findings["samples"]
+    result = replace(blank, samples=samples, cut_short=findings["cutShort"])
     facts = facts_from_json(findings.get("facts", []))
     if findings["counterexample"] is not None:
         example = Counterexample(assignment_from_json(findings["counterexample"]), facts)
-        return subject.result(Verdict.REFUTED, samples=samples + 1, counterexample=example)
+        return replace(result, verdict=Verdict.REFUTED, samples=samples + 1, counterexample=example, cut_short=False)
     if findings["suspect"] is not None:
         example = Counterexample(assignment_from_json(findings["suspect"]), facts)
         values = show_assignment(example.assignment)
         reason = (
             f"it may be false{' at ' if values else ''}{values[:_LONGEST_INPUT]}: a bounded search found no witness"
         )
-        return subject.result(Verdict.UNKNOWN, samples=samples, reason=reason, counterexample=example)
+        return replace(result, reason=reason, counterexample=example)
     if findings["exhaustive"] and samples:
-        return subject.result(Verdict.TESTED, samples=samples, reason="these are all the inputs there are")
+        return replace(result, verdict=Verdict.TESTED, reason="these are all the inputs there are")
     if samples >= ENOUGH_SAMPLES:
-        return subject.result(Verdict.TESTED, samples=samples)
-    reason = f"only {samples} of {counted(findings['tried'], 'generated input')} met its premises and could be decided"
-    return subject.result(Verdict.UNKNOWN, samples=samples, reason=reason)
+        slow = "smaller inputs only: it is slow to run" if result.cut_short else ""
+        return replace(result, verdict=Verdict.TESTED, reason=slow)
+    tried = counted(findings["tried"], "generated input")
+    return replace(
+        result, reason=f"only {samples} of {tried} met its premises and could be decided; a generator may help"
+    )

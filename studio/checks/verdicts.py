@@ -56,6 +56,8 @@ class SpecResult:
     counterexample: Counterexample | None = None
     proof: str | None = None  # the tactics that the kernel accepted for this verdict
     rests_on: str = ""
+    blame: str = ""  # for a refuted spec: whether the spec or the reference is wrong
+    witness: str = ""  # another implementation that meets it, as Lean text
     cut_short: bool = False  # by the clock, so another run may get further
 
     @property
@@ -70,13 +72,51 @@ class SpecResult:
 
     def finding(self) -> Finding | None:
         example = self.counterexample
-        if self.verdict is Verdict.REFUTED and example:
-            values = show_assignment(example.assignment)
-            code, message = Code.SPEC_REFUTED, f"the reference breaks it{' at ' if values else ''}{values}"
-        elif self.verdict is Verdict.UNKNOWN:
-            code, message = Code.SPEC_UNKNOWN, self.reason
-        else:
-            return None
-        return Finding(
-            code, self.name, message, self.file, self.line, example.describe() if example else "", self.rests_on
-        )
+        values = show_assignment(example.assignment) if example else ""
+        at = f" at {values}" if values else ""
+        match self.verdict:
+            case Verdict.REFUTED:
+                code, message = Code.SPEC_REFUTED, "; ".join(filter(None, [f"the reference breaks it{at}", self.blame]))
+            case Verdict.UNSATISFIABLE:
+                code, message = Code.SPEC_UNSATISFIABLE, f"no implementation can meet it; the reference breaks it{at}"
+            case Verdict.VACUOUS:
+                code, message = Code.SPEC_VACUOUS, "no input meets its premises, so it says nothing"
+            case Verdict.UNKNOWN:
+                code, message = Code.SPEC_UNKNOWN, self.reason
+            case _:
+                return None
+        evidence = "\n\n".join(filter(None, [example.describe() if example else "", self.witness]))
+        return Finding(code, self.name, message, self.file, self.line, evidence, self.rests_on)
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """An implementation that differs from the reference."""
+
+    label: str
+    passes: tuple[bool | None, ...]  # for each spec of its grid; None where the spec could not be run
+    text: str = ""  # given for those that pass every spec, or one that the reference breaks
+    difference: str = ""
+
+    @property
+    def survives(self) -> bool:
+        return all(self.passes)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The specs that use one API, against its mutants."""
+
+    api: str
+    specs: tuple[str, ...]
+    mutants: tuple[Mutant, ...]
+    cut_short: bool = False
+
+
+class Satisfiability(StrEnum):
+    """Whether some one implementation meets all of a task's specs."""
+
+    PROVED = "proved"
+    TESTED = "tested"
+    IMPOSSIBLE = "impossible"
+    UNKNOWN = "unknown"

@@ -13,10 +13,11 @@ from studio.gui.runner import Runner
 from studio.lean.job import Job
 from studio.task.edit import Edit
 from studio.task.model import Task
-from studio.workspace.checking import CheckOptions, check_task, readable_waivers
+from studio.workspace.checking import CheckOptions, check_task
 from studio.workspace.doctor import prepare_lean
 from studio.workspace.history import check_and_record, last_report
 from studio.workspace.open_task import TYPING, OpenTask
+from studio.workspace.tally import readable_waivers
 from studio.workspace.tasks import is_trusted
 
 _log = logging.getLogger(__name__)

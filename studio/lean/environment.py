@@ -52,6 +52,7 @@ class BundleField:
 @dataclass(frozen=True)
 class Harness:
     canonical: str
+    repo_impl: str
     packages: Mapping[str, str | None]  # each field of `RepoImpl`, and its structure
     fields: tuple[BundleField, ...]
     has_joint_command: bool
@@ -79,11 +80,23 @@ class Environment:
         queue = list(via)
         for name in queue:
             declaration = self.declarations[name]
-            for used in () if declaration.kind == "theorem" else declaration.uses:
+            for used in () if declaration.kind == "theorem" or name in self._containers else declaration.uses:
                 if used not in via and used in self.declarations:
                     via[used] = name
                     queue.append(used)
         return via
+
+    @cached_property
+    def _containers(self) -> set[str]:
+        """`RepoImpl` and the bundles mention every API's signature, but a spec rests only on the fields that it uses."""
+        if self.harness is None:
+            return set()
+        types = {self.harness.repo_impl, *filter(None, self.harness.packages.values())}
+        return types | {
+            name
+            for name, each in self.declarations.items()
+            if each.kind == "constructor" and name.rpartition(".")[0] in types
+        }
 
     def fields_of(self, spec: str) -> list[BundleField]:
         """The APIs that a spec reaches through `impl`."""
@@ -133,5 +146,5 @@ def parse_environment(reply: dict[str, Any], file_of: Mapping[str, str]) -> Envi
             )
             for api in data["apis"]
         )
-        harness = Harness(data["canonical"], dict(data["packages"]), fields, data["hasJointCommand"])
+        harness = Harness(data["canonical"], data["repoImpl"], dict(data["packages"]), fields, data["hasJointCommand"])
     return Environment(declarations, harness, reply.get("harnessProblem"))

@@ -13,7 +13,7 @@ from studio.lean.job import Job
 from studio.lean.process import Child, Ending, Outcome
 from studio.lean.program import Program
 
-SAMPLE_PATIENCE_MS = 1500
+SAMPLE_PATIENCE_MS = 1000
 _LOAD_SECONDS = 300
 
 

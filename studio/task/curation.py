@@ -12,6 +12,8 @@ from studio.task.model import CURATION, Task
 from studio.task.schema import read_valid
 
 RECORD = CURATION + "curation.json"
+PROOFS = CURATION + "Proofs.lean"
+TESTING = CURATION + "Testing.lean"
 _EMPTY = dump({"format": 1})
 
 
@@ -57,6 +59,18 @@ def remove_waivers(task: Task, code: str, subject: str) -> Edit:
     if kept == waivers(task):
         raise InputError(f"no waiver for {code} on `{subject}`", RECORD)
     return _set_waivers(task, kept, f"Withdraw the waiver of {code}")
+
+
+def pinned_inputs(task: Task, spec: str) -> list[list[list[str]]]:
+    """Each is a list of variables with the Lean text of their values."""
+    return list(read_record(task).get("pins", {}).get(spec, []))
+
+
+def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> Edit:
+    pins = {name: each for name, each in (read_record(task).get("pins", {}) | {spec: inputs}).items() if each}
+    return task.edit_to(
+        with_entry(task, "pins", pins), f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
+    )
 
 
 def source_folder(task: Task) -> Path | None:

@@ -1,19 +1,17 @@
 """Check a task: run each topic in the order that gives the curator news soonest."""
 
 import tempfile
-import threading
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
-from studio.checks import axioms, certificates, consistency, layout, reference, slots, solver_view, testing
-from studio.checks.findings import Code, Finding, Severity
+from studio.checks import axioms, consistency, layout, reference, slots, solver_view
+from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
-from studio.checks.report import Report, with_waivers
-from studio.checks.subject import Subject, find_subject, unchecked
+from studio.checks.report import Report
+from studio.checks.subject import unchecked
 from studio.checks.verdicts import SpecResult
-from studio.errors import InputError
 from studio.lean.build import Build
 from studio.lean.cache import Cache
 from studio.lean.environment import Environment
@@ -21,8 +19,9 @@ from studio.lean.job import Job
 from studio.lean.managed import LeanUnavailableError
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, WorkerLostError
-from studio.task.curation import Waiver, waivers
 from studio.task.model import TOOLCHAIN, Task
+from studio.workspace.examination import Examination
+from studio.workspace.tally import Tally
 
 _NOTHING_ELABORATED = Environment({}, None, "the task could not be loaded")
 
@@ -33,6 +32,7 @@ class CheckOptions:
     budget_seconds: float | None = None
     seed: int = 0
     use_cache: bool = True
+    preview: SpecResult | None = None  # a first verdict on the spec just edited, shown until its real one
 
 
 def check_task(
@@ -45,31 +45,22 @@ def check_task(
     return _Check(task, job or Job(), options or CheckOptions(), on_update).run()
 
 
-def readable_waivers(task: Task) -> list[Waiver]:
-    """A curation record that cannot be read is a finding, and waives nothing."""
-    with suppress(InputError):
-        return waivers(task)
-    return []
-
-
 class _Check:
     def __init__(self, task: Task, job: Job, options: CheckOptions, on_update: Callable[[Report], None] | None) -> None:
         self._task = task
         self._job = job
         self._options = options
-        self._on_update = on_update
-        self._waivers = readable_waivers(task)
-        self._base = Report(task.id, task.content_hash, task.revision)
-        self._findings: list[Finding] = []
-        self._results: dict[str, SpecResult] = {}
-        self._lock = threading.Lock()
+        self._tally = Tally(task, on_update, verdicts_are_findings=not options.quick)
+        self._add = self._tally.add
 
     def run(self) -> Report:
         task = self._task
         self._add(layout.check_readable(task))
+        if self._options.preview:
+            self._tally.record(self._options.preview)
         if task.manifest_violations:
             return self._finish(complete=True)
-        if any(finding.code is Code.BUILD_FAILED for finding in self._findings):
+        if any(finding.code is Code.BUILD_FAILED for finding in self._tally.findings):
             return self._finish(complete=True, unchecked_because="the lakefile cannot be read")
         self._add(layout.check_layout(task))
         self._add(slots.check_slots(task))
@@ -85,7 +76,7 @@ class _Check:
         except LeanUnavailableError as error:
             message = f"the build, the solver's view and the specs were not checked: {error}"
             self._add([Finding(Code.LEAN_UNAVAILABLE, "", message)])
-            self._base = replace(self._base, lean=None)
+            self._tally.note(lean=None)
             return self._finish(complete=False, unchecked_because="there is no usable Lean")
 
     def _check_with_lean(self) -> bool:
@@ -95,17 +86,16 @@ class _Check:
                 Cache() if self._options.use_cache else Cache(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             )
             lean = Lean.for_task(task, self._job, cache)
-            self._base = replace(self._base, lean=lean.toolchain.version)
+            self._tally.note(lean=lean.toolchain.version)
             build = lean.build(task, task.manifest.lean_files, "Building the reference")
             self._add(reference.check_reference(build))
             lab = stack.enter_context(self._open_lab(lean, build))
             environment = self._check_declarations(lab)
-            subjects = self._subjects(lab.build, environment)
-            trials = self._test(lab, subjects)
+            examination = Examination(lab, environment, self._tally, self._options.seed)
+            examination.test_specs(self._options.preview.name if self._options.preview else None)
             for mode in task.manifest.modes:
                 self._add(solver_view.check_solver_view(lean, build, environment, mode))
-            pairs = list(zip(subjects, trials, strict=True))
-            lab.each("Proving specs", pairs, lambda pair: self._record(certificates.try_to_prove(lab, *pair)))
+            examination.look_deeper()
             if lab.ran_over_budget:
                 self._add(
                     [Finding(Code.CHECK_INCOMPLETE, "", "the time budget ran out, so some searches were cut short")]
@@ -152,51 +142,8 @@ class _Check:
         self._add(layout.check_names_by_text(self._task, elaborated))
         self._add(axioms.check_sorry_words(self._task, environment))
 
-    def _subjects(self, build: Build, environment: Environment) -> list[Subject]:
-        found = [find_subject(build, environment, module, spec) for module, spec in self._task.manifest.specs]
-        for result in found:
-            if isinstance(result, SpecResult):
-                self._record(result)
-        return [subject for subject in found if isinstance(subject, Subject)]
-
-    def _test(self, lab: Lab, subjects: list[Subject]) -> list[testing.Trial]:
-        options = testing.sampling_options(lab, self._options.seed) if subjects else {}
-
-        def test(subject: Subject) -> testing.Trial:
-            trial = testing.run_trial(lab, subject, options)
-            self._record(trial.result)
-            return replace(trial, result=self._record(certificates.replay(lab, subject, trial.result)))
-
-        return lab.each("Testing specs", subjects, test)
-
-    def _add(self, findings: Iterable[Finding]) -> None:
-        if found := list(findings):
-            with self._lock:
-                self._findings += found
-                self._publish()
-
-    def _record(self, result: SpecResult) -> SpecResult:
-        with self._lock:
-            if self._results.get(result.name) != result:
-                self._results[result.name] = result
-                self._publish()
-        return result
-
-    def _publish(self) -> None:
-        if self._on_update:
-            self._on_update(self._report())
-
     def _finish(self, *, complete: bool, unchecked_because: str | None = None) -> Report:
-        self._base = replace(self._base, complete=complete)
         for module, spec in self._task.manifest.specs if unchecked_because else ():
-            self._results[spec.name] = unchecked(self._task, module, spec, f"not checked: {unchecked_because}")
-        return self._report()
-
-    def _report(self) -> Report:
-        names = [] if self._task.manifest_violations else [spec.name for _, spec in self._task.manifest.specs]
-        specs = tuple(self._results[name] for name in dict.fromkeys(names) if name in self._results)
-        about_specs = [] if self._options.quick else [finding for spec in specs if (finding := spec.finding())]
-        findings = sorted(
-            dict.fromkeys(self._findings + about_specs), key=lambda each: list(Severity).index(each.severity)
-        )
-        return with_waivers(replace(self._base, findings=tuple(findings), specs=specs), self._waivers)
+            self._tally.results[spec.name] = unchecked(self._task, module, spec, f"not checked: {unchecked_because}")
+        self._tally.note(complete=complete)
+        return self._tally.report()

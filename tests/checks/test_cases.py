@@ -10,10 +10,9 @@ from studio.workspace.checking import check_task
 from tests.support import CASES, bytes_in, case, copy_case, faults
 
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
-NAMES = ["sound-sort", "wrong-reference", "failing-guard", "spec-needs-aux"]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_gives_its_expected_result_however_it_was_saved(name, tmp_path):
     report = check_task(case(name))
     found = faults(report) | {

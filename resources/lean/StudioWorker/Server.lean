@@ -1,6 +1,9 @@
 import StudioWorker.Requests.Describe
-import StudioWorker.Requests.Test
-import StudioWorker.Requests.Prove
+import StudioWorker.Requests.Conflict
+import StudioWorker.Requests.Drafts
+import StudioWorker.Requests.Emptiness
+import StudioWorker.Requests.Mutate
+import StudioWorker.Requests.Resemblance
 import StudioWorker.Source.Outline
 /-! The protocol: one JSON request per line in; events, then one `result` or `error`, per line out.
 The first request names the modules to import. -/
@@ -27,7 +30,16 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "extend" => toJson <$> extendEnvironment (← ofExcept (request.getObjValAs? String "text"))
   | "test" => handle testSpec
   | "prove" => handle proveSpec
+  | "fromLemmas" => handle proveFromLemmas
   | "refute" => handle refuteSpec
+  | "trivial" => handle proveTrivial
+  | "vacuous" => handle proveVacuous
+  | "inconsistent" => handle proveInconsistent
+  | "conflict" => handle proveConflict
+  | "mutate" => handle mutate
+  | "resemblance" => resemblance
+  | "recheck" => handle recheck
+  | "preview" => handle preview
   | _ => throwError "unknown method `{method}`"
 
 private def parseOptions (settings : Array (Name × String)) : Options :=

@@ -70,6 +70,9 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
       let some used := env.find? name | continue
       let isOwn ← isTaskConstant name
       if used matches .axiomInfo _ && !part.isUnsafe then axioms := axioms.push name
+      -- Taking a structure apart uses all its fields.
+      if isOwn && isCasesOnRecursor env name && isStructure env name.getPrefix && !inProof then
+        uses := uses ++ (getStructureFields env name.getPrefix).filterMap (getProjFnForField? env name.getPrefix)
       if isOwn && (rangesOf env name).isNone then pending := pending.push (used, inProof || used matches .thmInfo _)
       else if isOwn then uses := if inProof then uses else uses.push name
       else
@@ -91,7 +94,8 @@ private def describeHarness (harness : Harness) : WorkerM Json := do
   let packages ← (getStructureFields env (← structureName? harness.repoImpl).get!).mapM fun field => do
     return (field, ← structureName? (← inferType (← mkProjection harness.canonical field)))
   let hasJointCommand := (Parser.runParserCategory env `command "joint_unsat first second by trivial").isOk
-  return json% { canonical: $(harness.canonical.constName!), packages: $(packages), apis: $(apis), hasJointCommand: $(hasJointCommand) }
+  return json% { canonical: $(harness.canonical.constName!), repoImpl: $(← structureName? harness.repoImpl),
+    packages: $(packages), apis: $(apis), hasJointCommand: $(hasJointCommand) }
 
 def describe : WorkerM Json := do
   let env ← getEnv

@@ -18,6 +18,26 @@ def proveSpec (request : ProveRequest) : WorkerM Json := do
   let first := if request.finite then (closedTactics names).take 2 else []
   return toJson (← prove? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first)
 
+structure LemmaRequest where
+  spec : Name
+  /-- Specs that are proved already, each with the name of its theorem. -/
+  lemmas : Array (Name × Name)
+  effort : Nat
+  deriving FromJson
+
+/-- A proof from other specs, which leaves the reference's code folded. The lemmas are taken as hypotheses. -/
+def proveFromLemmas (request : LemmaRequest) : WorkerM Json := do
+  let harness ← findHarness
+  let claim (spec : Name) := return mkApp (← lowestConst spec) harness.canonical
+  let names ← unfoldableAmong (← reachable (request.lemmas.map (·.1) |>.push request.spec))
+  let introductions := request.lemmas.toList.map fun (_, name) => s!"have := {name}"
+  let opening := "\n".intercalate (introductions ++ [s!"simp only {nameList names.statements} at *"])
+  let attempts := [s!"grind {nameList names.forGrind}", s!"intros; simp_all {nameList names.all}"].map (s!"{opening}\n{·}")
+  withLocalDeclsDND (← request.lemmas.mapM fun (spec, name) => return (name, ← claim spec)) fun _ => withoutModifyingEnv do
+    let statement ← claim request.spec
+    let some script ← firstClosing? (← freshGoal statement) attempts request.effort | return .null
+    return toJson (← certify? statement script)
+
 structure RefuteRequest where
   spec : Name
   assignment : Assignment

@@ -23,7 +23,7 @@ def Shapes.assignment (shapes : Shapes) (input : Input) : Assignment :=
 
 def Findings.toJson (shapes : Shapes) (findings : Findings) : Json := json% {
   samples: $(findings.passed), tried: $(findings.tried), stage: $(findings.stage), exhaustive: $(findings.exhaustive),
-  magnitude: $(allStages[findings.stage]!.magnitude),
+  cutShort: $(findings.cutShort),
   counterexample: $(findings.counterexample.map shapes.assignment), suspect: $(findings.suspect.map shapes.assignment) }
 
 /-- Make ready to sample, with the watchdog told of every input. `describe` says what to report if one never ends. -/
@@ -45,7 +45,7 @@ private def typeOfShape (shape : ShapeId) : WorkerM (Option Expr) :=
   return ((← (← read).shapeIds.get).toList.find? (·.2 == shape)).map (·.1)
 
 /-- The input that a pinned counterexample stands for. Values that no longer fit are left to chance. -/
-private unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM Input :=
+unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM Input :=
   assignment.toArray.flatMapM fun (name, text) => do
     if name == conjunctChoice then return #[{ name, shape := 0, value := .number text.toNat! }]
     (program.variables.filter (·.1 == name)).toList.eraseDups.toArray.filterMapM fun (_, shape) => do

@@ -61,6 +61,9 @@ private def chooseConstructor (shape : ShapeId) (constructors : Array Constructo
   if preferred.isEmpty || (leaves.contains index && (← chance 25)) then return index else pick preferred
 
 private def reuse (shape : ShapeId) (size : Nat) : Sampler (Option Value) := do
+  let favoured := (← get).focus.filter (·.shape == shape)
+  if !favoured.isEmpty then
+    if ← chance 30 then return (← pick favoured).value
   let roll ← below 20
   let known ← if roll < 4 then seenOf shape else if roll < 7 && size > 0 then pure (← get).pool[shape]! else pure #[]
   if known.isEmpty then return none

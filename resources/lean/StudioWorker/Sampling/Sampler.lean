@@ -36,6 +36,8 @@ structure Sampler.State where
   fuel : Nat := 0
   /-- The parts of the current sample, reused to make collisions likely. -/
   seen : Array Typed := #[]
+  /-- Values to try far more often than chance would. -/
+  focus : Array Typed := #[]
   /-- Per shape: values from the task's guards, and values that met premises. -/
   pool : Array (Array Value) := #[]
 

@@ -1,6 +1,7 @@
 import Std.Data.HashSet
 import StudioWorker.Sampling.Shrink
-/-! The search for a counterexample. It is bounded by samples and heartbeats, never by time, so it repeats. -/
+/-! The search for a counterexample. It is bounded by samples and heartbeats, so it repeats.
+Heartbeats miss loops that allocate nothing, so the clock is a safety net, and the findings say when it was needed. -/
 namespace StudioWorker
 
 /-- Inputs grow by stages, so that a reference too slow for large ones is still tested on small ones. -/
@@ -17,6 +18,9 @@ def allStages : Array Stage :=
 /-- Fewer inputs than this say nothing about a spec. -/
 def enoughSamples : Nat := 20
 
+/-- The clock ends a stage that spends its heartbeats more slowly than this. Most spend them ten times as fast. -/
+def heartbeatsPerMs : Nat := 1000
+
 structure Findings where
   tried : Nat := 0
   /-- Distinct inputs that met the premises and the conclusion. -/
@@ -25,6 +29,7 @@ structure Findings where
   stage : Nat := 0
   /-- There are no other inputs to try. -/
   exhaustive : Bool := false
+  cutShort : Bool := false
   counterexample : Option Input := none
   /-- An input that seems to fail, though a bounded search cannot show it. -/
   suspect : Option Input := none
@@ -103,7 +108,9 @@ private unsafe def runStage (index : Nat) (quota tries effort : Nat) : Searching
   modify ({ · with stage := index, dearest := 0 })
   let goal := (← get).passed + quota
   let limit := (← IO.getNumHeartbeats) + effort
+  let deadline := (← IO.monoMsNow) + effort / heartbeatsPerMs
   for _ in [0:tries] do
+    if (← IO.monoMsNow) > deadline then modify ({ · with cutShort := true }); break
     let progress ← get
     if progress.isSettled || progress.passed ≥ goal || (← IO.getNumHeartbeats) > limit then break
     search.onProgress progress.toFindings
@@ -128,12 +135,13 @@ private unsafe def explore : Searching Unit := do
     if progress.known.size == 1 && progress.promising == #[#[]] then break
     affordable := index
     -- The next stage multiplies the cost of whatever grows with its input.
+    if progress.cutShort && (progress.passed ≥ enoughSamples || index ≥ 2) then break
     if progress.dearest * (if stage.magnitude ≥ 5000 then 40 else 4) > search.effort then break
   if !search.careful || (← get).passed ≥ enoughSamples then return
   tryEverything
   for index in [2, 3, 1] do
     let progress ← get
-    if progress.exhaustive || progress.passed ≥ enoughSamples then break
+    if progress.exhaustive || progress.passed ≥ enoughSamples || (progress.cutShort && index != 2) then break
     runStage (min index affordable) (2 * enoughSamples) 6000 (4 * search.effort)
 
 unsafe def Search.run (search : Search) : Sampler Findings := do

@@ -1,0 +1,67 @@
+import StudioWorker.Mutation.Code
+/-! Which definitions repeat each other, and which only hand their work on. -/
+open Lean Meta
+namespace StudioWorker
+
+private def isFunction (name : Name) : WorkerM Bool := do
+  let env ← getEnv
+  let some (.defnInfo info) := env.find? name | return false
+  return (← isTaskConstant name) && !env.isProjectionFn name && !(← isTypeFormerType info.type)
+
+/-- A hash of a definition's code that ignores its name, and the names of its helpers and variables. -/
+private partial def codeHash (name : Name) (enclosing : List Name) : StateRefT (NameMap UInt64) WorkerM UInt64 := do
+  if let some depth := enclosing.idxOf? name then return hash depth
+  if let some known := (← get).find? name then return known
+  let some body := writtenBody? (← getEnv) name | return name.hash
+  let anonymous ← Meta.transform body (pre := fun term => do
+    if let .mdata _ inner := term then return .visit inner
+    if ← isProof term then return .done (mkConst ``True.intro)
+    let .const used _ := term | return .continue
+    if ← isFunction used then return .done (mkRawNatLit (← codeHash used (name :: enclosing)).toNat) else return .done (mkConst used))
+    (skipConstInApp := false)
+  modify (·.insert name anonymous.eta.hash)
+  return anonymous.eta.hash
+
+/-- A variable, a literal, or a field or constructor of such. -/
+private partial def isPlain (term : Expr) : MetaM Bool := do
+  if (← isProof term) || (← isTypeFormer term) || (← isClass? (← inferType term)).isSome then return true
+  match term.consumeMData with
+  | .fvar _ | .lit _ => return true
+  | .proj _ _ whole => isPlain whole
+  | term =>
+    let .const name _ := term.getAppFn | return false
+    let isSimple := name == ``OfNat.ofNat || (← isConstructorApp term) || ((← getProjectionFnInfo? name).any (!·.fromClass))
+    if isSimple then term.getAppArgs.allM isPlain else return false
+
+/-- The function of the task that does a body's work. A conversion on the way in or out does not hide it. -/
+private partial def worker? (body : Expr) (conversions : Nat := 2) : WorkerM (Option Name) := do
+  let body := exposeHead body
+  if let (.proj _ _ whole, left + 1) := (body, conversions) then return ← worker? whole left
+  let .const name _ := body.getAppFn | return none
+  let busy ← body.getAppArgs.filterM (not <$> isPlain ·)
+  let isConversion (term : Expr) : WorkerM Bool := do
+    let .const inner _ := term.getAppFn | return false
+    return !(← isFunction inner) && (← term.getAppArgs.filterM (not <$> isPlain ·)).isEmpty
+  if ← isMatcher name then return none
+  if ← isFunction name then return if ← busy.allM isConversion then name else none
+  let (#[inner], left + 1) := (busy, conversions) | return none
+  let isUnary := (← body.getAppArgs.filterM fun argument => return argument.hasFVar && !(← isTypeFormer argument) && (← isClass? (← inferType argument)).isNone).size ≤ 1
+  if isUnary && !(← whnfD (← inferType inner)).isForall then worker? inner left else return none
+
+/-- For each function of the task: its code's hash (null if it is too plain to matter), and whom it hands its work to. -/
+def resemblance : WorkerM Json := do
+  let env ← getEnv
+  let names ← ((← taskConstants).map (·.name)).filterM fun name => do
+    return (declRangeExt.find? env name).isSome && (← isFunction name) && (← isClass? (← getConstInfo name).type.getForallBody).isNone
+  let hashes ← IO.mkRef {}
+  let entries ← names.filterMapM fun name => Except.toOption <$> bounded 20000 do
+    let some body := writtenBody? env name | failure
+    let (code, known) ← (codeHash name []).run (← hashes.get)
+    hashes.set known
+    lambdaTelescope body fun _ inner => do
+      let isPlain ← isPlain inner
+      let handsTo := (← worker? inner).filter (· != name)
+      return (name.toString, json% { code: $(if isPlain then none else some (toString code)), handsTo: $(handsTo) })
+  return Json.mkObj entries.toList
+
+end StudioWorker

@@ -1,0 +1,112 @@
+"""The reference's algorithm, left where a solver in codeproof mode can read it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from studio.checks.emptiness import about_api
+from studio.checks.findings import Code, Finding
+from studio.checks.lab import Lab
+from studio.lean.bindings import BoundApi
+from studio.lean.environment import Declaration, Environment, meaning_hash
+from studio.task.manifest import Mode
+from studio.task.markers import AUX_KEYS
+from studio.task.model import Task
+from studio.task.render import graded_copy
+from studio.task.tokens import Kind, code_tokens
+
+_FEWEST_TELLING_TOKENS = 14
+
+
+@dataclass(frozen=True)
+class Leak:
+    api: BoundApi
+    source: Declaration
+    is_called: bool  # and not just repeated
+
+
+def is_hidden(task: Task, declaration: Declaration) -> bool:
+    slot = task.markup(declaration.file).slot_at(declaration.line)
+    return declaration.file in task.manifest.impl_files and slot is not None and slot.key in ("code", *AUX_KEYS)
+
+
+def find_leaks(
+    task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Any]
+) -> Iterator[Leak]:
+    api_names = {bound.declaration.name for bound in apis if bound.declaration}
+    visible = {
+        name: each
+        for name, each in environment.declarations.items()
+        if name not in api_names and each.kind in ("def", "partial") and not each.is_spec and not is_hidden(task, each)
+    }
+    by_code = {
+        resemblance[name]["code"]: each for name, each in visible.items() if resemblance.get(name, {}).get("code")
+    }
+    for bound in apis:
+        for name in _working_chain(bound, api_names, resemblance):
+            if source := visible.get(name) or by_code.get(resemblance.get(name, {}).get("code")):
+                yield Leak(bound, source, is_called=name in visible)
+                break
+
+
+def _working_chain(bound: BoundApi, api_names: set[str], resemblance: Mapping[str, Any]) -> list[str]:
+    """The API's definition, the one that it hands its work to, and so on. Another API's code is not given away."""
+    chain = [bound.declaration.name] if bound.declaration else []
+    while (
+        chain and (following := resemblance.get(chain[-1], {}).get("handsTo")) and following not in {*chain, *api_names}
+    ):
+        chain.append(following)
+    return chain
+
+
+def check_leaks(lab: Lab, environment: Environment, apis: Sequence[BoundApi]) -> Iterator[Finding]:
+    task = lab.task
+    if Mode.CODEPROOF not in task.manifest.modes:
+        return
+    resemblance = lab.ask("resemblance", meaning_hash(environment.declarations.values()), seconds=60).result or {}
+    leaks = list(find_leaks(task, environment, apis, resemblance))
+    for leak in leaks:
+        how = "hands its work to" if leak.is_called else "repeats"
+        message = f"its code {how} `{leak.source.display_name}`, which the solver can read in {leak.source.file}"
+        yield about_api(Code.LEAK_REFERENCE, leak.api, message)
+    elaborated = {each.file for each in environment.declarations.values()}
+    shown = {
+        path: _wording(file.text)
+        for path, file in graded_copy(task, Mode.CODEPROOF).files.items()
+        if file.is_text and path not in elaborated
+    }
+    api_names = {bound.declaration.name for bound in apis if bound.declaration}
+    for bound in apis:
+        if all(leak.api is not bound for leak in leaks):
+            chain = [
+                environment.declarations[name]
+                for name in _working_chain(bound, api_names, resemblance)
+                if name in environment.declarations
+            ]
+            bodies = [
+                body for each in chain if (body := _wording(_body(task, each))).count(" ") > _FEWEST_TELLING_TOKENS
+            ]
+            if path := next((path for path, text in shown.items() if any(body in text for body in bodies)), None):
+                yield about_api(
+                    Code.LEAK_REFERENCE, bound, f"its code is repeated in {path}, which the solver can read"
+                )
+
+
+def _body(task: Task, declaration: Declaration) -> str:
+    """What follows the header, less a leading `fun`, since a copy may have its binders in the header instead."""
+    tokens = [
+        each
+        for each in code_tokens(task.text(declaration.file))
+        if declaration.line <= each.line <= declaration.last_line
+    ]
+    words = [token.text for token in tokens]
+    start = next((index + 1 for index, word in enumerate(words) if word in (":=", "|")), len(words))
+    if words[start : start + 1] == ["fun"] and "=>" in words[start:]:
+        start = words.index("=>", start) + 1
+    return " ".join(words[start:])
+
+
+def _wording(text: str) -> str:
+    """Tokens between single spaces, with each name replaced by its last part."""
+    words = (token.text.rpartition(".")[2] if token.kind is Kind.WORD else token.text for token in code_tokens(text))
+    return f" {' '.join(words)} "
