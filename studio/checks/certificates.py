@@ -17,7 +17,7 @@ from studio.task.tokens import code_tokens
 EFFORT = 5000  # thousands of heartbeats for each search
 KEPT = "-- kept in Proofs.lean"
 THEOREM_KINDS = {Verdict.PROVED: "prove", Verdict.REFUTED: "disprove", Verdict.UNSATISFIABLE: "unsat"}
-_SECONDS = 6
+_SECONDS = 5
 _KEPT_SECONDS = 600
 _MOST_LEMMAS = 5
 
@@ -76,7 +76,7 @@ class Prover:
             digest(subject.rests_on, *(each.rests_on for each in lemmas)),
             spec=subject.declaration.name,
             lemmas=[[each.declaration.name, each.spec.theorem("prove")] for each in lemmas],
-            effort=EFFORT // 6,
+            effort=EFFORT // 8,
         )
         return as_proved(result, proof) if proof else result
 

@@ -40,7 +40,8 @@ private def after (goal : MVarId) (opener : String) (solve : MVarId → OptionT 
 private def closeWith (goal : MVarId) (tactics : List String) : OptionT WorkerM String :=
   tactics.firstM (search.after goal · fun _ => failure)
 
-private def grind : String := s!"grind {nameList search.names.forGrind}"
+/-- With many definitions to unfold, `grind` only spends the budget. -/
+private def fullGrind : List String := if search.names.forGrind.size ≤ 7 then [s!"grind {nameList search.names.forGrind}"] else []
 private def lightGrind : String := s!"grind {nameList (search.names.recursive.filter search.names.forGrind.contains)}"
 
 private def mentionsWords (goal : MVarId) : MetaM Bool := goal.withContext do
@@ -68,13 +69,18 @@ private def inductionTargets (goal : MVarId) : MetaM (List String) := goal.withC
     return s!"induction {← x.fvarId!.getUserName}{if names.isEmpty then "" else " generalizing "}{" ".intercalate names}"
 
 private def byInduction (goal : MVarId) : OptionT WorkerM String := do
-  let case (goal : MVarId) := search.simplify goal <|> search.closeWith goal [search.grind]
   let attempt (goal : MVarId) : OptionT WorkerM String := do
     let target ← instantiateMVars (← goal.getType)
     let calls := search.names.recursive.filter target.getUsedConstants.contains
-    ((calls.toList.take 1).map (s!"fun_induction {·}") ++ (← inductionTargets goal)).firstM (search.after goal · case)
+    ((calls.toList.take 1).map (s!"fun_induction {·}") ++ (← inductionTargets goal)).firstM (search.after goal · search.simplify)
   if search.names.functions.isEmpty then attempt goal
   else search.after goal s!"try simp only {nameList search.names.functions} at *" attempt
+
+/-- Follow the code's own case distinctions. -/
+private def byCases (goal : MVarId) : OptionT WorkerM String := do
+  guard !search.names.functions.isEmpty
+  search.after goal s!"simp only {nameList search.names.functions} at * <;> split" fun goal =>
+    search.simplify goal <|> search.closeWith goal [s!"(repeat' split) <;> simp_all {nameList search.names.all} <;> omega"]
 
 /-- Introduce variables, unfold the statement and split conjunctions; then prove each part. -/
 partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String := do
@@ -88,8 +94,9 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
   if target.isAppOf ``And then return ← search.after goal "refine ⟨?_, ?_⟩" (solve · true)
   search.closeWith goal (if target.hasFVar then ["rfl"] else ["decide +kernel"])
     <|> search.simplify goal
-    <|> search.closeWith goal [search.grind]
+    <|> search.closeWith goal search.fullGrind
     <|> search.byInduction goal
+    <|> search.byCases goal
 
 end ProofSearch
 

@@ -40,11 +40,13 @@ private def rangesOf (env : Environment) (name : Name) : Option DeclarationRange
 
 private def isCore (env : Environment) (name : Name) : Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
 
-/-- The opaque constants behind a library constant. Hashing and machine words are left out: lemmas hide them. -/
+/-- The opaque constants behind a library constant. Hashing, machine words and panic messages are left out:
+lemmas hide them. -/
 private partial def opaquesBehind (env : Environment) (name : Name) : StateM (NameMap (Array Name)) (Array Name) := do
   if let some known := (← get).find? name then return known
   modify (·.insert name #[])
-  let hidden := name.getRoot == `Std || name.getRoot == `System || name.components.any fun part => (part.toString.toLower.splitOn "hash").length > 1
+  let hidden := name.getRoot == `Std || name.getRoot == `System || 
+    ["hash", "panic", "internal"].any fun word => (name.toString.toLower.splitOn word).length > 1
   let found ← match env.find? name with
     | some (.opaqueInfo _) => pure (if hidden then #[] else #[name])
     | some (.defnInfo info) => if hidden then pure #[] else info.value.getUsedConstants.flatMapM (opaquesBehind env)

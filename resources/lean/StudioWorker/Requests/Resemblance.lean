@@ -13,14 +13,15 @@ private partial def codeHash (name : Name) (enclosing : List Name) : StateRefT (
   if let some depth := enclosing.idxOf? name then return hash depth
   if let some known := (← get).find? name then return known
   let some body := writtenBody? (← getEnv) name | return name.hash
-  let anonymous ← Meta.transform body (pre := fun term => do
-    if let .mdata _ inner := term then return .visit inner
-    if ← isProof term then return .done (mkConst ``True.intro)
-    let .const used _ := term | return .continue
-    if ← isFunction used then return .done (mkRawNatLit (← codeHash used (name :: enclosing)).toNat) else return .done (mkConst used))
-    (skipConstInApp := false)
-  modify (·.insert name anonymous.eta.hash)
-  return anonymous.eta.hash
+  let env ← getEnv
+  let used := body.getUsedConstants
+  let standIns ← used.mapM fun constant => do
+    if ← isFunction constant then return mkRawNatLit (← codeHash constant (name :: enclosing)).toNat
+    return mkConst (if env.find? constant matches some (.thmInfo _) then .anonymous else constant)
+  let plain ← Core.transform body (pre := fun term => return if let .mdata _ inner := term then .visit inner else .continue)
+  let code := (plain.replace fun term => term.constName?.bind used.idxOf? |>.map (standIns[·]!)).eta.hash
+  modify (·.insert name code)
+  return code
 
 /-- A variable, a literal, or a field or constructor of such. -/
 private partial def isPlain (term : Expr) : MetaM Bool := do
