@@ -101,16 +101,9 @@ def _candidates(bench: Workbench, listed: Task, spec_file: str, target: Located,
             texts = {spec_file: spliced(outline.text, [Splice(*command.lines, marked)])}
         else:
             texts = {outline.file: spliced(outline.text, [removal(outline.text, *command.lines)])}
-            texts[spec_file] = _appended(bench, spec_file, texts.get(spec_file, listed.text(spec_file)), marked)
+            texts[spec_file] = bench.appended_at_root(spec_file, texts.get(spec_file, listed.text(spec_file)), marked)
         kept = Original(outline.file, original, marked, None if stays else anchor_before(outline, command))
         yield with_original(listed.with_texts(texts), name, kept)
-
-
-def _appended(bench: Workbench, file: str, text: str, addition: str) -> str:
-    may_have_scopes = file in bench.build.units and ("namespace" in text or "section" in text)
-    commands = bench.outline(file).commands if may_have_scopes else []
-    closers = "".join(f"\nend {scope}".rstrip() + "\n" for scope in (commands[-1].scopes if commands else []))
-    return f"{terminated(text)}{closers}\n{addition}"
 
 
 def _texts(bench: Workbench, target: Located, name: str, stays: bool) -> Iterator[str]:

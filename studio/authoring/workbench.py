@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from studio.authoring.outline import Located, Outline, parse_outline
 from studio.errors import InputError
 from studio.lean.bindings import BoundApi, bind_apis
 from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
-from studio.lean.environment import Environment
+from studio.lean.environment import Declaration, Environment
 from studio.lean.job import Job
 from studio.lean.session import Lean
 from studio.lean.worker import Worker
 from studio.task.document import digest
 from studio.task.model import Task
+from studio.task.source_text import terminated
 from studio.task.tokens import Kind, code_tokens, imports, name_parts, tokenize
 
 DECLARING_KEYWORDS = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque", "axiom")
@@ -48,11 +50,11 @@ class Workbench:
     def __init__(self, task: Task, job: Job) -> None:
         self.task = task
         self.manifest = task.manifest
-        self._job = job
+        self.job = job
 
     @cached_property
     def _lean(self) -> Lean:
-        return Lean.for_task(self.task, self._job).for_workers()
+        return Lean.for_task(self.task, self.job).for_workers()
 
     @cached_property
     def build(self) -> Build:
@@ -67,6 +69,11 @@ class Workbench:
     def apis(self) -> list[BoundApi]:
         self.require_built([self.manifest.harness])
         return bind_apis(self.task, self.environment)
+
+    @cached_property
+    def resemblance(self) -> dict[str, Any]:
+        with self._lean.worker(self.build) as worker:
+            return dict(worker.call(self.job, "resemblance", seconds=_OUTLINE_SECONDS))
 
     @property
     def routes(self) -> dict[str, str]:
@@ -95,10 +102,10 @@ class Workbench:
         key = digest("outline", self._lean.program.identity, unit.key, repr(request))
         reply = self._lean.cache.read(key)
         if reply is None:
-            self._job.report(f"Reading {file}")
+            self.job.report(f"Reading {file}")
             libraries = [token.text for token in imports(text) if self.task.lakefile.file_of(token.text) is None]
             with Worker(self._lean.program, self.build, unit.imports, libraries) as worker:
-                reply = worker.call(self._job, "outline", seconds=_OUTLINE_SECONDS, **request)
+                reply = worker.call(self.job, "outline", seconds=_OUTLINE_SECONDS, **request)
             self._lean.cache.write(key, reply)
         return parse_outline(file, text, reply)
 
@@ -132,6 +139,24 @@ class Workbench:
             for error in (error for error in self.build.units[file].errors if error.line >= hints[file][0]):
                 raise InputError(f"mend this first: {error.message}", file, error.line)
         raise InputError(f"nothing in the task is named `{name}`")
+
+    def place_of(self, declaration: Declaration) -> Near:
+        """Where a declaration stands now. None for one that has no command of its own."""
+        outline = self.outline(declaration.file)
+        found = (
+            each
+            for command in outline.commands
+            for each in command.definitions
+            if each.name == declaration.display_name
+        )
+        return next(((declaration.file, outline.line(each.identifier.start)) for each in found), None)
+
+    def appended_at_root(self, file: str, text: str, addition: str) -> str:
+        """A file's text with something at its end, after whatever namespaces and sections it leaves open."""
+        may_have_scopes = file in self.build.units and ("namespace" in text or "section" in text)
+        commands = self.outline(file).commands if may_have_scopes else []
+        closers = "".join(f"\nend {scope}".rstrip() + "\n" for scope in (commands[-1].scopes if commands else []))
+        return f"{terminated(text)}{closers}\n{addition}"
 
     def first_that_builds(self, candidates: Iterable[Task], doing: str, place: Located | None = None) -> Task:
         """The first version of the task that has no more errors, in any file, than it has now."""

@@ -12,6 +12,7 @@ from studio.checks.verdicts import SpecResult, Verdict
 from studio.lean.environment import Harness
 from studio.task.curation import PROOFS
 from studio.task.document import digest
+from studio.task.source_text import without_imports
 from studio.task.tokens import code_tokens
 
 EFFORT = 5000  # thousands of heartbeats for each search
@@ -99,7 +100,7 @@ class Prover:
             for name, (each, verdict) in wanted.items()
         ]
         answer = self.lab.ask(
-            "recheck", task.content_hash, seconds=_KEPT_SECONDS, text=task.text(PROOFS), claims=claims
+            "recheck", task.content_hash, seconds=_KEPT_SECONDS, text=without_imports(task.text(PROOFS)), claims=claims
         )
         if answer.result is None:
             return {}, [

@@ -120,3 +120,12 @@ class Satisfiability(StrEnum):
     TESTED = "tested"
     IMPOSSIBLE = "impossible"
     UNKNOWN = "unknown"
+
+    @property
+    def sentence(self) -> str:
+        return {
+            Satisfiability.PROVED: "The specs can be met together, by proof.",
+            Satisfiability.TESTED: "That the specs can be met together is supported by tests only.",
+            Satisfiability.IMPOSSIBLE: "The specs cannot be met together.",
+            Satisfiability.UNKNOWN: "Nothing shows that the specs can be met together.",
+        }[self]

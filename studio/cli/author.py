@@ -1,4 +1,4 @@
-"""`new`, `module`, `properties`, `mark` and `unmark`."""
+"""`new`, `module`, `properties`, `mark`, `unmark` and `fix`."""
 
 import re
 from collections.abc import Callable
@@ -22,6 +22,7 @@ from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.saving import save_edit
 from studio.task.scaffold import add_module, read_properties, set_properties
+from studio.workspace.fixing import mend
 from studio.workspace.tasks import create_task, open_one
 
 commands = typer.Typer()
@@ -157,3 +158,18 @@ def unmark(
 ) -> None:
     """Turn an API, spec or helper back into ordinary Lean."""
     change_task(path, workspace, dry_run, lambda task, job: unmark_declaration(task, job, name=name))
+
+
+@commands.command()
+def fix(path: TaskArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None) -> None:
+    """Apply the fixes that need no judgement."""
+
+    def prepare(task: Task, job: Job) -> Edit:
+        mending = mend(task, job)
+        for title in mending.done:
+            say(("✓ ", "green"), title)
+        for cause in mending.refused:
+            say(("not applied: ", "yellow"), cause, error=True)
+        return mending.edit
+
+    change_task(path, workspace, dry_run, prepare)

@@ -1,4 +1,4 @@
-"""`check`, `waive`, `unwaive` and `history`."""
+"""`check`, `waive`, `unwaive`, `keep`, `pin` and `history`."""
 
 from typing import Annotated
 
@@ -6,14 +6,18 @@ import typer
 
 from studio.checks.findings import Code
 from studio.checks.report import Report, report_to_json
-from studio.checks.verdicts import Verdict
+from studio.checks.verdicts import SpecResult, Verdict
+from studio.cli.author import change_task
 from studio.cli.options import JsonOption, PathsArgument, TaskArgument, WorkspaceOption
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import InputError
-from studio.task.curation import remove_waivers
+from studio.lean.job import Job
+from studio.task.curation import remove_waivers, set_pinned_inputs
+from studio.task.edit import Edit
+from studio.task.model import Task
 from studio.task.reading import read_task
 from studio.task.saving import save_edit
-from studio.workspace import waiving
+from studio.workspace import keeping, waiving
 from studio.workspace.checking import CheckOptions, check_task
 from studio.workspace.history import check_and_record, task_history
 from studio.workspace.tasks import locate_tasks, open_one
@@ -54,6 +58,8 @@ def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
         say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
     for finding in report.findings:
         print_finding(finding)
+    if report.specs and with_specs:
+        say(f"  {report.satisfiable.sentence}")
     say("  ", ("ok", "green") if report.ok else ("not ok", "red"), f": {report.summary}")
 
 
@@ -87,6 +93,52 @@ def unwaive(
     task = open_one(path, workspace)
     save_edit(task.folder, remove_waivers(task, code, subject))
     say(f"Withdrew the waiver of {code} {subject}")
+
+
+@commands.command()
+def keep(
+    path: TaskArgument,
+    specs: Annotated[list[str] | None, typer.Argument(help="By default, every proved spec.")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Keep the proofs that were found in the curation folder, where they are rechecked."""
+
+    def prepare(task: Task, job: Job) -> Edit:
+        report = check_task(task, job)
+        for name in specs or ():
+            if not _result_of(report, name).certified:
+                raise InputError(f"no proof was found about `{name}`")
+        return keeping.keep_proofs(
+            task, report, specs or [each.name for each in report.specs if each.verdict is Verdict.PROVED]
+        )
+
+    change_task(path, workspace, False, prepare)
+
+
+@commands.command()
+def pin(
+    path: TaskArgument,
+    spec: str,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the spec's pinned inputs instead.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Pin a spec's counterexample, so that every later check tries it first."""
+
+    def prepare(task: Task, job: Job) -> Edit:
+        return (
+            set_pinned_inputs(task, spec, [])
+            if clear
+            else keeping.pin_counterexample(task, _result_of(check_task(task, job), spec))
+        )
+
+    change_task(path, workspace, False, prepare)
+
+
+def _result_of(report: Report, spec: str) -> SpecResult:
+    result = report.spec(spec)
+    if result is None:
+        raise InputError(f"{report.task_id} has no spec `{spec}`")
+    return result
 
 
 @commands.command()

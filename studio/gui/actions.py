@@ -95,7 +95,7 @@ class TaskActions:
 
     def new_module(self) -> None:
         def add(name: str) -> None:
-            self._apply(lambda task: add_module(task, name))
+            self.apply(lambda task: add_module(task, name))
             if task := self._controller.task:
                 added = next(module for module in task.manifest.modules if module.name == name.replace("/", "."))
                 self._panes.go_to(added.impl, 2)
@@ -105,12 +105,12 @@ class TaskActions:
     def edit_properties(self) -> None:
         if task := self._controller.task:
             dialogs.ask_properties(
-                self._panes, read_properties(task), lambda new: self._apply(lambda task: set_properties(task, new))
+                self._panes, read_properties(task), lambda new: self.apply(lambda task: set_properties(task, new))
             )
 
     def choose_source(self) -> None:
         def link(folder: Path) -> None:
-            self._apply(lambda task: set_source_folder(task, folder))
+            self.apply(lambda task: set_source_folder(task, folder))
             self._panes.show_stage(Stage.SOURCE)
 
         dialogs.ask_folder(
@@ -118,7 +118,7 @@ class TaskActions:
         )
 
     def check(self, *, use_cache: bool = True) -> None:
-        if self._may_run_code():
+        if self.may_run_code():
             self._controller.check(use_cache=use_cache)
 
     @property
@@ -144,7 +144,7 @@ class TaskActions:
         )
         note = f"Let {what} through. The reason goes into the release; the waiver lapses if the cause changes."
         dialogs.ask_text(
-            self._panes, "Waive", note, "Reason", lambda reason: self._apply(lambda task: waive(task, findings, reason))
+            self._panes, "Waive", note, "Reason", lambda reason: self.apply(lambda task: waive(task, findings, reason))
         )
 
     def withdraw_waiver(self) -> None:
@@ -168,7 +168,7 @@ class TaskActions:
             self._controller.failed.emit(StudioError("name the folder to export to"))
             return
         folders = self._panes.workspace.folders if page.whole_workspace.isChecked() else [task.folder]
-        if not self._may_run_code(folders) or not self._controller.save():
+        if not self.may_run_code(folders) or not self._controller.save():
             return
         page.outcome.clear()
         self._controller.operations.start(
@@ -178,7 +178,7 @@ class TaskActions:
         )
 
     def with_lean(self, label: str, prepare: Callable[[Task, Job], Edit]) -> None:
-        if self._may_run_code():
+        if self.may_run_code():
             self._controller.change_with_lean(label, prepare)
 
     def _at_cursor(self, verb: str, marking: _Marking) -> None:
@@ -190,12 +190,12 @@ class TaskActions:
         else:
             self._controller.failed.emit(StudioError("put the cursor in a declaration first"))
 
-    def _apply(self, prepare: Callable[[Task], Edit]) -> None:
+    def apply(self, prepare: Callable[[Task], Edit]) -> None:
         """For forms, which show a failure themselves."""
         if session := self._controller.session:
             session.apply(prepare(session.task))
 
-    def _may_run_code(self, folders: list[Path] | None = None) -> bool:
+    def may_run_code(self, folders: list[Path] | None = None) -> bool:
         task = self._controller.task
         untrusted = [folder for folder in folders or ([task.folder] if task else []) if not is_trusted(folder)]
         if untrusted:

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.checks.report import Report, with_waivers
-from studio.errors import StudioError
+from studio.errors import InputError, StudioError
 from studio.gui.runner import Runner
 from studio.lean.job import Job
 from studio.task.edit import Edit
@@ -17,11 +18,12 @@ from studio.workspace.checking import CheckOptions, check_task
 from studio.workspace.doctor import prepare_lean
 from studio.workspace.history import check_and_record, last_report
 from studio.workspace.open_task import TYPING, OpenTask
+from studio.workspace.preview import SpecPreview
 from studio.workspace.tally import readable_waivers
 from studio.workspace.tasks import is_trusted
 
 _log = logging.getLogger(__name__)
-_TYPING_PAUSE_MS = 500
+_TYPING_PAUSE_MS = 400
 _PROTECT_MS = 400
 _WATCH_MS = 1500
 _REDRAW_MS = 60
@@ -45,6 +47,8 @@ class Controller(QObject):
         self.checks.failed.connect(self.failed)
         self.set_up.failed.connect(self._set_up_failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
+        self._preview = SpecPreview()
+        self._typed_at: tuple[str, int] | None = None  # the last place in a Spec file, until it is checked
         self._check_timer = self._timer(_TYPING_PAUSE_MS, self.check)
         self._protect_timer = self._timer(_PROTECT_MS, self._protect)
         self._redraw_timer = self._timer(_REDRAW_MS, self.reported.emit)
@@ -89,6 +93,8 @@ class Controller(QObject):
             timer.stop()
         for runner in self.runners:
             runner.shut_down()
+        self._preview.close()
+        self._typed_at = None
         if self.session:
             self.session.close(discard=discard)
         self.session = None
@@ -144,10 +150,18 @@ class Controller(QObject):
             quick = True
         # The history is of the folder, so drafts and quick looks stay out of it.
         run = check_task if quick or self.session.unsaved.changes else check_and_record
-        options = CheckOptions(quick=quick, use_cache=use_cache)
+        typed_at, self._typed_at = None if quick else self._typed_at, None
+        spec_files = [] if quick else [file for file in task.manifest.spec_files if file in task.documents]
 
         def work(job: Job) -> Report:
-            return run(task, job, options, lambda so_far: self.checks.post(job, lambda: self._show(so_far)))
+            preview = self._preview.verdict(task, *typed_at, job) if typed_at else None
+            options = CheckOptions(quick=quick, use_cache=use_cache, preview=preview)
+            report = run(task, job, options, lambda so_far: self.checks.post(job, lambda: self._show(so_far)))
+            if spec_files and report.complete and not typed_at:
+                self.checks.post(job, lambda: self._show(report))
+                with suppress(InputError):
+                    self._preview.warm_up(task, spec_files[0], job)
+            return report
 
         self.checks.start("Checking", work, self._checked)
 
@@ -171,6 +185,7 @@ class Controller(QObject):
     def _on_edit(self, edit: Edit, origin: object) -> None:
         if self.report and self.task and edit.label != TYPING:
             self.report = with_waivers(self.report, readable_waivers(self.task))
+        self._typed_at = self._place_in_spec_file(edit) if edit.label == TYPING else None
         if not self._protect_timer.isActive():
             self._protect_timer.start()
         if self.checks_by_itself and (edit.changes or edit.label == "Save"):
@@ -178,6 +193,15 @@ class Controller(QObject):
             self._check_timer.start(_TYPING_PAUSE_MS if edit.label == TYPING else 0)
         self.edited.emit(edit, origin)
         self._redraw_soon()
+
+    def _place_in_spec_file(self, typing: Edit) -> tuple[str, int] | None:
+        change, task = typing.changes[0], self.task
+        if task is None or task.manifest_violations or change.path not in task.manifest.spec_files:
+            return None
+        before, after = (document.text.split("\n") if document else [] for document in (change.before, change.after))
+        return change.path, next(
+            (line for line, (old, new) in enumerate(zip(before, after, strict=False), 1) if old != new), len(after)
+        )
 
     def _protect(self) -> None:
         if self.session:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from studio.errors import StudioError
+from studio.gui.editor.code_view import CodeView
 from studio.gui.theme import current_theme
 from studio.gui.widgets import button, column, panel, plain_label, row
 from studio.task.manifest import Mode
@@ -125,3 +126,9 @@ def ask_properties(parent: QWidget, old: Properties, submit: Callable[[Propertie
     fields: dict[str, QWidget] = {label: texts[key] for key, label in labels.items()}
     fields |= {"Modes": panel(row(*modes.values(), None)), "Trusted axioms": axioms}
     Form(parent, "Task Properties", "These are kept in manifest.json.", fields, submit_properties).open()
+
+
+def ask_to_apply(parent: QWidget, title: str, note: str, diff: str, submit: Callable[[], object]) -> None:
+    preview = CodeView("changes.diff", diff)
+    preview.setMinimumSize(820, 400)
+    Form(parent, title, note, {"": preview}, submit).open()

@@ -16,6 +16,7 @@ from studio.gui.panes.release import ReleasePage
 from studio.gui.panes.results import FindingsTable, HistoryTable, LogView, SpecsTable
 from studio.gui.panes.solver_view import SolverView
 from studio.gui.panes.source import SourcePane
+from studio.gui.panes.strength import StrengthGrid
 from studio.gui.panes.workspace import WorkspaceList
 from studio.gui.widgets import column, panel
 
@@ -52,11 +53,13 @@ class Panes(QWidget):
         self.tabs, self.inspector = EditorTabs(controller), Inspector(controller)
         self.findings, self.specs = FindingsTable(controller), SpecsTable(controller)
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
+        self.strength = StrengthGrid(controller)
         self.release = ReleasePage(controller)
         self.results = QTabWidget(documentMode=True)
         for widget, title in (
             (self.findings, "Findings"),
             (self.specs, "Specs"),
+            (self.strength, "Strength"),
             (self.solver_view, "Solver's view"),
             (self.history, "History"),
             (self.log, "Log"),
@@ -115,6 +118,7 @@ class Panes(QWidget):
         self.outline.chosen.connect(self._show_entry)
         self.notices.place_wanted.connect(self.go_to)
         self.findings.picked.connect(self.show_finding)
+        self.strength.mutant_chosen.connect(self.inspector.show_mutant)
         self.specs.picked.connect(self._show_spec)
         self.specs.entered.connect(lambda spec: self._show_spec(spec, focus=True))
         for table in (self.findings, self.release.obstacles):

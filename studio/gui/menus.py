@@ -5,10 +5,13 @@ from functools import partial
 from studio.gui.actions import TaskActions
 from studio.gui.commands import Command
 from studio.gui.controller import Controller
+from studio.gui.evidence_actions import EvidenceActions
 from studio.gui.layout import Panes, Stage
 
 
 def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list[Command]:
+    evidence = EvidenceActions(controller, panes, do)
+
     def is_open() -> bool:
         return controller.task is not None
 
@@ -44,8 +47,16 @@ def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list
         check("check_afresh", "Check from &Nothing", partial(do.check, use_cache=False), "Ctrl+F5"),
         check("cancel", "C&ancel", controller.cancel, "Shift+F5"),
         check("next_finding", "Next &Finding", panes.next_finding, "F8", starts_group=True),
+        check("fix", "Fi&x…", evidence.fix_chosen, "Ctrl+.", enabled=evidence.can_fix),
+        check("fix_all", "All &Quick Fixes…", evidence.fix, enabled=do.can_change),
         check("waive", "&Waive…", do.waive, enabled=do.can_waive),
         check("withdraw", "Withdraw Waiver", do.withdraw_waiver, enabled=do.can_withdraw),
+        check("pin", "&Pin Input", evidence.pin, enabled=evidence.can_pin, starts_group=True),
+        check("unpin", "Unpin Inputs", evidence.unpin, enabled=evidence.can_unpin),
+        check("keep", "&Keep Proof", evidence.keep, enabled=evidence.can_keep),
+        check("keep_all", "Keep All Proofs", evidence.keep_all, enabled=do.can_change),
+        check("write_proof", "Write a Proof", evidence.write_proof, enabled=evidence.can_write_proof),
+        check("aids", "Generators and Wrong Implementations", evidence.edit_aids, enabled=do.can_change),
         *stages,
         view("next_pane", "Next Pane", panes.focus_next, "F6", starts_group=True),
         view("next_tab", "Next Tab", partial(panes.tabs.cycle, 1), "Ctrl+PgDown"),

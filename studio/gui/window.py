@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
             "source": panes.source.choose_button,
         }
         self._buttons = [(button, command, False) for command, button in fixed.items()]
-        for command in ("waive", "withdraw"):
+        for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw"):
             button = QPushButton(self.commands.actions[command].text().replace("&", ""))
             panes.inspector.add_button(button)
             self._buttons.append((button, command, True))

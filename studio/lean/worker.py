@@ -52,8 +52,7 @@ class Worker:
         self._extensions = {}
 
     def call(self, job: Job, method: str, *, seconds: float, **parameters: Any) -> Any:
-        if self._child is None:
-            self._start(job)
+        self.start(job)
         return self._exchange(job, {"method": method, **parameters}, seconds)
 
     def extend(self, job: Job, text: str, *, seconds: float) -> Any:
@@ -63,7 +62,10 @@ class Worker:
             self._extensions[text] = problems
         return self._extensions[text]
 
-    def _start(self, job: Job) -> None:
+    def start(self, job: Job) -> None:
+        """Does nothing if it is running."""
+        if self._child:
+            return
         toolchain = self._program.toolchain
         harness = self._build.units.get(self._build.task.manifest.harness)
         root = self._build.task.lakefile.library_of(self._build.task.manifest.root_package)

@@ -64,3 +64,10 @@ def indented(text: str, columns: int) -> str:
 
 def unused_name(wanted: str, taken: Container[str]) -> str:
     return next(name for number in count(1) if (name := f"{wanted}{number if number > 1 else ''}") not in taken)
+
+
+def without_imports(text: str) -> str:
+    """Every line keeps its number."""
+    found = imports(text)
+    end = found[-1].end if found else 0
+    return "\n" * text.count("\n", 0, end) + text[end:]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType, is_token_subtype
+from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, String, _TokenType, is_token_subtype
 from PySide6.QtGui import QSyntaxHighlighter, QTextDocument
 
 from studio.gui.editor.lexers import lexer_for
@@ -12,6 +12,9 @@ from studio.task.tokens import Kind, comment_depth, tokenize_once
 # Start, length and theme role.
 Run = tuple[int, int, str]
 _ROLES = (
+    (Generic.Inserted, "good"),
+    (Generic.Deleted, "bad"),
+    (Generic.Subheading, "muted"),
     (Comment, "muted"),
     (String, "string"),
     (Number, "number"),

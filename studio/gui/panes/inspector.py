@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtWidgets import QFrame, QPushButton, QTextBrowser, QWidget
 
 from studio.checks.findings import Finding
-from studio.checks.verdicts import SpecResult
+from studio.checks.verdicts import Mutant, SpecResult
 from studio.gui.controller import Controller
 from studio.gui.theme import Mark, code_font, current_theme, finding_mark, verdict_mark
 from studio.gui.widgets import column, row
@@ -67,6 +67,11 @@ class Inspector(QWidget):
         self._spec_name, self._finding = (finding.subject, None) if is_about_spec else (None, finding)
         self.refresh()
 
+    def show_mutant(self, mutant: Mutant) -> None:
+        self._spec_name = self._finding = None
+        self._html = f"<h3>{escape(mutant.label)}</h3>{_code(mutant.text)}{_code(mutant.difference)}"
+        self.text.setHtml(self._html)
+
     def refresh(self) -> None:
         spec = self.spec
         parts = [self._spec_html(spec)] if spec else []
@@ -90,6 +95,8 @@ class Inspector(QWidget):
             parts.append(_prose(spec.reason))
         if spec.counterexample:
             parts.append(_code(spec.counterexample.describe()))
+        if spec.blame:
+            parts += [_prose(spec.blame), _code(spec.witness)]
         if spec.proof:
             parts += [_muted("The proof that the kernel accepted:"), _code(spec.proof)]
         return "".join(parts)

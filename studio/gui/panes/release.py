@@ -50,7 +50,7 @@ class ReleasePage(QWidget):
         findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
         hint = "An error, or a spec whose verdict is unknown, would be listed here until it is mended or waived."
         self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)
-        self._summary.setText(f"{report.task_id}: {report.summary}" if report else "")
+        self._summary.setText(f"{report.task_id}: {report.summary}. {report.satisfiable.sentence}" if report else "")
         if report and report.blockers and not stale:
             self.headline.setText(f"✗ Mend or waive {counted(len(report.blockers), 'finding')} first")
         elif report and report.complete and not stale:

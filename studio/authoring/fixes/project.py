@@ -1,0 +1,122 @@
+"""Fixes to the Lake project and the harness."""
+
+import textwrap
+from contextlib import suppress
+
+import tomlkit
+
+from studio.authoring.workbench import Workbench
+from studio.errors import InputError
+from studio.lean.bindings import bind_spec
+from studio.task.edit import Splice, spliced
+from studio.task.json_text import JsonText
+from studio.task.manifest import MANIFEST
+from studio.task.model import Task
+from studio.task.scaffold import is_device_name
+from studio.task.source_text import terminated, with_import
+from studio.task.templates import template
+from studio.task.tokens import imports, name_parts
+
+_CORE_LIBRARIES = ("Init", "Std", "Lean", "Lake")
+_LAKE_MANIFEST = "lake-manifest.json"
+
+
+def _usable(name: str, separator: str) -> str:
+    parts = name.split(separator)
+    return separator.join(
+        ("Auxiliary" if part == "Aux" else f"{part}Module") if is_device_name(part) else part for part in parts
+    )
+
+
+def rename_reserved_modules(bench: Workbench) -> Task:
+    task = bench.task
+    sources = [path for path in task.files if path.endswith(".lean")]
+    moves = {path: new for path in sources if (new := _usable(path.removesuffix(".lean"), "/") + ".lean") != path}
+    if not moves:
+        return task
+    if taken := next((new for new in moves.values() if new in task.documents), None):
+        raise InputError("this file is in the way of the renamed module", taken)
+    task = task.with_documents(dict.fromkeys(moves) | {new: task.documents[old] for old, new in moves.items()})
+    texts = {}
+    for path in (moves.get(path, path) for path in sources):
+        own = [token for token in imports(task.text(path)) if task.lakefile.file_of(token.text) in moves]
+        texts[path] = spliced(
+            task.text(path), [Splice(token.start, token.end, _usable(token.text, ".")) for token in own]
+        )
+    source = bench.manifest.source
+    for module in bench.manifest.modules:
+        source = source.set((*module.pointer, "name"), _usable(_usable(module.name, "/"), "."))
+        for key, old in (("impl", module.impl), ("spec", module.spec)):
+            if old in moves and old:
+                source = source.set((*module.pointer, key), moves[old])
+    return task.with_texts(texts | {MANIFEST: source.text})
+
+
+def drop_unused_requires(bench: Workbench) -> Task:
+    """Lake downloads every required package, imported or not."""
+    task, lakefile = bench.task, bench.task.lakefile
+    imported = [token.text for path in task.files if path.endswith(".lean") for token in imports(task.text(path))]
+    if not lakefile.requires or any(
+        not lakefile.library_of(name) and name_parts(name)[0] not in _CORE_LIBRARIES for name in imported
+    ):
+        return task
+    settings = tomlkit.parse(task.text(bench.manifest.lakefile))
+    del settings["require"]
+    texts = {bench.manifest.lakefile: tomlkit.dumps(settings)}
+    with suppress(InputError):
+        texts[_LAKE_MANIFEST] = JsonText(task.text(_LAKE_MANIFEST), _LAKE_MANIFEST).set(["packages"], []).text
+    return task.with_texts(texts)
+
+
+def complete_hub(bench: Workbench) -> Task:
+    task, hub, build = bench.task, bench.manifest.hub, bench.build
+    if hub not in build.units:
+        return task
+    text, imported = task.text(hub), {unit.file for unit in build.closure([build.units[hub]])}
+    for file in bench.manifest.lean_files:
+        if (
+            file not in imported
+            and build.is_built(file)
+            and all(each.file != hub for each in build.closure([build.units[file]]))
+        ):
+            text = with_import(text, build.units[file].module)
+    return task.with_texts({hub: text})
+
+
+def add_joint_command(bench: Workbench) -> Task:
+    task, file, harness = bench.task, bench.manifest.harness, bench.environment.harness
+    if harness is None or harness.has_joint_command:
+        return task
+    text = terminated(task.text(file)) + template("JointUnsat.lean")
+    return bench.first_that_builds([task.with_texts({file: text})], "add the `joint_unsat` command")
+
+
+def export_hidden_names(bench: Workbench) -> Task:
+    """The theorem stubs open no namespace. An `export` gives them the names, and renames nothing."""
+    task, environment = bench.task, bench.environment
+    hidden = [
+        (module.spec, found.name)
+        for module, spec in bench.manifest.specs
+        if (found := bind_spec(environment, module, spec)) and found.name != spec.name
+    ]
+    if harness := environment.harness:
+        hidden += [(bench.manifest.harness, name) for name in (harness.repo_impl, harness.canonical) if "." in name]
+    texts = {}
+    for file in filter(None, dict.fromkeys(file for file, _ in hidden)):
+        names = [name.rpartition(".") for where, name in hidden if where == file]
+        lines = "".join(
+            textwrap.fill(
+                f"export {space} ({' '.join(last for own, _, last in names if own == space)})",
+                100,
+                subsequent_indent="  ",
+            )
+            + "\n"
+            for space in dict.fromkeys(own for own, _, _ in names)
+        )
+        if lines not in task.text(file):
+            texts[file] = bench.appended_at_root(
+                file,
+                task.text(file),
+                f"-- The generated theorem stubs use these names without their namespace.\n{lines}",
+            )
+    return bench.first_that_builds([task.with_texts(texts)], "export the names") if texts else task

@@ -1,0 +1,126 @@
+"""Fixes to the slots of Impl files."""
+
+from studio.authoring.file_slots import slot_offsets, without_markers
+from studio.authoring.outline import Command, Definition, Outline
+from studio.authoring.wiring import bundle_fields, with_bundle_field, with_canonical_field
+from studio.authoring.workbench import Workbench, declared_names
+from studio.task.edit import Splice, spliced
+from studio.task.manifest import MANIFEST, Module
+from studio.task.markers import Slot, read_markup, slot_text
+from studio.task.model import Task
+from studio.task.render import scheduled_slots
+from studio.task.source_text import line_start, terminated, unused_name
+
+
+def list_unlisted_slots(bench: Workbench) -> Task:
+    task = bench.task
+    for module in bench.manifest.modules:
+        if module.impl is None or module.impl not in task.documents:
+            continue
+        scheduled = scheduled_slots(task.manifest, module.impl)
+        for slot in bench.task.markup(module.impl).slots:
+            if slot.key == "code" and slot.name and (slot.key, slot.name) not in scheduled:
+                task = _listed(bench, task, module, bench.outline(module.impl), slot)
+        task = task.with_texts({module.impl: _with_strays_gathered(task, module.impl)})
+    return task if task.documents == bench.task.documents else bench.first_that_builds([task], "list the slots")
+
+
+def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot: Slot) -> Task:
+    """List the slot as an API, with a place in the bundle if it has none."""
+    start = slot_offsets(outline.text, slot)[0]
+    definitions = [(command, each) for command in outline.commands for each in command.definitions]
+    command, definition = next(
+        ((command, each) for command, each in definitions if each.span.end > start), (None, None)
+    )
+    if command is None or definition is None or definition.type is None:
+        return task
+    signature = next((use.constant for use in command.references if use.span == definition.type), None)
+    meaning = next(
+        (each.value.of(outline.text) for _, each in definitions if each.name == signature and each.value), None
+    )
+    written = (meaning or definition.type.of(outline.text)).removeprefix(":=")
+    entry = {
+        "name": slot.name,
+        "sig": signature.rpartition(".")[2] if signature else None,
+        "type": " ".join(written.split()),
+    }
+    package, harness = bench.manifest.package_of(module), bench.environment.harness
+    texts = {MANIFEST: task.manifest.source.append((*module.pointer, "apis"), entry).text}
+    if harness and all(definition.name not in field.references for field in harness.fields):
+        field = unused_name((slot.name or "").replace(".", "_"), bundle_fields(task, package))
+        texts[package.bundle] = with_bundle_field(task, package, field, signature or str(entry["type"]))
+        texts[bench.manifest.harness] = with_canonical_field(task, package, field, definition.name)
+    if task.markup(outline.file).find("code_aux", slot.name) is None:
+        header = outline.text[command.lines.start : start]
+        texts[outline.file] = task.text(outline.file).replace(
+            header, f"{slot_text('code_aux', slot.name)}\n{header}", 1
+        )
+    return task.with_texts(texts)
+
+
+def _with_strays_gathered(task: Task, file: str) -> str:
+    """A `code_aux` slot of no API gives its helpers to the next slot that the grader does paste."""
+    text, scheduled = task.text(file), scheduled_slots(task.manifest, file)
+    for stray in [
+        slot for slot in task.markup(file).slots if slot.key == "code_aux" and (slot.key, slot.name) not in scheduled
+    ]:
+        markup = read_markup(text)
+        slot = markup.find(stray.key, stray.name) or stray
+        heirs = [
+            each
+            for each in markup.slots
+            if each.key == "code_aux" and (each.key, each.name) in scheduled and each.start_line > slot.start_line
+        ]
+        if heirs:
+            gathered = slot_text("code_aux", heirs[0].name, slot.body(text) + heirs[0].body(text))
+            text = spliced(
+                text, [Splice(*slot_offsets(text, slot), ""), Splice(*slot_offsets(text, heirs[0]), gathered)]
+            )
+        elif not slot.body(text).strip():
+            text = without_markers(text, slot.key, slot.name)
+    return text
+
+
+def freeze_headers(bench: Workbench) -> Task:
+    """Codeproof mode turns a `code` slot into `sorry`, so the `def` line must stand outside it."""
+    task = bench.task
+    texts = {}
+    for file in (file for file in bench.manifest.impl_files if file in task.documents):
+        text = task.text(file)
+        suspects = [slot for slot in task.markup(file).slots if slot.key == "code" and declared_names(slot.body(text))]
+        splices = [splice for slot in suspects for splice in _header_outside(bench.outline(file), slot)]
+        if splices:
+            texts[file] = spliced(text, splices)
+    return bench.first_that_builds([task.with_texts(texts)], "move the headers out of the slots") if texts else task
+
+
+def _header_outside(outline: Outline, slot: Slot) -> list[Splice]:
+    text = outline.text
+    start, end = slot_offsets(text, slot)
+    inside: list[tuple[Command, Definition]] = [
+        (command, each)
+        for command in outline.commands
+        for each in command.definitions
+        if start < each.identifier.start < end
+    ]
+    if not inside or (value := inside[-1][1].value) is None:
+        return []
+    first, helpers_start = inside[-1][0].lines.start, text.index("\n", start) + 1
+    header, rest = text[first : value.start].rstrip(), text[value.start : line_start(text, end - 1)]
+    if rest.startswith("|"):
+        body = (
+            "  fun\n"
+            + text[line_start(text, value.start) : value.start].replace(header.rpartition("\n")[2], " ")
+            + rest
+        )
+    elif rest.startswith(":="):
+        body = (
+            rest.removeprefix(":=").lstrip("\n") if rest.startswith(":=\n") else f"  {rest.removeprefix(':=').lstrip()}"
+        )
+    else:
+        return []
+    helpers, aux = text[helpers_start:first], read_markup(text).find("code_aux", slot.name)
+    splices = [Splice(start, end, f"{header} :=\n{slot_text('code', slot.name, terminated(body))}")]
+    if aux and helpers.strip():
+        return [*splices, Splice(*slot_offsets(text, aux), slot_text("code_aux", slot.name, aux.body(text) + helpers))]
+    return [Splice(start, start, helpers if aux else slot_text("code_aux", slot.name, helpers)), *splices]

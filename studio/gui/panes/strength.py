@@ -1,0 +1,93 @@
+"""The spec-by-mutant grid: which spec rejects which wrong implementation."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFrame, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from studio.checks.findings import counted
+from studio.checks.verdicts import Grid, Mutant
+from studio.gui.controller import Controller
+from studio.gui.theme import Mark, current_theme
+from studio.gui.widgets import column, plain_label, plain_tooltip, row
+
+_CELLS = {False: Mark("●", "good"), True: Mark("·", "muted"), None: Mark("?", "caution")}
+_LEGEND = "● the spec rejects it    · it passes    ? not run"
+
+
+class StrengthGrid(QWidget):
+    mutant_chosen = Signal(object)
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._grids: tuple[Grid, ...] = ()
+        self._rows: list[Mutant] = []
+        self.apis = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.apis.setAccessibleName("API")
+        self._summary = plain_label()
+        self.table = QTableWidget()
+        self.table.setAccessibleName("Specs against wrong implementations")
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
+        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.setWordWrap(False)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().setMaximumSectionSize(380)
+        self.setLayout(
+            column(row(self.apis, self._summary, None, plain_label(_LEGEND), margin=4, spacing=10), self.table)
+        )
+        self.apis.currentIndexChanged.connect(self._draw)
+        self.table.currentCellChanged.connect(self._choose)
+        controller.reported.connect(self.refresh)
+
+    def refresh(self) -> None:
+        report = self._controller.report
+        grids = report.grids if report and not self._controller.is_stale else ()
+        if grids != self._grids or not grids:
+            chosen, self._grids = self.apis.currentData(), grids
+            self.apis.clear()
+            for grid in grids:
+                self.apis.addItem(f"{'▲' if any(each.survives for each in grid.mutants) else '✓'} {grid.api}", grid.api)
+            weak = next((index for index, grid in enumerate(grids) if any(each.survives for each in grid.mutants)), 0)
+            self.apis.setCurrentIndex(self.apis.findData(chosen) if self.apis.findData(chosen) >= 0 else weak)
+            self.apis.setVisible(bool(grids))
+            self._draw()
+
+    def _draw(self) -> None:
+        index = self.apis.currentIndex()
+        grid = self._grids[index] if 0 <= index < len(self._grids) else Grid("", (), ())
+        self._rows = sorted(grid.mutants, key=lambda mutant: not mutant.survives)
+        survivors = sum(mutant.survives for mutant in self._rows)
+        counts = (
+            f"{counted(len(self._rows), 'wrong implementation')}, {survivors} surviving{', cut short' * grid.cut_short}"
+        )
+        self._summary.setText(
+            counts if grid.specs else "When a check ends, the specs are shown here against wrong implementations."
+        )
+        self.table.setRowCount(0)
+        self.table.setRowCount(len(self._rows))
+        self.table.setColumnCount(len(grid.specs) + 1 if grid.specs else 0)
+        self.table.setHorizontalHeaderLabels(
+            ["Wrong implementation", *(name.removeprefix("spec_") for name in grid.specs)]
+        )
+        for line, mutant in enumerate(self._rows):
+            title = _item(
+                f"▲ {mutant.label}" if mutant.survives else mutant.label, "caution" if mutant.survives else "text"
+            )
+            title.setToolTip(plain_tooltip(mutant.label))
+            self.table.setItem(line, 0, title)
+            for place, passes in enumerate(mutant.passes, 1):
+                cell = _item(_CELLS[passes].shape, _CELLS[passes].role)
+                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                self.table.setItem(line, place, cell)
+
+    def _choose(self, line: int) -> None:
+        if 0 <= line < len(self._rows) and self._rows[line].text:
+            self.mutant_chosen.emit(self._rows[line])
+
+
+def _item(text: str, role: str) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    item.setForeground(current_theme().colour(role))
+    return item

@@ -1,0 +1,58 @@
+from studio.gui.dialogs import Form
+from studio.task.curation import PROOFS, pinned_inputs
+from studio.workspace.tasks import trust
+from tests.support import copy_case
+
+
+def open_case(curator, name, tmp_path):
+    trust(tmp_path)
+    curator.window.open_path(copy_case(name, tmp_path))
+    curator.settle()
+
+
+def test_the_grid_shows_the_survivor(curator, tmp_path):
+    open_case(curator, "weak-sort", tmp_path)
+    table = curator.panes.strength.table
+    assert (table.item(0, 0).text(), table.item(0, 1).text()) == ("▲ always []", "·")
+    table.setCurrentCell(0, 0)
+    assert "fun _ => []" in curator.panes.inspector.text.toPlainText()
+
+
+def test_a_fix_is_previewed_applied_and_undone(curator, tmp_path):
+    open_case(curator, "leaked-reference", tmp_path)
+    before = curator.controller.task.documents
+    curator.run("next_finding")
+    curator.run("fix")
+    curator.settle()
+    (form,) = curator.window.findChildren(Form)
+    assert "+def sortAll" in form.fields[""].exact_text()
+    assert curator.controller.task.documents == before
+    form.accept()
+    curator.settle()
+    assert curator.controller.report.findings == ()
+    curator.run("undo")
+    assert curator.controller.task.documents == before
+
+
+def test_an_input_is_pinned_and_a_proof_kept(curator, tmp_path):
+    open_case(curator, "wrong-reference", tmp_path)
+    curator.run("next_finding")
+    curator.run("pin")
+    curator.settle()
+    curator.run("keep")
+    curator.settle()
+    assert pinned_inputs(curator.controller.task, "spec_member") == [[["xs", "[-1]"]]]
+    assert "theorem disprove_member" in curator.controller.task.text(PROOFS)
+    assert "kept in Proofs.lean" in curator.panes.inspector.text.toPlainText()
+
+
+def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot, tmp_path):
+    open_case(curator, "sound-sort", tmp_path)
+    seen = []
+    show = curator.controller._show
+    curator.controller._show = lambda report: (seen.append(report), show(report))
+    qtbot.keyClicks(curator.put_cursor("SoundSort/Spec/Core.lean", "xs.count x"), "xs.count x + 1")
+    curator.settle()
+    first = next(report for report in seen if report.specs)
+    assert (first.lean, [(spec.name, spec.verdict) for spec in first.specs]) == (None, [("spec_same_items", "refuted")])
+    assert curator.controller.report.spec("spec_same_items").certified

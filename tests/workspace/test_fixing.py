@@ -1,0 +1,46 @@
+import pytest
+
+from studio.lean.job import Job
+from studio.workspace.checking import check_task
+from studio.workspace.fixing import mend
+from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
+
+APIS = {"double": ("Nat → Nat", "fun n => n + n"), "triple": ("Nat → Nat", "fun n => 3 * n")}
+SPECS = {"spec_double": "∀ n, impl.demo.double n = 2 * n", "spec_triple": "∀ n, impl.demo.triple n = 3 * n"}
+
+
+def with_many_faults():
+    task = demo_task(APIS, SPECS, spec_prelude="import Demo.Spec.Aux\nnamespace Hidden")
+    start = "-- !benchmark @start code def=double\n"
+    task = replaced(task, IMPL, f"def Demo.double : DoubleSig :=\n{start}", f"{start}def Demo.double : DoubleSig :=\n")
+    return task.with_texts(
+        {
+            "Demo/Spec/Aux.lean": "def unused := 1\n",
+            "manifest.json": task.manifest.source.remove(task.manifest.apis[1][1].pointer).text,
+            "Demo/Harness.lean": task.text("Demo/Harness.lean").partition("\n/-- `joint_unsat")[0],
+            "Demo.lean": "import Demo.Harness\n",
+            "lakefile.toml": task.text("lakefile.toml") + '\n[[require]]\nname = "mathlib"\n',
+        }
+    )
+
+
+def test_faults_of_layout_are_mended_in_one_edit():
+    task = with_many_faults()
+    mending = mend(task, Job())
+    assert (len(mending.done), mending.refused) == (7, ())
+    fixed = task.apply(mending.edit)
+    assert faults(check_task(fixed)) == set()
+    assert "import Demo.Spec.Auxiliary" in fixed.text(SPEC)
+    assert "require" not in fixed.text("lakefile.toml")
+    assert mend(fixed, Job()).edit.changes == ()
+    assert fixed.apply(mending.edit.inverse()).documents == task.documents
+
+
+@pytest.mark.parametrize("name", ["spec-needs-aux", "leaked-reference"])
+def test_a_helper_is_moved_to_the_right_side_of_its_slot(name):
+    task = case(name)
+    assert faults(check_task(task.apply(mend(task, Job()).edit))) == set()
+
+
+def test_a_sound_task_is_left_alone():
+    assert mend(case("sound-sort"), Job()).edit.changes == ()
