@@ -7,7 +7,6 @@ from typing import Any
 from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
 from studio.checks.subject import Subject
-from studio.checks.testing import Trial
 from studio.checks.verdicts import SpecResult, Verdict
 from studio.lean.environment import Harness
 from studio.task.curation import PROOFS
@@ -18,7 +17,8 @@ from studio.task.tokens import code_tokens
 EFFORT = 5000  # thousands of heartbeats for each search
 KEPT = "-- kept in Proofs.lean"
 THEOREM_KINDS = {Verdict.PROVED: "prove", Verdict.REFUTED: "disprove", Verdict.UNSATISFIABLE: "unsat"}
-_SECONDS = 5
+_SECONDS = 6
+_LIBRARY_SECONDS = 30  # the first library search of a worker builds an index
 _KEPT_SECONDS = 600
 _MOST_LEMMAS = 5
 
@@ -38,12 +38,13 @@ class Prover:
     lab: Lab
     allowed_axioms: frozenset[str]
 
-    def script(self, method: str, rests_on: str, **parameters: Any) -> str | None:
-        found = self.lab.ask(method, rests_on, seconds=_SECONDS, **parameters).result
+    def script(self, method: str, rests_on: str, *, seconds: float = _SECONDS, **parameters: Any) -> str | None:
+        found = self.lab.ask(method, rests_on, seconds=seconds, **parameters).result
         return found["script"] if found and self.allowed_axioms.issuperset(found["axioms"]) else None
 
     def about(self, subject: Subject, method: str, **parameters: Any) -> str | None:
-        return self.script(method, subject.rests_on, spec=subject.declaration.name, **parameters)
+        seconds = _SECONDS if subject.fields and method == "prove" else _LIBRARY_SECONDS
+        return self.script(method, subject.rests_on, seconds=seconds, spec=subject.declaration.name, **parameters)
 
     def replay(self, subject: Subject, result: SpecResult) -> SpecResult:
         """Certify a counterexample. One that testing only suspected becomes a refutation if this works."""
@@ -53,14 +54,14 @@ class Prover:
             return replace(result, verdict=Verdict.REFUTED, proof=proof, reason="")
         return replace(result, reason=result.reason or "found by running the reference; the kernel could not replay it")
 
-    def prove(self, subject: Subject, trial: Trial, result: SpecResult) -> SpecResult:
+    def prove(self, subject: Subject, result: SpecResult) -> SpecResult:
         if result.samples == 0 and result.verdict in (Verdict.UNKNOWN, Verdict.PROVED):
             proof = self.about(subject, "vacuous", effort=EFFORT // 2)
             if proof:
                 return replace(as_proved(result, proof), verdict=Verdict.VACUOUS)
         if result.verdict not in (Verdict.TESTED, Verdict.UNKNOWN) or subject.unfinished:
             return result
-        proof = self.about(subject, "prove", effort=EFFORT, finite=trial.finite)
+        proof = self.about(subject, "prove", effort=EFFORT)
         return as_proved(result, proof) if proof else result
 
     def prove_from_lemmas(self, subject: Subject, result: SpecResult, proved: Sequence[Subject]) -> SpecResult:

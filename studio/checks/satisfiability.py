@@ -71,7 +71,7 @@ def with_blame(result: SpecResult, grids: Sequence[Grid], conflict: Sequence[Sub
     ]
     grid, mutant = min(meeting, key=lambda pair: pair[1].passes.count(False)) if meeting else (None, None)
     if conflict:
-        blame = f"it conflicts with {listed([each.spec.name for each in conflict if each.spec.name != result.name])}, so a spec is wrong"
+        blame = f"it conflicts with {listed([each.spec.name for each in conflict[1:]])}, so a spec is wrong"
     elif grid and mutant and mutant.survives:
         blame = f"another `{grid.api}` passes the tests of all its specs, so the reference may be what is wrong"
     elif grid:

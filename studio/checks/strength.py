@@ -10,6 +10,7 @@ from studio.checks.findings import Code, Finding, counted
 from studio.checks.lab import Lab
 from studio.checks.report import assignment_from_json
 from studio.checks.subject import Subject
+from studio.checks.testing import STAGES
 from studio.checks.verdicts import Grid, Mutant, SpecResult, Verdict, show_assignment
 from studio.lean.bindings import BoundApi
 from studio.task.document import digest
@@ -17,6 +18,7 @@ from studio.task.document import digest
 _MILLISECONDS = 2500  # the safety net for one API's mutants
 _SECONDS = 40
 _ATTEMPTS = 2
+_SMALL_STAGES = 2
 _SHOWN_SURVIVORS = 3
 
 
@@ -46,6 +48,7 @@ def draw_grid(
             seconds=_SECONDS,
             projection=bound.field.projection,
             specs=[each.declaration.name for each in runnable],
+            stages=[_SMALL_STAGES if results[each.spec.name].cut_short else STAGES for each in runnable],
             refuted=[[each.declaration.name, example.assignment] for each, example in examples if example],
             options=options,
             without=lost,

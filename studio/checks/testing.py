@@ -1,6 +1,6 @@
 """Run a spec against the reference on generated inputs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from studio.checks.aids import ask_with_aids
@@ -19,13 +19,6 @@ STAGES = 7
 _EFFORT = 400  # thousands of heartbeats for each stage
 _SECONDS = 60
 _LONGEST_INPUT = 200
-
-
-@dataclass(frozen=True)
-class Trial:
-    result: SpecResult
-    ran: bool = False
-    finite: bool = False  # every input was tried
 
 
 def plain_options(seed: int) -> dict[str, Any]:
@@ -52,9 +45,9 @@ def sampling_request(task: Task, lean_name: str, spec: str, options: dict[str, A
     return {"spec": lean_name, "options": options, "pinned": pinned}
 
 
-def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
+def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> SpecResult:
     if obstacle := _obstacle(subject):
-        return Trial(subject.result(Verdict.UNKNOWN, reason=obstacle))
+        return subject.result(Verdict.UNKNOWN, reason=obstacle)
 
     def ask(stages: int) -> Answer:
         request = sampling_request(lab.task, subject.declaration.name, subject.spec.name, options | {"stages": stages})
@@ -62,14 +55,12 @@ def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
 
     answer = ask(STAGES)
     if answer.refusal:
-        return Trial(subject.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.refusal.split())}"))
+        return subject.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.refusal.split())}")
     if answer.result:
-        return Trial(
-            verdict_of(subject.result(Verdict.UNKNOWN), answer.result), ran=True, finite=answer.result["exhaustive"]
-        )
+        return verdict_of(subject.result(Verdict.UNKNOWN), answer.result)
     progress = answer.last_event or {"samples": 0, "stage": 0, "counterexample": None}
     if progress["counterexample"] is not None:
-        return Trial(verdict_of(subject.result(Verdict.UNKNOWN), progress), ran=True)
+        return verdict_of(subject.result(Verdict.UNKNOWN), progress)
     trouble = "the time budget ran out" if answer.over_budget else f"the reference {answer.loss}{_on_input(answer)}"
     # A total function cannot loop, so it is only slow there, and the smaller inputs still count.
     if not subject.of_kind("partial"):
@@ -77,10 +68,8 @@ def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> Trial:
             progress = ask(progress["stage"]).result or progress
         if progress["samples"] >= ENOUGH_SAMPLES or progress["counterexample"] is not None:
             result = verdict_of(subject.result(Verdict.UNKNOWN), progress)
-            return Trial(
-                replace(result, reason=result.reason or f"smaller inputs only: {trouble}", cut_short=True), ran=True
-            )
-    return Trial(subject.result(Verdict.UNKNOWN, samples=progress["samples"], reason=trouble, cut_short=True))
+            return replace(result, reason=result.reason or f"smaller inputs only: {trouble}", cut_short=True)
+    return subject.result(Verdict.UNKNOWN, samples=progress["samples"], reason=trouble, cut_short=True)
 
 
 def _obstacle(subject: Subject) -> str | None:

@@ -88,7 +88,7 @@ class Environment:
 
     @cached_property
     def _containers(self) -> set[str]:
-        """`RepoImpl` and the bundles mention every API's signature, but a spec rests only on the fields that it uses."""
+        """`RepoImpl` and the bundles mention every signature, but a spec rests only on the fields that it uses."""
         if self.harness is None:
             return set()
         types = {self.harness.repo_impl, *filter(None, self.harness.packages.values())}

@@ -21,7 +21,6 @@ class Examination:
         self._tally = tally
         self._apis = bind_apis(lab.task, environment)
         self._prover = Prover(lab, allowed_axioms(lab.task))
-        self._trials: dict[str, testing.Trial] = {}
         self._subjects: list[Subject] = []
         for module, spec in lab.task.manifest.specs:
             found = find_subject(lab.build, environment, module, spec)
@@ -77,8 +76,8 @@ class Examination:
         self._prover = Prover(self._lab, self._prover.allowed_axioms - void)
 
     def _test(self, subject: Subject) -> None:
-        trial = self._trials[subject.spec.name] = testing.run_trial(self._lab, subject, self._options)
-        self._tally.record(self._prover.replay(subject, self._tally.record(trial.result)))
+        result = testing.run_trial(self._lab, subject, self._options)
+        self._tally.record(self._prover.replay(subject, self._tally.record(result)))
 
     def _prove(self) -> None:
         lab, prover, record = self._lab, self._prover, self._tally.record
@@ -94,7 +93,7 @@ class Examination:
                     if verdict is Verdict.PROVED
                     else replace(result, verdict=verdict, proof=KEPT, reason="")
                 )
-            result = prover.prove(subject, self._trials[subject.spec.name], result)
+            result = prover.prove(subject, result)
             record(satisfiability.try_unsatisfiable(prover, subject, result))
 
         lab.each("Proving specs", self._subjects, settle)
@@ -122,6 +121,13 @@ class Examination:
             )
         if slow := [grid.api for grid in grids if grid.cut_short]:
             self._tally.add([Finding(Code.CHECK_INCOMPLETE, "", f"the clock cut short the mutants of {listed(slow)}")])
+        constrained = {field for subject in self._subjects for field in subject.fields}
+        pairs = zip(self._apis, drawn, strict=True)
+        if untried := [
+            bound.api.name for bound, grid in pairs if bound.field in constrained and not (grid and grid.mutants)
+        ]:
+            message = f"no wrong implementation could be run for {listed(untried)}, so their specs may be too weak"
+            self._tally.add([Finding(Code.CHECK_INCOMPLETE, "", message)])
         return grids
 
     def _assign_blame(self, grids: list[Grid]) -> bool:

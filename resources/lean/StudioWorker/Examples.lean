@@ -79,7 +79,7 @@ unsafe def mineExamples (text : String) : WorkerM Examples := withoutModifyingEn
       return objects.toArray.flatMap fun object => shapes.addParts #[] ⟨shape, shapes.encode shape object⟩
     parts := parts ++ found.toOption.getD #[]
   let examples := (← (← read).shapeIds.get).toArray.map fun (type, shape) =>
-    let values := parts.toList.filterMap fun part => if part.shape == shape then some part.value else none
+    let values := parts.toList.filterMap fun part => if part.shape == shape && part.value.weight ≤ 150 then some part.value else none
     (toString type, (values.eraseDups.take 64).toArray)
   return (examples.filter (!·.2.isEmpty)).qsort (·.1 < ·.1)
 

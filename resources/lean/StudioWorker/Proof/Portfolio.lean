@@ -82,6 +82,14 @@ private def byCases (goal : MVarId) : OptionT WorkerM String := do
   search.after goal s!"simp only {nameList search.names.functions} at * <;> split" fun goal =>
     search.simplify goal <|> search.closeWith goal [s!"(repeat' split) <;> simp_all {nameList search.names.all} <;> omega"]
 
+/-- A goal about Lean's own functions alone may be a library lemma. -/
+private def fromLibrary (goal : MVarId) : OptionT WorkerM String := do
+  guard (search.names.functions.isEmpty && search.names.recursive.isEmpty)
+  let lookUp (goal : MVarId) : OptionT WorkerM String := search.closeWith goal ["omega"] <|> do
+    let [] ← OptionT.mk (runTactic? goal "exact?" (2 * search.step)) | failure
+    return "exact?"
+  search.after goal "repeat' cases ‹_ ∧ _›" lookUp
+
 /-- Introduce variables, unfold the statement and split conjunctions; then prove each part. -/
 partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String := do
   let target ← instantiateMVars (← goal.getType)
@@ -95,6 +103,7 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
   search.closeWith goal (if target.hasFVar then ["rfl"] else ["decide +kernel"])
     <|> search.simplify goal
     <|> search.closeWith goal search.fullGrind
+    <|> search.fromLibrary goal
     <|> search.byInduction goal
     <|> search.byCases goal
 

@@ -8,6 +8,8 @@ namespace StudioWorker
 structure MutateRequest where
   projection : Name
   specs : Array Name
+  /-- For each spec, how many stages of testing the reference could afford. -/
+  stages : Array Nat
   /-- Those of the specs that the reference breaks, with the values that break them. -/
   refuted : Array (Name × Assignment)
   options : SamplingOptions
@@ -52,6 +54,7 @@ private def glance : Array Stage := #[⟨3, 2, 6⟩, ⟨12, 4, 10⟩]
 private structure Trial where
   program : Program
   formula : Obj → Formula
+  stages : Nat
   /-- Its counterexample, if the reference breaks it. -/
   known : Option Input
 
@@ -74,7 +77,7 @@ private unsafe def judge (agrees : Obj → Formula) (trials : Array (Option Tria
   for trial in trials, index in [0:trials.size] do
     let some trial := trial | continue
     if row[index]! == some true && (trial.known.isSome || !row.contains (some false)) then
-      row := row.set! index (← passes trial impl difference (allStages.take (if trial.known.isSome then 5 else 3)) (effort / 4))
+      row := row.set! index (← passes trial impl difference (allStages.take trial.stages) (effort / 2))
   let mendsASpec := (trials.zip row).any fun (trial, passed) => trial.any (·.known.isSome) && passed == some true
   return some (row, difference, mendsASpec || !row.contains (some false))
 
@@ -107,7 +110,8 @@ unsafe def mutate (request : MutateRequest) : WorkerM Json := do
   let notable ← inInterpreter do
     let (apis, assemble) ← reference.load
     let (objects, agrees) := (← evalConst (Array Obj) compiled, ← agreement.load)
-    let trials ← (programs.zip known).mapM fun (program, known) => program.mapM fun program => return { program, known, formula := ← program.load : Trial }
+    let trials ← (programs.zip (known.zip request.stages)).mapM fun (program, known, stages) =>
+      program.mapM fun program => return { program, known, stages, formula := ← program.load : Trial }
     let run ← samplerFor request.options support progress
     return (Array.range mutants.size).filterMapM fun index => do
       let (some mutant, true) := (mutants[index]?, !request.without.contains index) | return none

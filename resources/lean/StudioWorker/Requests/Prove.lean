@@ -8,14 +8,13 @@ structure ProveRequest where
   spec : Name
   /-- Thousands of heartbeats. -/
   effort : Nat
-  /-- Testing found that the spec has finitely many cases. -/
-  finite : Bool
   deriving FromJson
 
 def proveSpec (request : ProveRequest) : WorkerM Json := do
   let harness ← findHarness
   let names ← harness.unfoldable request.spec
-  let first := if request.finite then (closedTactics names).take 2 else []
+  -- Bounded quantifiers are decidable as they stand, but not once their variables are introduced.
+  let first := [s!"unfold {request.spec}; decide +kernel"]
   return toJson (← prove? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first)
 
 structure LemmaRequest where

@@ -60,6 +60,12 @@ partial def magnitude : Value → Nat
   | list parts | node _ parts | table parts => parts.foldl (max · ·.magnitude) 0
   | _ => 0
 
+/-- How many parts it has. -/
+partial def weight : Value → Nat
+  | list parts | node _ parts | table parts => parts.foldl (· + ·.weight) 1
+  | text s => 1 + s.length / 8
+  | _ => 1
+
 partial def isVisible : Value → Bool
   | hidden => false
   | list parts | node _ parts | table parts => parts.all isVisible
