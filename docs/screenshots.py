@@ -12,7 +12,7 @@ from studio.gui.layout import Stage
 from studio.gui.window import MainWindow
 from studio.workspace.tasks import example_workspace
 
-SPECS = "ColumnCodec/Spec/Varint.lean"
+SPECS, RUNS = "ColumnCodec/Spec/Varint.lean", "ColumnCodec/Spec/Runs.lean"
 
 
 def settle(window: MainWindow) -> None:
@@ -46,6 +46,15 @@ def capture(folder: Path) -> None:
     panes.release.destination.edit.setText("~/releases/1.0.0")
     settle(window)
     window.grab().save(str(folder / "release.png"))
+    session.undo()
+    # Weakened like this, the specs no longer ask for the fewest runs.
+    session.type_text(RUNS, session.task.text(RUNS).replace("a.value ≠ b.value", "0 < a.count + b.count"))
+    panes.show_stage(Stage.VALIDATE)
+    settle(window)
+    panes.next_finding()
+    panes.results.setCurrentWidget(panes.strength)
+    settle(window)
+    window.grab().save(str(folder / "strength.png"))
     session.undo()
     window.close()
 

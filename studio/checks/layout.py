@@ -9,7 +9,7 @@ from studio.task.curation import read_record
 from studio.task.manifest import MANIFEST, Manifest, Pointer
 from studio.task.model import TOOLCHAIN, Task
 from studio.task.scaffold import toolchain_text
-from studio.task.tokens import Kind, code_tokens, imports, is_name
+from studio.task.tokens import Kind, code_tokens, is_name
 
 
 def check_readable(task: Task) -> Iterator[Finding]:
@@ -77,14 +77,6 @@ def unlisted_spec(name: str, file: str, line: int) -> Finding:
     )
 
 
-def imported_files(task: Task, roots: list[str]) -> set[str]:
-    found = [file for file in roots if file in task.documents]
-    for file in found:
-        targets = (task.lakefile.file_of(token.text) for token in imports(task.text(file)))
-        found += [target for target in targets if target and target in task.documents and target not in found]
-    return set(found)
-
-
 def unlisted_lean_files(task: Task) -> list[str]:
     """The solver is shown these as they are."""
     manifest = task.manifest
@@ -128,12 +120,12 @@ def _repeated_names(manifest: Manifest) -> Iterator[Finding]:
 
 def _unlisted_files(task: Task) -> Iterator[Finding]:
     manifest = task.manifest
-    used = imported_files(task, [file for file in manifest.lean_files if file != manifest.hub])
+    used = task.imported_files([file for file in manifest.lean_files if file != manifest.hub])
     for path in unlisted_lean_files(task):
         if path not in used:
             code = Code.MANIFEST_MISMATCH if {"Impl", "Spec", "Proof"} & set(path.split("/")) else Code.LAYOUT_REMARK
             yield Finding(code, path, "the manifest does not list this file, yet solvers will see it", path, 1)
-    by_hub = imported_files(task, [manifest.hub])
+    by_hub = task.imported_files([manifest.hub])
     left_out = [file for file in manifest.lean_files if file in task.documents and file not in by_hub]
     if left_out and manifest.hub in task.documents:
         message = f"the hub does not import {listed(left_out)}, so a plain `lake build` skips them"
@@ -150,6 +142,9 @@ def _build_settings(task: Task) -> Iterator[Finding]:
     if not manifest.lakefile.endswith(".toml"):
         message = "only a `lakefile.toml` is read; the usual layout and Lean's default options are assumed"
         yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile)
+    if task.lakefile.requires and not task.imports_packages:
+        message = f"nothing imports {listed(list(task.lakefile.requires))}, yet Lake will download it for every solver"
+        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile, 1)
     for target in task.lakefile.default_targets:
         if is_name(target) and target not in task.lakefile.targets:
             message = f"the default target `{target}` is not defined, so `lake build` fails"

@@ -1,6 +1,6 @@
 """A task at one moment: every file in memory, whether or not the task is sound."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,10 +12,12 @@ from studio.task.lakefile import Lakefile, parse_lakefile, plain_lakefile
 from studio.task.manifest import MANIFEST, Manifest, parse_manifest
 from studio.task.markers import Markup, read_markup
 from studio.task.schema import Violation
+from studio.task.tokens import imports
 
 # Paths in the curation folder start with this. No path in the task can, so one edit can cover both.
 CURATION = "../curation/"
 TOOLCHAIN = "lean-toolchain"
+CORE_LIBRARIES = ("Init", "Std", "Lean", "Lake")
 
 _parse_manifest = lru_cache(maxsize=16)(parse_manifest)
 _parse_lakefile = lru_cache(maxsize=16)(parse_lakefile)
@@ -93,6 +95,22 @@ class Task:
 
     def markup(self, path: str) -> Markup:
         return read_markup(self.text(path) if path in self.documents else "")
+
+    def imported_files(self, roots: Iterable[str]) -> set[str]:
+        """These files, and the task's files that they import, directly or not."""
+        found = [file for file in roots if file in self.documents]
+        for file in found:
+            targets = (self.lakefile.file_of(token.text) for token in imports(self.text(file)))
+            found += [target for target in targets if target and target in self.documents and target not in found]
+        return set(found)
+
+    @property
+    def imports_packages(self) -> bool:
+        """Whether any file imports something that is neither the task's nor Lean's own."""
+        names = {token.text for path in self.files if path.endswith(".lean") for token in imports(self.text(path))}
+        return any(
+            not self.lakefile.library_of(name) and name.partition(".")[0] not in CORE_LIBRARIES for name in names
+        )
 
     def with_texts(self, texts: Mapping[str, str | None]) -> "Task":
         """The task with some files rewritten, added, or (for None) removed."""

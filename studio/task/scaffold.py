@@ -9,13 +9,13 @@ from studio.errors import InputError
 from studio.task.edit import Edit
 from studio.task.json_text import dump
 from studio.task.manifest import MANIFEST, Mode, parse_manifest
-from studio.task.model import TOOLCHAIN, Task
+from studio.task.model import CORE_LIBRARIES, TOOLCHAIN, Task
 from studio.task.source_text import with_import
 from studio.task.templates import template
 
 _MODULE_PART = re.compile(r"[A-Z][A-Za-z0-9_]*")
 _DEVICE_NAME = re.compile(r"aux|con|nul|prn|(com|lpt)[1-9]", re.IGNORECASE)
-_TAKEN_ROOTS = ("Init", "Std", "Lean", "Lake", "RepoImpl", "StudioWorker", "Type", "Prop", "Sort")
+_TAKEN_ROOTS = (*CORE_LIBRARIES, "RepoImpl", "StudioWorker", "Type", "Prop", "Sort")
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,8 @@ from studio.task.model import Task
 from studio.task.scaffold import is_device_name
 from studio.task.source_text import terminated, with_import
 from studio.task.templates import template
-from studio.task.tokens import imports, name_parts
+from studio.task.tokens import imports
 
-_CORE_LIBRARIES = ("Init", "Std", "Lean", "Lake")
 _LAKE_MANIFEST = "lake-manifest.json"
 
 
@@ -54,11 +53,8 @@ def rename_reserved_modules(bench: Workbench) -> Task:
 
 def drop_unused_requires(bench: Workbench) -> Task:
     """Lake downloads every required package, imported or not."""
-    task, lakefile = bench.task, bench.task.lakefile
-    imported = [token.text for path in task.files if path.endswith(".lean") for token in imports(task.text(path))]
-    if not lakefile.requires or any(
-        not lakefile.library_of(name) and name_parts(name)[0] not in _CORE_LIBRARIES for name in imported
-    ):
+    task = bench.task
+    if not task.lakefile.requires or task.imports_packages:
         return task
     settings = tomlkit.parse(task.text(bench.manifest.lakefile))
     del settings["require"]
@@ -69,17 +65,13 @@ def drop_unused_requires(bench: Workbench) -> Task:
 
 
 def complete_hub(bench: Workbench) -> Task:
-    task, hub, build = bench.task, bench.manifest.hub, bench.build
-    if hub not in build.units:
+    task, hub = bench.task, bench.manifest.hub
+    if hub not in task.documents:
         return task
-    text, imported = task.text(hub), {unit.file for unit in build.closure([build.units[hub]])}
+    text, imported = task.text(hub), task.imported_files([hub])
     for file in bench.manifest.lean_files:
-        if (
-            file not in imported
-            and build.is_built(file)
-            and all(each.file != hub for each in build.closure([build.units[file]]))
-        ):
-            text = with_import(text, build.units[file].module)
+        if file not in imported and bench.build.is_built(file) and hub not in task.imported_files([file]):
+            text = with_import(text, bench.build.units[file].module)
     return task.with_texts({hub: text})
 
 
