@@ -44,6 +44,7 @@ class Controller(QObject):
         # Setting Lean up is apart from checking, so that typing does not restart a download.
         self.operations, self.set_up, self.checks = self.runners = [Runner(self) for _ in range(3)]
         self.operations.failed.connect(self.failed)
+        self.operations.failed.connect(self._resume_checking)
         self.checks.failed.connect(self.failed)
         self.set_up.failed.connect(self._set_up_failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
@@ -172,6 +173,11 @@ class Controller(QObject):
 
         if not self.set_up.busy:
             self.set_up.start("Looking for Lean", lambda job: prepare_lean(job, pinned), ready)
+
+    def _resume_checking(self) -> None:
+        """An operation stops the check that is running, and one that fails makes no edit to start another."""
+        if self.checks_by_itself and (self.is_stale or not (self.report and self.report.complete)):
+            self._check_timer.start(0)
 
     def _set_up_failed(self, error: Exception) -> None:
         self.checks_by_itself = False

@@ -18,12 +18,16 @@ _KEEP_DAYS = 30
 @dataclass(frozen=True)
 class Cache:
     root: Path = field(default_factory=lambda: cache_dir() / "results")
+    # Set this to start from nothing: only keys in it are read, and every write adds one.
+    fresh_keys: set[str] | None = None
 
     def entry(self, key: str) -> Path:
         return self.root / key[:2] / key[2:40]
 
     def read(self, key: str) -> Any:
         """None when nothing usable is stored."""
+        if self.fresh_keys is not None and key not in self.fresh_keys:
+            return None
         file = self.entry(key).with_suffix(".json")
         try:
             value = json.loads(file.read_bytes())
@@ -39,6 +43,8 @@ class Cache:
             file.parent.mkdir(parents=True, exist_ok=True)
             draft.write_text(json.dumps(value), "utf-8")
             draft.replace(file)
+        if self.fresh_keys is not None:
+            self.fresh_keys.add(key)
 
     def prune(self) -> None:
         """At most once a day, drop what has not been read for a month."""

@@ -1,10 +1,7 @@
 """Check a task: run each topic in the order that gives the curator news soonest."""
 
-import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 from studio.checks import axioms, consistency, layout, reference, slots, solver_view
 from studio.checks.findings import Code, Finding
@@ -81,15 +78,12 @@ class _Check:
 
     def _check_with_lean(self) -> bool:
         task = self._task
-        with ExitStack() as stack:
-            cache = (
-                Cache() if self._options.use_cache else Cache(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            )
-            lean = Lean.for_task(task, self._job, cache)
-            self._tally.note(lean=lean.toolchain.version)
-            build = lean.build(task, task.manifest.lean_files, "Building the reference")
-            self._add(reference.check_reference(build))
-            lab = stack.enter_context(self._open_lab(lean, build))
+        cache = Cache(fresh_keys=None if self._options.use_cache else set())
+        lean = Lean.for_task(task, self._job, cache)
+        self._tally.note(lean=lean.toolchain.version)
+        build = lean.build(task, task.manifest.lean_files, "Building the reference")
+        self._add(reference.check_reference(build))
+        with self._open_lab(lean, build) as lab:
             environment = self._check_declarations(lab)
             examination = Examination(lab, environment, self._tally, self._options.seed)
             examination.test_specs(self._options.preview.name if self._options.preview else None)

@@ -68,7 +68,8 @@ unsafe def mineExamples (text : String) : WorkerM Examples := withoutModifyingEn
   for argument in ← (← guardTerms text).flatMapM argumentsIn do
     let type ← normalType (← inferType argument)
     byType := match byType.findIdx? (·.1 == type) with
-      | some index => byType.modify index fun (type, terms) => (type, if terms.contains argument then terms else terms.push argument)
+      | some index => byType.modify index fun (type, terms) =>
+        (type, if terms.contains argument then terms else terms.push argument)
       | none => byType.push (type, #[argument])
   let mut parts : Array Typed := #[]
   for (type, terms) in byType do
@@ -79,7 +80,8 @@ unsafe def mineExamples (text : String) : WorkerM Examples := withoutModifyingEn
       return objects.toArray.flatMap fun object => shapes.addParts #[] ⟨shape, shapes.encode shape object⟩
     parts := parts ++ found.toOption.getD #[]
   let examples := (← (← read).shapeIds.get).toArray.map fun (type, shape) =>
-    let values := parts.toList.filterMap fun part => if part.shape == shape && part.value.weight ≤ 150 then some part.value else none
+    let values := parts.toList.filterMap fun part =>
+      if part.shape == shape && part.value.weight ≤ 150 then some part.value else none
     (toString type, (values.eraseDups.take 64).toArray)
   return (examples.filter (!·.2.isEmpty)).qsort (·.1 < ·.1)
 

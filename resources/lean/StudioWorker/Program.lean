@@ -17,9 +17,11 @@ def Harness.display (harness : Harness) (term : Expr) : MetaM String := do
   return prefixes.eraseDups.foldl (·.replace · "") (← oneLine term)
 
 /-- Compile `claim impl`, a proposition about an implementation. -/
-unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array Nat) (explain := false) : WorkerM Program :=
+unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array Nat) (explain := false) :
+    WorkerM Program :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
-    let translateAt (subject : Expr) := (translate (claim.beta #[subject])).run { explain, display := harness.display } |>.run #[]
+    let translateAt (subject : Expr) :=
+      (translate (claim.beta #[subject])).run { explain, display := harness.display } |>.run #[]
     -- An API that is a type or a predicate has no code to call, so it must be unfolded in the reference.
     let (formula, variables) ← if ← apis.anyM (isTypeFormerType harness.apis[·]!.type) then
         let (formula, variables) ← translateAt harness.canonical

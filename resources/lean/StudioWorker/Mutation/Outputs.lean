@@ -81,7 +81,8 @@ def functionText (parameters : Array Expr) (body : Expr) : MetaM String := do
   return if names.isEmpty then text else s!"fun {" ".intercalate names} => {text}"
 
 /-- Open an API's parameters under plain names. -/
-partial def withParameters {α : Type} (type : Expr) (use : Array Expr → Expr → WorkerM α) (opened : Array Expr := #[]) : WorkerM α := do
+partial def withParameters {α : Type} (type : Expr) (use : Array Expr → Expr → WorkerM α) (opened : Array Expr := #[]) :
+    WorkerM α := do
   let .forallE name domain body binder ← whnfD type | use opened type
   let name := (← getLCtx).getUnusedName (if name.hasMacroScopes then #[`x, `y, `z, `w].getD opened.size `x else name)
   withLocalDecl name binder domain fun x => withParameters (body.instantiate1 x) use (opened.push x)

@@ -41,7 +41,8 @@ private def closeWith (goal : MVarId) (tactics : List String) : OptionT WorkerM 
   tactics.firstM (search.after goal · fun _ => failure)
 
 /-- With many definitions to unfold, `grind` only spends the budget. -/
-private def fullGrind : List String := if search.names.forGrind.size ≤ 7 then [s!"grind {nameList search.names.forGrind}"] else []
+private def fullGrind :
+    List String := if search.names.forGrind.size ≤ 7 then [s!"grind {nameList search.names.forGrind}"] else []
 private def lightGrind : String := s!"grind {nameList (search.names.recursive.filter search.names.forGrind.contains)}"
 
 private def mentionsWords (goal : MVarId) : MetaM Bool := goal.withContext do
@@ -56,12 +57,14 @@ private def simplify (goal : MVarId) : OptionT WorkerM String := do
 
 /-- The variables that induction could be on, recursive data before numbers. -/
 private def inductionTargets (goal : MVarId) : MetaM (List String) := goal.withContext do
-  let data ← (← getLocalHyps).filterM fun x => return !(← isProof x) && !(← isTypeFormer x) && !(← x.fvarId!.getUserName).hasMacroScopes
+  let data ← (← getLocalHyps).filterM fun x =>
+    return !(← isProof x) && !(← isTypeFormer x) && !(← x.fvarId!.getUserName).hasMacroScopes
   let typeOf (x : Expr) : MetaM Name := return (← whnfD (← inferType x)).getAppFn.constName?.getD .anonymous
   let recursive ← data.filterM fun x => do
     let some (.inductInfo info) := (← getEnv).find? (← typeOf x) | return false
     return info.isRec && !info.isNested && info.all.length == 1
-  let ordered := (← recursive.filterM fun x => return (← typeOf x) != ``Nat) ++ (← recursive.filterM fun x => return (← typeOf x) == ``Nat)
+  let ordered := (← recursive.filterM fun x => return (← typeOf x) != ``Nat) ++
+    (← recursive.filterM fun x => return (← typeOf x) == ``Nat)
   (ordered.toList.take 2).mapM fun x => do
     let others ← data.filterM fun y => return y != x && !(← localDeclDependsOn (← x.fvarId!.getDecl) y.fvarId!)
       && !(← localDeclDependsOn (← y.fvarId!.getDecl) x.fvarId!) && (← isClass? (← inferType y)).isNone
@@ -110,7 +113,8 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
 end ProofSearch
 
 /-- Look for a proof within `effort` thousand heartbeats. `first` are whole proofs to try before searching. -/
-def prove? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String := []) : WorkerM (Option Certificate) :=
+def prove? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String := []) :
+    WorkerM (Option Certificate) :=
   withoutModifyingEnv do
     let search ← ProofSearch.start names effort
     let goal ← freshGoal statement

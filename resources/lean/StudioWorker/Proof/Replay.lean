@@ -43,10 +43,12 @@ private partial def specialise (closers : List String) (general specific : Expr)
   if let (.forallE name type body _, .forallE _ specificType specificBody _) := (general, specific) then
     let isPremise ← isProp type
     let found : Option (String × Assignment) ← OptionT.lift do
-      if isPremise then return (← firstClosing? (← freshGoal specificType) closers 5000).map fun tactic => (s!"by {tactic}", assignment)
+      if isPremise then return (← firstClosing? (← freshGoal specificType) closers 5000).map fun tactic =>
+        (s!"by {tactic}", assignment)
       else (argumentText name.eraseMacroScopes type).run assignment |>.run
     let some (text, assignment) := found | return ([], specific)
-    let text := if isPremise then text else text.replace proofText s!"by first | {" | ".intercalate (closers.map (s!"({·})"))}"
+    let text :=
+      if isPremise then text else text.replace proofText s!"by first | {" | ".intercalate (closers.map (s!"({·})"))}"
     let value ← if isPremise then pure (assumed specificType) else elaborateText text specificType
     let next (x : Expr) := continueWith s!"replace h := @h {asArgument text}" (body.instantiate1 x) (specificBody.instantiate1 value) assignment
     return ← if (← fixedChoice? type).isSome then next value else withLocalDeclD name type next

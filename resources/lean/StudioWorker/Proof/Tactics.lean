@@ -80,7 +80,8 @@ def Harness.unfoldable (harness : Harness) (spec : Name) : WorkerM Unfoldable :=
   let names ← unfoldableAmong (← harness.supportOf spec)
   let env ← getEnv
   let wiring := (← reachable #[harness.canonical.constName!]).filter fun name =>
-    moduleOf env name == moduleOf env harness.canonical.constName! && (env.find? name).any (·.isDefinition) && !env.isProjectionFn name
+    moduleOf env name == moduleOf env harness.canonical.constName! &&
+      (env.find? name).any (·.isDefinition) && !env.isProjectionFn name
   return { names with statements := names.statements ++ wiring.filter (!·.isInternalDetail) }
 
 end StudioWorker

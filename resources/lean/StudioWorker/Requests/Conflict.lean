@@ -11,13 +11,15 @@ structure ConflictRequest where
   deriving FromJson
 
 /-- Texts for a statement's leading variables, trying each of `values` that has the right type. -/
-private partial def instancesOf (statement : Expr) (values : Name → List String) (width : Nat) : WorkerM (List (List String)) := do
+private partial def instancesOf (statement : Expr) (values : Name → List String) (width : Nat) :
+    WorkerM (List (List String)) := do
   let statement := exposeHead statement
   if let some unfolded ← unfoldHelper? statement then return ← instancesOf unfolded values width
   let .forallE name type body _ := statement | return [[]]
   if ← isProp type then return [[]]
   let texts ← if (← fixedChoice? type).isSome then pure [if (← whnfD type).isSort then "Nat" else "inferInstance"] else pure (values name.eraseMacroScopes)
-  let usable ← texts.eraseDups.filterMapM fun text => return (← bounded 2000 (elaborateText text type)).toOption.map (text, ·)
+  let usable ←
+    texts.eraseDups.filterMapM fun text => return (← bounded 2000 (elaborateText text type)).toOption.map (text, ·)
   if usable.isEmpty then return [[]]
   (usable.take width).flatMapM fun (text, value) =>
     return (← instancesOf (body.instantiate1 value) values (max 1 (width / 2))).map (asArgument text :: ·)
@@ -39,26 +41,31 @@ def proveConflict (request : ConflictRequest) : WorkerM Json := withoutModifying
   let names ← unfoldableAmong (← reachable request.specs)
   let (statement, direct, opening) ← withLocalDeclD `impl harness.repoImpl fun impl => do
     let claims ← request.specs.mapM fun spec => return mkApp (← lowestConst spec) impl
-    let given (name : Name) := request.assignment.filterMap fun (other, text) => if other == name.toString then some text else none
+    let given (name : Name) :=
+      request.assignment.filterMap fun (other, text) => if other == name.toString then some text else none
     let breaking ← instancesOf claims[0]! given 1
     let related := (← bounded 10000 (argumentsAt harness claims[0]! (breaking.headD []))).toOption.getD []
-    let values := related ++ (request.assignment.filter (·.1 != conjunctChoice)).map (·.2) ++ ["0", "1", "[]", "2", "\"\"", "true", "false"]
+    let values := related ++
+      (request.assignment.filter (·.1 != conjunctChoice)).map (·.2) ++ ["0", "1", "[]", "2", "\"\"", "true", "false"]
     let mut lines := []
     for claim in claims, index in [0:claims.size] do
       let instances := (if index == 0 then breaking else []) ++ (← instancesOf claim (fun _ => values) 4)
-      lines := lines ++ (instances.eraseDups.filter (!·.isEmpty) |>.take 8).map fun texts => s!"have := @h{index} {" ".intercalate texts}"
+      lines := lines ++ (instances.eraseDups.filter (!·.isEmpty) |>.take 8).map fun texts =>
+        s!"have := @h{index} {" ".intercalate texts}"
     let pattern := (List.range (claims.size - 1)).foldl (fun inner index => s!"⟨{inner}, h{index + 1}⟩") "h0"
     let together := (claims.extract 1).foldl mkAnd claims[0]!
     -- Where the failing part does not mention `impl`, the refutation serves as it is.
     let direct ← if claims.size == 1 then contradictionAt? names together request.assignment else pure none
     return (mkNot (← mkAppM ``Exists #[← mkLambdaFVars #[impl] together]), direct, s!"intro ⟨impl, {pattern}⟩" :: lines)
-  if let some certificate ← (direct.bindM fun script => certify? statement s!"intro ⟨impl, h⟩\n{script}") then return toJson certificate
+  if let some certificate ← (direct.bindM fun script => certify? statement s!"intro ⟨impl, h⟩\n{script}") then
+    return toJson certificate
   let opening := "\n".intercalate (opening ++ [s!"simp only {nameList names.statements} at *"])
   let some goals ← runTactic? (← freshGoal statement) opening (4 * request.effort) | return .null
   let [goal] := goals | return toJson (← certify? statement opening)
   let general := " ".intercalate ((List.range request.specs.size).map (s!"h{·}"))
   let simplify := s!"simp_all {nameList names.all} <;> omega"
-  let some closer ← firstClosing? goal ["omega", s!"grind {nameList names.forGrind}", s!"clear {general}; {simplify}", simplify] request.effort
+  let some closer ← firstClosing? goal ["omega",
+    s!"grind {nameList names.forGrind}", s!"clear {general}; {simplify}", simplify] request.effort
     | return .null
   return toJson (← certify? statement s!"{opening}\n{closer}")
 

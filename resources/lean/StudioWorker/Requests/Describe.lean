@@ -38,7 +38,8 @@ private def rangesOf (env : Environment) (name : Name) : Option DeclarationRange
   if (privateToUserName name).isInternal then none
   else declRangeExt.find? env name <|> declRangeExt.find? (level := .server) env name
 
-private def isCore (env : Environment) (name : Name) : Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
+private def isCore (env : Environment) (name : Name) :
+    Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
 
 /-- The opaque constants behind a library constant. Hashing, machine words and panic messages are left out:
 lemmas hide them. -/
@@ -83,10 +84,12 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
   return {
     name := info.name, module := (moduleOf env info.name).getD .anonymous, kind := kindOf env info
     firstLine := ranges.range.pos.line, nameLine := ranges.selectionRange.pos.line, lastLine := ranges.range.endPos.line
-    isSpec := info.type.arrow?.any fun (domain, codomain) => codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
+    isSpec := info.type.arrow?.any fun (domain, codomain) =>
+      codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
     isProposition := ← isPropFormerType info.type, isProof := ← isProp info.type
     uses, foreignOpaques := foreign.toList.eraseDups.toArray, hash := toString summary
-    axioms := axioms.toList.eraseDups.toArray.filter fun name => !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }
+    axioms := axioms.toList.eraseDups.toArray.filter fun name =>
+      !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }
 
 private def describeHarness (harness : Harness) : WorkerM Json := do
   let apis ← harness.apis.mapM fun api => return json% {

@@ -46,7 +46,8 @@ structure AxiomsRequest where
   deriving FromJson
 
 /-- Values that make a statement false, and the proof that they do. -/
-private unsafe def refutedByTesting (statement : Expr) (names : Unfoldable) (options : SamplingOptions) : WorkerM (Option Certificate) := do
+private unsafe def refutedByTesting (statement : Expr) (names : Unfoldable) (options : SamplingOptions) :
+    WorkerM (Option Certificate) := do
   let harness ← findHarness
   let program ← harness.compileClaim (.lam `impl harness.repoImpl statement .default) #[]
   let found ← harness.sampleReference program options (← reachable statement.getUsedConstants) 0 #[] (← IO.mkRef {}) fun formula =>
@@ -60,9 +61,11 @@ unsafe def proveInconsistent (request : AxiomsRequest) : WorkerM Json := do
   let names ← unfoldableAmong (← reachable request.axioms)
   if let #[type] := types then
     if ← isProp type then
-      if let .ok (some certificate) ← bounded 200000 (refutedByTesting type names request.options) then return toJson certificate
+      if let .ok (some certificate) ← bounded 200000 (refutedByTesting type names request.options) then
+        return toJson certificate
   let atNothing := ["Empty", "PEmpty", "False"].flatMap fun empty =>
-    [s!"intro h; exact nomatch @h {empty}", s!"intro h; exact (@h {empty}).elim (nomatch ·)", s!"intro h; exact nomatch (@h {empty}).default"]
+    [s!"intro h; exact nomatch @h {empty}",
+      s!"intro h; exact (@h {empty}).elim (nomatch ·)", s!"intro h; exact nomatch (@h {empty}).default"]
   let statement ← types.foldrM (mkArrow · ·) (mkConst ``False)
   return toJson (← prove? names statement request.effort (if types.size == 1 then atNothing else []))
 

@@ -59,7 +59,8 @@ private structure Trial where
   known : Option Input
 
 /-- Whether an implementation passes a spec's tests, with special attention to where it differs from the reference. -/
-private unsafe def passes (trial : Trial) (impl : Obj) (difference : Input) (stages : Array Stage) (effort : Nat) : Sampler Bool := do
+private unsafe def passes (trial : Trial) (impl : Obj) (difference : Input) (stages : Array Stage) (effort : Nat) :
+    Sampler Bool := do
   let first := trial.known.toArray.push (aimedAt difference trial.program)
   let found ← Search.run { formula := fun _ => trial.formula impl, stages, effort, first, careful := false }
   return found.counterexample.isNone && found.suspect.isNone
@@ -67,7 +68,8 @@ private unsafe def passes (trial : Trial) (impl : Obj) (difference : Input) (sta
 /-- Nothing if the mutant does not differ from the reference. The flag says whether it deserves to be shown. -/
 private unsafe def judge (agrees : Obj → Formula) (trials : Array (Option Trial)) (impl : Obj) (effort : Nat) :
     Sampler (Option (Array (Option Bool) × Input × Bool)) := do
-  let search : Search := { formula := fun _ => agrees impl, stages := allStages.take 3, effort := effort / 8, careful := false }
+  let search : Search :=
+    { formula := fun _ => agrees impl, stages := allStages.take 3, effort := effort / 8, careful := false }
   let some difference := (← search.run).counterexample | return none
   let difference ← shrink search.formula (·.truth == .no) false ((← IO.getNumHeartbeats) + effort / 8) difference
   let shapes ← getShapes
@@ -84,7 +86,8 @@ private unsafe def judge (agrees : Obj → Formula) (trials : Array (Option Tria
 private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Name) : WorkerM (Array Mutant) := do
   let orNone (make : WorkerM (Array Mutant)) := return (← bounded 60000 make).toOption.getD #[]
   let suggested ← refuted.filterMapM (mutantFromEquation? harness api)
-  return (← curatorMutants api) ++ suggested ++ (← orNone (outputMutants api.reference api.type)) ++ (← orNone (codeMutants api.reference 6))
+  return (← curatorMutants api) ++
+    suggested ++ (← orNone (outputMutants api.reference api.type)) ++ (← orNone (codeMutants api.reference 6))
 
 unsafe def mutate (request : MutateRequest) : WorkerM Json := do
   let harness ← findHarness
@@ -93,7 +96,8 @@ unsafe def mutate (request : MutateRequest) : WorkerM Json := do
   if ← isTypeFormerType api.type then throwError "it is a type or a predicate, which has no code to run"
   let programs ← request.specs.mapM fun spec => return (← bounded 200000 (harness.compileSpec spec)).toOption
   let known ← (request.specs.zip programs).mapM fun (spec, program) =>
-    (program.bind fun program => (request.refuted.find? (·.1 == spec)).map (program, ·.2)).mapM fun (program, values) => pinnedInput program values
+    (program.bind fun program => (request.refuted.find? (·.1 == spec)).map (program, ·.2)).mapM fun (program, values) =>
+      pinnedInput program values
   let claim ← agreement harness api
   let agreement ← harness.compileClaim claim #[position]
   let mutants ← allMutants harness api (request.refuted.map (·.1))

@@ -53,7 +53,8 @@ private partial def worker? (body : Expr) (conversions : Nat := 2) : WorkerM (Op
 def resemblance : WorkerM Json := do
   let env ← getEnv
   let names ← ((← taskConstants).map (·.name)).filterM fun name => do
-    return (declRangeExt.find? env name).isSome && (← isFunction name) && (← isClass? (← getConstInfo name).type.getForallBody).isNone
+    return (declRangeExt.find? env name).isSome &&
+      (← isFunction name) && (← isClass? (← getConstInfo name).type.getForallBody).isNone
   let hashes ← IO.mkRef {}
   let entries ← names.filterMapM fun name => Except.toOption <$> bounded 20000 do
     let some body := writtenBody? env name | failure

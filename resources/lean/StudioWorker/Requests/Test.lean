@@ -19,7 +19,8 @@ structure SamplingOptions where
   deriving FromJson
 
 def Shapes.assignment (shapes : Shapes) (input : Input) : Assignment :=
-  input.toList.map fun binding => (binding.name, if binding.isChoice then toString binding.value.key else shapes.render binding.toTyped)
+  input.toList.map fun binding =>
+    (binding.name, if binding.isChoice then toString binding.value.key else shapes.render binding.toTyped)
 
 def Findings.toJson (shapes : Shapes) (findings : Findings) : Json := json% {
   samples: $(findings.passed), tried: $(findings.tried), stage: $(findings.stage), exhaustive: $(findings.exhaustive),
@@ -55,7 +56,8 @@ unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM I
       let shapes ← session.shapes.get
       if let .function domain codomain familiar := shapes[shape]! then
         let index := familiar.findIdx (·.1 == text)
-        if index == familiar.size then session.shapes.modify (·.set! shape (.function domain codomain (familiar.push (text, object))))
+        if index == familiar.size then
+          session.shapes.modify (·.set! shape (.function domain codomain (familiar.push (text, object))))
         return some { name, shape, value := .familiar index }
       return some { name, shape, value := shapes.encode shape object }
 

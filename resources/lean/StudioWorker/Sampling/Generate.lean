@@ -95,7 +95,8 @@ partial def generate (shape : ShapeId) (size : Nat) (depth : Nat := 0) : Sampler
     | .data constructors _ _ => do
       if constructors.isEmpty then return .hidden
       let index ← chooseConstructor shape constructors size
-      let fieldSize (field : ShapeId) := if field == shape then size / 2 else if constructors.size > 1 then size - 1 else size
+      let fieldSize (field : ShapeId) :=
+        if field == shape then size / 2 else if constructors.size > 1 then size - 1 else size
       .node index <$> constructors[index]!.fields.mapM fun field => generate field (fieldSize field) (depth + 1)
     | .pending => pure .hidden
   modify fun s => if s.seen.size < 60 then { s with seen := s.seen.push ⟨shape, value⟩ } else s

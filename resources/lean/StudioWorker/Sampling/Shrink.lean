@@ -39,11 +39,13 @@ private partial def replaced (shapes : Shapes) (old : Typed) (new : Value) (whol
 /-- Inputs to try next. A repeated number also shrinks everywhere at once, as the fault may need the collision. -/
 private def smallerInputs (shapes : Shapes) (input : Input) : Array Input :=
   let oneByOne := input.zipIdx.flatMap fun (binding, index) =>
-    if binding.isChoice then #[] else (shapes.smaller binding.toTyped).map fun value => input.set! index { binding with value }
+    if binding.isChoice then #[] else (shapes.smaller binding.toTyped).map fun value =>
+      input.set! index { binding with value }
   let parts := (input.filter (!·.isChoice)).foldl (shapes.addParts · ·.toTyped) #[]
   let repeated := parts.toList.eraseDups.filter fun part => (shapes.children part).isEmpty && parts.count part > 1
   oneByOne ++ repeated.toArray.flatMap fun old => (shapes.smaller old).map fun new =>
-    input.map fun binding => if binding.isChoice then binding else { binding with value := replaced shapes old new binding.toTyped }
+    input.map fun binding =>
+      if binding.isChoice then binding else { binding with value := replaced shapes old new binding.toTyped }
 
 /-- Shrink while `stillFails`, until nothing smaller does or the heartbeats reach `limit`. -/
 unsafe def shrink (formula : Unit → Formula) (stillFails : Sample → Bool) (thorough : Bool) (limit : Nat) (start : Input) :

@@ -27,7 +27,8 @@ def elaborateSource (text : String) (elaborate : Syntax → CommandElabM Unit :=
   let mut steps := #[]
   repeat
     let scope := state.scopes.head!
-    let parserContext := { env := state.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls }
+    let parserContext :=
+      { env := state.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls }
     let (command, next, parseErrors) := Parser.parseCommand input parserContext position {}
     let context := { cmdPos := position.pos, fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
     let cell ← IO.mkRef { state with messages := {}, infoState.trees := {} }

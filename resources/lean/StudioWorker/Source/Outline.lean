@@ -94,13 +94,16 @@ private def meaningOf (info : ConstantInfo) (written : Array Name) (scope : Comm
   let (unwrittenBinders, writtenBinders) ← inScope <| forallTelescope info.type fun xs _ => do
     let names ← xs.mapM (·.fvarId!.getUserName)
     let sectionVariables := scope.varDecls.flatMap fun binder => binderNames (mkNullNode #[binder])
-    let implied ← xs.mapM fun x => return !(← x.fvarId!.getBinderInfo).isExplicit || sectionVariables.contains (← x.fvarId!.getUserName)
+    let implied ← xs.mapM fun x =>
+      return !(← x.fvarId!.getBinderInfo).isExplicit || sectionVariables.contains (← x.fvarId!.getUserName)
     let leading := (implied.findIdx? (!·)).getD xs.size
-    let fits (skip : Nat) := skip + written.size ≤ xs.size && written.zipIdx.all fun (name, i) => name.isAnonymous || names[skip + i]! == name
+    let fits (skip : Nat) := skip + written.size ≤ xs.size && written.zipIdx.all fun (name, i) =>
+      name.isAnonymous || names[skip + i]! == name
     let skip := ((List.range (leading + 1)).reverse.find? fits).getD 0
     let skip := if written.isEmpty && scope.varDecls.isEmpty then 0 else skip
     return (← (xs.extract 0 skip).mapM funBinder, ← (xs.extract skip (skip + written.size)).mapM funBinder)
-  let meaning : Meaning := { type := ← inScope (oneLine info.type), universes := info.levelParams, unwrittenBinders, writtenBinders }
+  let meaning : Meaning :=
+    { type := ← inScope (oneLine info.type), universes := info.levelParams, unwrittenBinders, writtenBinders }
   let lowest ← lowestConst info.name
   let statement ← if ← isProof lowest then some <$> inferType lowest
     else if ← isPropFormerType info.type then forallTelescopeReducing (← inferType lowest) fun xs _ => do
@@ -153,8 +156,10 @@ def outline (request : OutlineRequest) : WorkerM Json := withoutModifyingEnv do
     let references ← infos.filterMapM fun info => do
       let (some constant, some span) := (constantOf info, spanOf info.stx) | return none
       let isWritten := info.stx.getHeadInfo matches .original .. && !info.isBinder
-      let isName := info.stx.isIdent || info.stx.isOfKind `Lean.Parser.Term.identProj || info.stx.isOfKind ``Parser.Term.dotIdent
-      return if isWritten && isName && (← isTaskConstant constant) then some (Reference.mk span (privateToUserName constant)) else none
+      let isName :=
+        info.stx.isIdent || info.stx.isOfKind `Lean.Parser.Term.identProj || info.stx.isOfKind ``Parser.Term.dotIdent
+      return if isWritten &&
+        isName && (← isTaskConstant constant) then some (Reference.mk span (privateToUserName constant)) else none
     commands := commands.push ({
       span, kind := step.command.getKind
       «namespace» := if step.scope.currNamespace.isAnonymous then "" else step.scope.currNamespace.toString

@@ -31,7 +31,8 @@ private partial def solvePattern (x pattern source : Expr) (wholes : MetaM Expr)
 def solutions (x premise : Expr) : MetaM (List Solution) := do
   match_expr premise with
   | Eq type left right =>
-    [(left, right), (right, left)].filterMapM fun (pattern, source) => solvePattern x pattern source (mkListLit type [source])
+    [(left, right), (right, left)].filterMapM fun (pattern, source) =>
+      solvePattern x pattern source (mkListLit type [source])
   | Membership.mem _ containerType _ container pattern =>
     let name := (← whnfD containerType).getAppFn.constName?.getD .anonymous
     unless [``List, ``Array, ``Option].contains name do return []
@@ -78,7 +79,8 @@ def boundsOf (x : Expr) (premises : Array Expr) (ready : Expr → Bool) : MetaM 
   let type ← whnfD (← inferType x)
   let isNat := type.isConstOf ``Nat
   unless isNat || type.isConstOf ``Int do return (#[], #[])
-  let shifted (bound : Expr) (gap : Int) := mkIntAdd (if isNat then mkApp (mkConst ``Int.ofNat) bound else bound) (toExpr gap)
+  let shifted (bound : Expr) (gap : Int) :=
+    mkIntAdd (if isNat then mkApp (mkConst ``Int.ofNat) bound else bound) (toExpr gap)
   let mut lows := #[]
   let mut highs := #[]
   for (comparedType, low, high, gap) in premises.toList.flatMap inequalities do

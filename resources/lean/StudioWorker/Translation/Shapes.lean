@@ -85,7 +85,8 @@ private unsafe def deriveShape (type : Expr) : TranslateM Shape := do
   if let some (domain, codomain) := type.arrow? then
     return ← functionShape type (← shapeIdOf domain) (← shapeIdOf codomain)
   let literal (size : Expr) : MetaM Nat := do
-    let some n := (← whnfD size).rawNatLit? <|> (← reduce size).rawNatLit? | throwError "the size of `{type}` is not a number"
+    let some n :=
+      (← whnfD size).rawNatLit? <|> (← reduce size).rawNatLit? | throwError "the size of `{type}` is not a number"
     return n
   let natural (limit : Nat) := Shape.bounded 0 (limit - 1 : Int) (toObj ·.toNat) fun object => (ofObj object : Nat)
   match_expr type with
@@ -115,7 +116,8 @@ private unsafe def standInShape (type : Expr) (template viewText : String) : Tra
   let plain := (← inferType view).bindingBody!
   let make ← elaborateText s!"fun plain => {template.replace "§" "plain"}" (← mkArrow plain type)
   let (make, view) ← valueOf ((Obj → Obj) × (Obj → Obj)) (← mkAppM ``Prod.mk #[make, view])
-  let constructor := { template, fields := #[← shapeIdOf plain], make := (make <| objAt · 0), invariant := fun _ => .trivial }
+  let constructor :=
+    { template, fields := #[← shapeIdOf plain], make := (make <| objAt · 0), invariant := fun _ => .trivial }
   return .data #[constructor] (fun object => (0, #[view object])) (faithful := false)
 
 /-- `family` is the inductive type with its parameters. If it has an index, `type` pairs it with one. -/
@@ -133,10 +135,12 @@ private unsafe def dataShape (type : Expr) (info : InductiveVal) (family : Expr)
     mkLambdaFVars #[value] (mkAppN casesOn (#[motive] ++ majors ++ codes.toArray.map (·.branch)))
   let code ← mkAppM ``Prod.mk #[view, ← mkListLit (← inferType first.functions) (codes.map (·.functions))]
   let (view, functions) ← valueOf ((Obj → Nat × Array Obj) × List ((Array Obj → Obj) × (Array Obj → Formula))) code
-  let constructors := List.zipWith (fun code (make, invariant) => ⟨code.template, code.fields, make, invariant⟩) codes functions
+  let constructors :=
+    List.zipWith (fun code (make, invariant) => ⟨code.template, code.fields, make, invariant⟩) codes functions
   return .data constructors.toArray view (faithful := true)
 
-private unsafe def constructorCode (info : ConstructorVal) (constructor : Expr) (indexed : Bool) : TranslateM ConstructorCode := do
+private unsafe def constructorCode (info : ConstructorVal) (constructor : Expr) (indexed : Bool) :
+    TranslateM ConstructorCode := do
   forallTelescope (← inferType constructor) fun fields result => withLocalDeclD `plain objArrayType fun plain => do
     let types ← fields.mapM (inferType ·)
     let indices ← types.mapM fun type => return (← indexedFamily? (← normalType type)).map (·.2.2)

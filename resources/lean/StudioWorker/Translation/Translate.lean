@@ -65,7 +65,8 @@ private unsafe def translateAtom (proposition : Expr) : TranslateM Expr := do
 private unsafe def translateMatch (matcher : MatcherApp) : TranslateM Expr := do
   let motive ← lambdaTelescope matcher.motive fun xs _ => mkLambdaFVars xs formulaType
   let alts ← (matcher.alts.zip matcher.altNumParams).mapM fun (alternative, arity) => do
-    forallBoundedTelescope (← inferType alternative) arity fun xs _ => do mkLambdaFVars xs (← translate (alternative.beta xs))
+    forallBoundedTelescope (← inferType alternative) arity fun xs _ =>
+      do mkLambdaFVars xs (← translate (alternative.beta xs))
   return { matcher with motive, alts }.toExpr
 
 private unsafe def translateDefinition (proposition : Expr) : TranslateM Expr := do
