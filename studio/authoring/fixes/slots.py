@@ -13,6 +13,13 @@ from studio.task.source_text import line_start, terminated, unused_name
 
 
 def list_unlisted_slots(bench: Workbench) -> Task:
+    wired = _with_slots_listed(bench, wire=True)
+    if wired.documents == bench.task.documents:
+        return bench.task
+    return bench.first_that_builds([wired, _with_slots_listed(bench, wire=False)], "list the slots")
+
+
+def _with_slots_listed(bench: Workbench, *, wire: bool) -> Task:
     task = bench.task
     for module in bench.manifest.modules:
         if module.impl is None or module.impl not in task.documents:
@@ -20,13 +27,13 @@ def list_unlisted_slots(bench: Workbench) -> Task:
         scheduled = scheduled_slots(task.manifest, module.impl)
         for slot in bench.task.markup(module.impl).slots:
             if slot.key == "code" and slot.name and (slot.key, slot.name) not in scheduled:
-                task = _listed(bench, task, module, bench.outline(module.impl), slot)
+                task = _listed(bench, task, module, bench.outline(module.impl), slot, wire)
         task = task.with_texts({module.impl: _with_strays_gathered(task, module.impl)})
-    return task if task.documents == bench.task.documents else bench.first_that_builds([task], "list the slots")
+    return task
 
 
-def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot: Slot) -> Task:
-    """List the slot as an API, with a place in the bundle if it has none."""
+def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot: Slot, wire: bool) -> Task:
+    """A slot that has no place in the bundle gets one with `wire`, and is otherwise listed as a helper."""
     start = slot_offsets(outline.text, slot)[0]
     definitions = [(command, each) for command in outline.commands for each in command.definitions]
     command, definition = next(
@@ -45,8 +52,11 @@ def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot
         "type": " ".join(written.split()),
     }
     package, harness = bench.manifest.package_of(module), bench.environment.harness
+    is_outside = harness is not None and all(definition.name not in field.references for field in harness.fields)
+    if is_outside and not wire:
+        entry = {"name": slot.name, "kind": "api_helper"}
     texts = {MANIFEST: task.manifest.source.append((*module.pointer, "apis"), entry).text}
-    if harness and all(definition.name not in field.references for field in harness.fields):
+    if is_outside and wire:
         field = unused_name((slot.name or "").replace(".", "_"), bundle_fields(task, package))
         texts[package.bundle] = with_bundle_field(task, package, field, signature or str(entry["type"]))
         texts[bench.manifest.harness] = with_canonical_field(task, package, field, definition.name)
