@@ -60,7 +60,7 @@ TRUE = {
 UNKNOWN = {
     "spec_loops": ("∀ n, spin n = n", "did not finish"),
     "spec_overflows": ("∀ n, dive n = n", "the reference"),
-    "spec_exhausts": ("∀ n, Nat.gcd (hog n) (n + 10 ^ 11 + 1) ∣ n * n + 1", "the reference"),
+    "spec_exhausts": ("∀ n, hog n = n", "the reference"),
     "spec_opaque": ("∀ n, same (secret n) = 0", "`secret`"),
     "spec_no_witness": ("∀ n, ∃ m, same m * m * m = n * n + 1", "no witness"),
 }

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
@@ -78,7 +80,8 @@ def test_cancel_stops_a_check(curator, qtbot, folder):
     curator.window.status.cancel_button.click()
     curator.controller.checks.shut_down()
     curator.settle()
-    assert "Partly checked" in curator.window.status.label.text()
+    # Which of the two depends on whether the layout's results came before the click.
+    assert re.search("(Partly|Not) checked", curator.window.status.label.text())
 
 
 def test_forms_change_the_task_and_show_what_is_wrong(curator, folder):

@@ -127,6 +127,8 @@ class StatusBar(QStatusBar):
         elif report:
             state = "Stale: " if controller.is_stale else "" if report.complete else "Partly checked: "
             parts.append(state + report.summary)
+        elif controller.task:
+            parts.append("Not checked")
         self.label.setText(" " + " · ".join(parts))
         self.bar.setVisible(progress is not None)
         self.cancel_button.setVisible(progress is not None)
