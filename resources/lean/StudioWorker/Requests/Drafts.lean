@@ -36,11 +36,14 @@ unsafe def preview (request : PreviewRequest) : WorkerM Json := withoutModifying
   unless (← steps.flatMapM (problemsIn ·.state.messages)).isEmpty do throwError "the text has errors"
   if let some last := steps.back? then setEnv last.state.env
   let env ← getEnv
-  let support ← (← findHarness).supportOf request.test.spec
+  -- The manifest may leave out the spec's namespace.
+  let some spec := (← env.getLocalConstantInfos).map (·.name) |>.find? request.test.spec.isSuffixOf
+    | throwError "the text does not define the spec"
+  let support ← (← findHarness).supportOf spec
   if support.any fun name => (env.find? name).any fun info => info matches .opaqueInfo _ | .axiomInfo _ || info.value?.any (·.hasSorry) then
     throwError "the spec rests on something without a definition"
   -- The text's types may mean something else next time.
   let shapeIds ← (← read).shapeIds.get
-  try testSpec request.test finally (← read).shapeIds.set shapeIds
+  try testSpec { request.test with spec } finally (← read).shapeIds.set shapeIds
 
 end StudioWorker
