@@ -48,6 +48,11 @@ def test_a_wrong_reference_is_told_from_a_wrong_spec():
     assert (report.spec("spec_g").verdict, report.spec("spec_g").certified) == ("unsatisfiable", True)
 
 
+def test_a_witness_is_found_though_it_differs_only_for_a_large_input():
+    report = check_task(demo_task({"f": (NAT, "fun n => n % 1000")}, {"spec_f": "∀ n, n ≤ 1000 → impl.demo.f n = n"}))
+    assert "if x ≤ 1000 then x" in report.spec("spec_f").witness
+
+
 def test_specs_that_say_nothing():
     specs = {
         "spec_f": "∀ n, impl.demo.f n = n",

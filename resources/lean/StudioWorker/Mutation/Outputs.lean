@@ -9,6 +9,8 @@ structure Mutant where
   term : Expr
   /-- Lean text for the curator to read. -/
   text : MetaM String
+  /-- It was made with a purpose, so its difference from the reference is worth looking for among large inputs too. -/
+  isAimed : Bool := false
 
 abbrev Labelled := Array (String × Expr)
 

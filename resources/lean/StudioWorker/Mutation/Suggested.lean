@@ -11,7 +11,7 @@ def curatorMutants (api : ApiField) : WorkerM (Array Mutant) := do
     name.getPrefix == `wrong ++ api.field && !name.isInternalDetail
   (own.qsort Name.lt).mapM fun name => do
     let text := pure s!"-- In Testing.lean\n{name}"
-    return { label := name.getString!, term := ← elaborateText name.toString api.type, text }
+    return { label := name.getString!, term := ← elaborateText name.toString api.type, text, isAimed := true }
 
 /-- If a spec says `api a b = value`, the implementation that does just that, and elsewhere what the reference does. -/
 def mutantFromEquation? (harness : Harness) (api : ApiField) (spec : Name) : WorkerM (Option Mutant) := do
@@ -31,7 +31,7 @@ def mutantFromEquation? (harness : Harness) (api : ApiField) (spec : Name) : Wor
         else mkAppM ``ite #[mkAndN conditions.toList, inParameters value, mkAppN api.reference parameters]
       let term ← mkLambdaFVars parameters body
       guard (!term.hasFVar)
-      return { label := s!"as {spec} says", term, text := withLCtx' (← getLCtx) (functionText parameters body) : Mutant }
+      return { label := s!"as {spec} says", isAimed := true, term, text := withLCtx' (← getLCtx) (functionText parameters body) : Mutant }
   return outcome.toOption
 
 end StudioWorker

@@ -66,10 +66,11 @@ private unsafe def passes (trial : Trial) (impl : Obj) (difference : Input) (sta
   return found.counterexample.isNone && found.suspect.isNone
 
 /-- Nothing if the mutant does not differ from the reference. The flag says whether it deserves to be shown. -/
-private unsafe def judge (agrees : Obj → Formula) (trials : Array (Option Trial)) (impl : Obj) (effort : Nat) :
-    Sampler (Option (Array (Option Bool) × Input × Bool)) := do
+private unsafe def judge (agrees : Obj → Formula) (trials : Array (Option Trial)) (impl : Obj) (isAimed : Bool)
+    (effort : Nat) : Sampler (Option (Array (Option Bool) × Input × Bool)) := do
+  let stages := if isAimed then allStages else allStages.take 3
   let search : Search :=
-    { formula := fun _ => agrees impl, stages := allStages.take 3, effort := effort / 8, careful := false }
+    { formula := fun _ => agrees impl, stages, effort := effort / (if isAimed then 1 else 8), careful := false }
   let some difference := (← search.run).counterexample | return none
   let difference ← shrink search.formula (·.truth == .no) false ((← IO.getNumHeartbeats) + effort / 8) difference
   let shapes ← getShapes
@@ -123,7 +124,7 @@ unsafe def mutate (request : MutateRequest) : WorkerM Json := do
       current.set index
       session.emit ((← progress) ())
       let impl := assemble (apis.set! position (objAt objects index))
-      let some (passes, input, isNotable) ← run (hash mutant.label) #[] (judge agrees trials impl (request.options.effort * 1000)) | return none
+      let some (passes, input, isNotable) ← run (hash mutant.label) #[] (judge agrees trials impl mutant.isAimed (request.options.effort * 1000)) | return none
       rows.modify (·.push { index, label := mutant.label, passes })
       return if isNotable then some (index, mutant, input) else none
   for (index, mutant, input) in notable do
