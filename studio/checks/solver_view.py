@@ -11,7 +11,7 @@ from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
 from studio.lean.environment import Environment
 from studio.lean.session import Lean
-from studio.task.manifest import MANIFEST, Mode
+from studio.task.manifest import MANIFEST, Mode, Module
 from studio.task.model import Task
 from studio.task.render import graded_copy, joint_file, proof_files, scheduled_slots, with_reference_pasted
 from studio.task.tokens import Kind, code_tokens
@@ -21,6 +21,7 @@ def check_solver_view(lean: Lean, reference: Build, environment: Environment, mo
     task, manifest = reference.task, reference.task.manifest
     # What the reference itself cannot build is reported already.
     unbuilt = [module for module in manifest.modules if module.specs and not reference.is_built(module.spec)]
+    unbuilt += [module for module in manifest.modules if _is_out_of_reach(task, module)]
     skipped = {module.proof_file for module in unbuilt} | ({joint_file(manifest)} if unbuilt else set())
     targets = [manifest.harness, *(file for file in proof_files(manifest, mode) if file not in skipped)]
     if not reference.is_built(manifest.harness):
@@ -56,10 +57,20 @@ def check_gradable(task: Task, mode: Mode) -> Iterator[Finding]:
             cause = "whose name has a prime" if "'" in spec.name else "outside the root package"
             message = f"the grader cannot score `{spec.name}`, a spec {cause}"
             yield Finding(Code.RENDER_BROKEN, mode, message, MANIFEST, manifest.line_of(spec.pointer))
+    for module in manifest.modules:
+        if _is_out_of_reach(task, module):
+            message = f"the stubs import `{module.spec_import}`, but the specs are in {module.spec}"
+            yield Finding(Code.RENDER_BROKEN, mode, message, MANIFEST, manifest.line_of((*module.pointer, "spec")))
     for module in manifest.modules if mode is Mode.CODEPROOF else ():
         if module.specs and module.proof_file == joint_file(manifest):
             message = "the joint claim's file overwrites the theorems of a module named `Joint`"
             yield Finding(Code.RENDER_BROKEN, mode, message, MANIFEST, manifest.line_of(module.pointer))
+
+
+def _is_out_of_reach(task: Task, module: Module) -> bool:
+    """The generated imports go by the module's name, not by its `spec` path."""
+    has_specs = bool(module.specs) and module.spec in task.documents
+    return has_specs and task.lakefile.file_of(module.spec_import) not in task.documents
 
 
 def check_joint_claims(task: Task, environment: Environment) -> Iterator[Finding]:
