@@ -1,6 +1,7 @@
 import pytest
 
 from studio.lean.job import Job
+from studio.task.markers import slot_text
 from studio.workspace.checking import check_task
 from studio.workspace.fixing import mend
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
@@ -44,3 +45,12 @@ def test_a_helper_is_moved_to_the_right_side_of_its_slot(name):
 
 def test_a_sound_task_is_left_alone():
     assert mend(case("sound-sort"), Job()).edit.changes == ()
+
+
+def test_a_slot_that_the_bundle_cannot_take_is_listed_as_a_helper():
+    task = demo_task(APIS, SPECS)
+    extra = "def Demo.count {α : Type} : List α → Nat :=\n" + slot_text("code", "count", "  List.length\n")
+    task = task.with_texts({IMPL: task.text(IMPL) + extra})
+    fixed = task.apply(mend(task, Job()).edit)
+    assert [(api.name, api.has_slot) for api in fixed.manifest.modules[0].apis][-1] == ("count", False)
+    assert faults(check_task(fixed)) == set()
