@@ -8,7 +8,7 @@ from studio.checks.findings import Code, Finding, listed
 from studio.checks.lab import Lab
 from studio.checks.subject import Subject
 from studio.checks.verdicts import Grid, SpecResult, Verdict
-from studio.lean.bindings import BoundApi
+from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment, meaning_hash
 
 
@@ -18,7 +18,7 @@ def about_api(code: Code, bound: BoundApi, message: str, evidence: str = "") -> 
 
 
 def check_bypass(environment: Environment, apis: Sequence[BoundApi], subject: Subject) -> Finding | None:
-    reference = {bound.declaration.name for bound in apis if bound.declaration}
+    reference = api_definitions(apis)
     if environment.harness:
         reference.add(environment.harness.canonical)
     via = environment.reach([subject.declaration.name])

@@ -7,7 +7,7 @@ from typing import Any
 from studio.checks.emptiness import about_api
 from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
-from studio.lean.bindings import BoundApi
+from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment, meaning_hash
 from studio.task.manifest import Mode
 from studio.task.markers import AUX_KEYS
@@ -33,7 +33,7 @@ def is_hidden(task: Task, declaration: Declaration) -> bool:
 def find_leaks(
     task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Any]
 ) -> Iterator[Leak]:
-    api_names = {bound.declaration.name for bound in apis if bound.declaration}
+    api_names = api_definitions(apis)
     visible = {
         name: each
         for name, each in environment.declarations.items()
@@ -75,7 +75,7 @@ def check_leaks(lab: Lab, environment: Environment, apis: Sequence[BoundApi]) ->
         for path, file in graded_copy(task, Mode.CODEPROOF).files.items()
         if file.is_text and path not in elaborated
     }
-    api_names = {bound.declaration.name for bound in apis if bound.declaration}
+    api_names = api_definitions(apis)
     for bound in apis:
         if all(leak.api is not bound for leak in leaks):
             chain = [

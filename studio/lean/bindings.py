@@ -1,5 +1,6 @@
 """Which Lean declarations the manifest's APIs and specs stand for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from studio.lean.environment import BundleField, Declaration, Environment
@@ -28,6 +29,10 @@ def bind_apis(task: Task, environment: Environment) -> list[BoundApi]:
         field = next(iter([field for field in wired if field in named] + wired + named), None)
         bound.append(BoundApi(module, api, declaration, field))
     return bound
+
+
+def api_definitions(apis: Iterable[BoundApi]) -> set[str]:
+    return {bound.declaration.name for bound in apis if bound.declaration}
 
 
 def bind_spec(environment: Environment, module: Module, spec: Spec) -> Declaration | None:

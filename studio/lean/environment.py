@@ -19,7 +19,6 @@ class Declaration:
     line: int
     last_line: int
     is_spec: bool
-    is_proposition: bool
     is_proof: bool
     uses: tuple[str, ...]
     axioms: tuple[str, ...]
@@ -124,7 +123,6 @@ def parse_environment(reply: dict[str, Any], file_of: Mapping[str, str]) -> Envi
             line=entry["nameLine"],
             last_line=entry["lastLine"],
             is_spec=entry["isSpec"],
-            is_proposition=entry["isProposition"],
             is_proof=entry["isProof"],
             uses=tuple(entry["uses"]),
             axioms=tuple(entry["axioms"]),

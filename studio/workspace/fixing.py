@@ -10,6 +10,7 @@ from studio.authoring.workbench import Workbench
 from studio.checks.findings import Code
 from studio.checks.leaks import find_leaks, is_hidden
 from studio.errors import InputError
+from studio.lean.bindings import api_definitions
 from studio.lean.environment import Declaration
 from studio.lean.job import Job
 from studio.task.edit import Edit
@@ -33,7 +34,7 @@ class Mending:
 def _needed_by_frozen_text(bench: Workbench, roots: Collection[Declaration]) -> list[Declaration]:
     """What `roots` rest on, short of the APIs: their code is the solver's to replace."""
     environment = bench.environment
-    apis = {bound.declaration.name for bound in bench.apis if bound.declaration}
+    apis = api_definitions(bench.apis)
     found = {each.name: each for each in roots if each.name not in apis}
     queue = list(found.values())
     for declaration in queue:
