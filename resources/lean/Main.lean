@@ -1,10 +1,15 @@
 import Lean
+import StudioJudge
 import StudioWorker
 
 /-- `LEAN_SYSROOT` and `LEAN_PATH` say where the compiled modules are. -/
-unsafe def main : IO Unit := do
+unsafe def main (arguments : List String) : IO Unit := do
   Lean.initSearchPath (← Lean.findSysroot)
-  Lean.enableInitializersExecution
-  StudioWorker.serve
+  match arguments with
+  | ["transcribe", compiled, target] => StudioJudge.transcribe compiled target
+  | ["judge"] => StudioJudge.serve
+  | _ =>
+    Lean.enableInitializersExecution
+    StudioWorker.serve
   -- The watchdog's thread would keep the process alive.
   IO.Process.forceExit 0

@@ -3,6 +3,7 @@ import StudioWorker.Requests.Conflict
 import StudioWorker.Requests.Drafts
 import StudioWorker.Requests.Emptiness
 import StudioWorker.Requests.Mutate
+import StudioWorker.Requests.Pace
 import StudioWorker.Requests.Resemblance
 import StudioWorker.Source.Outline
 /-! The protocol: one JSON request per line in; events, then one `result` or `error`, per line out.
@@ -37,6 +38,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "inconsistent" => handle proveInconsistent
   | "conflict" => handle proveConflict
   | "mutate" => handle mutate
+  | "pace" => handle pace
   | "resemblance" => resemblance
   | "recheck" => handle recheck
   | "preview" => handle preview
