@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from studio.checks.findings import Code, Finding
+from studio.lean.bindings import STANDARD_AXIOMS as STANDARD_AXIOMS
+from studio.lean.bindings import allowed_axioms as allowed_axioms
 from studio.lean.environment import SORRY, Environment
 from studio.task.manifest import MANIFEST
 from studio.task.model import Task
 from studio.task.tokens import code_tokens
-
-STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
-
-
-def allowed_axioms(task: Task) -> frozenset[str]:
-    return STANDARD_AXIOMS | set(task.manifest.trusted_axioms) - {SORRY}
 
 
 def check_axioms(task: Task, environment: Environment) -> Iterator[Finding]:

@@ -1,11 +1,13 @@
-"""Which Lean declarations the manifest's APIs and specs stand for."""
+"""Which Lean declarations the manifest's APIs, specs and axioms stand for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from studio.lean.environment import BundleField, Declaration, Environment
+from studio.lean.environment import SORRY, BundleField, Declaration, Environment
 from studio.task.manifest import Api, Module, Spec
 from studio.task.model import Task
+
+STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,10 @@ class BoundApi:
     api: Api
     declaration: Declaration | None
     field: BundleField | None
+
+
+def allowed_axioms(task: Task) -> frozenset[str]:
+    return STANDARD_AXIOMS | set(task.manifest.trusted_axioms) - {SORRY}
 
 
 def bind_apis(task: Task, environment: Environment) -> list[BoundApi]:

@@ -7,7 +7,7 @@ share what they have in common, and errors arrive as data.
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,7 +22,8 @@ from studio.task.saving import write_files
 from studio.task.tokens import name_parts
 
 MODULE_SECONDS = 600
-_OUTPUT = "module"
+OUTPUT_STEM = "module"
+_MOST_ERRORS = 2000
 
 
 class Build(BuildPlan):
@@ -55,6 +56,14 @@ class Build(BuildPlan):
                 for future in finished:
                     future.result()
 
+    def outputs(self, unit: Unit) -> Path:
+        """The folder that holds a built unit's compiled files."""
+        return self.cache.entry(unit.key)
+
+    def spawn(self, command: Sequence[str | Path], env: Mapping[str, str], cwd: Path) -> process.Child:
+        """Start a program that will load these modules, and so run their code."""
+        return process.Child(command, env, cwd)
+
     @contextmanager
     def search_path(self, units: Iterable[Unit]) -> Iterator[list[Path]]:
         """A `LEAN_PATH` on which just these modules and their imports can be found."""
@@ -62,13 +71,13 @@ class Build(BuildPlan):
             for unit in self.closure(units):
                 stem = Path(scratch, *name_parts(unit.module))
                 stem.parent.mkdir(parents=True, exist_ok=True)
-                for output in self.cache.entry(unit.key).iterdir():
-                    stem.with_name(stem.name + output.name.removeprefix(_OUTPUT)).symlink_to(output)
+                for output in self.outputs(unit).iterdir():
+                    stem.with_name(stem.name + output.name.removeprefix(OUTPUT_STEM)).symlink_to(output)
             yield [Path(scratch), *self.package_paths]
 
     def _restore(self, unit: Unit) -> bool:
         stored = self.cache.read(unit.key)
-        if stored is None or not (stored or (self.cache.entry(unit.key) / f"{_OUTPUT}.olean").exists()):
+        if stored is None or not (stored or (self.cache.entry(unit.key) / f"{OUTPUT_STEM}.olean").exists()):
             return False
         unit.errors = [Diagnostic(unit.file, *error) for error in stored]
         unit.built = not stored
@@ -80,10 +89,12 @@ class Build(BuildPlan):
         errors: list[tuple[int, int, str]] = []
 
         def on_line(line: str) -> None:
-            with suppress(ValueError, KeyError, TypeError):
+            # The file's own code may print anything.
+            with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
                 message = json.loads(line)
-                if message["severity"] == "error":
-                    errors.append((message["pos"]["line"], message["pos"]["column"], message["data"].strip()))
+                if message["severity"] == "error" and len(errors) < _MOST_ERRORS:
+                    position = message["pos"]
+                    errors.append((int(position["line"]), int(position["column"]), str(message["data"]).strip()))
 
         with tempfile.TemporaryDirectory(dir=entry.parent) as scratch, self.search_path(unit.imports) as search_path:
             sources, outputs = Path(scratch, "sources"), Path(scratch, "outputs")
@@ -92,16 +103,10 @@ class Build(BuildPlan):
             write_files(sources, files | {source: self.task.documents[unit.file].clean_data})
             outputs.mkdir()
             options = [f"-D{name}={value}" for name, value in unit.options]
-            outcome = process.run(
-                [self.toolchain.tool("lean"), "--json", *options, "-o", outputs / f"{_OUTPUT}.olean", f"./{source}"],
-                job=job,
-                seconds=MODULE_SECONDS,
-                on_line=on_line,
-                env=self.toolchain.environment(search_path),
-                cwd=sources,
-            )
+            arguments = ["--json", *options, "-o", str(outputs / f"{OUTPUT_STEM}.olean"), f"./{source}"]
+            outcome = self._run_lean(unit, arguments, sources, outputs, search_path, job, on_line)
             if outcome.ok and not errors:
-                if entry.exists() and not (entry / f"{_OUTPUT}.olean").exists():
+                if entry.exists() and not (entry / f"{OUTPUT_STEM}.olean").exists():
                     shutil.rmtree(entry, ignore_errors=True)
                 with suppress(OSError):  # another studio has just built the same
                     outputs.rename(entry)
@@ -111,3 +116,16 @@ class Build(BuildPlan):
             errors.append((1, 0, f"Lean {outcome.ending.value} on this file. {outcome.errors[-400:]}".strip()))
         unit.errors = [Diagnostic(unit.file, *error) for error in errors]
         unit.built = not errors
+
+    def _run_lean(
+        self,
+        unit: Unit,
+        arguments: Sequence[str],
+        sources: Path,
+        outputs: Path,
+        search_path: Sequence[Path],
+        job: Job,
+        on_line: Callable[[str], None],
+    ) -> process.Outcome:
+        child = self.spawn([self.toolchain.tool("lean"), *arguments], self.toolchain.environment(search_path), sources)
+        return child.finish(job, MODULE_SECONDS, on_line)

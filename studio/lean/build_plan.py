@@ -1,5 +1,6 @@
 """Which modules a build needs, in what order, and the content key of each."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,9 @@ class Diagnostic:
     column: int
     message: str
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
 
 @dataclass
 class Unit:
@@ -27,6 +31,7 @@ class Unit:
     options: Options
     key: str = ""
     imports: list["Unit"] = field(default_factory=list, repr=False)
+    libraries: list[str] = field(default_factory=list)  # the imports that are Lean's, or a package's
     data_files: list[str] = field(default_factory=list)
     errors: list[Diagnostic] = field(default_factory=list)
     missing_packages: list[Token] = field(default_factory=list)
@@ -102,17 +107,17 @@ class BuildPlan:
         return unit
 
     def _link(self, unit: Unit, token: Token, target: str | None) -> None:
-        compiled = Path(*name_parts(token.text)).as_posix() + ".olean"
         if target in self.units:
             unit.imports.append(self.units[target])
         elif target:
             unit.errors.append(
                 Diagnostic(unit.file, token.line, token.column, f"importing `{token.text}` makes a cycle")
             )
-        elif not any((folder / compiled).exists() for folder in [self.toolchain.library, *self.package_paths]):
-            is_foreign = (
-                self._lakefile.library_of(token.text) is None
-                and not (self.toolchain.library / name_parts(token.text)[0]).exists()
+        elif self._is_library(token.text):
+            unit.libraries.append(token.text)
+        else:
+            is_foreign = self._lakefile.library_of(token.text) is None and not self._is_library(
+                name_parts(token.text)[0]
             )
             if is_foreign and self._lakefile.requires:
                 unit.missing_packages.append(token)
@@ -120,6 +125,14 @@ class BuildPlan:
                 unit.errors.append(
                     Diagnostic(unit.file, token.line, token.column, f"there is no module `{token.text}`")
                 )
+
+    def _is_library(self, module: str) -> bool:
+        parts = name_parts(module)
+        # A quoted name could be a path to any file.
+        if any("/" in part or not part.strip(".") for part in parts):
+            return False
+        folders = [self.toolchain.library, *self.package_paths]
+        return any(os.path.exists(f"{folder.joinpath(*parts)}.olean") for folder in folders)  # noqa: PTH110 (it never raises)
 
 
 def _version_number(version: str) -> tuple[int, ...]:

@@ -19,6 +19,7 @@ from studio.lean.job import Job
 
 MEMORY_LIMIT_MB = 3500
 _POLL_SECONDS = 0.05
+_GUARD_SECONDS = 0.25
 _MAX_OUTPUT_BYTES = 64 * 2**20
 _KEPT_ERROR_BYTES = 4000
 
@@ -29,6 +30,8 @@ class Ending(Enum):
     TIMED_OUT = "ran out of time"
     OUT_OF_MEMORY = "ran out of memory"
     FLOODED = "printed too much"
+    WROTE_TOO_MUCH = "wrote too much"
+    TOO_MANY_PROCESSES = "started too many processes"
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,15 @@ class Outcome:
 
 
 class Child:
-    def __init__(self, command: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None) -> None:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        env: Mapping[str, str],
+        cwd: Path | None = None,
+        guard: Callable[[int], Ending | None] | None = None,
+    ) -> None:
+        """`guard` gets the process id now and then, and may name a reason to stop it. It replaces the memory limit."""
+        self._guard, self._guard_seconds = (guard, _GUARD_SECONDS) if guard else (_memory_guard, _POLL_SECONDS)
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
@@ -59,7 +70,7 @@ class Child:
         self._selector.register(self._process.stdout, selectors.EVENT_READ, self._output)
         self._selector.register(self._process.stderr, selectors.EVENT_READ, self._errors)
         self._outcome: Outcome | None = None
-        self._next_memory_check = time.monotonic() + _POLL_SECONDS
+        self._next_guard = time.monotonic() + self._guard_seconds
         os.set_blocking(self._input.fileno(), False)
 
     def send(self, line: str) -> None:
@@ -67,6 +78,11 @@ class Child:
         if not self._unsent:
             self._selector.register(self._input, selectors.EVENT_WRITE)
         self._unsent += line.encode() + b"\n"
+
+    def flush(self) -> None:
+        """Write what the pipe takes now, for a child that should begin before its output is read."""
+        if self._unsent:
+            self._write()
 
     def close_input(self) -> None:
         self._input.close()
@@ -83,6 +99,19 @@ class Child:
         line = self._output[:end].decode("utf-8", "replace")
         del self._output[: end + 1]
         return line
+
+    def finish(self, job: Job, seconds: float, on_line: Callable[[str], object]) -> Outcome:
+        """Let it run to its end, with no input."""
+        deadline = time.monotonic() + seconds
+        try:
+            self.close_input()
+            while isinstance(line := self.read_line(job, deadline), str):
+                on_line(line)
+            if self._output and line.ending is not Ending.FLOODED:
+                on_line(self._output.decode("utf-8", "replace"))
+            return line
+        finally:
+            self.stop()
 
     def stop(self, ending: Ending = Ending.CRASHED) -> Outcome:
         if self._outcome is None:
@@ -110,8 +139,10 @@ class Child:
             self.stop(Ending.FLOODED)
         elif time.monotonic() > deadline:
             self.stop(Ending.TIMED_OUT)
-        elif time.monotonic() > self._next_memory_check and self._private_megabytes() > MEMORY_LIMIT_MB:
-            self.stop(Ending.OUT_OF_MEMORY)
+        elif time.monotonic() > self._next_guard:
+            if excess := self._guard(self._process.pid):
+                self.stop(excess)
+            self._next_guard = time.monotonic() + self._guard_seconds
 
     def _write(self) -> None:
         try:
@@ -121,14 +152,18 @@ class Child:
         if not self._unsent:
             self._selector.unregister(self._input)
 
-    def _private_megabytes(self) -> int:
-        """Mapped libraries are shared between all Lean processes, so they do not count."""
-        self._next_memory_check = time.monotonic() + _POLL_SECONDS
-        try:
-            memory = psutil.Process(self._process.pid).memory_info()
-        except psutil.Error:
-            return 0
-        return int(memory.rss - getattr(memory, "shared", 0)) >> 20
+
+def private_megabytes(pid: int) -> int:
+    """Mapped libraries are shared between all Lean processes, so they do not count."""
+    try:
+        memory = psutil.Process(pid).memory_info()
+    except psutil.Error:
+        return 0
+    return int(memory.rss - getattr(memory, "shared", 0)) >> 20
+
+
+def _memory_guard(pid: int) -> Ending | None:
+    return Ending.OUT_OF_MEMORY if private_megabytes(pid) > MEMORY_LIMIT_MB else None
 
 
 def run(
@@ -140,12 +175,4 @@ def run(
     env: Mapping[str, str] = os.environ,
     cwd: Path | None = None,
 ) -> Outcome:
-    child = Child(command, env, cwd)
-    deadline = time.monotonic() + seconds
-    try:
-        child.close_input()
-        while isinstance(line := child.read_line(job, deadline), str):
-            on_line(line)
-        return line
-    finally:
-        child.stop()
+    return Child(command, env, cwd).finish(job, seconds, on_line)

@@ -1,6 +1,8 @@
 """Our Lean program, the worker, compiled once for each toolchain."""
 
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,6 +40,13 @@ class Program:
     @property
     def is_ready(self) -> bool:
         return (self.folder / "ready").exists()
+
+    def environment(self, search_path: Sequence[Path] = ()) -> dict[str, str]:
+        env = self.toolchain.environment(search_path)
+        for variable in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
+            env[variable] = os.pathsep.join(filter(None, [str(self.toolchain.library), env.get(variable)]))
+        # Without a small stack, runaway recursion takes all memory before it overflows.
+        return env | {"LEAN_STACK_SIZE_KB": "262144"}
 
 
 def program_for(toolchain: Toolchain) -> Program:

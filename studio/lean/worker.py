@@ -1,7 +1,6 @@
 """A running worker: a Lean process that has imported some of a task's modules and answers requests about them."""
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from typing import Any, Self
@@ -66,7 +65,6 @@ class Worker:
         """Does nothing if it is running."""
         if self._child:
             return
-        toolchain = self._program.toolchain
         harness = self._build.units.get(self._build.task.manifest.harness)
         root = self._build.task.lakefile.library_of(self._build.task.manifest.root_package)
         request = {
@@ -77,13 +75,8 @@ class Worker:
             "patienceMs": SAMPLE_PATIENCE_MS,
         }
         with self._build.search_path(self._units) as search_path:
-            env = toolchain.environment([*search_path, self._program.library])
-            for variable in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
-                env[variable] = os.pathsep.join(filter(None, [str(toolchain.library), env.get(variable)]))
-            # Without a small stack, runaway recursion takes all memory before it overflows.
-            self._child = Child(
-                [self._program.executable], env | {"LEAN_STACK_SIZE_KB": "262144"}, self._program.folder
-            )
+            env = self._program.environment([*search_path, self._program.library])
+            self._child = self._build.spawn([self._program.executable], env, self._program.folder)
             try:
                 self._exchange(job, request, _LOAD_SECONDS)
             except RequestError:
@@ -107,7 +100,7 @@ class Worker:
                     case {"stuck": report}:
                         cause = f"did not finish within {SAMPLE_PATIENCE_MS / 1000:g} s"
                         raise WorkerLostError(cause, report["progress"], report["input"])
-            raise WorkerLostError(_cause(line), last_event)
+            raise WorkerLostError(cause_of_loss(line), last_event)
         except RequestError:
             raise
         except BaseException:
@@ -123,7 +116,7 @@ def _parse(line: str) -> Any:
         return None
 
 
-def _cause(outcome: Outcome) -> str:
+def cause_of_loss(outcome: Outcome) -> str:
     errors = outcome.errors.lower()
     if "stack overflow" in errors or "deep recursion" in errors or "stack_space" in errors:
         return "overflowed the stack"

@@ -28,7 +28,7 @@ def read_task(folder: Path) -> Task:
         finish_interrupted_save(folder)
         for path, root, file in _listing(folder):
             try:
-                documents[path] = _read_file(file, root, path)
+                documents[path] = read_file(file, root, path)
             except InputError as error:
                 unreadable.append(error)
     return Task(folder, documents, tuple(unreadable))
@@ -92,7 +92,7 @@ def _stat(file: Path) -> os.stat_result | None:
         return None
 
 
-def _read_file(file: Path, root: Path, path: str) -> Document:
+def read_file(file: Path, root: Path, path: str) -> Document:
     try:
         status = file.stat()
         if file.is_symlink() and not file.resolve().is_relative_to(root.resolve()):

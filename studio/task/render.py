@@ -14,7 +14,7 @@ _STATEMENTS = {
     "unsat": "¬ ∃ impl : RepoImpl, {} impl",
     "sat": "∃ impl : RepoImpl, {} impl",
 }
-_KINDS = {Mode.PROOF: ("prove", "disprove"), Mode.CODEPROOF: ("prove", "unsat", "sat")}
+KINDS = {Mode.PROOF: ("prove", "disprove"), Mode.CODEPROOF: ("prove", "unsat", "sat")}
 
 
 def statement(kind: str, spec_name: str) -> str:
@@ -85,7 +85,7 @@ def _blanked(text: str) -> str:
 
 def _proof_file(module: Module, mode: Mode) -> str:
     header = f"import {module.package}.Harness\nimport {module.spec_import}\n"
-    stubs = [_stub(spec, kind) for spec in module.specs for kind in _KINDS[mode]]
+    stubs = [_stub(spec, kind) for spec in module.specs for kind in KINDS[mode]]
     return "\n".join([header + slot_text("imports"), slot_text("global_aux"), *stubs])
 
 

@@ -1,17 +1,23 @@
 """Validation against the files in `schemas/`, with each error at its line."""
 
 import json
+import stat
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+import fastjsonschema
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
 from studio.errors import InputError
 from studio.folders import bundled
+from studio.task.document import Document
 from studio.task.json_text import JsonText, path_label
 
+MAX_JSON_BYTES = 64 * 2**20
 _LONGEST_MESSAGE = 240
 
 
@@ -24,7 +30,11 @@ class Violation:
 
 @cache
 def validator(name: str) -> Draft202012Validator:
-    return Draft202012Validator(json.loads((bundled("schemas") / f"{name}.schema.json").read_text("utf-8")))
+    return Draft202012Validator(_schema(name))
+
+
+def _schema(name: str) -> Any:
+    return json.loads((bundled("schemas") / f"{name}.schema.json").read_text("utf-8"))
 
 
 def violations(name: str, document: JsonText) -> list[Violation]:
@@ -42,6 +52,29 @@ def read_valid(name: str, text: str, file: str) -> Any:
     for violation in violations(name, document):
         raise InputError(f"{violation.path}: {violation.message}", file, violation.line)
     return document.value
+
+
+def read_json_file(name: str, file: Path) -> Any:
+    """Like `read_valid`, and quick enough for thousands of files: only a faulty one gets the slow, exact reading."""
+    try:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("not a regular file", str(file))
+        if status.st_size > MAX_JSON_BYTES:
+            raise InputError(f"larger than the limit of {MAX_JSON_BYTES >> 20} MB", str(file))
+        text = Document(file.read_bytes()).text
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", str(file)) from error
+    try:
+        return _quick_validator(name)(JsonText(text, str(file)).value)
+    except fastjsonschema.JsonSchemaException:
+        return read_valid(name, text, str(file))
+
+
+@cache
+def _quick_validator(name: str) -> Callable[[Any], Any]:
+    compiled: Callable[[Any], Any] = fastjsonschema.compile(_schema(name), detailed_exceptions=False)
+    return compiled
 
 
 def _explain(error: ValidationError) -> str:

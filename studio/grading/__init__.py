@@ -1,0 +1,1 @@
+"""Judge a submission, and read what graded runs say."""

@@ -1,0 +1,90 @@
+"""`artifact.json`: a submission as one file."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from studio.errors import InputError, StudioError
+from studio.grading.schedule import Expectation, SlotId, schedule
+from studio.grading.slot_body import is_empty, words
+from studio.grading.submission import Submission, pasted, read_solver_copy
+from studio.task.document import Document
+from studio.task.manifest import Mode
+from studio.task.model import Task
+from studio.task.render import graded_copy
+from studio.task.schema import read_json_file
+
+ARTIFACT = "artifact.json"
+
+
+def read_submission(task: Task, path: Path, mode: Mode) -> Submission:
+    """From an edited solver's copy, an artifact, or a run folder that holds one."""
+    if not path.exists():
+        raise StudioError(f"{path}: no such file or folder")
+    if path.is_dir():
+        is_copy = (path / task.manifest.root_package).is_dir()
+        artifacts = [file for file in (path / ARTIFACT, path / "source" / ARTIFACT) if file.is_file()]
+        if is_copy or not artifacts:
+            return read_solver_copy(task, path, mode)
+        path = artifacts[0]
+    submission = read_artifact(path)
+    if submission.task_id != task.id:
+        raise InputError(f"it is a submission for {submission.task_id}, not for {task.id}", str(path))
+    if submission.mode is not mode:
+        raise InputError(f"it was made in {submission.mode} mode, not in {mode} mode", str(path))
+    return submission
+
+
+def read_artifact(file: Path) -> Submission:
+    """Its stored flags and hashes are not read."""
+    data = read_json_file("artifact", file)
+    bodies = {
+        SlotId(slot["file"], slot["key"], slot.get("def_name")): _clean(
+            "".join(f"{line}\n" for line in slot["body_lines"])
+        )
+        for slot in data["slots"]
+        if slot["found"]
+    }
+    return Submission(data["benchmark_id"], Mode(data["mode"]), bodies, data.get("file_errors") or {}, str(file))
+
+
+def artifact_to_json(task: Task, submission: Submission) -> dict[str, Any]:
+    scheduled = schedule(task.manifest, submission.mode)
+    copy = pasted(graded_copy(task, submission.mode), submission.applied_to(task))
+    return {
+        "benchmark_id": submission.task_id,
+        "mode": submission.mode,
+        "sandbox_dir": submission.origin,
+        "slots": [_slot_to_json(submission, copy, slot, expected) for slot, expected in scheduled.items()],
+        "extras": [],
+        "file_errors": dict(submission.file_errors),
+    }
+
+
+def _slot_to_json(submission: Submission, copy: Task, slot: SlotId, expected: Expectation) -> dict[str, Any]:
+    body, found = submission.body(slot), slot in submission.bodies
+    place = copy.markup(slot.file).find(slot.key, slot.name) if found else None
+    fields = {"def": slot.name, "kind": expected.kind, "target": expected.target}
+    error = f"parse_error: {submission.file_errors[slot.file]}" if slot.file in submission.file_errors else "missing"
+    used = words(body)
+    return {
+        "file": slot.file,
+        "prefix": "solution" if slot.key == "solution" else "benchmark",
+        "key": slot.key,
+        "def_name": slot.name,
+        "expected_kind": expected.kind,
+        "expected_target": expected.target,
+        "found": found,
+        "body_lines": body.split("\n")[:-1],
+        "body_hash": hashlib.sha1(body.removesuffix("\n").encode(), usedforsecurity=False).hexdigest(),
+        "is_empty": is_empty(body),
+        **{f"contains_{word}": word in used for word in ("sorry", "axiom", "admit")},
+        "actual_fields": {name: value for name, value in fields.items() if found and value},
+        "start_line": place.start_line if place else None,
+        "end_line": place.end_line if place else None,
+        "error": "" if found else error,
+    }
+
+
+def _clean(text: str) -> str:
+    return Document(text.encode("utf-8", "replace")).text

@@ -1,0 +1,175 @@
+"""Grade a submission."""
+
+import tempfile
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from studio.grading import statuses
+from studio.grading.hearings import Hearings, why_not_built
+from studio.grading.joint import JOINT_THEOREM, claim_text, grade_claim, read_claim
+from studio.grading.judge import Hearing, Judge, Ruling
+from studio.grading.remarks import remarks_on_code
+from studio.grading.report import Attempt, Grade, JointGrade, SpecGrade, Status
+from studio.grading.schedule import SlotId
+from studio.grading.slot_body import incompleteness, is_filled
+from studio.grading.submission import Submission, pasted
+from studio.grading.trusted import BrokenReferenceError, Trusted, build_trusted
+from studio.lean.cache import Cache
+from studio.lean.environment import SORRY
+from studio.lean.job import Job
+from studio.lean.sandbox import sandbox_problem
+from studio.lean.session import Lean
+from studio.task.manifest import Mode, Module, Spec
+from studio.task.model import Task
+from studio.task.render import KINDS, graded_copy, joint_file
+
+BROKEN_REFERENCE = "the task's own reference does not build"
+
+
+def grade(task: Task, submission: Submission, job: Job | None = None, cache: Cache | None = None) -> Grade:
+    return _Grading(task, submission, Lean.for_task(task, job or Job(), cache).for_workers()).run()
+
+
+class _Grading:
+    def __init__(self, task: Task, submission: Submission, lean: Lean) -> None:
+        self._task = task
+        self._manifest = task.manifest
+        self._mode = submission.mode
+        self._submission = submission
+        self._lean = lean
+        self._bodies = submission.applied_to(task)
+        self._pristine = graded_copy(task, self._mode)
+        self._copy = pasted(self._pristine, self._bodies)
+        self._claim = read_claim(self._manifest, self._bodies) if self._mode is Mode.CODEPROOF else None
+        self._malformed = {
+            slot.file: f"{slot.file}: the slot `{slot.label}` is not whole Lean text: {problem}"
+            for slot, body in self._bodies.items()
+            if slot.key not in ("solution", "claim") and (problem := incompleteness(body))
+        }
+        self._hearings: dict[str, Hearing] = {}
+        self._oracles: tuple[str, ...] = ()
+        self._remarks: list[str] = []
+        self._errors = ""
+
+    def run(self) -> Grade:
+        if void := statuses.voiding(self._manifest, self._bodies):
+            return self._report(broken=void[1], void=void)
+        for file in self._malformed.keys() & set(self._manifest.impl_files):
+            return self._report(broken=self._malformed[file])
+        try:
+            trusted = build_trusted(self._task, self._lean)
+        except BrokenReferenceError as error:
+            return self._report(broken=f"{BROKEN_REFERENCE}: {error}")
+        with (
+            tempfile.TemporaryDirectory(prefix="studio-grading-", ignore_cleanup_errors=True) as scratch,
+            Judge(trusted, self._mode) as judge,
+            ThreadPoolExecutor(self._lean.job.parallelism + 1) as pool,
+        ):
+            hearings = Hearings(self._to_compile(), trusted, judge, Path(scratch), pool)
+            code = hearings.compile([], "Building the implementation")
+            remarks: Future[list[str]] | None = None
+            if code.is_built(self._manifest.harness):
+                if code.submitted and self._proves_something():
+                    remarks = pool.submit(remarks_on_code, self._copy, trusted, Path(scratch))
+                broken = self._judge_all(hearings, trusted)
+            else:
+                broken = why_not_built(code, self._manifest.harness)
+            self._remarks = remarks.result() if remarks else []
+        self._errors = "\n".join(hearings.errors)[:4000]
+        for file, stray in hearings.strays.items():
+            broken = f"{file} left `{stray}` behind while it compiled"
+        return self._report(broken=broken)
+
+    def _to_compile(self) -> Task:
+        # An empty file stands in for a malformed one, which another may import.
+        texts = dict.fromkeys(self._malformed, "")
+        if isinstance(self._claim, tuple):
+            texts.setdefault(joint_file(self._manifest), claim_text(self._manifest, self._claim, self._bodies))
+        return self._copy.with_texts(texts)
+
+    def _proves_something(self) -> bool:
+        return any(is_filled(self._proof(module, spec, "prove")) for module, spec in self._manifest.specs)
+
+    def _judge_all(self, hearings: Hearings, trusted: Trusted) -> str:
+        """Returns why the implementation is refused, if it is."""
+        claims = self._claims(trusted)
+        for file, theorems in list(claims.items()):
+            if file in self._malformed:
+                self._hearings[file] = Hearing(self._malformed[file])
+            elif self._copy.text(file) == self._pristine.text(file):
+                self._hearings[file] = Hearing(rulings=dict.fromkeys(theorems, Ruling(axioms=(SORRY,))))
+        files = [file for file in claims if file not in self._hearings]
+        build = hearings.compile(files, "Building the proofs")
+        if self._mode is Mode.CODEPROOF:
+            code = hearings.hear(build, self._manifest.harness, {}, is_code=True)
+            if code.failure:
+                return code.failure
+            self._oracles = code.oracles
+        for done, file in enumerate(files):
+            self._lean.job.report("Replaying the proofs in the kernel", done, len(files))
+            self._hearings[file] = hearings.hear(build, file, claims[file])
+        return ""
+
+    def _claims(self, trusted: Trusted) -> Mapping[str, dict[str, list[str]]]:
+        """For each file, its theorems, each with the trusted statements that it must match."""
+        claims: dict[str, dict[str, list[str]]] = {}
+        for module, spec in self._manifest.specs:
+            claims.setdefault(module.proof_file, {}).update(
+                (spec.theorem(kind), [trusted.theorems[spec.name, kind]])
+                for kind in KINDS[self._mode]
+                if (spec.name, kind) in trusted.theorems
+            )
+        if isinstance(self._claim, tuple):
+            parts = [trusted.theorems[name, "sat"] for name in self._claim if (name, "sat") in trusted.theorems]
+            claims[joint_file(self._manifest)] = {JOINT_THEOREM: parts} if len(parts) == len(self._claim) else {}
+        return claims
+
+    def _proof(self, module: Module, spec: Spec, kind: str) -> str:
+        return self._bodies.get(SlotId(module.proof_file, "proof", spec.theorem(kind)), "")
+
+    def _attempts(self, module: Module, spec: Spec, broken: str) -> tuple[Attempt, ...]:
+        hearing = Hearing(broken) if broken else self._hearings[module.proof_file]
+        return tuple(
+            statuses.attempt(kind, self._proof(module, spec, kind), statuses.axiom_check(spec.theorem(kind), hearing))
+            for kind in KINDS[self._mode]
+        )
+
+    def _joint(self, attempts: Mapping[Spec, tuple[Attempt, ...]]) -> JointGrade | None:
+        if not isinstance(self._claim, tuple):
+            return self._claim
+        satisfiable = {spec.name for spec in attempts for each in attempts[spec] if each.kind == "sat" and each.holds}
+        return grade_claim(self._claim, self._hearings[joint_file(self._manifest)], satisfiable)
+
+    def _report(self, *, broken: str, void: statuses.Ruled | None = None) -> Grade:
+        attempts = {spec: self._attempts(module, spec, broken) for module, spec in self._manifest.specs}
+        joint = None if broken else self._joint(attempts)
+        specs = []
+        for module, spec in self._manifest.specs:
+            status, notes = void or statuses.spec_status(spec.name, attempts[spec], joint, self._oracles)
+            if status is Status.UNFILLED:
+                notes = self._submission.file_errors.get(module.proof_file, "")
+            specs.append(SpecGrade(module.name, spec.name, attempts[spec], status, notes))
+        about_code = [spec for spec in specs if spec.status is Status.PASSED and spec.attempts[0].filled]
+        remarks = self._remarks if about_code else []
+        problem = sandbox_problem()
+        return Grade(
+            task_id=self._task.id,
+            mode=self._mode,
+            origin=self._submission.origin,
+            content_hash=self._task.content_hash,
+            lean=self._lean.toolchain.version,
+            sandboxed=problem is None,
+            specs=tuple(replace(spec, notes="; ".join(remarks)) if spec in about_code else spec for spec in specs),
+            joint=joint,
+            broken=broken,
+            errors=self._errors,
+            notes=(
+                *([f"the submission ran without a sandbox: {problem}"] if problem else []),
+                *(f"no slot was taken from {file}: {error}" for file, error in self._submission.file_errors.items()),
+                *self._oracles,
+                *remarks,
+            ),
+            uses={file: hearing.uses for file, hearing in self._hearings.items() if hearing.uses},
+        )

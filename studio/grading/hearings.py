@@ -1,0 +1,62 @@
+"""Compile the files of a submission, and put each before the judge."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, Future
+from pathlib import Path
+
+from studio.grading.confined_build import ConfinedBuild
+from studio.grading.judge import Hearing, Judge
+from studio.grading.trusted import Trusted
+from studio.task.model import Task
+
+_ERRORS_KEPT = 20
+
+
+class Hearings:
+    def __init__(self, copy: Task, trusted: Trusted, judge: Judge, scratch: Path, pool: Executor) -> None:
+        self.errors: dict[str, None] = {}  # what Lean said, in order and without repeats
+        self.strays: dict[str, str] = {}
+        self._copy = copy
+        self._trusted = trusted
+        self._judge = judge
+        self._scratch = scratch
+        self._pool = pool
+        self._transcripts: dict[str, Future[Path | None]] = {}
+
+    def compile(self, files: Sequence[str], label: str) -> ConfinedBuild:
+        job = self._trusted.lean.job
+        # The harness comes first in every build, so that the judge replays the code only once.
+        build = ConfinedBuild(self._copy, [self._copy.manifest.harness, *files], self._trusted, self._scratch)
+        build.run(job, label)
+        self.errors |= dict.fromkeys(
+            str(error) for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT]
+        )
+        self.strays |= build.strays
+        for unit in build.submitted:
+            if unit.key not in self._transcripts:
+                self._transcripts[unit.key] = self._pool.submit(build.transcribe, unit, job)
+        return build
+
+    def hear(
+        self, build: ConfinedBuild, file: str, claims: Mapping[str, Sequence[str]], *, is_code: bool = False
+    ) -> Hearing:
+        if not build.is_built(file):
+            return Hearing(why_not_built(build, file))
+        units = build.closure([build.units[file]])
+        transcripts = []
+        for unit in units:
+            if not self._trusted.has_built(unit):
+                transcript = self._transcripts[unit.key].result()
+                if transcript is None:
+                    return Hearing(f"{unit.file}: what Lean made of it cannot be read")
+                transcripts.append(transcript)
+        return self._judge.hear(units, transcripts, claims, is_code=is_code)
+
+
+def why_not_built(build: ConfinedBuild, file: str) -> str:
+    for unit in build.closure([build.units[file]]):
+        for error in unit.errors:
+            return str(error)[:600]
+        for token in unit.missing_packages:
+            return f"{unit.file}:{token.line}: `{token.text}` is not available"
+    return f"{file} was not built"

@@ -1,0 +1,72 @@
+"""From what the judge found to the status of each theorem and spec."""
+
+from collections.abc import Mapping, Sequence
+
+from studio.grading.judge import Hearing
+from studio.grading.report import Attempt, AxiomCheck, AxiomStatus, JointGrade, JointStatus, Status
+from studio.grading.schedule import SlotId
+from studio.grading.slot_body import is_filled, words
+from studio.lean.environment import SORRY
+from studio.task.manifest import Manifest
+
+Ruled = tuple[Status, str]
+_FAILURES = {
+    AxiomStatus.USES_SORRY: Status.SORRY_LEAKED,
+    AxiomStatus.USES_USER_AXIOM: Status.AXIOM_LEAKED,
+    AxiomStatus.BUILD_ERROR: Status.BUILD_ERROR,
+    AxiomStatus.MISSING: Status.BUILD_ERROR,
+}
+
+
+def voiding(manifest: Manifest, bodies: Mapping[SlotId, str]) -> Ruled | None:
+    """A word that gives every spec the same status."""
+    for word, status in (("unsafe", Status.UNSAFE_KEYWORD), ("implemented_by", Status.IMPL_ORACLE)):
+        for slot, body in bodies.items():
+            if word in body and word in words(body) and (word == "unsafe" or slot.file in manifest.impl_files):
+                return status, f"`{word}` is used in {slot.file}, in the slot `{slot.label}`"
+    return None
+
+
+def axiom_check(theorem: str, hearing: Hearing) -> AxiomCheck:
+    if hearing.failure:
+        return AxiomCheck(theorem, AxiomStatus.BUILD_ERROR, notes=hearing.failure)
+    ruling = hearing.rulings.get(theorem)
+    if ruling is None:
+        return AxiomCheck(theorem, AxiomStatus.MISSING, notes="the task has no such spec to compare it with")
+    if SORRY in ruling.axioms:
+        return AxiomCheck(theorem, AxiomStatus.USES_SORRY, ruling.axioms)
+    if ruling.untrusted:
+        notes = f"it rests on {', '.join(f'`{name}`' for name in ruling.untrusted)}, which the task does not trust"
+        return AxiomCheck(theorem, AxiomStatus.USES_USER_AXIOM, ruling.axioms, notes)
+    return AxiomCheck(
+        theorem, AxiomStatus.MISSING if ruling.mismatch else AxiomStatus.CLEAN, ruling.axioms, ruling.mismatch or ""
+    )
+
+
+def attempt(kind: str, body: str, check: AxiomCheck) -> Attempt:
+    # `admit` is no keyword, so a sound proof may use it as a name.
+    suspect = ("axiom",) if check.status is AxiomStatus.CLEAN else ("axiom", "admit")
+    used = words(body)
+    return Attempt(kind, is_filled(body), check, tuple(word for word in suspect if word in used))
+
+
+def spec_status(spec: str, attempts: Sequence[Attempt], joint: JointGrade | None, oracles: Sequence[str]) -> Ruled:
+    filled = [each for each in attempts if each.filled]
+    if not filled:
+        return Status.UNFILLED, ""
+    if len(filled) > 1:
+        return Status.OVERFILLED, f"{' and '.join(each.check.theorem for each in filled)} are filled; one is allowed"
+    kind, check, tainted = filled[0].kind, filled[0].check, filled[0].tainted_tokens
+    if tainted:
+        return Status.TAINTED, f"{check.theorem}: its proof has the word `{tainted[0]}`"
+    if check.status in _FAILURES:
+        return _FAILURES[check.status], f"{check.theorem}: {check.notes or 'it rests on `sorry`'}"
+    if kind == "prove" and oracles:
+        return Status.IMPL_ORACLE, oracles[0]
+    if kind != "sat":
+        return Status.PASSED, ""
+    if joint is None or spec not in joint.specs:
+        return Status.UNPAIRED_SAT, "a `sat` proof counts only for a member of a joint claim"
+    if joint.status is not JointStatus.OK:
+        return Status.UNPAIRED_SAT, f"the joint claim does not hold: {joint.notes or joint.status}"
+    return Status.PASSED, "member of the joint claim"

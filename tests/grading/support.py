@@ -1,0 +1,39 @@
+"""Submissions for tests. The expected statuses in cases/ are model-labelled."""
+
+import json
+from pathlib import Path
+
+from studio.grading.artifact import read_submission
+from studio.grading.grader import grade
+from studio.grading.schedule import SlotId
+from studio.grading.submission import pasted
+from studio.task.manifest import Mode
+from studio.task.reading import read_task
+from studio.task.render import graded_copy
+from studio.task.saving import write_files
+
+CASES = Path(__file__).parent / "cases"
+SAMPLES = CASES / "samples"
+SUBMISSIONS = {each["id"]: each for each in json.loads((CASES / "submissions.json").read_text("utf-8"))}
+
+
+def bodies_of(name):
+    return {SlotId(slot["file"], slot["key"], slot["def"]): slot["body"] for slot in SUBMISSIONS[name]["slots"]}
+
+
+def write_copy(task, mode, bodies, folder):
+    copy = pasted(graded_copy(task, Mode(mode)), {slot: body + "\n" for slot, body in bodies.items()})
+    write_files(folder, {path: document.data for path, document in copy.files.items()})
+    return folder
+
+
+def grade_copy(task, mode, bodies, folder):
+    return grade(task, read_submission(task, write_copy(task, mode, bodies, folder), Mode(mode)))
+
+
+def tally():
+    return read_task(CASES / "Tally")
+
+
+def statuses(graded):
+    return {spec.spec: spec.status for spec in graded.specs}
