@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from studio.errors import StudioError
 from studio.grading.trusted import Trusted
 from studio.lean.build import MODULE_SECONDS, OUTPUT_STEM, Build
 from studio.lean.build_plan import Unit
@@ -42,12 +43,22 @@ class ConfinedBuild(Build):
 
     def transcribe(self, unit: Unit, job: Job) -> Path | None:
         """A module's declarations as plain data. Reading an `.olean` is not safe, so this is confined too."""
+        outcome, target = self._transcribe(self.outputs(unit), job)
+        self._require_working_sandbox(outcome, job)
+        return target if outcome.ok and target.is_file() and not target.is_symlink() else None
+
+    def _transcribe(self, outputs: Path, job: Job) -> tuple[Outcome, Path]:
         program, folder = self._trusted.lean.program, self._new_folder()
-        target = folder / "transcript"
-        command = [program.executable, "transcribe", self.outputs(unit) / f"{OUTPUT_STEM}.olean", target]
-        child = self._sandbox(folder, [unit], []).spawn([str(part) for part in command], program.environment(), folder)
-        ok = child.finish(job, self._seconds, lambda _: None).ok
-        return target if ok and target.is_file() and not target.is_symlink() else None
+        command: list[str | Path] = [program.executable, "transcribe", outputs / f"{OUTPUT_STEM}.olean", "transcript"]
+        child = self._sandbox(folder, [], [outputs]).spawn(command, program.environment(), folder)
+        return child.finish(job, self._seconds, lambda _: None), folder / "transcript"
+
+    def _require_working_sandbox(self, outcome: Outcome, job: Job) -> None:
+        """A fault of this machine must not be scored against the solver."""
+        if not outcome.ok and outcome.errors:
+            control, _ = self._transcribe(self._trusted.build.outputs(self._trusted.statements), job)
+            if not control.ok:
+                raise StudioError(f"Lean does not run in the sandbox: {control.errors or control.ending.value}")
 
     def _restore(self, unit: Unit) -> bool:
         unit.built = self._trusted.has_built(unit)
@@ -69,15 +80,16 @@ class ConfinedBuild(Build):
             [self.toolchain.tool("lean"), *arguments], self.toolchain.environment(search_path), sources
         )
         outcome = child.finish(job, self._seconds, on_line)
+        self._require_working_sandbox(outcome, job)
         expected = [outputs / (OUTPUT_STEM + suffix) for suffix in _LEAN_OUTPUTS]
         if outcome.ending is Ending.EXITED and (strays := sandbox.strays(before, expected)):
             self.strays[unit.file] = strays[0].name.encode("utf-8", "replace").decode()
             return Outcome(Ending.WROTE_TOO_MUCH, 1, f"It left `{self.strays[unit.file]}` behind.")
         return outcome
 
-    def _sandbox(self, folder: Path, units: Iterable[Unit], search_path: Sequence[Path]) -> Sandbox:
+    def _sandbox(self, folder: Path, units: Iterable[Unit], others: Sequence[Path]) -> Sandbox:
         modules = [self.outputs(unit) for unit in self.closure(units) if unit.built]
-        return Sandbox(folder, [self.toolchain.prefix, self._trusted.lean.program.folder, *search_path, *modules])
+        return Sandbox(folder, [self.toolchain.prefix, self._trusted.lean.program.folder, *others, *modules])
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))

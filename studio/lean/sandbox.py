@@ -47,9 +47,14 @@ class Sandbox:
 
     def __post_init__(self) -> None:
         # Made now, so that bubblewrap's mount points are not taken for files that were left.
-        for folder in (Path("/tmp"), self.scratch, *self.readable):
+        for folder in (Path("/tmp"), self.scratch, *self._mounted):
             if folder.is_relative_to("/tmp"):
                 (self._temporary / folder.relative_to("/tmp")).mkdir(parents=True, exist_ok=True)
+
+    @property
+    def _mounted(self) -> list[Path]:
+        """A program finds its libraries from where it really is, not from a link to it."""
+        return list(dict.fromkeys(path for folder in self.readable for path in (folder.resolve(), folder)))
 
     @property
     def _temporary(self) -> Path:
@@ -72,7 +77,7 @@ class Sandbox:
             ("--proc", "/proc"),
             ("--dev", "/dev"),
             ("--bind", self._temporary, "/tmp"),
-            *(("--ro-bind", folder, folder) for folder in dict.fromkeys(self.readable)),
+            *(("--ro-bind", folder, folder) for folder in self._mounted),
             ("--bind", self.scratch, self.scratch),
             *(("--remount-ro", folder) for folder in ("/proc", "/dev", "/")),
         ]

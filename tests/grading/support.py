@@ -28,7 +28,9 @@ def write_copy(task, mode, bodies, folder):
 
 
 def grade_copy(task, mode, bodies, folder):
-    return grade(task, read_submission(task, write_copy(task, mode, bodies, folder), Mode(mode)))
+    graded = grade(task, read_submission(task, write_copy(task, mode, bodies, folder), Mode(mode)))
+    print(graded.errors, *(spec.notes for spec in graded.specs), sep="\n")
+    return graded
 
 
 def tally():

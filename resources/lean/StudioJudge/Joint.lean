@@ -27,7 +27,8 @@ private def unpair : Expr → Option (Expr × Expr)
 private partial def unpack (env : Kernel.Environment) (term : Expr) : StateM Nat Expr := do
   if !term.hasFVar || (← get) == 0 then return term
   modify (· - 1)
-  match term.headBeta with
+  if term.isHeadBetaTarget then return ← unpack env term.headBeta
+  match term with
   | .lam name type body style => return .lam name type (← unpack env body) style
   | .letE _ _ value body _ => unpack env (body.instantiate1 value)
   | .proj type index whole =>
