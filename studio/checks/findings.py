@@ -36,6 +36,7 @@ class Code(StrEnum):
     SPEC_OPAQUE = "spec.opaque"
     API_UNCONSTRAINED = "api.unconstrained"
     API_WEAK = "api.weak"
+    AUDIT_OPEN = "audit.open"
     LEAK_REFERENCE = "leak.reference"
     PROOF_BROKEN = "proof.broken"
     LAYOUT_REMARK = "layout.remark"
@@ -71,6 +72,7 @@ class Finding:
     evidence: str = ""  # Lean text or output, to be shown in a fixed-width font
     rests_on: str = ""  # a hash of what the finding is about, where its words do not say it all
     waiver: str | None = None  # the reason, if it is waived
+    members: tuple[str, ...] = ()  # the specs of a conflict
 
     @property
     def severity(self) -> Severity:

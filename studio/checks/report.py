@@ -115,7 +115,8 @@ def _grid_from_json(data: dict[str, Any]) -> Grid:
 
 
 def _finding_from_json(data: dict[str, Any]) -> Finding:
-    return Finding(**_stored_fields(Finding, data | {"code": Code(data["code"])}))
+    typed = {"code": Code(data["code"]), "members": tuple(data.get("members", ()))}
+    return Finding(**_stored_fields(Finding, data | typed))
 
 
 def _spec_from_json(data: dict[str, Any]) -> SpecResult:

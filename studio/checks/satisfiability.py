@@ -56,7 +56,9 @@ def conflict_finding(group: Sequence[Subject], proof: str) -> Finding:
     message = f"no implementation meets it together with {listed([each.spec.name for each in others], _MOST_RIVALS)}"
     evidence = f"-- ¬ ∃ impl, {' ∧ '.join(f'{each.spec.name} impl' for each in group)}\n{proof}"
     return replace(
-        first.finding(Code.SPEC_CONFLICT, message, evidence), rests_on=digest(*sorted(each.rests_on for each in group))
+        first.finding(Code.SPEC_CONFLICT, message, evidence),
+        rests_on=digest(*sorted(each.rests_on for each in group)),
+        members=tuple(each.spec.name for each in (first, *others)),
     )
 
 

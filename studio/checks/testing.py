@@ -1,5 +1,6 @@
 """Run a spec against the reference on generated inputs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -45,12 +46,14 @@ def sampling_request(task: Task, lean_name: str, spec: str, options: dict[str, A
     return {"spec": lean_name, "options": options, "pinned": pinned}
 
 
-def run_trial(lab: Lab, subject: Subject, options: dict[str, Any]) -> SpecResult:
+def run_trial(lab: Lab, subject: Subject, options: dict[str, Any], first: Sequence[list[list[str]]] = ()) -> SpecResult:
+    """The inputs in `first` are tried as pinned ones are."""
     if obstacle := _obstacle(subject):
         return subject.result(Verdict.UNKNOWN, reason=obstacle)
 
     def ask(stages: int) -> Answer:
         request = sampling_request(lab.task, subject.declaration.name, subject.spec.name, options | {"stages": stages})
+        request["pinned"] = [*first, *request["pinned"]]
         return ask_with_aids(lab, "test", [subject.spec.name], subject.rests_on, seconds=_SECONDS, **request)
 
     answer = ask(STAGES)

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from studio import __version__
-from studio.cli import author, machine, publish, validate
+from studio.cli import audit, author, grade, machine, publish, validate
 from studio.cli.terminal import say
 from studio.errors import InputError, StudioError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (machine, author, validate, publish):
+for _module in (machine, author, validate, grade, audit, publish):
     app.add_typer(_module.commands)
 
 
@@ -27,7 +27,7 @@ def _print_version(wanted: bool) -> None:
 def _studio(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
-    """Curate Lean 4 benchmark tasks: mark them, validate them, export them."""
+    """Curate Lean 4 benchmark tasks: mark them, validate them, audit them, export them."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -5,10 +5,9 @@ from typing import Annotated
 import typer
 
 from studio.checks.findings import counted
-from studio.cli.options import OutOption, PathsArgument, TaskArgument, WorkspaceOption
+from studio.cli.options import ModeOption, OutOption, PathsArgument, TaskArgument, WorkspaceOption
 from studio.cli.terminal import print_finding, say, terminal_job
 from studio.release.bundle import ExportRefusedError
-from studio.task.manifest import Mode
 from studio.task.reading import read_task
 from studio.workspace.exporting import export_release, write_solver_copy
 from studio.workspace.tasks import locate_tasks, open_one
@@ -17,9 +16,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-def render(
-    path: TaskArgument, mode: Annotated[Mode, typer.Option()], out: OutOption, workspace: WorkspaceOption = None
-) -> None:
+def render(path: TaskArgument, mode: ModeOption, out: OutOption, workspace: WorkspaceOption = None) -> None:
     """Write the copy of a task that a solver gets."""
     write_solver_copy(open_one(path, workspace), mode, out)
     say(f"Wrote the {mode} copy to {out}")

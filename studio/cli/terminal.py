@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
 from studio.checks.findings import Finding, Severity
+from studio.errors import InputError
 from studio.lean.job import Job, Progress, default_parallelism
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
@@ -40,6 +41,11 @@ def print_finding(finding: Finding, *, error: bool = False) -> None:
     say(f"  {place}", (label, colour), f" {finding.code}: {subject}{finding.message}", error=error)
     if note := finding.waiver or finding.evidence:
         say(("\n".join(f"      {line}".rstrip() for line in note.split("\n")), "dim"), error=error)
+
+
+def print_skipped(errors: Iterable[InputError]) -> None:
+    for error in errors:
+        say(("skipped ", "yellow"), str(error), error=True)
 
 
 @contextmanager

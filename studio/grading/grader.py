@@ -77,9 +77,9 @@ class _Grading:
             else:
                 broken = why_not_built(code, self._manifest.harness)
             self._remarks = remarks.result() if remarks else []
-        self._errors = "\n".join(hearings.errors)[:4000]
         for file, stray in hearings.strays.items():
-            broken = f"{file} left `{stray}` behind while it compiled"
+            return self._report(broken=f"{file} left `{stray}` behind while it compiled")
+        self._errors = "\n".join(hearings.errors)[:4000]
         return self._report(broken=broken)
 
     def _to_compile(self) -> Task:

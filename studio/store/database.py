@@ -12,7 +12,7 @@ from sqlmodel import Session
 from studio.errors import StudioError
 from studio.folders import data_dir
 
-REVISION = "0001"
+REVISION = "0002"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 

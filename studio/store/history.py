@@ -42,6 +42,12 @@ def check_runs(folder: Path, limit: int = RUNS_KEPT) -> list[CheckRun]:
         )
 
 
+def content_hashes(folder: Path) -> set[str]:
+    """Each version of a task that is known to have been there."""
+    checked = {json.loads(run.report)["content_hash"] for run in check_runs(folder)}
+    return checked | {run.content_hash for run in export_runs(folder)}
+
+
 def report_of(run: CheckRun) -> Report:
     return report_from_json(json.loads(run.report))
 

@@ -11,13 +11,13 @@ from importlib import metadata
 from studio import __version__
 from studio.errors import StudioError
 from studio.folders import cache_dir, data_dir
-from studio.lean import process
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
 from studio.lean.program import program_for, ready_program
+from studio.lean.sandbox import sandbox_problem
 from studio.lean.toolchain import installed_toolchains, toolchain_for
 from studio.store.database import database_file, open_database
-from studio.workspace.system_libraries import install_command, missing_libraries
+from studio.workspace.system_libraries import SANDBOX, install_command, missing_libraries
 
 _LIBRARIES = ("PySide6-Essentials", "Pygments", "sqlmodel", "alembic", "jsonschema", "tomlkit", "typer", "py-rattler")
 
@@ -75,10 +75,7 @@ def _lean() -> Iterator[Diagnosis]:
 
 
 def _sandbox() -> Diagnosis:
-    note = "checking runs a task's code with your rights, so check only tasks that you trust"
-    bubblewrap = shutil.which("bwrap")
-    if bubblewrap is None:
-        return Diagnosis("Sandbox", f"bubblewrap is not installed; {note}")
-    trial = [bubblewrap, "--unshare-all", "--ro-bind", "/", "/", "true"]
-    works = process.run(trial, job=Job(), seconds=10, on_line=lambda _: None).ok
-    return Diagnosis("Sandbox", f"bubblewrap {'works' if works else 'cannot start here'}; {note}")
+    if problem := sandbox_problem():
+        remedy = "allow unprivileged user namespaces" if shutil.which(SANDBOX) else install_command([SANDBOX])
+        return Diagnosis("Sandbox", f"{problem}, so submissions are graded with your rights", remedy)
+    return Diagnosis("Sandbox", "bubblewrap confines submissions; a task's own code runs with your rights")

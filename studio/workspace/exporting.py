@@ -1,6 +1,7 @@
 """What leaves the studio: releases, and the solver's copy."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from studio.checks.report import Report
@@ -11,8 +12,11 @@ from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.render import solver_files
 from studio.task.saving import new_folder, require_unused, write_files
+from studio.workspace.audit.blocking import audit_blockers
+from studio.workspace.audit.recheck import recheck_task
 from studio.workspace.checking import CheckOptions
 from studio.workspace.history import check_and_record, record_export
+from studio.workspace.tasks import require_outside
 
 
 def export_release(
@@ -24,16 +28,16 @@ def export_release(
 ) -> None:
     """Check every task in full, and write all of them or none."""
     require_exportable_names(tasks, version)
-    _require_outside(tasks, destination)
+    require_outside(tasks, destination)
     require_unused(destination)
     checked = []
     for task in tasks:
         report = check_and_record(task, job, CheckOptions())
-        checked.append((task, report))
         if on_checked:
             on_checked(task, report)
         if report.lacks_lean:
             raise StudioError(f"nothing was exported: {task.id} cannot be checked without Lean; run `studio doctor`")
+        checked.append((task, _with_audit(task, report, job)))
     job.report("Writing the release")
     write_release(checked, version, destination)
     for task in tasks:
@@ -41,13 +45,14 @@ def export_release(
 
 
 def write_solver_copy(task: Task, mode: Mode, destination: Path) -> None:
-    _require_outside([task], destination)
+    require_outside([task], destination)
     files = {path: document.data for path, document in solver_files(task, mode).items()}
     with new_folder(destination) as draft:
         write_files(draft, files)
 
 
-def _require_outside(tasks: Sequence[Task], destination: Path) -> None:
-    for task in tasks:
-        if destination.resolve().is_relative_to(task.folder):
-            raise StudioError(f"{destination} is inside the task, where solvers would see it; choose another folder")
+def _with_audit(task: Task, report: Report, job: Job) -> Report:
+    if task.manifest_violations:
+        return report
+    recheck_task(task, job, report)
+    return replace(report, findings=(*report.findings, *audit_blockers(task, report)))

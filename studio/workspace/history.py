@@ -12,6 +12,7 @@ from studio.lean.job import Job
 from studio.store import history
 from studio.store.database import DatabaseError
 from studio.task.model import Task
+from studio.workspace.audit.own_findings import record_own_findings
 from studio.workspace.checking import CheckOptions, check_task
 
 _log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ def check_and_record(
     report = check_task(task, job, options, on_update)
     try:
         history.record_check(task.folder, report, time.monotonic() - started)
+        record_own_findings(task, report)
     except DatabaseError as error:
         _log.warning("This check is not in the history: %s", error)
     return report

@@ -1,4 +1,4 @@
-"""The system libraries that Qt needs on Linux. Run as a module, it installs the missing ones or says how to."""
+"""What Linux must provide: Qt's libraries and the sandbox. Run as a module, it installs them or says how to."""
 
 import ctypes
 import os
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+SANDBOX = "bwrap"
 _MANAGERS = {
     "apt-get": ["apt-get", "install", "-y"],
     "dnf": ["dnf", "install", "-y"],
@@ -56,7 +57,8 @@ def install_command(missing: list[str]) -> str:
 
 def install_missing() -> None:
     """Never asks for a password. The command line works without these, so a failure is only reported."""
-    if not (missing := missing_libraries()):
+    lacks_sandbox = sys.platform == "linux" and not shutil.which(SANDBOX)
+    if not (missing := missing_libraries() + [SANDBOX] * lacks_sandbox):
         return
     rights = [] if os.geteuid() == 0 else ["sudo", "-n"]
     if not rights or (shutil.which("sudo") and subprocess.run([*rights, "true"], capture_output=True).returncode == 0):
@@ -65,13 +67,16 @@ def install_missing() -> None:
             subprocess.run([*rights, *step], stdin=subprocess.DEVNULL, stdout=sys.stderr, env=env)
     if missing := missing_libraries():
         print(f"The window needs system libraries. To get them, run:\n  {install_command(missing)}", file=sys.stderr)
+    if lacks_sandbox and not shutil.which(SANDBOX):
+        print(f"Grading is safer in a sandbox. To get one, run:\n  {install_command([SANDBOX])}", file=sys.stderr)
 
 
 def _steps(missing: list[str]) -> list[list[str]]:
     for index, (manager, command) in enumerate(_MANAGERS.items()):
         if shutil.which(manager):
             refresh = [["apt-get", "update"]] if manager == "apt-get" else []
-            return [*refresh, [*command, *dict.fromkeys(_PACKAGES[name][index] for name in missing)]]
+            packages = ("bubblewrap" if name == SANDBOX else _PACKAGES[name][index] for name in missing)
+            return [*refresh, [*command, *dict.fromkeys(packages)]]
     return []
 
 

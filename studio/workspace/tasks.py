@@ -37,6 +37,12 @@ def open_one(path: Path, workspace: Path | None = None) -> Task:
     return read_task(folders[0])
 
 
+def require_outside(tasks: Iterable[Task], destination: Path) -> None:
+    for task in tasks:
+        if destination.resolve().is_relative_to(task.folder):
+            raise StudioError(f"{destination} is inside the task, where solvers would see it; choose another folder")
+
+
 def create_task(folder: Path, *, package: str | None = None, module: str = "Core", source: Path | None = None) -> Task:
     task = new_task(folder.resolve(), lean_version=MANAGED_VERSION, package=package, module=module)
     link = set_source_folder(task, source)

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QPushButton, QTextBrowser, QWidget
 from studio.checks.findings import Finding
 from studio.checks.verdicts import Mutant, SpecResult
 from studio.gui.controller import Controller
-from studio.gui.theme import Mark, code_font, current_theme, finding_mark, verdict_mark
+from studio.gui.rich_text import code, muted, prose, status
+from studio.gui.theme import current_theme, finding_mark, verdict_mark
 from studio.gui.widgets import column, row
 
 _HINT = (
@@ -69,7 +70,7 @@ class Inspector(QWidget):
 
     def show_mutant(self, mutant: Mutant) -> None:
         self._spec_name = self._finding = None
-        self._html = f"<h3>{escape(mutant.label)}</h3>{_code(mutant.text)}{_code(mutant.difference)}"
+        self._html = f"<h3>{escape(mutant.label)}</h3>{code(mutant.text)}{code(mutant.difference)}"
         self.text.setHtml(self._html)
 
     def refresh(self) -> None:
@@ -80,7 +81,7 @@ class Inspector(QWidget):
             for finding in self.findings
         ]
         if parts and self._controller.is_stale:
-            parts.insert(0, _muted("Stale: the task has changed since this was checked."))
+            parts.insert(0, muted("Stale: the task has changed since this was checked."))
         page = "".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>"
         if page != self._html:
             self._html = page
@@ -89,42 +90,22 @@ class Inspector(QWidget):
     def _spec_html(self, spec: SpecResult) -> str:
         parts = [
             f"<h3>{escape(spec.name)}</h3>",
-            _status(verdict_mark(spec.verdict, stale=self._controller.is_stale), spec.summary),
+            status(verdict_mark(spec.verdict, stale=self._controller.is_stale), spec.summary),
         ]
         if spec.reason:
-            parts.append(_prose(spec.reason))
+            parts.append(prose(spec.reason))
         if spec.counterexample:
-            parts.append(_code(spec.counterexample.describe()))
+            parts.append(code(spec.counterexample.describe()))
         if spec.blame:
-            parts += [_prose(spec.blame), _code(spec.witness)]
+            parts += [prose(spec.blame), code(spec.witness)]
         if spec.proof:
-            parts += [_muted("The proof that the kernel accepted:"), _code(spec.proof)]
+            parts += [muted("The proof that the kernel accepted:"), code(spec.proof)]
         return "".join(parts)
 
     def _finding_html(self, finding: Finding, *, brief: bool) -> str:
-        waiver = _muted(f"Waived: {finding.waiver}") if finding.waiver else ""
+        waiver = muted(f"Waived: {finding.waiver}") if finding.waiver else ""
         if brief:
             return waiver
         title = f"<h3>{escape(finding.subject)}</h3>" if self._finding and finding.subject else ""
-        evidence = _code(finding.evidence) if finding.evidence else ""
-        return f"{title}{_status(finding_mark(finding), finding.code)}{_prose(finding.message)}{evidence}{waiver}"
-
-
-def _status(mark: Mark, text: str) -> str:
-    return f"<p style='color: {getattr(current_theme(), mark.role)}'><b>{mark.shape} {escape(text)}</b></p>"
-
-
-def _prose(text: str) -> str:
-    pieces = escape(text[:1].upper() + text[1:]).split("`")
-    return (
-        "<p>" + "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces)) + "</p>"
-    )
-
-
-def _muted(text: str) -> str:
-    return f"<p style='color: {current_theme().muted}'>{escape(text)}</p>"
-
-
-def _code(text: str) -> str:
-    families = ", ".join(f"&quot;{escape(family)}&quot;" for family in code_font().families())
-    return f'<p style="white-space: pre-wrap; font-family: {families}">{escape(text)}</p>'
+        evidence = code(finding.evidence) if finding.evidence else ""
+        return f"{title}{status(finding_mark(finding), finding.code)}{prose(finding.message)}{evidence}{waiver}"

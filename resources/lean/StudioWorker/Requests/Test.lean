@@ -45,21 +45,27 @@ def samplerFor {α : Type} (options : SamplingOptions) (support : Array Name) (d
 private def typeOfShape (shape : ShapeId) : WorkerM (Option Expr) :=
   return ((← (← read).shapeIds.get).toList.find? (·.2 == shape)).map (·.1)
 
-/-- The input that a pinned counterexample stands for. Values that no longer fit are left to chance. -/
-unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM Input :=
-  assignment.toArray.flatMapM fun (name, text) => do
-    if name == conjunctChoice then return #[{ name, shape := 0, value := .number text.toNat! }]
-    (program.variables.filter (·.1 == name)).toList.eraseDups.toArray.filterMapM fun (_, shape) => do
-      let some type ← typeOfShape shape | return none
-      let .ok object ← bounded 20000 do valueOf Obj (← boxed (← elaborateText text type)) | return none
-      let session ← read
-      let shapes ← session.shapes.get
-      if let .function domain codomain familiar := shapes[shape]! then
-        let index := familiar.findIdx (·.1 == text)
-        if index == familiar.size then
-          session.shapes.modify (·.set! shape (.function domain codomain (familiar.push (text, object))))
-        return some { name, shape, value := .familiar index }
-      return some { name, shape, value := shapes.encode shape object }
+private unsafe def bindText (text name : String) (shape : ShapeId) : WorkerM (Option Binding) := do
+  let some type ← typeOfShape shape | return none
+  let .ok object ← bounded 20000 do valueOf Obj (← boxed (← elaborateText text type)) | return none
+  let session ← read
+  let shapes ← session.shapes.get
+  if let .function domain codomain familiar := shapes[shape]! then
+    let index := familiar.findIdx (·.1 == text)
+    if index == familiar.size then
+      session.shapes.modify (·.set! shape (.function domain codomain (familiar.push (text, object))))
+    return some { name, shape, value := .familiar index }
+  return some { name, shape, value := shapes.encode shape object }
+
+/-- The input that a pinned counterexample stands for. Values that no longer fit are left to chance.
+The name `_` stands for the first variable that has no value yet, and that the value fits. -/
+unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM Input := do
+  let variables := program.variables.toList.eraseDups.toArray
+  assignment.foldlM (init := #[]) fun input (name, text) => do
+    if name == conjunctChoice then return input.push { name, shape := 0, value := .number text.toNat! }
+    if name != "_" then return input ++ (← (variables.filter (·.1 == name)).filterMapM fun (name, shape) => bindText text name shape)
+    let free := variables.filter fun (name, _) => !input.any (·.name == name)
+    return input ++ (← free.findSomeM? fun (name, shape) => bindText text name shape).toArray
 
 /-- The curator's generators for a spec: `generator.SPEC.VARIABLE : Nat → T`. -/
 private unsafe def suppliersFor (spec : Name) (program : Program) : WorkerM (Array Supplier) :=

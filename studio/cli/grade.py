@@ -1,0 +1,119 @@
+"""`grade`, `scores` and `trial`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from studio.checks.findings import counted
+from studio.cli.options import JsonOption, ModeOption, SolverOption, TaskArgument, WorkspaceOption
+from studio.cli.terminal import print_json, print_skipped, say, terminal_job
+from studio.errors import StudioError
+from studio.grading.lemmas import LemmaGraph, lemma_graph
+from studio.grading.report import Grade, Status, grade_to_json
+from studio.grading.runs import RunFiles
+from studio.grading.scores import Scores, score, scores_to_json
+from studio.workspace.grading import grade_submission, runs_to_score
+from studio.workspace.tasks import open_one
+from studio.workspace.trial import DEFAULT_MINUTES, TrialPlan, run_trial
+
+commands = typer.Typer()
+_MARKS = {Status.PASSED: ("✓", "green"), Status.UNFILLED: ("○", "dim")}
+_SUSPECTS_SHOWN = 20
+
+
+@commands.command()
+def grade(
+    path: TaskArgument,
+    submission: Annotated[Path, typer.Argument(metavar="SUBMISSION", help="A solver's copy, or an artifact.json.")],
+    mode: ModeOption,
+    as_json: JsonOption = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write report.json and report.md here.")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Grade a submission: paste its slots into a clean copy, compile it in a sandbox, and replay it in the kernel."""
+    with terminal_job() as job:
+        graded = grade_submission(open_one(path, workspace), submission, mode, job, out)
+    _print_grade(graded, as_json)
+
+
+@commands.command()
+def trial(
+    path: TaskArgument,
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="It starts in the solver's copy.")],
+    mode: ModeOption,
+    minutes: Annotated[float, typer.Option(min=0, help="The command is stopped after this long.")] = DEFAULT_MINUTES,
+    solver: SolverOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new or empty folder for the run.")] = None,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Run a command in a solver's copy, grade what it leaves, and put its findings in the inbox."""
+    plan = TrialPlan(command, mode, minutes, solver or "", out)
+    with terminal_job() as job:
+        done = run_trial(open_one(path, workspace), plan, job, lambda line: say(line, error=True))
+    say(f"The command {done.ending}. The run is in {done.folder}", error=True)
+    _print_grade(done.grade, as_json)
+
+
+def _print_grade(graded: Grade, as_json: bool) -> None:
+    if as_json:
+        print_json(grade_to_json(graded))
+        return
+    say((graded.task_id, "bold"), f"  {graded.mode} mode  Lean {graded.lean}")
+    for spec in graded.specs:
+        notes = "" if graded.broken or spec.notes in graded.notes else spec.notes.replace("\n", "\n      ")
+        say("  ", _MARKS.get(spec.status, ("✗", "red")), f" {spec.spec}  {spec.status}  ", (notes, "dim"))
+    if graded.joint and graded.joint.specs:
+        say(f"  joint claim over {', '.join(graded.joint.specs)}: {graded.joint.status}  ", (graded.joint.notes, "dim"))
+    for note in filter(None, [graded.broken, *graded.notes]):
+        say(("  note: ", "yellow"), note)
+    say(f"  {graded.passed} of {counted(len(graded.specs), 'spec')} passed")
+
+
+@commands.command()
+def scores(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Reports, or folders of runs.")],
+    as_json: JsonOption = False,
+    solver: SolverOption = None,
+    lemmas: Annotated[bool, typer.Option("--lemmas", help="Add each run's helper lemmas.")] = False,
+    workspace: Annotated[Path | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Show the share of specs passed beside the number of full solves, per mode and solver."""
+    with terminal_job() as job:
+        runs, skipped = runs_to_score(paths, job, solver, with_submissions=lemmas)
+    print_skipped(skipped)
+    if not runs and not skipped:
+        raise StudioError(f"no report.json in {', '.join(map(str, paths))}")
+    result = score(each.run for each in runs)
+    graphs = [(each, _graph(each)) for each in runs] if lemmas else []
+    if as_json:
+        print_json(scores_to_json(result) | ({"lemmas": [_graph_to_json(*each) for each in graphs]} if lemmas else {}))
+    else:
+        _print_scores(result)
+        for files, graph in graphs:
+            say(f"{files.run.name} on {files.run.task_id}: {graph.summary}")
+    raise typer.Exit(1 if skipped else 0)
+
+
+def _graph(files: RunFiles) -> LemmaGraph:
+    return lemma_graph(files.submission.bodies if files.submission else {}, files.proved, files.uses)
+
+
+def _graph_to_json(files: RunFiles, graph: LemmaGraph) -> dict[str, Any]:
+    figures = {"reused": graph.reused, "depth": graph.depth, "share_of_lines": graph.share_of_lines}
+    return {"report": str(files.run.path), **figures, "theorems": [asdict(each) for each in graph.theorems]}
+
+
+def _print_scores(result: Scores) -> None:
+    width = max((len(group.solver) for group in result.groups), default=0) + 2
+    say((f"{'Mode':11}{'Solver':{max(width, 8)}}{'Specs passed':26}Full solves", "bold"))
+    for group in result.groups:
+        say(f"{group.mode:11}{group.solver:{max(width, 8)}}{group.specs_text:26}{group.solves_text}")
+    if result.suspects:
+        say((f"\nNo run passed {counted(len(result.suspects), 'spec')}", "bold"))
+    for suspect in result.suspects[:_SUSPECTS_SHOWN]:
+        say(f"  {suspect.task}  {suspect.spec}  ", (f"attempted in {suspect.attempted} of {suspect.runs}", "dim"))
+    if len(result.suspects) > _SUSPECTS_SHOWN:
+        say(("  --json lists them all", "dim"))

@@ -1,0 +1,40 @@
+"""Grade what a solver handed in, and score graded runs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from studio.errors import InputError
+from studio.grading.artifact import ARTIFACT, artifact_to_json, read_submission
+from studio.grading.grader import grade
+from studio.grading.report import REPORT, Grade, grade_to_json
+from studio.grading.report_markdown import grade_to_markdown
+from studio.grading.runs import RunFiles, read_runs
+from studio.lean.job import Job
+from studio.task.json_text import dump
+from studio.task.manifest import Mode
+from studio.task.model import Task
+from studio.task.saving import write_atomically
+from studio.workspace.tasks import require_outside
+
+
+def grade_submission(task: Task, path: Path, mode: Mode, job: Job, out: Path | None = None) -> Grade:
+    """`out` gets the reports and the artifact, so that it can be imported as a run."""
+    if out:
+        require_outside([task], out)
+    submission = read_submission(task, path, mode)
+    graded = grade(task, submission, job)
+    if out:
+        files = {REPORT: dump(grade_to_json(graded)), "report.md": grade_to_markdown(graded)}
+        if Path(submission.origin).resolve() != (out / ARTIFACT).resolve():
+            files[ARTIFACT] = dump(artifact_to_json(task, submission))
+        for name, text in files.items():
+            write_atomically(out / name, text.encode("utf-8", "replace"))
+    return graded
+
+
+def runs_to_score(
+    paths: Iterable[Path], job: Job, solver: str | None = None, *, with_submissions: bool = False
+) -> tuple[list[RunFiles], list[InputError]]:
+    found = list(read_runs(paths, job, solver, with_submissions=with_submissions))
+    runs = [each for each in found if isinstance(each, RunFiles) and each.counts_for_scores]
+    return runs, [each for each in found if isinstance(each, InputError)]
