@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from studio.task.manifest import MANIFEST, Mode
 from studio.task.schema import read_json_file
 
 UNKNOWN_SOLVER = "unknown"
+_PROGRESS_SECONDS = 0.1
 _NEVER_HOLDS_REPORTS = {".lake", ".git", "__pycache__"}
 
 
@@ -64,9 +66,12 @@ def read_runs(
     by_run: dict[Path, list[Path]] = {}
     for file in reports:
         by_run.setdefault(_run_folder(file), []).append(file)
-    done = 0
+    done, next_report = 0, 0.0
     for folder, files in by_run.items():
-        job.report("Reading reports", done, len(reports))
+        job.check_cancelled()
+        if time.monotonic() > next_report:
+            job.report("Reading reports", done, len(reports))
+            next_report = time.monotonic() + _PROGRESS_SECONDS
         done += len(files)
         readable = {}
         for file in files:

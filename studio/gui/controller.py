@@ -33,6 +33,7 @@ class Controller(QObject):
     opened = Signal()
     edited = Signal(object, object)  # the edit, and who started it
     reported = Signal()
+    checked = Signal(object, object)  # the task as it is on disk, and its full report
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -222,6 +223,9 @@ class Controller(QObject):
     def _checked(self, report: Report) -> None:
         self._show(report)
         _log.info("Checked %s: %s", report.task_id, report.summary)
+        session = self.session
+        if session and report.lean and report.revision == session.task.revision and not session.unsaved.changes:
+            self.checked.emit(session.task, report)
 
     def _redraw_soon(self) -> None:
         if not self._redraw_timer.isActive():

@@ -3,10 +3,11 @@
 from enum import IntEnum
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QTabWidget, QWidget
 
 from studio.checks.findings import Finding, Severity
 from studio.checks.verdicts import SpecResult
+from studio.gui.audit.page import AuditPage
 from studio.gui.controller import Controller
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.inspector import Inspector
@@ -18,26 +19,19 @@ from studio.gui.panes.solver_view import SolverView
 from studio.gui.panes.source import SourcePane
 from studio.gui.panes.strength import StrengthGrid
 from studio.gui.panes.workspace import WorkspaceList
-from studio.gui.widgets import column, panel
+from studio.gui.widgets import column, panel, splitter
 
 
 class Stage(IntEnum):
     SOURCE = 0
     AUTHOR = 1
     VALIDATE = 2
-    RELEASE = 3
+    AUDIT = 3
+    RELEASE = 4
 
 
 # The share of the height that the results get.
 _RESULTS_SHARE = {Stage.SOURCE: 20, Stage.AUTHOR: 25, Stage.VALIDATE: 50}
-
-
-def _splitter(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for widget, _ in shares:
-        splitter.addWidget(widget)
-    splitter.setSizes([share * 100 for _, share in shares])
-    return splitter
 
 
 class Panes(QWidget):
@@ -54,7 +48,7 @@ class Panes(QWidget):
         self.findings, self.specs = FindingsTable(controller), SpecsTable(controller)
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
         self.strength = StrengthGrid(controller)
-        self.release = ReleasePage(controller)
+        self.audit, self.release = AuditPage(controller), ReleasePage(controller)
         self.results = QTabWidget(documentMode=True)
         for widget, title in (
             (self.findings, "Findings"),
@@ -66,22 +60,25 @@ class Panes(QWidget):
         ):
             self.results.addTab(widget, title)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._top = _splitter(across, (self.source, 45), (self.tabs, 68), (self.inspector, 32))
-        self._work = _splitter(down, (self._top, 75), (self.results, 25))
+        self._top = splitter(across, (self.source, 45), (self.tabs, 68), (self.inspector, 32))
+        self._work = splitter(down, (self._top, 75), (self.results, 25))
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._work)
-        self._pages.addWidget(self.release)
+        self._own_pages: dict[int, QWidget] = {Stage.AUDIT: self.audit, Stage.RELEASE: self.release}
+        for page in (self._work, *self._own_pages.values()):
+            self._pages.addWidget(page)
         main = column(self.notices, self._pages)
         main.setStretch(1, 1)
         side = panel(column(self.workspace, self.outline, spacing=4))
-        self.setLayout(column(_splitter(across, (side, 21), (panel(main), 79))))
+        self.setLayout(column(splitter(across, (side, 21), (panel(main), 79))))
         self._connect()
         self.show_stage(Stage.AUTHOR)
 
     def show_stage(self, stage: int) -> None:
         self.stages.setCurrentIndex(stage)
-        self._pages.setCurrentWidget(self.release if stage == Stage.RELEASE else self._work)
-        if stage != Stage.RELEASE:
+        self._pages.setCurrentWidget(self._own_pages.get(stage, self._work))
+        if stage == Stage.AUDIT and not self.audit.auditor.rechecks.busy:
+            self.audit.auditor.recheck()
+        if stage not in self._own_pages:
             self.source.setVisible(stage == Stage.SOURCE)
             self.inspector.setVisible(stage != Stage.SOURCE)
             self._top.setSizes([4500, 5500, 0] if stage == Stage.SOURCE else [0, 6800, 3200])
@@ -89,7 +86,7 @@ class Panes(QWidget):
             self._work.setSizes([(100 - share) * 100, share * 100])
 
     def go_to(self, file: str | None, line: int | None, focus: bool = True) -> None:
-        if self.stages.currentIndex() == Stage.RELEASE:
+        if self.stages.currentIndex() in self._own_pages:
             self.show_stage(Stage.VALIDATE)
         if file:
             self.tabs.open_file(file, line, focus=focus)
@@ -109,6 +106,7 @@ class Panes(QWidget):
 
     def focus_next(self) -> None:
         ring = [self.workspace, self.outline, self.tabs.editor, self.inspector.text, self.results.currentWidget()]
+        ring += [self.audit.inbox.table, self.audit.inbox.dossier, self.audit.scores.grid, self.audit.trial.command]
         visible = [widget for widget in ring if widget and widget.isVisible()]
         current = next((index for index, widget in enumerate(visible) if widget.hasFocus()), -1)
         visible[(current + 1) % len(visible)].setFocus()

@@ -3,6 +3,7 @@
 from functools import partial
 
 from studio.gui.actions import TaskActions
+from studio.gui.audit_actions import AuditActions
 from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.evidence_actions import EvidenceActions
@@ -57,6 +58,7 @@ def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list
         check("keep_all", "Keep All Proofs", evidence.keep_all, enabled=do.can_change),
         check("write_proof", "Write a Proof", evidence.write_proof, enabled=evidence.can_write_proof),
         check("aids", "Generators and Wrong Implementations", evidence.edit_aids, enabled=do.can_change),
+        *AuditActions(controller, panes, do).commands(),
         *stages,
         view("next_pane", "Next Pane", panes.focus_next, "F6", starts_group=True),
         view("next_tab", "Next Tab", partial(panes.tabs.cycle, 1), "Ctrl+PgDown"),

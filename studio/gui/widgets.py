@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QTreeView, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSplitter, QTreeView, QWidget
 
 from studio.gui.theme import Mark, current_theme
 
@@ -53,6 +53,14 @@ def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> 
 
 def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 0) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def splitter(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
+    made = QSplitter(orientation, childrenCollapsible=False)
+    for widget, _ in shares:
+        made.addWidget(widget)
+    made.setSizes([share * 100 for _, share in shares])
+    return made
 
 
 def panel(layout: QLayout) -> QWidget:

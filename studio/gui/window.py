@@ -38,8 +38,9 @@ class MainWindow(QMainWindow):
         self.commands = CommandSet(
             self, [*first, *task_commands(self.controller, self.panes, self.actions_on_task), *last]
         )
+        auditor = self.panes.audit.auditor
         self.search = CommandSearch(self.commands)
-        self.status = StatusBar(self.controller)
+        self.status = StatusBar(self.controller, [auditor.imports, auditor.rechecks])
         self._buttons: list[tuple[QPushButton, str, bool]] = []
         self.setCentralWidget(self.panes)
         self.setStatusBar(self.status)
@@ -74,13 +75,23 @@ class MainWindow(QMainWindow):
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_leave():
+        if not self._may_stop_trial() or not self._may_leave():
             event.ignore()
             return
         self._settings.setValue("geometry", self.saveGeometry())
         self.controller.close(discard=True)
         self.panes.workspace.runner.shut_down()
+        self.panes.audit.shut_down()
         self.panes.log.stop()
+
+    def _may_stop_trial(self) -> bool:
+        question = "A trial run is going on. Stop it, without grading?"
+        is_running = self.panes.audit.trial.runner.busy
+        return not is_running or QMessageBox.question(self, TITLE, question) == QMessageBox.StandardButton.Yes
+
+    def _go_to_task(self, folder: Path, file: str, line: int) -> None:
+        if self.open_task(folder):
+            self.panes.go_to(file, line)
 
     def _may_leave(self) -> bool:
         """After this, whatever is still unsaved may be dropped."""
@@ -145,6 +156,8 @@ class MainWindow(QMainWindow):
             "withdraw": release.withdraw_button,
             "export": release.export_button,
             "source": panes.source.choose_button,
+            "trial": panes.audit.trial.start_button,
+            **panes.audit.inbox.buttons,
         }
         self._buttons = [(button, command, False) for command, button in fixed.items()]
         for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw"):
@@ -154,6 +167,10 @@ class MainWindow(QMainWindow):
         for button, command, _ in self._buttons:
             button.clicked.connect(self.commands.actions[command].trigger)
         panes.workspace.task_chosen.connect(self.open_task)
+        panes.workspace.root_changed.connect(panes.audit.auditor.open)
+        panes.audit.inbox.place_wanted.connect(self._go_to_task)
+        self.status.cancel_button.clicked.connect(panes.audit.auditor.cancel)
+        self.commands.actions["cancel"].triggered.connect(panes.audit.auditor.cancel)
         panes.tabs.menu_opening.connect(self._extend_editor_menu)
         for signal in (
             controller.reported,
@@ -164,6 +181,11 @@ class MainWindow(QMainWindow):
             panes.inspector.text.textChanged,
             panes.findings.selectionModel().selectionChanged,
             release.obstacles.selectionModel().selectionChanged,
+            panes.audit.currentChanged,
+            panes.audit.auditor.entries_changed,
+            panes.audit.auditor.imports.changed,
+            panes.audit.trial.runner.changed,
+            panes.audit.inbox.table.selectionModel().selectionChanged,
         ):
             signal.connect(self._refresh)
 

@@ -35,7 +35,12 @@ def find_or_add(
     session: Session, folder: Path, task_id: str, kind: Fault, specs: Iterable[str], reporter: str | None
 ) -> AuditFinding:
     """One finding stands for every report of the same fault."""
-    identity: dict[str, Any] = {"folder": str(folder), "task_id": task_id, "kind": kind, "specs": json.dumps(sorted(set(specs)))}
+    identity: dict[str, Any] = {
+        "folder": str(folder),
+        "task_id": task_id,
+        "kind": kind,
+        "specs": json.dumps(sorted(set(specs))),
+    }
     finding = session.exec(select(AuditFinding).filter_by(**identity)).first()
     if finding is None:
         finding = AuditFinding(**identity)

@@ -62,7 +62,7 @@ def run_trial(task: Task, plan: TrialPlan, job: Job, on_line: Callable[[str], ob
     files = {MANIFEST: description | {"created_at": now.isoformat()}, "run.yaml": settings}
     write_files(folder, {file: dump(value).encode("utf-8", "replace") for file, value in files.items()})
 
-    job.report(f"Running {plan.command[0]}")
+    job.report(f"Running {agent['kind']}")
     env = os.environ | {"PATH": toolchain.environment()["PATH"], "PYTHONUNBUFFERED": "1"}
     with (folder / "log.txt").open("w", encoding="utf-8", buffering=1) as log:
 

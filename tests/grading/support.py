@@ -39,3 +39,29 @@ def tally():
 
 def statuses(graded):
     return {spec.spec: spec.status for spec in graded.specs}
+
+
+def write_run(folder, task_id, statuses, *, mode="proof", kind="prove", proof="  exact step", helpers="", source=None):
+    """A report that says what it is told to, and its artifact, in `source` if that is given."""
+    file = f"{task_id.title()}/Proof/Core.lean"
+    theorems = {spec: f"{kind}_{spec.removeprefix('spec_')}" for spec in statuses}
+    specs = [
+        {
+            "spec": spec,
+            "status": status,
+            "kinds": [{"kind": kind, "thm_name": theorems[spec], "filled": status != "unfilled"}],
+        }
+        for spec, status in statuses.items()
+    ]
+    bodies = [
+        ("global_aux", None, helpers),
+        *(("proof", theorems[spec], proof) for spec in statuses if statuses[spec] != "unfilled"),
+    ]
+    slots = [
+        {"file": file, "key": key, "def_name": name, "found": True, "body_lines": body.split("\n")}
+        for key, name, body in bodies
+    ]
+    head = {"benchmark_id": task_id, "mode": mode}
+    write_files(folder, {"report.json": json.dumps(head | {"specs": specs}).encode()})
+    write_files(source or folder, {"artifact.json": json.dumps(head | {"slots": slots}).encode()})
+    return folder

@@ -13,7 +13,7 @@ class Curator:
         self.panes, self.controller = window.panes, window.controller
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.controller.busy, timeout=240_000)
+        self.qtbot.waitUntil(lambda: not self.controller.busy and not self.panes.audit.auditor.busy, timeout=240_000)
 
     def run(self, command):
         action = self.window.commands.actions[command]

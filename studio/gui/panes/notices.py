@@ -1,6 +1,6 @@
 """The strip above the editor for what needs the curator's attention, and the status bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
+from studio.gui.runner import Runner
 from studio.gui.theme import current_theme
 from studio.gui.widgets import Holder, button, plain_label, row
 from studio.workspace.tasks import trust
@@ -102,9 +103,10 @@ class NoticeBar(Holder):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, other_runners: Sequence[Runner] = ()) -> None:
         super().__init__()
         self._controller = controller
+        self._runners = [*controller.runners, *other_runners]
         self.label = plain_label()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(160, 10)
@@ -112,13 +114,13 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
         for widget in (self.label, self.bar, self.cancel_button):
             self.addWidget(widget)
-        for runner in controller.runners:
+        for runner in self._runners:
             runner.changed.connect(self.refresh)
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
         controller, report = self._controller, self._controller.report
-        progress = next((runner.progress for runner in controller.runners if runner.progress), None)
+        progress = next((runner.progress for runner in self._runners if runner.progress), None)
         parts = [f"Lean {controller.lean_version}"] if controller.lean_version else []
         if progress:
             parts.append(f"{progress.label} {progress.done} of {progress.total}" if progress.total else progress.label)

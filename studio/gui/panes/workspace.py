@@ -20,6 +20,7 @@ _MOST_ROWS = 6
 
 class WorkspaceList(Table):
     task_chosen = Signal(Path)
+    root_changed = Signal(Path)
 
     def __init__(self, controller: Controller) -> None:
         super().__init__("Tasks", ["Task", "State"])
@@ -35,6 +36,7 @@ class WorkspaceList(Table):
 
     def set_tasks(self, root: Path, folders: list[Path]) -> None:
         self.root, self.folders, self._states = root, folders, {}
+        self.root_changed.emit(root)
         self.refresh()
         self.runner.start("Reading the history", lambda job: _stored_states(folders, job), self._show_stored)
 

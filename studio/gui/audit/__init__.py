@@ -1,0 +1,1 @@
+"""The Audit stage: the inbox, scores and trial runs."""

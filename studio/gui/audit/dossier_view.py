@@ -1,0 +1,101 @@
+"""One finding: its spec, the reference, a counterexample, the proof and the history."""
+
+from collections.abc import Iterator
+from html import escape
+
+from PySide6.QtCore import QEvent, QUrl, Signal
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from studio.errors import StudioError
+from studio.grading.counterproofs import Fault, Standing
+from studio.gui.rich_text import code, muted, prose, status
+from studio.gui.theme import FAILED, PASSED, PENDING, Mark
+from studio.workspace.audit import inbox
+from studio.workspace.audit.inbox import Dossier, Entry, Excerpt, State, Triage
+
+_LONGEST_PROOF = 20_000
+_MARKS = {
+    State.OPEN: FAILED,
+    State.UNSETTLED: Mark("?", "caution"),
+    State.UNCHECKED: PENDING,
+    State.INTENDED: Mark("⊘", "muted"),
+    State.REJECTED: Mark("⊘", "muted"),
+    State.OUTDATED: Mark("↺", "muted"),
+    State.BOGUS: Mark("≠", "muted"),
+    State.FIXED: PASSED,
+}
+_CLAIMS = {
+    Fault.DISPROVE: "The claim: the reference breaks this spec.",
+    Fault.UNSAT: "The claim: no implementation meets this spec.",
+    Fault.JOINT: "The claim: each of these specs can be met, but not all together.",
+}
+_PLANS = {Triage.FIX_SPEC: "The spec is to be fixed.", Triage.FIX_REFERENCE: "The reference is to be fixed."}
+
+
+def state_mark(state: State) -> Mark:
+    return _MARKS[state]
+
+
+class DossierView(QTextBrowser):
+    excerpt_wanted = Signal(str, int)
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("The chosen finding")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.document().setDocumentMargin(10)
+        self.excerpts: tuple[Excerpt, ...] = ()
+        self._entry: Entry | None = None
+        self._html = ""
+        self.anchorClicked.connect(self._follow)
+
+    def show_entry(self, entry: Entry | None) -> None:
+        is_same = entry is not None and self._entry is not None and entry.id == self._entry.id
+        self._entry, self.excerpts = entry, ()
+        page = muted("Choose a finding to see its evidence.")
+        if entry:
+            try:
+                dossier = inbox.dossier(entry.id)
+                self.excerpts = dossier.evidence.excerpts
+                page = "".join(_sections(entry, dossier))
+            except StudioError as error:
+                page = prose(str(error))
+        if page != self._html:
+            scrolled = self.verticalScrollBar().value() if is_same else 0
+            self._html = page
+            self.setHtml(page)
+            self.verticalScrollBar().setValue(scrolled)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and getattr(self, "_entry", None):
+            self.show_entry(self._entry)
+
+    def _follow(self, link: QUrl) -> None:
+        excerpt = self.excerpts[int(link.fragment())]
+        self.excerpt_wanted.emit(excerpt.file, excerpt.line)
+
+
+def _sections(entry: Entry, dossier: Dossier) -> Iterator[str]:
+    evidence = dossier.evidence
+    yield f"<h3>{escape(', '.join(entry.specs))}</h3>{status(state_mark(entry.state), entry.state)}"
+    unchecked = "it has not been rechecked: its task is not in this workspace, or is not trusted yet"
+    yield prose(f"{entry.detail or unchecked}. {_PLANS.get(entry.triage, '')}") + muted(_CLAIMS[entry.kind])
+    if evidence.counterexample:
+        yield f"<h4>Counterexample</h4>{code(evidence.counterexample)}"
+    for index, excerpt in enumerate(evidence.excerpts):
+        link = f"<a href='#{index}'>{escape(excerpt.file)}:{excerpt.line}</a>"
+        yield f"<h4>{excerpt.role.title()} &nbsp; {link}</h4>{code(excerpt.text)}"
+    for proof in dossier.proofs:
+        yield f"<h4>Counter-proof: {escape(proof.standing or 'not tried')}</h4>"
+        yield code(proof.text[:_LONGEST_PROOF].rstrip())
+        if proof.reason:
+            yield muted(proof.reason) if proof.standing == Standing.HOLDS else code(proof.reason)
+    if dossier.proof_count > len(dossier.proofs):
+        yield muted(f"And {dossier.proof_count - len(dossier.proofs):,} more counter-proofs.")
+    if evidence.own_proof:
+        yield f"<h4>The studio's proof</h4>{code(evidence.own_proof)}"
+    yield "<h4>History</h4>"
+    for event in dossier.history:
+        yield muted(f"{event.when:%Y-%m-%d %H:%M} · {event.author} · {event.action}")
+        yield prose(event.text) if event.text else ""

@@ -1,0 +1,115 @@
+"""The list of findings, beside all that is known of the chosen one."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
+
+from studio.gui.audit.auditor import Auditor
+from studio.gui.audit.dossier_view import DossierView, state_mark
+from studio.gui.controller import Controller
+from studio.gui.theme import FAILED
+from studio.gui.widgets import Row, Table, column, panel, plain_label, row, splitter
+from studio.workspace.audit.importing import Imported
+from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry
+
+_HINT = (
+    "Import graded runs, or start a trial run. Each disproof, unsat proof and joint claim becomes a finding here,"
+    " and so does each fault that a check shows."
+)
+_ABOVE = {"import_runs": "Import Runs…", "recheck": "Recheck"}
+_BELOW = {
+    "triage_fix_spec": "Fix the Spec",
+    "triage_fix_reference": "Fix the Reference",
+    "triage_intended": "Intended…",
+    "triage_rejected": "Reject…",
+    "comment": "Comment…",
+}
+
+
+class InboxPage(QWidget):
+    place_wanted = Signal(Path, str, int)
+
+    def __init__(self, auditor: Auditor, controller: Controller) -> None:
+        super().__init__()
+        self._auditor = auditor
+        self._controller = controller
+        self.buttons = {command: QPushButton(title) for command, title in (_ABOVE | _BELOW).items()}
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter the findings")
+        self.only_waiting = QCheckBox("Only those to deal with")
+        self.table = Table("Audit findings", ["State", "Specs", "Kind", "Task", "Reported by"])
+        self.outcome = plain_label(wrap=True)
+        self.skipped = Table("Files that were skipped", ["Skipped", "File"])
+        self.skipped.setMaximumHeight(110)
+        self.dossier = DossierView()
+        for widget in (self.outcome, self.skipped):
+            widget.hide()
+        above = row(*(self.buttons[command] for command in _ABOVE), self.filter, self.only_waiting, margin=6)
+        below = row(*(self.buttons[command] for command in _BELOW), None, margin=6)
+        self.outcome.setMargin(6)
+        listing = panel(column(above, self.table, self.outcome, self.skipped))
+        self.setLayout(
+            column(splitter(Qt.Orientation.Horizontal, (listing, 52), (panel(column(self.dossier, below)), 48)))
+        )
+        for signal in (
+            auditor.entries_changed,
+            controller.reported,
+            self.filter.textChanged,
+            self.only_waiting.toggled,
+        ):
+            signal.connect(self._list)
+        auditor.entries_changed.connect(self._show_chosen)
+        auditor.imported.connect(self._show_outcome)
+        self.table.selectionModel().selectionChanged.connect(self._show_chosen)
+        self.table.entered.connect(lambda _: self.go_to("spec"))
+        self.dossier.excerpt_wanted.connect(self._want)
+
+    @property
+    def chosen(self) -> Entry | None:
+        ids = self.table.selected_values
+        return next((entry for entry in self._auditor.entries if entry.id in ids), None)
+
+    def go_to(self, role: str) -> None:
+        """To the chosen finding's spec, or its reference."""
+        for excerpt in self.dossier.excerpts:
+            if excerpt.role == role:
+                self._want(excerpt.file, excerpt.line)
+                return
+
+    def say(self, text: str) -> None:
+        self.outcome.setText(text)
+        self.outcome.show()
+
+    def _want(self, file: str, line: int) -> None:
+        if entry := self.chosen:
+            self.place_wanted.emit(entry.folder, file, line)
+
+    def _is_stale(self, entry: Entry) -> bool:
+        task = self._controller.task
+        return task is not None and task.folder == entry.folder and entry.checked_revision not in ("", task.revision)
+
+    def _list(self) -> None:
+        words = self.filter.text().lower().split()
+        rows = []
+        for entry in self._auditor.entries:
+            stale = self._is_stale(entry)
+            state = f"{entry.state} (stale)" if stale else entry.state
+            cells = (state, ", ".join(entry.specs), entry.kind, entry.task, entry.reporters)
+            is_wanted = entry.state in NEEDS_ATTENTION or not self.only_waiting.isChecked()
+            if is_wanted and all(word in " ".join(cells).lower() for word in words):
+                rows.append(Row(cells, state_mark(entry.state), entry.id, muted=stale))
+        self.table.set_rows(rows, "No finding matches." if self._auditor.entries else _HINT)
+        if rows and not self.table.selected_values:
+            self.table.select(rows[0].value)
+
+    def _show_chosen(self) -> None:
+        self.dossier.show_entry(self.chosen)
+
+    def _show_outcome(self, outcome: Imported) -> None:
+        self.say(outcome.summary if outcome != Imported() else "There is no report.json there.")
+        places = (f"{error.file}:{error.line}" if error.line else error.file or "" for error in outcome.skipped)
+        self.skipped.set_rows(
+            [Row((error.cause, place), FAILED) for error, place in zip(outcome.skipped, places, strict=True)]
+        )
+        self.skipped.setVisible(bool(outcome.skipped))
