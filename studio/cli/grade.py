@@ -1,4 +1,4 @@
-"""`grade`, `scores` and `trial`."""
+"""`grade` and `scores`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +16,6 @@ from studio.grading.runs import RunFiles
 from studio.grading.scores import Scores, score, scores_to_json
 from studio.workspace.grading import grade_submission, runs_to_score
 from studio.workspace.tasks import open_one
-from studio.workspace.trial import DEFAULT_MINUTES, TrialPlan, run_trial
 
 commands = typer.Typer()
 _MARKS = {Status.PASSED: ("✓", "green"), Status.UNFILLED: ("○", "dim")}
@@ -35,29 +34,10 @@ def grade(
     """Grade a submission: paste its slots into a clean copy, compile it in a sandbox, and replay it in the kernel."""
     with terminal_job() as job:
         graded = grade_submission(open_one(path, workspace), submission, mode, job, out)
-    _print_grade(graded, as_json)
+    print_grade(graded, as_json)
 
 
-@commands.command()
-def trial(
-    path: TaskArgument,
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="It starts in the solver's copy.")],
-    mode: ModeOption,
-    minutes: Annotated[float, typer.Option(min=0, help="The command is stopped after this long.")] = DEFAULT_MINUTES,
-    solver: SolverOption = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new or empty folder for the run.")] = None,
-    as_json: JsonOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Run a command in a solver's copy, grade what it leaves, and put its findings in the inbox."""
-    plan = TrialPlan(command, mode, minutes, solver or "", out)
-    with terminal_job() as job:
-        done = run_trial(open_one(path, workspace), plan, job, lambda line: say(line, error=True))
-    say(f"The command {done.ending}. The run is in {done.folder}", error=True)
-    _print_grade(done.grade, as_json)
-
-
-def _print_grade(graded: Grade, as_json: bool) -> None:
+def print_grade(graded: Grade, as_json: bool) -> None:
     if as_json:
         print_json(grade_to_json(graded))
         return
