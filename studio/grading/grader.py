@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from studio.grading import statuses
 from studio.grading.hearings import Hearings, why_not_built
 from studio.grading.joint import JOINT_THEOREM, claim_text, grade_claim, read_claim
 from studio.grading.judge import Hearing, Judge, Ruling
-from studio.grading.remarks import remarks_on_code
+from studio.grading.remarks import failed_tests, slow_apis
 from studio.grading.report import Attempt, Grade, JointGrade, SpecGrade, Status
 from studio.grading.schedule import SlotId
 from studio.grading.slot_body import incompleteness, is_filled
@@ -25,7 +25,9 @@ from studio.task.manifest import Mode, Module, Spec
 from studio.task.model import Task
 from studio.task.render import KINDS, graded_copy, joint_file
 
-BROKEN_REFERENCE = "the task's own reference does not build"
+# For each file, its theorems, each with the trusted statements that it must match.
+_Claims = dict[str, dict[str, list[str]]]
+_BESIDE_THE_BUILD = 3  # the judge, and two kinds of remark; none may keep a transcript waiting
 
 
 def grade(task: Task, submission: Submission, job: Job | None = None, cache: Cache | None = None) -> Grade:
@@ -61,22 +63,14 @@ class _Grading:
         try:
             trusted = build_trusted(self._task, self._lean)
         except BrokenReferenceError as error:
-            return self._report(broken=f"{BROKEN_REFERENCE}: {error}")
+            return self._report(broken=f"the task's own reference does not build: {error}")
         with (
             tempfile.TemporaryDirectory(prefix="studio-grading-", ignore_cleanup_errors=True) as scratch,
             Judge(trusted, self._mode) as judge,
-            ThreadPoolExecutor(self._lean.job.parallelism + 1) as pool,
+            ThreadPoolExecutor(self._lean.job.parallelism + _BESIDE_THE_BUILD) as pool,
         ):
             hearings = Hearings(self._to_compile(), trusted, judge, Path(scratch), pool)
-            code = hearings.compile([], "Building the implementation")
-            remarks: Future[list[str]] | None = None
-            if code.is_built(self._manifest.harness):
-                if code.submitted and self._proves_something():
-                    remarks = pool.submit(remarks_on_code, self._copy, trusted, Path(scratch))
-                broken = self._judge_all(hearings, trusted)
-            else:
-                broken = why_not_built(code, self._manifest.harness)
-            self._remarks = remarks.result() if remarks else []
+            broken = self._judge_all(hearings, trusted, pool, Path(scratch))
         for file, stray in hearings.strays.items():
             return self._report(broken=f"{file} left `{stray}` behind while it compiled")
         self._errors = "\n".join(hearings.errors)[:4000]
@@ -92,29 +86,41 @@ class _Grading:
     def _proves_something(self) -> bool:
         return any(is_filled(self._proof(module, spec, "prove")) for module, spec in self._manifest.specs)
 
-    def _judge_all(self, hearings: Hearings, trusted: Trusted) -> str:
-        """Returns why the implementation is refused, if it is."""
-        claims = self._claims(trusted)
-        for file, theorems in list(claims.items()):
+    def _judge_all(self, hearings: Hearings, trusted: Trusted, pool: Executor, scratch: Path) -> str:
+        """Returns why the implementation is refused, if it is. Modules build in a chain, so all else runs beside it."""
+        harness, label = self._manifest.harness, "Building the implementation"
+        used = self._copy.imported_files([harness])
+        impl = hearings.compile([file for file in self._manifest.impl_files if file in used], label)
+        wants_remarks = bool(impl.submitted) and not impl.errors and self._proves_something()
+        remarks = [pool.submit(failed_tests, self._copy, trusted, scratch)] if wants_remarks else []
+        code = hearings.compile([harness], label)
+        if not code.is_built(harness):
+            return why_not_built(code, harness)
+        heard = pool.submit(hearings.hear, code, harness, {}, is_code=True) if code.submitted else None
+        remarks += [pool.submit(slow_apis, code, trusted)] if wants_remarks else []
+        claims = self._settle_by_text(self._claims(trusted))
+        # With the harness first, the judge need not replay the code again for each file.
+        proofs = hearings.compile([harness, *claims], "Building the proofs")
+        verdict = heard.result() if heard else Hearing()
+        if verdict.failure:
+            return verdict.failure
+        for done, file in enumerate(claims):
+            self._lean.job.report("Replaying the proofs in the kernel", done, len(claims))
+            self._hearings[file] = hearings.hear(proofs, file, claims[file])
+        self._oracles, self._remarks = verdict.oracles, [remark for each in remarks for remark in each.result()]
+        return ""
+
+    def _settle_by_text(self, claims: _Claims) -> _Claims:
+        """Returns the files that need Lean."""
+        for file, theorems in claims.items():
             if file in self._malformed:
                 self._hearings[file] = Hearing(self._malformed[file])
             elif self._copy.text(file) == self._pristine.text(file):
                 self._hearings[file] = Hearing(rulings=dict.fromkeys(theorems, Ruling(axioms=(SORRY,))))
-        files = [file for file in claims if file not in self._hearings]
-        build = hearings.compile(files, "Building the proofs")
-        if self._mode is Mode.CODEPROOF:
-            code = hearings.hear(build, self._manifest.harness, {}, is_code=True)
-            if code.failure:
-                return code.failure
-            self._oracles = code.oracles
-        for done, file in enumerate(files):
-            self._lean.job.report("Replaying the proofs in the kernel", done, len(files))
-            self._hearings[file] = hearings.hear(build, file, claims[file])
-        return ""
+        return {file: theorems for file, theorems in claims.items() if file not in self._hearings}
 
-    def _claims(self, trusted: Trusted) -> Mapping[str, dict[str, list[str]]]:
-        """For each file, its theorems, each with the trusted statements that it must match."""
-        claims: dict[str, dict[str, list[str]]] = {}
+    def _claims(self, trusted: Trusted) -> _Claims:
+        claims: _Claims = {}
         for module, spec in self._manifest.specs:
             claims.setdefault(module.proof_file, {}).update(
                 (spec.theorem(kind), [trusted.theorems[spec.name, kind]])

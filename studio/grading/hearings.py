@@ -25,8 +25,7 @@ class Hearings:
 
     def compile(self, files: Sequence[str], label: str) -> ConfinedBuild:
         job = self._trusted.lean.job
-        # The harness comes first in every build, so that the judge replays the code only once.
-        build = ConfinedBuild(self._copy, [self._copy.manifest.harness, *files], self._trusted, self._scratch)
+        build = ConfinedBuild(self._copy, files, self._trusted, self._scratch)
         build.run(job, label)
         self.errors |= dict.fromkeys(
             str(error) for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT]

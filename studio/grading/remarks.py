@@ -19,20 +19,19 @@ _BUSY, _TOO_SLOW_TO_COMPARE, _NOTICEABLE = 3_000, 25_000, 40_000
 _FAR_SLOWER = 20
 
 
-def remarks_on_code(copy: Task, trusted: Trusted, scratch: Path) -> list[str]:
-    manifest, job = copy.manifest, trusted.lean.job
-    build = ConfinedBuild(copy, [manifest.harness, manifest.test], trusted, scratch, _TEST_SECONDS)
-    build.run(job, "Running the tests")
-    return [*_failed_tests(build, trusted), *_slow_apis(build, trusted)]
-
-
-def _failed_tests(build: ConfinedBuild, trusted: Trusted) -> Iterator[str]:
-    test = build.task.manifest.test
+def failed_tests(copy: Task, trusted: Trusted, scratch: Path) -> list[str]:
+    test = copy.manifest.test
+    build = ConfinedBuild(copy, [test], trusted, scratch, _TEST_SECONDS).run(trusted.lean.job, "Running the tests")
     errors = build.units[test].errors if test in build.units else []
-    if errors and trusted.lean.build(trusted.build.task, [test], "Running the tests").is_built(test):
-        lines = sorted({error.line for error in errors})
-        more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-        yield f"the implementation fails {test}, at line {lines[0]}{more}: {' '.join(errors[0].message.split())[:200]}"
+    if not errors or not trusted.lean.build(trusted.build.task, [test], "Running the tests").is_built(test):
+        return []
+    lines = sorted({error.line for error in errors})
+    more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
+    return [f"the implementation fails {test}, at line {lines[0]}{more}: {' '.join(errors[0].message.split())[:200]}"]
+
+
+def slow_apis(build: ConfinedBuild, trusted: Trusted) -> list[str]:
+    return list(_slow_apis(build, trusted))
 
 
 def _slow_apis(build: ConfinedBuild, trusted: Trusted) -> Iterator[str]:

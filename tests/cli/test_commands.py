@@ -8,20 +8,6 @@ from studio.task.schema import validator
 from tests.support import CASES, bytes_in, copy_case
 
 
-@pytest.fixture
-def studio(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        output = capsys.readouterr()
-        assert ended.value.code == status, output
-        return output
-
-    return run
-
-
 def test_from_an_empty_folder_to_a_release(studio):
     studio("new", "my démo", "--package", "Demo")
     Path("my démo/Demo/Impl/Core.lean").write_text(

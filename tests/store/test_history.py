@@ -8,6 +8,8 @@ from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
 from studio.lean.job import Job
+from studio.store import database
+from studio.workspace.audit import inbox
 from studio.store.database import MIGRATIONS, REVISION, DatabaseError, database_file, open_database
 from studio.workspace.checking import CheckOptions
 from studio.workspace.history import check_and_record, last_report, task_history
@@ -42,3 +44,12 @@ def test_a_database_from_a_newer_studio_is_refused():
         connection.execute("update alembic_version set version_num = '9999'")
     with pytest.raises(DatabaseError, match="newer studio"), open_database():
         pass
+
+
+def test_a_database_from_before_the_inbox_keeps_its_history(monkeypatch):
+    task = case("sound-sort")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(database, "REVISION", "0001")
+        report = check_and_record(task, Job(), CheckOptions(quick=True))
+    assert inbox.entries(task.folder) == []
+    assert last_report(task.folder) == report
