@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -48,7 +49,7 @@ def longest_pause(view: QAbstractItemView, is_done: Callable[[], bool]) -> float
     timer.start()
     loop.exec()
     timer.stop()
-    return 1000 * max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+    return 1000 * max(later - earlier for earlier, later in pairwise(ticks))
 
 
 def main(samples: Path, task: Path, count: int, scratch: Path) -> None:
@@ -70,7 +71,7 @@ def main(samples: Path, task: Path, count: int, scratch: Path) -> None:
     until = time.monotonic() + seconds[1]
     idle = longest_pause(audit.scores.grid, lambda: time.monotonic() > until)
     print(audit.inbox.outcome.text())
-    print(f"Import of {count:,} / of a tenth as many: {seconds[1]:.1f} s / {seconds[0]:.1f} s = {seconds[1] / seconds[0]:.1f}")
+    print(f"All / a tenth as many: {seconds[1]:.1f} s / {seconds[0]:.1f} s = {seconds[1] / seconds[0]:.1f}")
     print(f"Longest pause importing / only scrolling: {importing:.0f} ms / {idle:.0f} ms = {importing / idle:.1f}")
     window.close()
 

@@ -8,7 +8,6 @@ from studio.errors import InputError, StudioError
 from studio.grading.schedule import Expectation, SlotId, schedule
 from studio.grading.slot_body import is_empty, words
 from studio.grading.submission import Submission, pasted, read_solver_copy
-from studio.task.document import Document
 from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.render import graded_copy
@@ -87,4 +86,4 @@ def _slot_to_json(submission: Submission, copy: Task, slot: SlotId, expected: Ex
 
 
 def _clean(text: str) -> str:
-    return Document(text.encode("utf-8", "replace")).text
+    return text.encode("utf-8", "replace").decode().replace("\r\n", "\n")

@@ -1,6 +1,7 @@
 """What the text of one slot shows, before Lean reads it."""
 
 from studio.task.markers import read_markup
+from studio.task.render import STUB
 from studio.task.tokens import Kind, tokenize_once
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
@@ -17,7 +18,7 @@ def is_empty(body: str) -> bool:
 
 
 def is_filled(body: str) -> bool:
-    return not is_empty(body) and "sorry" not in words(body)
+    return not is_empty(body) and ("sorry" not in body or (body != STUB and "sorry" not in words(body)))
 
 
 def incompleteness(body: str) -> str | None:

@@ -1,9 +1,11 @@
 """Run slow work off the window's thread, one job at a time, and deliver its results on that thread."""
 
+import gc
 import logging
+import sys
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,6 +15,15 @@ from studio.lean.job import Job, Progress
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
+_SWITCH_SECONDS = 0.0002
+
+
+@cache
+def keep_window_responsive() -> None:
+    """Jobs share the interpreter with the window, which needs it back at each call from Qt."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # Otherwise every full collection walks all the libraries' objects, with the window stopped.
+    gc.freeze()
 
 
 class Runner(QObject):

@@ -16,6 +16,7 @@ from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
 from studio.gui.menus import task_commands
 from studio.gui.panes.notices import StatusBar
+from studio.gui.runner import keep_window_responsive
 from studio.gui.theme import THEME_CHOICES, apply_theme
 from studio.task.reading import find_tasks
 from studio.workspace.doctor import diagnose
@@ -27,6 +28,7 @@ _MARKING = {"mark_api": "Mark API", "mark_region": "Mark Region", "mark_spec": "
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
+        keep_window_responsive()
         super().__init__()
         self._settings = QSettings(str(data_dir() / "window.ini"), QSettings.Format.IniFormat, self)
         apply_theme(self._theme)

@@ -2,9 +2,9 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import func
 from sqlalchemy.dialects.sqlite import insert
@@ -16,6 +16,12 @@ from studio.store.runs import is_within
 from studio.store.tables import AuditEvent, AuditFinding, AuditProof, AuditSource
 
 STUDIO = "studio"
+
+
+class Source(NamedTuple):
+    finding_id: int
+    run: str
+    solver: str
 
 
 def findings_within(session: Session, root: Path) -> list[AuditFinding]:
@@ -51,9 +57,15 @@ def find_or_add(
     return finding
 
 
-def add_source(session: Session, finding: AuditFinding, run: str, solver: str) -> None:
-    source = insert(AuditSource).values(finding_id=finding.id, run=run, solver=solver)
-    session.exec(source.on_conflict_do_update(index_elements=["finding_id", "run"], set_={"solver": solver}))
+def add_sources(session: Session, sources: Sequence[Source]) -> None:
+    statement = insert(AuditSource)
+    upsert = statement.on_conflict_do_update(["finding_id", "run"], set_={"solver": statement.excluded.solver})
+    if sources:
+        session.connection().execute(upsert, [source._asdict() for source in sources])
+
+
+def credit_studio(session: Session, finding: AuditFinding) -> None:
+    add_sources(session, [Source(finding.id, STUDIO, STUDIO)])
 
 
 def add_proof(

@@ -73,7 +73,7 @@ def read_json_file(name: str, file: Path) -> Any:
 
 @cache
 def _quick_validator(name: str) -> Callable[[Any], Any]:
-    compiled: Callable[[Any], Any] = fastjsonschema.compile(_schema(name), detailed_exceptions=False)
+    compiled: Callable[[Any], Any] = fastjsonschema.compile(_schema(name))
     return compiled
 
 

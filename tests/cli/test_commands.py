@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from studio.cli.app import main
 from studio.task.schema import validator
 from tests.support import CASES, bytes_in, copy_case
 

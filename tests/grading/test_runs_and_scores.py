@@ -32,7 +32,11 @@ def test_where_the_misses_fall_decides_the_full_solves(tmp_path):
     for name, misses in {"spread": (1, 1), "together": (2, 0)}.items():
         for task, missed in zip("ab", misses, strict=True):
             write_run(tmp_path / name / task, task, ten(missed))
-    figures = [(group.specs_passed, group.specs_total, group.full_solves, group.tasks) for name in ("spread", "together") for group in scores_of(tmp_path / name).groups]
+    figures = [
+        (group.specs_passed, group.specs_total, group.full_solves, group.tasks)
+        for name in ("spread", "together")
+        for group in scores_of(tmp_path / name).groups
+    ]
     assert figures == [(18, 20, 0, 2), (18, 20, 1, 2)]
     assert [(each.task, each.spec, each.attempted) for each in scores_of(tmp_path).suspects] == [("a", "spec_0", 2)]
 
@@ -104,13 +108,17 @@ PIECES = {
 
 @given(st.lists(st.sampled_from(list(PIECES)), min_size=1))
 def test_commands_are_split_where_they_begin(pieces):
-    assert [(each.text, each.theorem) for each in commands("".join(pieces))] == [(each, PIECES[each]) for each in pieces]
+    assert [(each.text, each.theorem) for each in commands("".join(pieces))] == [
+        (each, PIECES[each]) for each in pieces
+    ]
 
 
 def test_only_plain_values_are_taken_from_a_proof_as_inputs():
     def inputs(text):
         return CounterProof(Fault.DISPROVE, ("s",), {SlotId(FILE, "proof", "disprove_s"): text}).suggested_inputs()
 
-    assert inputs('exact absurd (h [(1, "a b")] (-3) (some .red) (by decide)) foo') == [['[(1, "a b")]', "(-3)", "(some .red)"]]
-    for hostile in ("h (by run_tac x)", 'h s!"{x}"', "h (1.by x)", 'h (true\'"\' x ")', 'h (-- "\n x ")', "h (0by x)"):
+    assert inputs('exact absurd (h [(1, "a b")] (-3) (some .red) (by decide)) foo') == [
+        ['[(1, "a b")]', "(-3)", "(some .red)"]
+    ]
+    for hostile in ("h (by run_tac x)", 'h s!"{x}"', "h (1.by x)", "h (true'\"' x \")", 'h (-- "\n x ")', "h (0by x)"):
         assert inputs(hostile) == []

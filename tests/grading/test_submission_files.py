@@ -39,14 +39,21 @@ def test_the_sample_runs_are_graded_and_extracted_as_they_were(mode, tmp_path):
     artifact, expected = artifact_to_json(tally(), read_submission(tally(), copy, mode)), sample(mode, "artifact.json")
     filled = [[slot for slot in each["slots"] if slot["key"] == "proof"] for each in (artifact, expected)]
     assert without(filled[0], *free) == without(filled[1], *free)
-    assert [list(slot.values())[:7] for slot in artifact["slots"]] == [list(slot.values())[:7] for slot in expected["slots"]]
+    assert [list(slot.values())[:7] for slot in artifact["slots"]] == [
+        list(slot.values())[:7] for slot in expected["slots"]
+    ]
 
 
 def test_a_copy_saved_on_windows_gives_the_same_slots(tmp_path):
-    clean, windows = (write_copy(tally(), "codeproof", bodies_of("ok_codeproof"), tmp_path / name) for name in ("a", "é b"))
+    clean, windows = (
+        write_copy(tally(), "codeproof", bodies_of("ok_codeproof"), tmp_path / name) for name in ("a", "é b")
+    )
     for file in windows.rglob("*.lean"):
         file.write_bytes(codecs.BOM_UTF8 + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert read_submission(tally(), windows, Mode.CODEPROOF).bodies == read_submission(tally(), clean, Mode.CODEPROOF).bodies
+    assert (
+        read_submission(tally(), windows, Mode.CODEPROOF).bodies
+        == read_submission(tally(), clean, Mode.CODEPROOF).bodies
+    )
 
 
 def test_an_artifacts_flags_and_extra_slots_count_for_nothing(tmp_path):
@@ -84,7 +91,9 @@ def test_a_link_out_of_the_copy_is_not_read(tmp_path):
 
 def test_what_a_submission_prints_stays_text_in_the_markdown(tmp_path):
     bodies = {SlotId(PROOFS, "proof", "prove_top_example"): '  fail "a | <img src=x> [b](c)\\n# d"'}
-    row = next(line for line in grade_to_markdown(grade_copy(tally(), "proof", bodies, tmp_path)).split("\n") if "img" in line)
+    row = next(
+        line for line in grade_to_markdown(grade_copy(tally(), "proof", bodies, tmp_path)).split("\n") if "img" in line
+    )
     assert r"a \| \<img src=x\> \[b\](c) # d" in row
 
 

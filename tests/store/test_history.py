@@ -9,8 +9,8 @@ from sqlmodel import SQLModel
 
 from studio.lean.job import Job
 from studio.store import database
-from studio.workspace.audit import inbox
 from studio.store.database import MIGRATIONS, REVISION, DatabaseError, database_file, open_database
+from studio.workspace.audit import inbox
 from studio.workspace.checking import CheckOptions
 from studio.workspace.history import check_and_record, last_report, task_history
 from tests.support import case

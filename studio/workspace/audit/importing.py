@@ -11,12 +11,13 @@ from sqlmodel import Session
 
 from studio.checks.findings import counted
 from studio.errors import InputError
-from studio.grading.counterproofs import cut_out
+from studio.grading.counterproofs import Fault, cut_out
 from studio.grading.runs import RunFiles, read_runs
 from studio.grading.schedule import SlotId
 from studio.lean.job import Job
 from studio.store import findings, history, runs
 from studio.store.database import open_database
+from studio.store.findings import Source
 from studio.task.document import digest
 from studio.task.manifest import Mode
 from studio.task.model import Task
@@ -54,9 +55,7 @@ def import_runs(workspace: Path, paths: Iterable[Path], job: Job, solver: str | 
             run_paths.append(path)
     found = read_runs(run_paths, job, solver)
     while batch := list(islice(found, _BATCH)):
-        with open_database() as session:
-            for each in batch:
-                importer.add(session, each)
+        importer.add_runs(batch)
     return importer.outcome
 
 
@@ -67,6 +66,9 @@ class _Importer:
         self._by_path = runs.known_runs(catalogue.root)
         self._identities = {identity for _, identity in self._by_path.values()}
         self._version_of = cache(self._version)
+        self._findings: dict[tuple[Path, str, Fault, tuple[str, ...]], int] = {}
+        self._proofs: set[tuple[int, str]] = set()
+        self._sources: list[Source] = []
         with open_database() as session:
             catalogue.rehome(session)
 
@@ -75,7 +77,14 @@ class _Importer:
         self.outcome.shared_findings += count
         self.outcome.skipped += skipped
 
-    def add(self, session: Session, files: RunFiles | InputError) -> None:
+    def add_runs(self, batch: Iterable[RunFiles | InputError]) -> None:
+        with open_database() as session:
+            for each in batch:
+                self._add(session, each)
+            findings.add_sources(session, self._sources)
+        self._sources = []
+
+    def _add(self, session: Session, files: RunFiles | InputError) -> None:
         try:
             if isinstance(files, InputError):
                 raise files
@@ -92,12 +101,19 @@ class _Importer:
         runs.save_run(session, folder, files, self._by_path.get(path, (None, ""))[0])
         for kind, specs in files.faults:
             assert files.submission
-            finding = findings.find_or_add(session, folder, files.run.task_id, kind, specs, files.run.solver)
+            key = (folder, files.run.task_id, kind, specs)
+            if key not in self._findings:
+                self._findings[key] = findings.find_or_add(session, *key, files.run.solver).id
+            finding_id, proof = self._findings[key], cut_out(files.submission, kind, specs)
             # A hash stands for the run, since findings are passed on and paths are private.
-            findings.add_source(session, finding, digest(path)[:16], files.run.solver)
-            version = self._version_of(folder)
-            made_for = files.content_hash or (version.content_hash if version and version.may_be_that_of(files) else "")
-            findings.add_proof(session, finding, cut_out(files.submission, kind, specs), made_for)
+            self._sources.append(Source(finding_id, digest(path)[:16], files.run.solver))
+            if (finding_id, proof.identity) not in self._proofs:
+                self._proofs.add((finding_id, proof.identity))
+                version = self._version_of(folder)
+                guess = version.content_hash if version and version.may_be_that_of(files) else ""
+                findings.add_proof(
+                    session, findings.finding_by_id(session, finding_id), proof, files.content_hash or guess
+                )
 
     def _version(self, folder: Path) -> "_Version | None":
         task = self._catalogue.task(folder)

@@ -20,7 +20,7 @@ def record_own_findings(task: Task, report: Report) -> None:
     with open_database() as session:
         for kind, specs in faults:
             row = findings.find_or_add(session, task.folder, task.id, kind, specs, findings.STUDIO)
-            findings.add_source(session, row, findings.STUDIO, findings.STUDIO)
+            findings.credit_studio(session, row)
             row.confirmed = True
 
 

@@ -145,7 +145,7 @@ def _record(
             row.triage = Triage.UNDECIDED
             findings.add_event(session, row, findings.STUDIO, f"triaged: {row.triage}", "what it was about has changed")
         if by_studio:
-            findings.add_source(session, row, findings.STUDIO, findings.STUDIO)
+            findings.credit_studio(session, row)
         row.state, row.detail, row.evidence, row.checked_revision = state, detail, evidence.to_json(), task.revision
         row.confirmed, row.tests_missed_it = judged.confirmed, judged.tests_missed_it
         row.basis = basis if state is State.OPEN else row.basis
