@@ -1,5 +1,6 @@
 """Make the manual's screenshots: `xvfb-run -s '-screen 0 1400x900x24' .venv/bin/python docs/screenshots.py`."""
 
+import json
 import os
 import sys
 import tempfile
@@ -8,18 +9,77 @@ from pathlib import Path
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from studio.folders import data_dir
+from studio.grading.schedule import SlotId
+from studio.grading.submission import pasted
 from studio.gui.layout import Stage
 from studio.gui.window import MainWindow
+from studio.lean.job import Job
+from studio.task.manifest import Mode
+from studio.task.render import graded_copy
+from studio.task.saving import write_files
+from studio.workspace.grading import grade_submission
 from studio.workspace.tasks import example_workspace
 
 SPECS, RUNS = "ColumnCodec/Spec/Varint.lean", "ColumnCodec/Spec/Runs.lean"
+LEMMAS = """open ColumnCodec
+theorem expand_cons (run : Run) (rest) : expand (run :: rest) = List.replicate run.count run.value ++ expand rest :=
+  rfl
+theorem expand_prepend (x : Int) (runs) : expand (prepend x runs) = x :: expand runs := by
+  fun_cases prepend x runs <;> simp_all [expand_cons, List.replicate_succ]"""
+SOLUTION = [
+    ("Varint", "proof", "disprove_write_small", "  intro h\n  exact absurd (h 128 (by decide)) (by decide +kernel)"),
+    ("Runs", "proof", "prove_expand_nil", "  rfl"),
+    ("Runs", "global_aux", None, LEMMAS),
+    ("Runs", "proof", "prove_expand_single", "  intro run\n  exact (expand_cons run []).trans (List.append_nil _)"),
+    (
+        "Runs",
+        "proof",
+        "prove_expand_append",
+        "  intro a b\n  induction a <;> simp_all [canonical, expand_cons, expand]",
+    ),
+    (
+        "Runs",
+        "proof",
+        "prove_expand_compress",
+        "  intro c\n  induction c <;> simp_all [canonical, compress, expand, expand_prepend]",
+    ),
+]
 
 
 def settle(window: MainWindow) -> None:
-    while window.controller.busy:
+    audit = window.panes.audit
+    while window.controller.busy or audit.auditor.busy or audit.trial.runner.busy or audit.scores.runner.busy:
         QApplication.processEvents()
         QApplication.instance().thread().msleep(10)
     QTest.qWait(300)
+
+
+def capture_audit(window: MainWindow, folder: Path) -> None:
+    """Grade solvers that get more or less far, and import their runs."""
+    window.controller.save()
+    task, audit = window.controller.task, window.panes.audit
+    runs = data_dir() / "runs"
+    for solver, count in {"brief": 2, "patient": 4, "thorough": len(SOLUTION)}.items():
+        bodies = {
+            SlotId(f"ColumnCodec/Proof/{module}.lean", key, name): body + "\n"
+            for module, key, name, body in SOLUTION[:count]
+        }
+        copy = pasted(graded_copy(task, Mode.PROOF), bodies)
+        write_files(runs / solver / "source", {path: file.data for path, file in copy.files.items()})
+        write_files(runs / solver, {"manifest.json": json.dumps({"agent": solver}).encode()})
+        grade_submission(task, runs / solver / "source", Mode.PROOF, Job(), runs / solver / "eval" / "studio")
+    window.panes.show_stage(Stage.AUDIT)
+    audit.auditor.import_runs([runs], None)
+    settle(window)
+    window.grab().save(str(folder / "inbox.png"))
+    audit.setCurrentWidget(audit.scores)
+    audit.scores.grid.setCurrentIndex(audit.scores.grid.model().index(0, 2))
+    audit.scores.details.setCurrentIndex(2)
+    window.commands.actions["theme_dark"].trigger()
+    settle(window)
+    window.grab().save(str(folder / "scores.png"))
+    window.commands.actions["theme_light"].trigger()
 
 
 def capture(folder: Path) -> None:
@@ -42,11 +102,13 @@ def capture(folder: Path) -> None:
     panes.next_finding()
     settle(window)
     window.grab().save(str(folder / "refuted.png"))
+    capture_audit(window, folder)
     panes.show_stage(Stage.RELEASE)
     panes.release.destination.edit.setText("~/releases/1.0.0")
     settle(window)
     window.grab().save(str(folder / "release.png"))
     session.undo()
+    window.controller.save()
     # Weakened like this, the specs no longer ask for the fewest runs.
     session.type_text(RUNS, session.task.text(RUNS).replace("a.value ≠ b.value", "0 < a.count + b.count"))
     panes.show_stage(Stage.VALIDATE)

@@ -32,6 +32,7 @@ def choose(curator, finding):
     inbox = curator.panes.audit.inbox
     curator.run("stage_audit")
     inbox.table.select(next(row.value for row in inbox.table.rows if (row.cells[2], row.cells[1]) == finding))
+    curator.settle()
     return inbox
 
 

@@ -34,7 +34,8 @@ class Auditor(QObject):
         self.entries: list[Entry] = []
         self.scores: Scores = score([])
         self._controller = controller
-        self.imports, self.rechecks, self._listing, self._scoring = self.runners = [Runner(self) for _ in range(4)]
+        self.runners = [Runner(self) for _ in range(5)]
+        self.imports, self.rechecks, self.reading, self._listing, self._scoring = self.runners
         for runner in self.runners:
             runner.failed.connect(controller.failed)
         controller.checked.connect(self._on_checked)

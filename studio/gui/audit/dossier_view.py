@@ -6,11 +6,9 @@ from html import escape
 from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from studio.errors import StudioError
 from studio.grading.counterproofs import Fault, Standing
 from studio.gui.rich_text import code, muted, prose, status
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
-from studio.workspace.audit import inbox
 from studio.workspace.audit.inbox import Dossier, Entry, Excerpt, State, Triage
 
 _LONGEST_PROOF = 20_000
@@ -44,22 +42,19 @@ class DossierView(QTextBrowser):
         self.setAccessibleName("The chosen finding")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.document().setDocumentMargin(10)
-        self.excerpts: tuple[Excerpt, ...] = ()
-        self._entry: Entry | None = None
+        self._shown: tuple[Entry, Dossier] | None = None
         self._html = ""
         self.anchorClicked.connect(self._follow)
+        self.show_dossier(None)
 
-    def show_entry(self, entry: Entry | None) -> None:
-        is_same = entry is not None and self._entry is not None and entry.id == self._entry.id
-        self._entry, self.excerpts = entry, ()
-        page = muted("Choose a finding to see its evidence.")
-        if entry:
-            try:
-                dossier = inbox.dossier(entry.id)
-                self.excerpts = dossier.evidence.excerpts
-                page = "".join(_sections(entry, dossier))
-            except StudioError as error:
-                page = prose(str(error))
+    @property
+    def excerpts(self) -> tuple[Excerpt, ...]:
+        return self._shown[1].evidence.excerpts if self._shown else ()
+
+    def show_dossier(self, shown: tuple[Entry, Dossier] | None) -> None:
+        is_same = shown is not None and self._shown is not None and shown[0].id == self._shown[0].id
+        self._shown = shown
+        page = "".join(_sections(*shown)) if shown else muted("Choose a finding to see its evidence.")
         if page != self._html:
             scrolled = self.verticalScrollBar().value() if is_same else 0
             self._html = page
@@ -68,8 +63,8 @@ class DossierView(QTextBrowser):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and getattr(self, "_entry", None):
-            self.show_entry(self._entry)
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_html"):
+            self.show_dossier(self._shown)
 
     def _follow(self, link: QUrl) -> None:
         excerpt = self.excerpts[int(link.fragment())]

@@ -11,7 +11,7 @@ from studio.gui.controller import Controller
 from studio.gui.theme import FAILED
 from studio.gui.widgets import Row, Table, column, panel, plain_label, row, splitter
 from studio.workspace.audit.importing import Imported
-from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry
+from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry, dossier
 
 _HINT = (
     "Import graded runs, or start a trial run. Each disproof, unsat proof and joint claim becomes a finding here,"
@@ -104,7 +104,12 @@ class InboxPage(QWidget):
             self.table.select(rows[0].value)
 
     def _show_chosen(self) -> None:
-        self.dossier.show_entry(self.chosen)
+        reading = self._auditor.reading
+        if entry := self.chosen:
+            reading.start("Reading the finding", lambda _: (entry, dossier(entry.id)), self.dossier.show_dossier)
+        else:
+            reading.cancel()
+            self.dossier.show_dossier(None)
 
     def _show_outcome(self, outcome: Imported) -> None:
         self.say(outcome.summary if outcome != Imported() else "There is no report.json there.")

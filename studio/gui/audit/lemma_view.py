@@ -10,7 +10,7 @@ from studio.gui.theme import current_theme
 from studio.gui.widgets import plain_tooltip
 
 MOST_DRAWN = 250
-_WIDTH, _GAP, _PADDING = 170, 46, 5
+_WIDTH, _GAP, _PADDING = 160, 40, 5
 
 
 class LemmaView(QGraphicsView):

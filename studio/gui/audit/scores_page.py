@@ -36,7 +36,7 @@ class ScoresPage(QStackedWidget):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(self.chart)
-        below = splitter(Qt.Orientation.Horizontal, (self.grid, 50), (self.details, 50))
+        below = splitter(Qt.Orientation.Horizontal, (self.grid, 44), (self.details, 56))
         self._full: QWidget = splitter(Qt.Orientation.Vertical, (scroller, 30), (below, 70))
         self._empty = Holder()
         self._empty.hold("Import graded runs in the inbox, or start a trial run, to see what solvers score.")
