@@ -21,7 +21,7 @@ def mark_spec(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
     bench = Workbench(task, job)
     target = bench.locate(name, near, bench.routes)
     _require_statement(bench, target)
-    prepared, module = _with_spec_file(task, target.outline.file)
+    prepared, module = with_spec_file(task, target.outline.file)
     spec_name = _spec_name(bench, target)
     listed = prepared.with_texts(
         {MANIFEST: prepared.manifest.source.append((*module.pointer, "specs"), spec_name).text}
@@ -61,7 +61,7 @@ def _require_statement(bench: Workbench, target: Located) -> None:
             raise refuse(f"is used by `{command.definitions[0].name}`; mark or change that first")
 
 
-def _with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
+def with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
     manifest = task.manifest
     modules = [module for module in manifest.modules if file in (module.impl, module.spec)] or manifest.modules
     if not modules:

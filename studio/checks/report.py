@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from studio.checks.findings import Code, Finding, Severity, counted
+from studio.checks.items import Item, item_from_json
 from studio.checks.verdicts import Assignment, Counterexample, Fact, Grid, Mutant, Satisfiability, SpecResult, Verdict
 from studio.task.curation import RECORD, Waiver
 
@@ -20,6 +21,7 @@ class Report:
     grids: tuple[Grid, ...] = ()
     satisfiable: Satisfiability = Satisfiability.UNKNOWN
     complete: bool = False  # no stage was skipped on request, cancelled, or stopped by the time budget
+    items: tuple[Item, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -38,6 +40,9 @@ class Report:
 
     def spec(self, name: str) -> SpecResult | None:
         return next((spec for spec in self.specs if spec.name == name), None)
+
+    def item(self, name: str) -> Item | None:
+        return next((item for item in self.items if item.name == name), None)
 
     @property
     def summary(self) -> str:
@@ -82,6 +87,7 @@ def report_to_json(report: Report, path: str) -> dict[str, Any]:
         "findings": [{"code": each.code, "severity": each.severity, **asdict(each)} for each in report.findings],
         "specs": [{"name": spec.name, "certified": spec.certified, **asdict(spec)} for spec in report.specs],
         "strength": [asdict(grid) for grid in report.grids],
+        "items": [asdict(item) for item in report.items],
     }
 
 
@@ -96,6 +102,7 @@ def report_from_json(data: dict[str, Any]) -> Report:
         grids=tuple(map(_grid_from_json, data["strength"])),
         findings=tuple(map(_finding_from_json, data["findings"])),
         specs=tuple(map(_spec_from_json, data["specs"])),
+        items=tuple(map(item_from_json, data.get("items", ()))),
     )
 
 

@@ -23,7 +23,12 @@ _SHOWN_SURVIVORS = 3
 
 
 def draw_grid(
-    lab: Lab, bound: BoundApi, subjects: Sequence[Subject], results: Mapping[str, SpecResult], options: dict[str, Any]
+    lab: Lab,
+    bound: BoundApi,
+    subjects: Sequence[Subject],
+    results: Mapping[str, SpecResult],
+    options: dict[str, Any],
+    milliseconds: int = _MILLISECONDS,
 ) -> Grid | None:
     users = [
         each
@@ -52,7 +57,7 @@ def draw_grid(
             refuted=[[each.declaration.name, example.assignment] for each, example in examples if example],
             options=options,
             without=lost,
-            milliseconds=_MILLISECONDS,
+            milliseconds=milliseconds,
         )
         if not answer.last_event or answer.over_budget:
             break

@@ -1,4 +1,4 @@
-"""`new`, `module`, `properties`, `mark`, `unmark` and `fix`."""
+"""`new`, `module`, `properties`, `mark`, `unmark`, `fix` and `rename`."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import typer
 
 from studio.authoring.api import mark_api
 from studio.authoring.region import mark_helper, mark_region
+from studio.authoring.rename import rename as rename_item
 from studio.authoring.spec import mark_spec
 from studio.authoring.unmark import unmark as unmark_declaration
 from studio.cli.options import DryRunOption, TaskArgument, WorkspaceOption
@@ -173,3 +174,16 @@ def fix(path: TaskArgument, dry_run: DryRunOption = False, workspace: WorkspaceO
         return mending.edit
 
     change_task(path, workspace, dry_run, prepare)
+
+
+@commands.command()
+def rename(
+    path: TaskArgument,
+    name: Annotated[str, typer.Argument(help="An API, a spec or a module, as the manifest names it.")],
+    new: str,
+    file: Annotated[str | None, typer.Option(help="The Impl file, if two APIs have this name.")] = None,
+    dry_run: DryRunOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Rename it in the code, the markers, the manifest and the curation folder."""
+    change_task(path, workspace, dry_run, lambda task, job: rename_item(task, job, name=name, new=new, file=file))

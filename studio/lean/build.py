@@ -7,10 +7,12 @@ share what they have in common, and errors arrive as data.
 import json
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from studio.lean import process
 from studio.lean.build_plan import BuildPlan, Diagnostic, Unit
@@ -24,6 +26,7 @@ from studio.task.tokens import name_parts
 MODULE_SECONDS = 600
 OUTPUT_STEM = "module"
 _MOST_ERRORS = 2000
+_TURNS: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
 
 
 class Build(BuildPlan):
@@ -48,7 +51,7 @@ class Build(BuildPlan):
                     if all(imported.built for imported in unit.imports):
                         waiting = [other for other in waiting if other is not unit]
                         if not self._restore(unit):
-                            running.add(pool.submit(self._compile, unit, job))
+                            running.add(pool.submit(self._compile_once, unit, job))
                 if not running:
                     return self
                 job.report(label, len(self.units) - len(waiting) - len(running), len(self.units))
@@ -69,10 +72,7 @@ class Build(BuildPlan):
         """A `LEAN_PATH` on which just these modules and their imports can be found."""
         with tempfile.TemporaryDirectory(prefix="studio-modules-") as scratch:
             for unit in self.closure(units):
-                stem = Path(scratch, *name_parts(unit.module))
-                stem.parent.mkdir(parents=True, exist_ok=True)
-                for output in self.outputs(unit).iterdir():
-                    stem.with_name(stem.name + output.name.removeprefix(OUTPUT_STEM)).symlink_to(output)
+                link_outputs(self, unit, Path(scratch))
             yield [Path(scratch), *self.package_paths]
 
     def _restore(self, unit: Unit) -> bool:
@@ -82,6 +82,17 @@ class Build(BuildPlan):
         unit.errors = [Diagnostic(unit.file, *error) for error in stored]
         unit.built = not stored
         return True
+
+    def _compile_once(self, unit: Unit, job: Job) -> None:
+        """The editor and a check often want the same module at the same moment."""
+        turn = _TURNS.setdefault(self.cache.entry(unit.key), threading.Lock())
+        while not turn.acquire(timeout=0.05):
+            job.check_cancelled()
+        try:
+            if not self._restore(unit):
+                self._compile(unit, job)
+        finally:
+            turn.release()
 
     def _compile(self, unit: Unit, job: Job) -> None:
         entry = self.cache.entry(unit.key)
@@ -127,5 +138,17 @@ class Build(BuildPlan):
         job: Job,
         on_line: Callable[[str], None],
     ) -> process.Outcome:
-        child = self.spawn([self.toolchain.tool("lean"), *arguments], self.toolchain.environment(search_path), sources)
-        return child.finish(job, MODULE_SECONDS, on_line)
+        command = [str(self.toolchain.tool("lean")), "-i", str(outputs / f"{OUTPUT_STEM}.ilean"), *arguments]
+        return self.spawn(command, self.toolchain.environment(search_path), sources).finish(
+            job, MODULE_SECONDS, on_line
+        )
+
+
+def link_outputs(build: Build, unit: Unit, folder: Path) -> None:
+    """Make a built module importable from a folder."""
+    stem = folder.joinpath(*name_parts(unit.module))
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    for output in build.outputs(unit).iterdir():
+        link = stem.with_name(stem.name + output.name.removeprefix(OUTPUT_STEM))
+        link.unlink(missing_ok=True)
+        link.symlink_to(output)

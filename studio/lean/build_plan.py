@@ -103,7 +103,9 @@ class BuildPlan:
         pins = ["lake-manifest.json"] if self.package_paths and "lake-manifest.json" in self.task.documents else []
         contents = [self.task.documents[path].content_hash for path in [file, *unit.data_files, *pins]]
         imported = [other.key for other in unit.imports]
-        unit.key = digest("module", self.toolchain.identity, unit.module, repr(unit.options), *contents, *imported)
+        unit.key = digest(
+            "indexed module", self.toolchain.identity, unit.module, repr(unit.options), *contents, *imported
+        )
         return unit
 
     def _link(self, unit: Unit, token: Token, target: str | None) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.errors import InputError
 from studio.task.edit import Edit
 from studio.task.json_text import dump
-from studio.task.manifest import MANIFEST, Mode, parse_manifest
+from studio.task.manifest import MANIFEST, Manifest, Mode, parse_manifest
 from studio.task.model import CORE_LIBRARIES, TOOLCHAIN, Task
 from studio.task.source_text import with_import
 from studio.task.templates import template
@@ -99,16 +99,19 @@ def new_task(folder: Path, *, lean_version: str, package: str | None = None, mod
     return task.apply(add_module(task, module))
 
 
+def require_free_module_name(manifest: Manifest, name: str) -> str:
+    """Returns it with dots: with `/` in a module's name, the grader cannot build a joint claim over it."""
+    name = name.replace("/", ".")
+    _require_module_name(name.split("."))
+    if name.lower() in {module.name.replace("/", ".").lower() for module in manifest.modules} | {"joint"}:
+        raise InputError(f"the module name `{name}` is taken", MANIFEST)
+    return name
+
+
 def add_module(task: Task, name: str) -> Edit:
     manifest = task.manifest
-    parts = re.split(r"[./]", name)
-    _require_module_name(parts)
-    # With `/` in a module's name, the grader cannot build a joint claim over it.
-    name, root = ".".join(parts), manifest.root_package
-    impl, spec = (f"{root}/{kind}/{'/'.join(parts)}.lean" for kind in ("Impl", "Spec"))
-    taken = {module.name.replace("/", ".").lower() for module in manifest.modules} | {"joint"}
-    if name.lower() in taken:
-        raise InputError(f"the module name `{name}` is taken", MANIFEST)
+    name, root = require_free_module_name(manifest, name), manifest.root_package
+    impl, spec = (f"{root}/{kind}/{name.replace('.', '/')}.lean" for kind in ("Impl", "Spec"))
     package = next(package for package in manifest.packages if package.name == root)
     entry = {"name": name, "impl": impl, "spec": spec, "apis": [], "specs": []}
     impl_import, spec_import = f"{root}.Impl.{name}", f"{root}.Spec.{name}"

@@ -87,6 +87,7 @@ class _Check:
             environment = self._check_declarations(lab)
             examination = Examination(lab, environment, self._tally, self._options.seed)
             examination.test_specs(self._options.preview.name if self._options.preview else None)
+            examination.read()
             for mode in task.manifest.modes:
                 self._add(solver_view.check_solver_view(lean, build, environment, mode))
             examination.look_deeper()

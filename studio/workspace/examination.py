@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from studio.checks import aids, emptiness, leaks, satisfiability, strength, testing
+from studio.checks import aids, emptiness, leaks, reading, satisfiability, strength, testing
 from studio.checks.axioms import allowed_axioms
 from studio.checks.certificates import KEPT, Prover, as_proved
 from studio.checks.findings import Code, Finding, listed
@@ -40,6 +40,10 @@ class Examination:
             tally.add(aids.check_aids(lab))
             self._try_axioms()
         lab.each("Testing specs", sorted(self._subjects, key=lambda subject: subject.spec.name != first), self._test)
+
+    def read(self) -> None:
+        if self._environment.harness:
+            self._tally.note(items=tuple(reading.read_items(self._lab, self._environment, self._apis, self._subjects)))
 
     def look_deeper(self) -> None:
         if self._environment.declarations:

@@ -49,7 +49,10 @@ class Tally:
 
     def note(self, **facts: Any) -> None:
         """Set fields of the report."""
-        self._base = replace(self._base, **facts)
+        with self._lock:
+            self._base = replace(self._base, **facts)
+            if "items" in facts:
+                self._publish()
 
     def report(self) -> Report:
         specs = tuple(self.results[name] for name in self._names if name in self.results)

@@ -4,6 +4,7 @@ import StudioWorker.Requests.Drafts
 import StudioWorker.Requests.Emptiness
 import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
+import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
 import StudioWorker.Source.Outline
 /-! The protocol: one JSON request per line in; events, then one `result` or `error`, per line out.
@@ -39,6 +40,8 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "conflict" => handle proveConflict
   | "mutate" => handle mutate
   | "pace" => handle pace
+  | "read" => handle readTask
+  | "evaluate" => handle evaluateText
   | "resemblance" => resemblance
   | "recheck" => handle recheck
   | "preview" => handle preview

@@ -5,17 +5,16 @@ from contextlib import suppress
 
 import tomlkit
 
+from studio.authoring.rename import move_files
 from studio.authoring.workbench import Workbench
 from studio.errors import InputError
 from studio.lean.bindings import bind_spec
-from studio.task.edit import Splice, spliced
 from studio.task.json_text import JsonText
 from studio.task.manifest import MANIFEST
 from studio.task.model import Task
 from studio.task.scaffold import is_device_name
 from studio.task.source_text import terminated, with_import
 from studio.task.templates import template
-from studio.task.tokens import imports
 
 _LAKE_MANIFEST = "lake-manifest.json"
 
@@ -33,22 +32,13 @@ def rename_reserved_modules(bench: Workbench) -> Task:
     moves = {path: new for path in sources if (new := _usable(path.removesuffix(".lean"), "/") + ".lean") != path}
     if not moves:
         return task
-    if taken := next((new for new in moves.values() if new in task.documents), None):
-        raise InputError("this file is in the way of the renamed module", taken)
-    task = task.with_documents(dict.fromkeys(moves) | {new: task.documents[old] for old, new in moves.items()})
-    texts = {}
-    for path in (moves.get(path, path) for path in sources):
-        own = [token for token in imports(task.text(path)) if task.lakefile.file_of(token.text) in moves]
-        texts[path] = spliced(
-            task.text(path), [Splice(token.start, token.end, _usable(token.text, ".")) for token in own]
-        )
     source = bench.manifest.source
     for module in bench.manifest.modules:
         source = source.set((*module.pointer, "name"), _usable(_usable(module.name, "/"), "."))
         for key, old in (("impl", module.impl), ("spec", module.spec)):
             if old in moves and old:
                 source = source.set((*module.pointer, key), moves[old])
-    return task.with_texts(texts | {MANIFEST: source.text})
+    return move_files(task, moves).with_texts({MANIFEST: source.text})
 
 
 def drop_unused_requires(bench: Workbench) -> Task:

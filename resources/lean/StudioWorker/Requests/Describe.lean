@@ -14,7 +14,6 @@ structure DeclarationFacts where
   nameLine : Nat
   lastLine : Nat
   isSpec : Bool
-  isProposition : Bool
   isProof : Bool
   /-- The task's declarations that it mentions outside proofs. -/
   uses : Array Name
@@ -86,7 +85,7 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
     firstLine := ranges.range.pos.line, nameLine := ranges.selectionRange.pos.line, lastLine := ranges.range.endPos.line
     isSpec := info.type.arrow?.any fun (domain, codomain) =>
       codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
-    isProposition := ← isPropFormerType info.type, isProof := ← isProp info.type
+    isProof := ← isProp info.type
     uses, foreignOpaques := foreign.toList.eraseDups.toArray, hash := toString summary
     axioms := axioms.toList.eraseDups.toArray.filter fun name =>
       !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }

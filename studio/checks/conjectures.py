@@ -1,0 +1,262 @@
+"""Laws that an API of a given type might obey. Most will be false; testing tells which are not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from studio.checks.items import Signature, Type
+from studio.task.tokens import tokenize_once
+
+_SIZES = {"List": "length", "String": "length", "Array": "size", "ByteArray": "size"}
+_CONTAINERS = ("List", "Array")
+_NUMBERS = ("Nat", "Int")
+_SUCCESSES = {"Option": "some", "Except": ".ok"}
+_LETTERS = {"List": ("xs", "ys", "zs"), "Array": ("xs", "ys", "zs"), "String": ("s", "t", "u"), "Nat": ("n", "m", "k")}
+_NAT = Type("Nat", "Nat")
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    term: str  # how a spec refers to it
+    signature: Signature
+
+    @property
+    def inputs(self) -> list[Type]:
+        return [each.type for each in self.signature.inputs]
+
+    @property
+    def result(self) -> Type:
+        return self.signature.result
+
+    def of(self, *arguments: str) -> str:
+        return self.signature.applied(self.term, [f"({each})" if " " in each else each for each in arguments])
+
+    def holds(self, *arguments: str) -> str:
+        return self.of(*arguments) + (" = true" if self.result.head == "Bool" else "")
+
+
+@dataclass(frozen=True)
+class Conjecture:
+    name: str
+    family: str
+    description: str
+    statement: str
+
+
+@dataclass
+class _Call:
+    """An API applied to a variable for each of its parameters."""
+
+    api: Function
+    variables: dict[str, Type] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.arguments = [self.fresh(each.type, each.name) for each in self.api.signature.inputs]
+        self.text = self.api.of(*self.arguments)
+        self.value = f"({self.text})"
+
+    def fresh(self, kind: Type, wanted: str = "") -> str:
+        letters = _LETTERS.get(kind.head or "", ("x", "y", "z"))
+        names = (*filter(str.isidentifier, [wanted]), *letters)
+        taken = {*self.variables, "impl"}
+        name = next((each for each in names if each not in taken), None)
+        name = name or next(each for number in count(1) if (each := f"{letters[0]}{number}") not in taken)
+        self.variables[name] = kind
+        return name
+
+    def with_argument(self, position: int, argument: str) -> str:
+        return self.api.of(*self.arguments[:position], argument, *self.arguments[position + 1 :])
+
+    def law(self, suffix: str, family: str, description: str, claim: str) -> Conjecture:
+        words = {token.text.partition(".")[0] for token in tokenize_once(claim)}
+        used = [name for name in self.variables if name in words]
+        binders = " ".join(f"({name} : {self.variables[name].text})" for name in used)
+        return Conjecture(f"{self.api.name}_{suffix}", family, description, f"∀ {binders}, {claim}" if used else claim)
+
+
+def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[Function]) -> list[Conjecture]:
+    """`predicates` are the task's frozen definitions that give a truth value."""
+    call = _Call(api)
+    tests = [each for each in (*others, *predicates) if each.result.head in ("Bool", "Prop") and len(each.inputs) == 1]
+    found = [
+        *_round_trips(call, others),
+        *_algebra(call),
+        *_invariants(call, tests),
+        *_sizes(call),
+        *_membership(call),
+        *_through_others(call, others),
+    ]
+    return list({each.statement: each for each in reversed(found)}.values())[::-1]
+
+
+def _positions(call: _Call, kind: Type) -> list[tuple[int, str]]:
+    return [(index, name) for index, name in enumerate(call.arguments) if call.variables[name] == kind]
+
+
+def _applications(call: _Call, other: Function, kind: Type, term: str) -> Iterator[str]:
+    """`other` on a term, with the call's own variables for its other parameters."""
+    for position, wanted in enumerate(other.inputs):
+        spare = list(call.arguments)
+        arguments = []
+        for index, each in enumerate(other.inputs) if wanted == kind else ():
+            name = term if index == position else next((v for v in spare if call.variables[v] == each), None)
+            if name is None:
+                break
+            spare = [v for v in spare if v != name]
+            arguments.append(name)
+        if arguments and len(arguments) == len(other.inputs):
+            yield other.of(*arguments)
+
+
+def _round_trips(call: _Call, others: Sequence[Function]) -> Iterator[Conjecture]:
+    result = call.api.result
+    for other in others:
+        text = f"`{other.name}` gives back what `{call.api.name}` was given."
+        for back in _applications(call, other, result, call.text):
+            for _, name in _positions(call, other.result):
+                yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {name}")
+            if success := _SUCCESSES.get(other.result.head or ""):
+                for _, name in _positions(call, other.result.arguments[-1]):
+                    yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {success} {name}")
+        if success := _SUCCESSES.get(result.head or ""):
+            found = call.fresh(result.arguments[-1], "found")
+            for back in _applications(call, other, result.arguments[-1], found):
+                for _, name in _positions(call, other.result):
+                    claim = f"{call.text} = {success} {found} → {back} = {name}"
+                    yield call.law(f"{other.name}_round_trip", "round trip", text, claim)
+
+
+def _algebra(call: _Call) -> Iterator[Conjecture]:
+    same = _positions(call, call.api.result)
+    for index, name in same:
+        twice = call.with_argument(index, call.text)
+        yield call.law("idempotent", "idempotence", "Doing it again changes nothing.", f"{twice} = {call.text}")
+        yield call.law("involutive", "round trip", "Doing it twice gives the input back.", f"{twice} = {name}")
+    if len(call.arguments) == 2 and len(set(call.api.inputs)) == 1:
+        first, second = call.arguments
+        of = call.api.of
+        yield call.law(
+            "comm", "invariant", "The order of the arguments does not matter.", f"{call.text} = {of(second, first)}"
+        )
+        if same:
+            third = call.fresh(call.api.result)
+            yield call.law(
+                "assoc", "invariant", "It is associative.", f"{of(call.text, third)} = {of(first, of(second, third))}"
+            )
+            yield call.law(
+                "self", "idempotence", "On two equal arguments it gives that.", f"{of(first, first)} = {first}"
+            )
+
+
+def _invariants(call: _Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
+    result = call.api.result
+    for test in (each for each in tests if each.inputs == [result]):
+        label = test.name.rpartition(".")[2]
+        yield call.law(label, "invariant", f"The result meets `{test.name}`.", test.holds(call.text))
+        for _, name in _positions(call, result):
+            claim = f"{test.holds(name)} → {test.holds(call.text)}"
+            yield call.law(f"keeps_{label}", "invariant", f"It keeps `{test.name}` true.", claim)
+    if result.head == "List":
+        yield call.law("nodup", "invariant", "The result has no duplicates.", f"{call.value}.Nodup")
+        if result.arguments[0].head in _NUMBERS:
+            ordered = f"{call.value}.Pairwise (· ≤ ·)"
+            yield call.law("sorted", "invariant", "The result is in ascending order.", ordered)
+            for _, name in _positions(call, result):
+                claim = f"{name}.Pairwise (· ≤ ·) → {ordered}"
+                yield call.law("keeps_sorted", "invariant", "It keeps a list in ascending order.", claim)
+    for index, name in _positions(call, result) if result.head in _NUMBERS else ():
+        yield call.law(f"ge_{name}", "invariant", f"The result is at least `{name}`.", f"{name} ≤ {call.text}")
+        yield call.law(f"le_{name}", "invariant", f"The result is at most `{name}`.", f"{call.text} ≤ {name}")
+        larger = call.fresh(result)
+        claim = f"{name} ≤ {larger} → {call.text} ≤ {call.with_argument(index, larger)}"
+        yield call.law("monotone", "invariant", f"The result grows with `{name}`.", claim)
+
+
+def _sizes(call: _Call) -> Iterator[Conjecture]:
+    result = call.api.result
+    sizes = [f"{name}.{_SIZES[head]}" for name in call.arguments if (head := call.variables[name].head or "") in _SIZES]
+    if result.head in _SIZES:
+        measured, subject = f"{call.value}.{_SIZES[result.head]}", "The size of the result"
+        sizes += [name for _, name in _positions(call, _NAT)]
+    elif result == _NAT:
+        measured, subject = call.text, "The result"
+    else:
+        return
+    for size in [*sizes, *([" + ".join(sizes)] if len(sizes) > 1 else [])]:
+        yield call.law("size", "size", f"{subject} is `{size}`.", f"{measured} = {size}")
+        yield call.law("size_succ", "size", f"{subject} is one more than `{size}`.", f"{measured} = {size} + 1")
+        yield call.law("size_le", "size", f"{subject} is at most `{size}`.", f"{measured} ≤ {size}")
+        yield call.law("size_ge", "size", f"{subject} is at least `{size}`.", f"{size} ≤ {measured}")
+
+
+def _membership(call: _Call) -> Iterator[Conjecture]:
+    result = call.api.result
+    for source in (name for name in call.arguments if call.variables[name].head in _CONTAINERS):
+        kind = call.variables[source].arguments[0]
+        given = [name for _, name in _positions(call, kind)]
+        item = call.fresh(kind, "item")
+        before, after = f"{item} ∈ {source}", f"{item} ∈ {call.text}"
+        laws = []
+        if result.head in _CONTAINERS and result.arguments[0] == kind:
+            laws += [
+                ("perm", f"The result is a rearrangement of `{source}`.", f"{call.value}.Perm {source}"),
+                ("mem", f"The result has the same items as `{source}`.", f"{after} ↔ {before}"),
+                ("keeps_items", f"No item of `{source}` is lost.", f"{before} → {after}"),
+                ("adds_nothing", f"Every item of the result is in `{source}`.", f"{after} → {before}"),
+                *(("adds", f"It adds `{each}`.", f"{after} ↔ {item} = {each} ∨ {before}") for each in given),
+                *(("removes", f"It removes `{each}`.", f"{after} ↔ {item} ≠ {each} ∧ {before}") for each in given),
+            ]
+        found = f"{call.text} = some {item}" if result.head == "Option" and result.arguments[0] == kind else None
+        if found:
+            laws += [("mem", f"What it finds is in `{source}`.", f"{found} → {before}")]
+            laws += [("none", "It finds nothing only when there is nothing.", f"{call.text} = none ↔ {source} = ∅")]
+        if result == kind:
+            laws += [("mem", f"The result is in `{source}`.", f"{source} ≠ ∅ → {call.text} ∈ {source}")]
+        if result == kind and kind.head in _NUMBERS:
+            laws += [("upper", "No item is above the result.", f"{before} → {item} ≤ {call.text}")]
+            laws += [("lower", "No item is below the result.", f"{before} → {call.text} ≤ {item}")]
+        if result.head == "Bool":
+            laws += [("iff_mem", "It tests membership.", f"{call.text} = true ↔ {each} ∈ {source}") for each in given]
+        yield from (call.law(suffix, "membership", text, claim) for suffix, text, claim in laws)
+
+
+def _through_others(call: _Call, others: Sequence[Function]) -> Iterator[Conjecture]:
+    api, family = call.api, "other APIs"
+    for index, name in enumerate(call.arguments):
+        kind = call.variables[name]
+        if kind.head in _SIZES and (join := "++" if api.result.head in _SIZES else "+" * (api.result.head in _NUMBERS)):
+            more = call.fresh(kind)
+            whole = call.with_argument(index, f"{name} ++ {more}")
+            claim = f"{whole} = {call.text} {join} {call.with_argument(index, more)}"
+            yield call.law("append", "invariant", "The parts of an input are dealt with one by one.", claim)
+    for other in others:
+        for after in _applications(call, other, api.result, call.text):
+            if other.result.head == "Bool":
+                for truth in ("true", "false"):
+                    yield call.law(
+                        f"then_{other.name}", family, f"Afterwards `{other.name}` is {truth}.", f"{after} = {truth}"
+                    )
+            for _, name in _positions(call, api.result):
+                before = after.replace(call.value, name)
+                yield call.law(
+                    f"keeps_{other.name}", family, f"It leaves `{other.name}` as it was.", f"{after} = {before}"
+                )
+                if other.result.head in _NUMBERS:
+                    yield call.law(
+                        f"{other.name}_succ", family, f"It adds one to `{other.name}`.", f"{after} = {before} + 1"
+                    )
+    for outer in (each for each in others if each.result == api.result):
+        if outer.inputs == api.inputs:
+            yield call.law(
+                f"eq_{outer.name}",
+                family,
+                f"It agrees with `{outer.name}`.",
+                f"{call.text} = {outer.of(*call.arguments)}",
+            )
+        for inner in others:
+            for name in call.arguments:
+                for first in _applications(call, inner, call.variables[name], name):
+                    for both in _applications(call, outer, inner.result, first):
+                        text = f"It is `{inner.name}`, then `{outer.name}`."
+                        yield call.law(f"eq_{outer.name}_{inner.name}", family, text, f"{call.text} = {both}")

@@ -1,0 +1,41 @@
+"""The curator's mark that they have read an API or spec. It lapses when the item changes."""
+
+from enum import StrEnum
+
+from studio.checks.items import Item
+from studio.errors import InputError
+from studio.task.curation import read_record, with_entry
+from studio.task.edit import Edit
+from studio.task.model import Task
+
+
+class Review(StrEnum):
+    NONE = "not reviewed"
+    CURRENT = "reviewed"
+    LAPSED = "changed since its review"
+
+
+def reviews(task: Task) -> dict[str, str]:
+    """The basis of each item that was reviewed. A record that cannot be read is a finding, and holds none."""
+    try:
+        return dict(read_record(task).get("reviewed", {}))
+    except InputError:
+        return {}
+
+
+def review_of(marks: dict[str, str], item: Item) -> Review:
+    basis = marks.get(_key(item))
+    return Review.NONE if basis is None else Review.CURRENT if basis == item.basis else Review.LAPSED
+
+
+def toggle_review(task: Task, item: Item) -> Edit:
+    marks = reviews(task)
+    if review_of(marks, item) is Review.CURRENT:
+        del marks[_key(item)]
+        return task.edit_to(with_entry(task, "reviewed", marks), f"Withdraw the review of {item.name}")
+    return task.edit_to(with_entry(task, "reviewed", marks | {_key(item): item.basis}), f"Review {item.name}")
+
+
+def _key(item: Item) -> str:
+    # Two modules may each have an API of one name.
+    return f"{item.kind} {item.lean_name}"
