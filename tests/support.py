@@ -9,7 +9,9 @@ import pytest
 
 from studio.task.manifest import MANIFEST
 from studio.task.markers import slot_text
+from studio.task.model import location
 from studio.task.reading import find_tasks, read_task
+from studio.task.saving import write_files
 from studio.task.scaffold import new_task
 
 CASES = Path(__file__).parent / "cases"
@@ -75,3 +77,9 @@ def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=(
 
 def faults(report):
     return {(finding.code, finding.subject) for finding in report.findings if finding.severity != "info"}
+
+
+def saved(task, folder):
+    for path, document in task.documents.items():
+        write_files(location(folder, path).parent, {location(folder, path).name: document.data})
+    return folder

@@ -1,11 +1,14 @@
-"""A command is declared once, for its menu, its shortcut and the search box."""
+"""A command is declared once, for its menu, its shortcut and the palette."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QCompleter, QLineEdit, QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from studio.gui.picker import Choice
+
+_MENUS = ("&File", "&Edit", "&Go", "&Mark", "&Task", "&Check", "&Audit", "&View", "&Help")
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,8 @@ class CommandSet:
     def __init__(self, window: QMainWindow, commands: Sequence[Command]) -> None:
         self._commands = commands
         self.actions: dict[str, QAction] = {}
-        menus: dict[str, QMenu] = {}
+        menus: dict[str, QMenu] = {title: window.menuBar().addMenu(title) for title in _MENUS}
         for command in commands:
-            if command.menu not in menus:
-                menus[command.menu] = window.menuBar().addMenu(command.menu)
             if command.starts_group:
                 menus[command.menu].addSeparator()
             action = self.actions[command.id] = QAction(command.title, window)
@@ -43,29 +44,11 @@ class CommandSet:
             if command.checked:
                 self.actions[command.id].setChecked(command.checked())
 
-
-class CommandSearch(QLineEdit):
-    def __init__(self, commands: CommandSet) -> None:
-        super().__init__(placeholderText="Search commands (Ctrl+Shift+P)")
-        self.setAccessibleName("Search commands")
-        self.setMaximumWidth(260)
-        self._commands = commands
-        self._titles = QStringListModel(self)
-        completer = QCompleter(self._titles, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.activated.connect(self._run, Qt.ConnectionType.QueuedConnection)
-        self.setCompleter(completer)
-        self.textEdited.connect(lambda _: self._titles.setStringList(list(self._available())))
-        self.returnPressed.connect(lambda: self._run(self.text()))
-
-    def _available(self) -> dict[str, QAction]:
-        return {
-            action.text().replace("&", ""): action for action in self._commands.actions.values() if action.isEnabled()
-        }
-
-    def _run(self, typed: str) -> None:
-        matches = [action for title, action in self._available().items() if typed.lower() in title.lower()]
-        if matches and self.text():
-            self.clear()
-            matches[0].trigger()
+    def choices(self) -> list[Choice]:
+        """For the palette."""
+        self.refresh()
+        return [
+            Choice(action.text().replace("&", ""), action.shortcut().toString(), action.trigger)
+            for action in self.actions.values()
+            if action.isEnabled()
+        ]

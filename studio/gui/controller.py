@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from studio.checks.items import Item
 from studio.checks.report import Report, with_waivers
 from studio.errors import InputError, StudioError
 from studio.gui.runner import Runner
@@ -31,6 +32,8 @@ _REDRAW_MS = 60
 
 class Controller(QObject):
     opened = Signal()
+    closing = Signal()
+    lean_ready = Signal()
     edited = Signal(object, object)  # the edit, and who started it
     reported = Signal()
     checked = Signal(object, object)  # the task as it is on disk, and its full report
@@ -40,6 +43,7 @@ class Controller(QObject):
         super().__init__(parent)
         self.session: OpenTask | None = None
         self.report: Report | None = None
+        self.items: tuple[Item, ...] = ()  # from the last check that got far enough to read them
         self.lean_version: str | None = None
         self.checks_by_itself = True
         # Setting Lean up is apart from checking, so that typing does not restart a download.
@@ -49,6 +53,7 @@ class Controller(QObject):
         self.checks.failed.connect(self.failed)
         self.set_up.failed.connect(self._set_up_failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
+        self._wants_check = self._set_up_has_failed = False
         self._preview = SpecPreview()
         self._typed_at: tuple[str, int] | None = None  # the last place in a Spec file, until it is checked
         self._check_timer = self._timer(_TYPING_PAUSE_MS, self.check)
@@ -82,6 +87,7 @@ class Controller(QObject):
         session = OpenTask(folder) if folder else None
         self.close(discard=discard)
         self.session, self.report = session, last_report(session.folder) if session else None
+        self.items = self.report.items if self.report else ()
         if session:
             session.listeners.append(self._on_edit)
             self._watch_timer.start()
@@ -91,6 +97,7 @@ class Controller(QObject):
             self.check(quick=not self.checks_by_itself)
 
     def close(self, *, discard: bool) -> None:
+        self.closing.emit()
         for timer in self.findChildren(QTimer):
             timer.stop()
         for runner in self.runners:
@@ -147,9 +154,8 @@ class Controller(QObject):
             return
         task = self.session.task
         quick = quick or not self.is_trusted or bool(task.manifest_violations)
-        if not quick and self._ready_for != task.pinned_lean:
-            self._set_up_lean(task.pinned_lean)
-            quick = True
+        self._wants_check = not quick and self._ready_for != task.pinned_lean
+        quick = quick or not self.has_lean()
         # The history is of the folder, so drafts and quick looks stay out of it.
         run = check_task if quick or self.session.unsaved.changes else check_and_record
         typed_at, self._typed_at = None if quick else self._typed_at, None
@@ -167,13 +173,22 @@ class Controller(QObject):
 
         self.checks.start("Checking", work, self._checked)
 
-    def _set_up_lean(self, pinned: str) -> None:
+    def has_lean(self) -> bool:
+        """Whether the task's code may run, and Lean is set up for it. If it only needs setting up, that begins."""
+        if self.task is None or not self.is_trusted:
+            return False
+        pinned = self.task.pinned_lean
+
         def ready(version: str) -> None:
             self._ready_for, self.lean_version = pinned, version
-            self.check()
+            self.lean_ready.emit()
+            if self._wants_check:
+                self._wants_check = False
+                self.check()
 
-        if not self.set_up.busy:
+        if self._ready_for != pinned and not self.set_up.busy and (self._wants_check or not self._set_up_has_failed):
             self.set_up.start("Looking for Lean", lambda job: prepare_lean(job, pinned), ready)
+        return self._ready_for == pinned
 
     def _resume_checking(self) -> None:
         """An operation stops the check that is running, and one that fails makes no edit to start another."""
@@ -181,7 +196,7 @@ class Controller(QObject):
             self._check_timer.start(0)
 
     def _set_up_failed(self, error: Exception) -> None:
-        self.checks_by_itself = False
+        self.checks_by_itself, self._wants_check, self._set_up_has_failed = False, False, True
         self.failed.emit(error)
 
     def _apply(self, edit: Edit) -> None:
@@ -218,6 +233,8 @@ class Controller(QObject):
         if self.task and self.task.revision != report.revision:
             report = with_waivers(replace(report, complete=False), readable_waivers(self.task))
         self.report = report
+        if report.items or (report.complete and report.ok):
+            self.items = report.items
         self._redraw_soon()
 
     def _checked(self, report: Report) -> None:

@@ -132,3 +132,15 @@ def ask_to_apply(parent: QWidget, title: str, note: str, diff: str, submit: Call
     preview = CodeView("changes.diff", diff)
     preview.setMinimumSize(820, 400)
     Form(parent, title, note, {"": preview}, submit).open()
+
+
+def ask_rename(parent: QWidget, name: str, submit: Callable[[str, str], object]) -> None:
+    old, new = QLineEdit(name, placeholderText="An API, a spec or a module"), QLineEdit(name)
+    note = (
+        "It is renamed in the code, the markers, the manifest and the curation folder, as one step that can be undone."
+    )
+    Form(
+        parent, "Rename", note, {"Name": old, "New name": new}, lambda: submit(old.text().strip(), new.text().strip())
+    ).open()
+    (new if name else old).setFocus()
+    new.selectAll()

@@ -8,8 +8,9 @@ from studio.errors import InputError, StudioError
 from studio.gui import dialogs
 from studio.gui.actions import TaskActions
 from studio.gui.controller import Controller
-from studio.gui.layout import Panes
+from studio.gui.layout import Panes, Stage
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs
+from studio.task.manifest import Spec
 from studio.workspace import keeping
 from studio.workspace.fixing import Mending, may_have_fix, mend
 
@@ -81,12 +82,16 @@ class EvidenceActions:
         return self._spec is not None and self._spec.verdict in (Verdict.TESTED, Verdict.UNKNOWN)
 
     def write_proof(self) -> None:
-        if (
-            (spec := self._spec)
-            and self._controller.change(partial(keeping.start_proof, name=spec.name))
-            and self._controller.task
-        ):
-            self._panes.go_to(PROOFS, self._controller.task.text(PROOFS).count("\n"))
+        """The proof bench: the spec's theorem, with its goal in view and its `sorry` ready to be typed over."""
+        spec = self._spec
+        if spec and self._controller.change(partial(keeping.start_proof, name=spec.name)):
+            self._panes.show_stage(Stage.AUTHOR)
+            if editor := self._panes.tabs.open_file(PROOFS, 1):
+                editor.find(f"theorem {Spec(spec.name, ()).theorem('prove')} ")
+                proof = editor.line + 1
+                editor.go_to_line(proof, 2)
+                if editor.text.lines[proof - 1 : proof] == ["  sorry"]:
+                    editor.setTextCursor(editor.cursor_at((proof - 1, len("  sorry")), (proof - 1, 2)))
 
     def edit_aids(self) -> None:
         if self._controller.change(keeping.start_testing_aids):

@@ -56,7 +56,7 @@ def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list
         check("unpin", "Unpin Inputs", evidence.unpin, enabled=evidence.can_unpin),
         check("keep", "&Keep Proof", evidence.keep, enabled=evidence.can_keep),
         check("keep_all", "Keep All Proofs", evidence.keep_all, enabled=do.can_change),
-        check("write_proof", "Write a Proof", evidence.write_proof, enabled=evidence.can_write_proof),
+        check("write_proof", "Write a Proof", evidence.write_proof, "Ctrl+B", enabled=evidence.can_write_proof),
         check("aids", "Generators and Wrong Implementations", evidence.edit_aids, enabled=do.can_change),
         *AuditActions(controller, panes, do).commands(),
         *stages,

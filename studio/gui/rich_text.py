@@ -1,5 +1,6 @@
 """Pieces of rich text. Each escapes what it is given."""
 
+import re
 from html import escape
 
 from studio.gui.theme import Mark, code_font, current_theme
@@ -16,10 +17,31 @@ def prose(text: str) -> str:
     )
 
 
+def hint(text: str) -> str:
+    return prose(text).replace("<p>", f"<p><span style='color: {current_theme().caution}'>▲</span> ", 1)
+
+
 def muted(text: str) -> str:
     return f"<p style='color: {current_theme().muted}'>{escape(text)}</p>"
 
 
 def code(text: str) -> str:
+    return monospaced(escape(text))
+
+
+def monospaced(html: str) -> str:
+    """Unlike the others, it takes rich text."""
     families = ", ".join(f"&quot;{escape(family)}&quot;" for family in code_font().families())
-    return f'<p style="white-space: pre-wrap; font-family: {families}">{escape(text)}</p>'
+    return f'<p style="white-space: pre-wrap; font-family: {families}">{html}</p>'
+
+
+def lean_doc(markdown: str) -> str:
+    """Only code and paragraphs are kept, so a doc comment cannot bring in links, images or HTML."""
+    pieces = re.split(r"^ *```.*$", markdown, flags=re.MULTILINE)
+    paragraphs = (
+        [code(piece.strip("\n"))]
+        if index % 2
+        else [prose(each.strip("*\n ")) for each in re.split(r"\n\n|\*\*\*", piece) if each.strip()]
+        for index, piece in enumerate(pieces)
+    )
+    return "".join(html for each in paragraphs for html in each)

@@ -1,6 +1,7 @@
 """Colours, fonts and the shapes that go with each colour."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from studio.checks.findings import Finding, Severity
 from studio.checks.verdicts import Verdict
+from studio.folders import bundled
+from studio.workspace.reviewing import Review
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Theme:
     string: str
     number: str
     type: str
+    variable: str
 
     def colour(self, role: str) -> QColor:
         return QColor(getattr(self, role))
@@ -38,13 +42,18 @@ LIGHT = Theme(
     window="#f3f4f6", base="#ffffff", text="#1f2328", muted="#656d76", border="#d0d7de", accent="#0b62d6",
     selection="#cfe2fb", region="#e9f5ea", current_line="#14808080", good="#1a7f37", tested="#0b62d6",
     caution="#9a6700", bad="#cf222e", keyword="#8250df", string="#0a6847", number="#b35900", type="#0550ae",
+    variable="#953800",
 )  # fmt: skip
 DARK = Theme(
     window="#24272d", base="#1a1c21", text="#dfe3e8", muted="#939ba6", border="#3a3f47", accent="#6cb1ff",
     selection="#2c4668", region="#1d2d24", current_line="#1c909090", good="#57c46a", tested="#6cb1ff",
     caution="#e0b04a", bad="#ff7b72", keyword="#cf9fff", string="#8fd6a4", number="#ffab70", type="#79c0ff",
+    variable="#f0c692",
 )  # fmt: skip
 THEME_CHOICES = ("System", "Light", "Dark")
+# Bundled. Between them they have every symbol that can be typed.
+_SYMBOL_FAMILIES = ("DejaVu Sans Mono", "DejaVu Sans", "DejaVu Math TeX Gyre")
+_code_size = 10
 
 
 @dataclass(frozen=True)
@@ -55,16 +64,26 @@ class Mark:
     role: str
 
     def icon(self) -> QIcon:
-        pixmap = QPixmap(32, 32)
+        return _icon(self.shape, getattr(current_theme(), self.role))
+
+
+@cache
+def _icon(shape: str, colour: str) -> QIcon:
+    """Drawn at each size that a screen may ask for, so that it is sharp at any scale."""
+    icon = QIcon()
+    for size in (16, 24, 32, 48):
+        pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            font = QFont(QApplication.font())
-            font.setPixelSize(26)
+            font = QFont(_SYMBOL_FAMILIES[1])
+            font.setPixelSize(size * 13 // 16)
             font.setBold(True)
+            font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
             painter.setFont(font)
-            painter.setPen(current_theme().colour(self.role))
-            painter.drawText(QRect(0, 0, 32, 32), Qt.AlignmentFlag.AlignCenter, self.shape)
-        return QIcon(pixmap)
+            painter.setPen(QColor(colour))
+            painter.drawText(QRect(0, 0, size, size), Qt.AlignmentFlag.AlignCenter, shape)
+        icon.addPixmap(pixmap)
+    return icon
 
 
 PENDING = Mark("○", "muted")
@@ -79,6 +98,10 @@ def verdict_mark(verdict: Verdict, *, stale: bool = False) -> Mark:
     return Mark(mark.shape, "muted") if stale else mark
 
 
+def review_mark(review: Review) -> Mark:
+    return {Review.CURRENT: Mark("◆", "good"), Review.LAPSED: Mark("◇", "caution")}.get(review, Mark("", "muted"))
+
+
 def finding_mark(finding: Finding) -> Mark:
     return Mark("⊘", "muted") if finding.waiver else _SEVERITIES[finding.severity]
 
@@ -88,13 +111,18 @@ def current_theme() -> Theme:
 
 
 def code_font() -> QFont:
-    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    font.setFamilies(["JuliaMono", "DejaVu Sans Mono", "Menlo", "Consolas", font.family()])
-    font.setPointSizeF(QApplication.font().pointSizeF() + 1)
-    return font
+    return QFont(["JuliaMono", *_SYMBOL_FAMILIES], _code_size)
 
 
-def apply_theme(choice: str) -> None:
+@cache
+def load_fonts() -> None:
+    for file in sorted((bundled("resources") / "fonts").glob("*.ttf")):
+        QFontDatabase.addApplicationFont(str(file))
+
+
+def apply_theme(choice: str, code_size: int | None = None) -> None:
+    global _code_size
+    _code_size = code_size or _code_size
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
     role = QPalette.ColorRole
@@ -112,5 +140,6 @@ def apply_theme(choice: str) -> None:
             palette.setColor(each, theme.colour(name))
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("muted"))
-    QApplication.setStyle("Fusion")
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)

@@ -3,55 +3,83 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QIcon
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QPushButton, QSizePolicy, QWidget
 
 from studio.errors import StudioError
-from studio.folders import data_dir
+from studio.folders import bundled
 from studio.gui import dialogs
 from studio.gui.actions import TaskActions
-from studio.gui.commands import Command, CommandSearch, CommandSet
+from studio.gui.commands import Command, CommandSet
 from studio.gui.controller import Controller
+from studio.gui.editor.code_view import CodeView
+from studio.gui.editor.text_editor import TextEditor
+from studio.gui.editor_actions import EditorActions
 from studio.gui.layout import Panes, Stage
 from studio.gui.menus import task_commands
 from studio.gui.panes.notices import StatusBar
+from studio.gui.picker import Picker
+from studio.gui.remembering import Remembering
 from studio.gui.runner import keep_window_responsive
-from studio.gui.theme import THEME_CHOICES, apply_theme
+from studio.gui.settings import Settings
+from studio.gui.theme import THEME_CHOICES, Mark, apply_theme, code_font, load_fonts
+from studio.gui.tour import Tour
+from studio.gui.widgets import column, panel
 from studio.task.reading import find_tasks
 from studio.workspace.doctor import diagnose
-from studio.workspace.tasks import create_task
+from studio.workspace.tasks import create_task, example_workspace, is_example
 
 TITLE = "Lean Task Studio"
-_MARKING = {"mark_api": "Mark API", "mark_region": "Mark Region", "mark_spec": "Mark Spec", "unmark": "Unmark"}
+_TOOLS = {
+    "mark_api": ("Mark API", Mark("ƒ", "keyword")),
+    "mark_region": ("Mark Region", Mark("▤", "good")),
+    "mark_spec": ("Mark Spec", Mark("∀", "tested")),
+    "unmark": ("Unmark", Mark("⊘", "muted")),
+    "check": ("Check", Mark("▶", "good")),
+    "quick_open": ("Open", Mark("↗", "muted")),
+    "search": ("Commands", Mark("≡", "muted")),
+}
+_IN_EDITOR_MENU = (
+    "definition",
+    "references",
+    "rename",
+    "mark_api",
+    "mark_region",
+    "mark_api_region",
+    "mark_spec",
+    "unmark",
+)
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         keep_window_responsive()
         super().__init__()
-        self._settings = QSettings(str(data_dir() / "window.ini"), QSettings.Format.IniFormat, self)
-        apply_theme(self._theme)
+        load_fonts()
+        self.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "studio.svg")))
+        self.settings = Settings(self)
+        apply_theme(self.settings.now.theme, self.settings.now.font_size)
         self.controller = Controller(self)
-        self.controller.checks_by_itself = bool(self._settings.value("check_by_itself", True, bool))
         self.panes = Panes(self.controller)
+        self.picker, self.tour = Picker(self), Tour(self.controller, self.panes)
         self.actions_on_task = TaskActions(self.controller, self.panes)
         first, last = self._own_commands()
-        self.commands = CommandSet(
-            self, [*first, *task_commands(self.controller, self.panes, self.actions_on_task), *last]
-        )
+        on_task = task_commands(self.controller, self.panes, self.actions_on_task)
+        in_editor = EditorActions(self.controller, self.panes, self.actions_on_task, self.picker).commands()
+        self.commands = CommandSet(self, [*first, *on_task, *in_editor, *last])
         auditor = self.panes.audit.auditor
-        self.search = CommandSearch(self.commands)
-        self.status = StatusBar(self.controller, [auditor.imports, auditor.rechecks])
+        self.status = StatusBar(self.controller, [auditor.imports, auditor.rechecks, self.panes.suggestions.runner])
         self._buttons: list[tuple[QPushButton, str, bool]] = []
-        self.setCentralWidget(self.panes)
+        content = column(self.tour, self.panes)
+        content.setStretch(1, 1)
+        self.setCentralWidget(panel(content))
         self.setStatusBar(self.status)
         self._add_toolbar()
         self._connect()
-        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize()))
-        if isinstance(geometry := self._settings.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-        self.controller.reported.emit()
+        self._remembering = Remembering(self, self.settings, self.controller, self.panes)
+        self._remembering.restore()
+        self._apply_settings()
 
     def open_path(self, path: Path) -> None:
         """A task, or a folder of tasks."""
@@ -62,6 +90,8 @@ class MainWindow(QMainWindow):
             return
         if self.open_task(folders[0] if folders else None) or len(folders) > 1:
             self.panes.workspace.set_tasks(path.resolve(), folders)
+        if is_example(path) and not self.settings.store.contains("toured"):
+            self.tour.show_step(0)
 
     def open_task(self, folder: Path | None) -> bool:
         if self.controller.task and self.controller.task.folder == folder:
@@ -80,7 +110,7 @@ class MainWindow(QMainWindow):
         if not self._may_stop_trial() or not self._may_leave():
             event.ignore()
             return
-        self._settings.setValue("geometry", self.saveGeometry())
+        self._remembering.save()
         self.controller.close(discard=True)
         self.panes.workspace.runner.shut_down()
         self.panes.audit.shut_down()
@@ -113,21 +143,26 @@ class MainWindow(QMainWindow):
             file("new_task", "&New Task…", self._new_task, "Ctrl+N"),
             file("open", "&Open Task or Workspace…", self._choose_folder, "Ctrl+O"),
         ]
+        settings, helping = self.settings, partial(Command, menu="&Help")
         last = [
-            file("doctor", "Show the Set-&up", self._show_doctor, starts_group=True),
+            file("settings", "Se&ttings…", partial(settings.ask, self), "Ctrl+,", starts_group=True),
             file("quit", "&Quit", self.close, "Ctrl+Q"),
             Command(
                 "check_by_itself",
                 "Check After &Every Change",
-                self._toggle_checking,
+                lambda: settings.change(check_by_itself=not self.controller.checks_by_itself),
                 menu="&Check",
                 checked=lambda: self.controller.checks_by_itself,
                 starts_group=True,
             ),
-            view("search", "Search Commands", lambda: self.search.setFocus(), "Ctrl+Shift+P"),
+            view("larger", "Larger Code", partial(settings.zoom, 1), "Ctrl++; Ctrl+=", starts_group=True),
+            view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"),
+            helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
+            helping("tour", "Take the &Tour", self._start_tour),
+            helping("doctor", "Show the Set-&up", self._show_doctor),
         ]
         for name in THEME_CHOICES:
-            choose, chosen = partial(self._set_theme, name), partial(self._has_theme, name)
+            choose, chosen = partial(settings.change, theme=name), partial(self._has_theme, name)
             last.append(
                 view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=name == "System")
             )
@@ -137,18 +172,21 @@ class MainWindow(QMainWindow):
         bar = self.addToolBar("Stages and commands")
         bar.setMovable(False)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.setIconSize(QSize(16, 16))
         bar.addWidget(self.panes.stages)
-        for command, caption in (_MARKING | {"check": "Check"}).items():
-            if command in ("mark_api", "check"):
-                bar.addSeparator()
-            action = self.commands.actions[command]
-            action.setIconText(caption)
-            action.setToolTip(f"{action.text().replace('&', '')} ({action.shortcut().toString()})")
-            bar.addAction(action)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(gap)
-        bar.addWidget(self.search)
+        for command, (caption, _) in _TOOLS.items():
+            if command in ("mark_api", "check"):
+                bar.addSeparator()
+            if command == "quick_open":
+                bar.addWidget(gap)
+            action = self.commands.actions[command]
+            action.setIconText(caption)
+            action.setIconVisibleInMenu(False)
+            action.setToolTip(f"{action.text().replace('&', '')} ({action.shortcut().toString()})")
+            bar.addAction(action)
 
     def _connect(self) -> None:
         panes, controller = self.panes, self.controller
@@ -162,8 +200,9 @@ class MainWindow(QMainWindow):
             **panes.audit.inbox.buttons,
         }
         self._buttons = [(button, command, False) for command, button in fixed.items()]
-        for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw"):
-            button = QPushButton(self.commands.actions[command].text().replace("&", ""))
+        for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw", "review"):
+            button = QPushButton(self.commands.actions[command].text().replace("&", "").removeprefix("Mark as "))
+            button.setCheckable(self.commands.actions[command].isCheckable())
             panes.inspector.add_button(button)
             self._buttons.append((button, command, True))
         for button, command, _ in self._buttons:
@@ -173,6 +212,10 @@ class MainWindow(QMainWindow):
         panes.audit.inbox.place_wanted.connect(self._go_to_task)
         self.status.cancel_button.clicked.connect(panes.audit.auditor.cancel)
         self.commands.actions["cancel"].triggered.connect(panes.audit.auditor.cancel)
+        self.status.cancel_button.clicked.connect(panes.suggestions.clear)
+        self.settings.changed.connect(self._apply_settings)
+        self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
+        panes.tabs.editor_added.connect(self._set_up_editor)
         panes.tabs.menu_opening.connect(self._extend_editor_menu)
         for signal in (
             controller.reported,
@@ -184,6 +227,7 @@ class MainWindow(QMainWindow):
             panes.findings.selectionModel().selectionChanged,
             release.obstacles.selectionModel().selectionChanged,
             panes.audit.currentChanged,
+            panes.language.messages_changed,
             panes.audit.auditor.entries_changed,
             panes.audit.auditor.imports.changed,
             panes.audit.trial.runner.changed,
@@ -196,15 +240,14 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
         for button, command, hides in self._buttons:
             (button.setVisible if hides else button.setEnabled)(actions[command].isEnabled())
+            button.setChecked(actions[command].isChecked())
         for command, label in (("undo", session and session.undo_label), ("redo", session and session.redo_label)):
             actions[command].setText(f"{command.title()} {label or ''}".strip().replace("&", "&&"))
         self.setWindowTitle(f"{session.task.id.replace('[*]', '')}[*] – {TITLE}" if session else f"{TITLE}[*]")
         self.setWindowModified(bool(session and session.unsaved.changes))
 
     def _extend_editor_menu(self, menu: QMenu) -> None:
-        menu.insertActions(
-            menu.actions()[0], [action for command, action in self.commands.actions.items() if "mark" in command]
-        )
+        menu.insertActions(menu.actions()[0], [self.commands.actions[command] for command in _IN_EDITOR_MENU])
 
     def _choose_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Open a task, or a folder of tasks"):
@@ -221,14 +264,12 @@ class MainWindow(QMainWindow):
                 workspace.set_tasks(root if joins else made, sorted([*workspace.folders, made]) if joins else [made])
                 self.panes.show_stage(Stage.SOURCE if source else Stage.AUTHOR)
 
-        is_example = root.is_relative_to(data_dir()) or not root.is_absolute()
-        dialogs.ask_new_task(self, Path.home() if is_example else root, create)
+        dialogs.ask_new_task(self, Path.home() if is_example(root) or not root.is_absolute() else root, create)
 
     def _show_doctor(self) -> None:
         def show(lines: list[str]) -> None:
             self.panes.log.appendPlainText("\n".join(lines))
-            self.panes.show_stage(Stage.VALIDATE)
-            self.panes.results.setCurrentWidget(self.panes.log)
+            self.panes.show_result(self.panes.log)
 
         def describe(_: object) -> list[str]:
             return [
@@ -239,19 +280,34 @@ class MainWindow(QMainWindow):
         if not self.controller.operations.busy:
             self.controller.operations.start("Looking at the set-up", describe, show)
 
-    def _toggle_checking(self) -> None:
-        self.controller.checks_by_itself = not self.controller.checks_by_itself
-        self._settings.setValue("check_by_itself", self.controller.checks_by_itself)
+    def _show_palette(self) -> None:
+        self.picker.ask("A command", self.commands.choices())
 
-    @property
-    def _theme(self) -> str:
-        return str(self._settings.value("theme", THEME_CHOICES[0]))
+    def _start_tour(self) -> None:
+        self.open_path(example_workspace())
+        self.tour.show_step(0)
 
     def _has_theme(self, name: str) -> bool:
-        return self._theme == name
+        return self.settings.now.theme == name
 
-    def _set_theme(self, name: str) -> None:
-        self._settings.setValue("theme", name)
-        apply_theme(name)
-        self.panes.outline.refresh(force=True)
+    def _apply_settings(self) -> None:
+        now, panes = self.settings.now, self.panes
+        apply_theme(now.theme, now.font_size)
+        self.controller.checks_by_itself = now.check_by_itself
+        panes.assistance.completes_by_itself = now.complete_by_itself
+        if panes.language.is_wanted != now.language_server:
+            panes.language.is_wanted = now.language_server
+            panes.language.restart()
+        for view in self.findChildren(CodeView):
+            view.setFont(code_font())
+        for editor in panes.tabs.editors:
+            self._set_up_editor(editor)
+            panes.overlay.show_messages(editor.path)
+        for command, (_, mark) in _TOOLS.items():
+            self.commands.actions[command].setIcon(mark.icon())
+        panes.goals.refresh()
+        panes.outline.refresh(force=True)
         self.controller.reported.emit()
+
+    def _set_up_editor(self, editor: TextEditor) -> None:
+        editor.types_symbols = self.settings.now.type_symbols and editor.path.endswith(".lean")

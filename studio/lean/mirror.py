@@ -5,14 +5,13 @@ Its lakefile has no targets, so Lake builds nothing. Imports come from the studi
 
 import shutil
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import tomlkit
 
-from studio.lean.build import Build, link_outputs
-from studio.lean.build_plan import BuildPlan, Unit
+from studio.lean.build import link_outputs
+from studio.lean.build_plan import BuildPlan
 from studio.lean.session import Lean
 from studio.task.document import digest
 from studio.task.model import CURATION, Task

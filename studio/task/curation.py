@@ -1,7 +1,9 @@
 """What the curator keeps beside a task, in `<task>.curation/`. No solver or release ever sees it."""
 
 import os
+from copy import deepcopy
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,13 @@ class Waiver:
 
 
 def read_record(task: Task) -> dict[str, Any]:
-    record: dict[str, Any] = read_valid("curation", _text(task), RECORD)
+    return deepcopy(_parsed(_text(task)))
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> dict[str, Any]:
+    """The window reads the record at every keystroke."""
+    record: dict[str, Any] = read_valid("curation", text, RECORD)
     return record
 
 

@@ -55,6 +55,10 @@ def create_task(folder: Path, *, package: str | None = None, module: str = "Core
     return read_task(task.folder)
 
 
+def is_example(folder: Path) -> bool:
+    return folder.resolve().is_relative_to((data_dir() / "examples").resolve())
+
+
 def example_workspace() -> Path:
     """The curator's own copy of the bundled tasks, made on first use."""
     folder = data_dir() / "examples"

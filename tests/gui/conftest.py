@@ -1,8 +1,10 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from studio.gui.dialogs import Form
 from studio.gui.window import MainWindow
+from studio.workspace.tasks import trust
 
 
 class Curator:
@@ -14,6 +16,31 @@ class Curator:
 
     def settle(self):
         self.qtbot.waitUntil(lambda: not self.controller.busy and not self.panes.audit.auditor.busy, timeout=240_000)
+
+    def open(self, folder, *, with_server=False):
+        self.window.settings.change(language_server=with_server)
+        trust(folder)
+        self.window.open_path(folder)
+        self.settle()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+
+    def elaborated(self, file, text=None):
+        """The file's editor, once the language server is through with it. The cursor is just after `text`."""
+        editor = self.panes.tabs.open_file(file)
+        if text:
+            self.put_cursor(file, text)
+            cursor = editor.textCursor()
+            cursor.clearSelection()
+            editor.setTextCursor(cursor)
+        self.wait(lambda: self.panes.language.is_settled(file))
+        return editor
+
+    def type(self, text):
+        for character in text:
+            key = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backspace}.get(character, character)
+            self.qtbot.keyClick(QApplication.focusWidget(), key)
 
     def run(self, command):
         action = self.window.commands.actions[command]
@@ -45,6 +72,8 @@ class Curator:
 def curator(qtbot, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
     window = MainWindow()
+    # The tests that need the language server turn it on.
+    window.settings.change(language_server=False)
     window.show()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)

@@ -1,13 +1,10 @@
 from studio.gui.dialogs import Form
 from studio.task.curation import PROOFS, pinned_inputs
-from studio.workspace.tasks import trust
 from tests.support import copy_case
 
 
 def open_case(curator, name, tmp_path):
-    trust(tmp_path)
-    curator.window.open_path(copy_case(name, tmp_path))
-    curator.settle()
+    curator.open(copy_case(name, tmp_path))
 
 
 def test_the_grid_shows_the_survivor(curator, tmp_path):

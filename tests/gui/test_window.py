@@ -121,8 +121,8 @@ def test_the_solvers_view_follows_the_mode(curator, folder):
 
 
 def test_commands_can_be_searched(curator, qtbot):
-    qtbot.keyClicks(curator.window.search, "dark th")
-    curator.window.search.returnPressed.emit()
+    curator.run("search")
+    qtbot.keyClicks(curator.window.picker.field, "drk th\r")
     assert current_theme().colour("base").lightness() < 128
 
 
@@ -140,6 +140,7 @@ def test_commands_can_be_searched(curator, qtbot):
 def test_highlighting(qtbot, path, text, word, role):
     view = CodeView(path, text)
     qtbot.addWidget(view)
+    view.show()
     block = view.document().findBlockByNumber(1)
     qtbot.waitUntil(lambda: bool(block.layout().formats()))
     at = len(block.text().partition(word)[0].encode("utf-16-le")) // 2

@@ -8,7 +8,7 @@ from studio.lean.job import Job
 from studio.release.bundle import ExportRefusedError
 from studio.task.curation import PROOFS
 from studio.task.reading import read_task
-from studio.task.saving import save_edit, write_files
+from studio.task.saving import save_edit
 from studio.workspace.audit import inbox
 from studio.workspace.audit.exchange import export_findings
 from studio.workspace.audit.importing import import_runs
@@ -18,15 +18,10 @@ from studio.workspace.checking import CheckOptions
 from studio.workspace.exporting import export_release
 from studio.workspace.history import check_and_record
 from tests.grading.support import CASES, SAMPLES, write_run
-from tests.support import IMPL, SPEC, demo_task, replaced
+from tests.support import IMPL, SPEC, demo_task, replaced, saved
 
 # No literal in the task hints at 7,433, where `rare` goes wrong, so only a solver finds it.
 RARE = "fun n => if n * n % 100003 = 47833 then 0 else n"
-
-
-def saved(task, folder):
-    write_files(folder, {path: document.data for path, document in task.files.items()})
-    return folder
 
 
 def edit(folder, file, old, new):

@@ -1,16 +1,21 @@
-"""A text view with line numbers, marks in the gutter, and shading behind the editable regions."""
+"""A text view with colours, a gutter, notes beside the code, and shading behind the editable regions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit
 
-from studio.gui.editor.highlighter import Highlighter
-from studio.gui.theme import Mark, code_font, current_theme
+from studio.editing.line_states import LineStates
+from studio.editing.structure import matching_bracket
+from studio.gui.editor.colouring import Colouring
+from studio.gui.editor.folding import Folding
+from studio.gui.editor.gutter import Gutter
+from studio.gui.editor.notes import Note, Notes, Source
+from studio.gui.theme import code_font, current_theme
 from studio.task.markers import Slot, read_markup
+from studio.task.positions import code_points, utf16_length
 
-_MARK_WIDTH = 18
 # Qt would turn these into line breaks, so private characters stand in for them on screen.
 _BREAKING, _STAND_INS = "\r\u2029\ufdd0\ufdd1", "\U0010fff0\U0010fff1\U0010fff2\U0010fff3"
 _TO_SCREEN = str.maketrans(_BREAKING, _STAND_INS)
@@ -21,13 +26,22 @@ def on_screen(text: str) -> str:
     return text.translate(_TO_SCREEN) if any(character in text for character in _BREAKING) else text
 
 
+def tinted(role: str, opacity: float) -> QTextCharFormat:
+    colour, made = current_theme().colour(role), QTextCharFormat()
+    colour.setAlphaF(opacity)
+    made.setBackground(colour)
+    return made
+
+
 class CodeView(QPlainTextEdit):
     def __init__(self, path: str, text: str, *, read_only: bool = True) -> None:
         super().__init__()
         self.path = path
         self.regions: tuple[Slot, ...] = ()
-        self._marks: dict[int, Mark] = {}
-        self._gutter = _Gutter(self)
+        self.unfinished: Sequence[tuple[int, int]] = ()  # the lines that Lean is still working on
+        self.text = LineStates()
+        self.gutter = Gutter(self)
+        self._layers: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self.setAccessibleName(path)
         self.setFont(code_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -38,11 +52,12 @@ class CodeView(QPlainTextEdit):
         if read_only:
             self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
         self.setPlainText(on_screen(text))
-        self._highlighter = Highlighter(self.document(), path, text if read_only else None)
-        self.find_regions(text)
+        self.take_in(text)
+        self.colouring = Colouring(path, self.text, is_fixed=read_only)
+        self.notes, self.folding = Notes(self.document()), Folding(self, self.text)
         self.blockCountChanged.connect(self._place_gutter)
-        self.updateRequest.connect(self._scroll_gutter)
-        self.cursorPositionChanged.connect(self.viewport().update)
+        self.updateRequest.connect(self._update_gutter)
+        self.cursorPositionChanged.connect(self._show_brackets)
         self._place_gutter()
 
     def exact_text(self) -> str:
@@ -54,28 +69,80 @@ class CodeView(QPlainTextEdit):
     def line(self) -> int:
         return self.textCursor().blockNumber() + 1
 
-    def go_to_line(self, line: int) -> None:
-        self.setTextCursor(QTextCursor(self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1)))
+    @property
+    def place(self) -> tuple[int, int]:
+        """The cursor's line and column, from 0 and in code points."""
+        cursor = self.textCursor()
+        return cursor.blockNumber(), code_points(cursor.block().text(), cursor.positionInBlock())
+
+    def cursor_at(self, start: tuple[int, int], end: tuple[int, int] | None = None) -> QTextCursor:
+        """Lines count from 0, and columns in UTF-16 units."""
+        cursor = QTextCursor(self.document())
+        for (line, column), mode in zip((start, end or start), QTextCursor.MoveMode, strict=True):
+            block = self.document().findBlockByNumber(min(max(line, 0), self.blockCount() - 1))
+            cursor.setPosition(block.position() + min(column, block.length() - 1), mode)
+        return cursor
+
+    def go_to_line(self, line: int, column: int = 0, length: int = 0) -> None:
+        self.setTextCursor(self.cursor_at((line - 1, column), (line - 1, column + length)))
         self.centerCursor()
 
-    def find_regions(self, text: str) -> None:
-        self.regions = read_markup(text).slots if self.path.endswith(".lean") else ()
+    def take_in(self, text: str) -> None:
+        """To be called with each new text."""
+        self.text.update(on_screen(text))
+        self.regions = read_markup(text).slots if self.path.endswith(".lean") and "-- !" in text else ()
         self.viewport().update()
 
-    def set_marks(self, marks: dict[int, Mark]) -> None:
-        self._marks = marks
-        self._gutter.update()
+    def in_region(self, line: int) -> bool:
+        return any(slot.start_line <= line <= slot.end_line for slot in self.regions)
+
+    def set_notes(self, source: Source, notes: Sequence[Note]) -> None:
+        self.notes.replace(source, notes)
+        self.viewport().update()
+
+    def set_layer(self, name: str, marked: Sequence[tuple[QTextCursor, QTextCharFormat]]) -> None:
+        """Formats over stretches of text, which move with it."""
+        if not marked and not self._layers.get(name):
+            return
+        self._layers[name] = [QTextEdit.ExtraSelection() for _ in marked]
+        for selection, (cursor, look) in zip(self._layers[name], marked, strict=True):
+            selection.cursor, selection.format = cursor, look
+        self.setExtraSelections([selection for layer in self._layers.values() for selection in layer])
+
+    def layer(self, name: str) -> list[QTextCursor]:
+        return [selection.cursor for selection in self._layers.get(name, ())]
+
+    def bracket_pair(self) -> list[tuple[int, int]]:
+        """The bracket beside the cursor and its partner, or nothing."""
+        line, column = self.place
+        for at in (column, column - 1) if line < len(self.text.lines) else ():
+            if at >= 0 and (other := matching_bracket(self.text, line, at)):
+                return [(row, utf16_length(self.text.lines[row][:index])) for row, index in ((line, at), other)]
+        return []
+
+    def visible_blocks(self) -> Iterator[tuple[QTextBlock, QRectF]]:
+        block = self.firstVisibleBlock()
+        top = self.blockBoundingGeometry(block).translated(self.contentOffset()).top()
+        while block.isValid() and top <= self.viewport().height():
+            if block.isVisible():
+                height = self.blockBoundingRect(block).height()
+                yield block, QRectF(0, top, self.viewport().width(), height)
+                top += height
+            block = block.next()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = current_theme()
+        theme, blocks, current = current_theme(), list(self.visible_blocks()), self.line
         with QPainter(self.viewport()) as painter:
-            for line, area in self._visible_lines():
-                area.setRight(self.viewport().width())
-                if self._in_region(line):
+            for block, area in blocks:
+                self.colouring.apply(block)
+                if self.in_region(block.blockNumber() + 1):
                     painter.fillRect(area, theme.colour("region"))
-                if line == self.line and not self.isReadOnly():
+                if block.blockNumber() + 1 == current and not self.isReadOnly():
                     painter.fillRect(area, theme.colour("current_line"))
         super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            for block, area in blocks:
+                self._paint_beside(painter, block, area)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -83,47 +150,30 @@ class CodeView(QPlainTextEdit):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_highlighter"):
-            self._highlighter.rehighlight()
+        if event.type() == QEvent.Type.FontChange and hasattr(self, "folding"):
+            self._place_gutter()
 
-    def paint_gutter(self) -> None:
-        theme, width = current_theme(), self._gutter.width()
-        with QPainter(self._gutter) as painter:
-            painter.fillRect(self._gutter.rect(), theme.colour("base"))
-            for line, area in self._visible_lines():
-                top, height = int(area.top()), int(area.height()) + 1
-                painter.setPen(theme.colour("muted"))
-                painter.drawText(QRect(0, top, width - 9, height), Qt.AlignmentFlag.AlignRight, str(line))
-                if self._in_region(line):
-                    painter.fillRect(width - 3, top, 3, height, theme.colour("good"))
-                if mark := self._marks.get(line):
-                    painter.setPen(theme.colour(mark.role))
-                    painter.drawText(QRect(0, top, _MARK_WIDTH, height), Qt.AlignmentFlag.AlignHCenter, mark.shape)
+    def _paint_beside(self, painter: QPainter, block: QTextBlock, area: QRectF) -> None:
+        note = next((note for note in self.notes.at(block.blockNumber() + 1) if note.inline), None)
+        words = " ".join(filter(None, ["⋯" * self.folding.is_folded(block), note.inline if note else ""]))
+        if words and block.layout().lineCount():
+            end = self.contentOffset().x() + block.layout().lineAt(0).naturalTextRect().right()
+            area.setLeft(end + 2 * self.fontMetrics().horizontalAdvance(" "))
+            painter.setPen(current_theme().colour(note.mark.role if note else "muted"))
+            words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()))
+            painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextSingleLine, words)
 
-    def _in_region(self, line: int) -> bool:
-        return any(slot.start_line <= line <= slot.end_line for slot in self.regions)
+    def _show_brackets(self) -> None:
+        pair = self.bracket_pair()
+        self.set_layer(
+            "brackets", [(self.cursor_at((row, at), (row, at + 1)), tinted("accent", 0.25)) for row, at in pair]
+        )
+        self.viewport().update()
 
-    def _visible_lines(self) -> Iterator[tuple[int, QRectF]]:
-        block: QTextBlock = self.firstVisibleBlock()
-        while block.isValid():
-            area = self.blockBoundingGeometry(block).translated(self.contentOffset())
-            if area.top() > self.viewport().height():
-                return
-            area.setLeft(0)
-            yield block.blockNumber() + 1, area
-            block = block.next()
-
-    def _scroll_gutter(self) -> None:
-        self._gutter.update()
+    def _update_gutter(self) -> None:
+        self.gutter.update()
 
     def _place_gutter(self) -> None:
-        width = _MARK_WIDTH + 10 + self.fontMetrics().horizontalAdvance("9" * max(2, len(str(self.blockCount()))))
+        width = self.gutter.wanted_width()
         self.setViewportMargins(width, 0, 0, 0)
-        self._gutter.setGeometry(0, self.contentsRect().top(), width, self.contentsRect().height())
-
-
-class _Gutter(QWidget):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        view = self.parentWidget()
-        if isinstance(view, CodeView):
-            view.paint_gutter()
+        self.gutter.setGeometry(0, self.contentsRect().top(), width, self.contentsRect().height())

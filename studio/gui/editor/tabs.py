@@ -1,16 +1,17 @@
 """The open files."""
 
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QTabWidget
 
-from studio.checks.findings import Severity
 from studio.errors import InputError
 from studio.gui.controller import Controller
+from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.text_editor import TextEditor
-from studio.gui.theme import Mark, finding_mark, verdict_mark
+from studio.gui.editor.verdict_notes import show_verdicts
 from studio.gui.widgets import plain_tooltip
+from studio.task.document import Document
 from studio.task.edit import Edit
 from studio.workspace.open_task import TYPING
 
@@ -18,10 +19,12 @@ from studio.workspace.open_task import TYPING
 class EditorTabs(QTabWidget):
     cursor_moved = Signal()
     menu_opening = Signal(QMenu)
+    editor_added = Signal(TextEditor)
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(documentMode=True, tabsClosable=True, movable=True)
         self._controller = controller
+        self.setAccessibleName("Open files")
         self.tabCloseRequested.connect(self.close_tab)
         self.currentChanged.connect(self.cursor_moved)
         controller.opened.connect(self._reset)
@@ -36,6 +39,35 @@ class EditorTabs(QTabWidget):
     def editor(self) -> TextEditor | None:
         current = self.currentWidget()
         return current if isinstance(current, TextEditor) else None
+
+    @property
+    def views(self) -> list[CodeView]:
+        """The editors, and the libraries' files that are open for reading."""
+        return [view for index in range(self.count()) if isinstance(view := self.widget(index), CodeView)]
+
+    @property
+    def view(self) -> CodeView | None:
+        current = self.currentWidget()
+        return current if isinstance(current, CodeView) else None
+
+    def rewrite(self, text: str, label: str) -> None:
+        """Change the current file as an undo step of its own."""
+        if editor := self.editor:
+            self._controller.change(lambda task: task.edit_to(task.with_texts({editor.path: text}), label))
+
+    def open_for_reading(self, file: Path) -> CodeView:
+        view = next((view for view in self.views if view.path == str(file)), None)
+        if view is None:
+            try:
+                view = CodeView(str(file), Document(file.read_bytes()).text)
+            except OSError as error:
+                raise InputError(f"cannot be read: {error.strerror}", str(file)) from error
+            view.cursorPositionChanged.connect(self.cursor_moved)
+            title = "/".join(file.parts[-2:]).replace("&", "&&")
+            self.setTabToolTip(self.addTab(view, f"{title} (library)"), plain_tooltip(str(file)))
+        self.setCurrentWidget(view)
+        view.setFocus()
+        return view
 
     def open_file(self, path: str, line: int | None = None, *, focus: bool = True) -> TextEditor | None:
         task = self._controller.task
@@ -68,6 +100,7 @@ class EditorTabs(QTabWidget):
         editor.typed.connect(self._typed)
         editor.cursorPositionChanged.connect(self.cursor_moved)
         editor.menu_opening.connect(self.menu_opening)
+        self.editor_added.emit(editor)
         self.setTabToolTip(self.addTab(editor, ""), plain_tooltip(path))
         self._show_titles()
         self._show_marks()
@@ -92,6 +125,7 @@ class EditorTabs(QTabWidget):
     def _follow(self, edit: Edit, origin: object) -> None:
         changes = {change.path: change.after for change in edit.changes}
         is_undone_typing = edit.label == TYPING and origin is None
+        lost_current = self.editor is not None and changes.get(self.editor.path, True) is None
         for editor in self.editors:
             if editor.path in changes and editor is not origin:
                 if document := changes[editor.path]:
@@ -100,6 +134,9 @@ class EditorTabs(QTabWidget):
                     self.close_tab(self.indexOf(editor))
         if is_undone_typing:
             self.open_file(edit.paths[0])
+        for change in edit.changes if lost_current else ():
+            if change.before is None and change.path.endswith(".lean"):
+                self.open_file(change.path)
         self._show_titles()
 
     def _show_titles(self) -> None:
@@ -109,12 +146,5 @@ class EditorTabs(QTabWidget):
             self.setTabText(self.indexOf(editor), f"{title} ●" if editor.path in unsaved else title)
 
     def _show_marks(self) -> None:
-        report = None if self._controller.is_stale else self._controller.report
-        marks: dict[str | None, dict[int, Mark]] = {}
-        for spec in report.specs if report else ():
-            marks.setdefault(spec.file, {})[spec.line or 0] = verdict_mark(spec.verdict)
-        for finding in reversed(report.findings) if report else ():
-            if finding.severity is not Severity.INFO and finding.waiver is None:
-                marks.setdefault(finding.file, {})[finding.line or 0] = finding_mark(finding)
         for editor in self.editors:
-            editor.set_marks(marks.get(editor.path, {}))
+            show_verdicts(editor, self._controller.report, stale=self._controller.is_stale)

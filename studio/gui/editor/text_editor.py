@@ -1,28 +1,50 @@
 """An editable view of one file. It keeps no undo history of its own: the task has the only one."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QTextCursor
+from bisect import bisect_left
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QMenu
 
+from studio.editing.structure import INDENT, PAIRS, comments_toggled, indent_after, indentation, shifted
 from studio.gui.editor.code_view import CodeView, on_screen
-from studio.gui.editor.highlighter import utf16_length
+from studio.gui.editor.completion_list import CompletionList
+from studio.gui.editor.symbol_input import SymbolInput
+from studio.task.positions import utf16_length
 
-_INDENT = "  "
-_WINDOW_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+_CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def _shared_length(old: str, new: str) -> int:
-    return next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    return bisect_left(range(min(len(old), len(new))), True, key=lambda index: old[: index + 1] != new[: index + 1])
 
 
 class TextEditor(CodeView):
     typed = Signal(str)
     menu_opening = Signal(QMenu)
+    character_typed = Signal(str)
+    hovered = Signal(QPoint)  # in the viewport
+    definition_wanted = Signal()
 
     def __init__(self, path: str, text: str) -> None:
         super().__init__(path, text, read_only=False)
         self._text = text
-        self.textChanged.connect(self._on_text_changed)
+        self.types_symbols = path.endswith(".lean")
+        self.symbols, self.completions = SymbolInput(self), CompletionList(self)
+        # Unlike `textChanged`, this comes before the cursor is told to have moved.
+        self.document().contentsChange.connect(self._take_in_change)
+        self.textChanged.connect(self._announce_change)
+        self._is_announced = True
 
     @property
     def selected_lines(self) -> tuple[int, int]:
@@ -39,6 +61,7 @@ class TextEditor(CodeView):
             return
         old, new = on_screen(self._text), on_screen(text)
         self._text = text
+        self.take_in(text)
         head = _shared_length(old, new)
         tail = _shared_length(old[head:][::-1], new[head:][::-1])
         line, scrolled = self.line, self.verticalScrollBar().value()
@@ -52,25 +75,97 @@ class TextEditor(CodeView):
         elif swallows_cursor:
             self.go_to_line(line)
             self.verticalScrollBar().setValue(scrolled)
-        self.find_regions(text)
+
+    def toggle_comment(self) -> None:
+        self._rewrite_lines(comments_toggled)
+
+    def shift_lines(self, *, outwards: bool) -> None:
+        self._rewrite_lines(lambda lines: shifted(lines, outwards))
+
+    def go_to_bracket(self) -> None:
+        if pair := self.bracket_pair():
+            self.setTextCursor(self.cursor_at(pair[1]))
 
     def event(self, event: QEvent) -> bool:
-        is_shortcut = event.type() == QEvent.Type.ShortcutOverride
-        if is_shortcut and isinstance(event, QKeyEvent) and any(map(event.matches, _WINDOW_KEYS)):
-            event.ignore()
-            return True
+        """The window's commands come before Qt's own keys, such as its undo."""
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and event.modifiers() & _CONTROL
+        ):
+            pressed = QKeySequence(event.keyCombination())
+            if any(pressed in action.shortcuts() for action in self.window().findChildren(QAction)):
+                self.symbols.finish()
+                event.ignore()
+                return True
         return super().event(event)
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            self.hovered.emit(event.pos())
+            return True
+        return super().viewportEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        cursor = self.textCursor()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            line = cursor.block().text()[: cursor.positionInBlock()]
-            cursor.insertText("\n" + line[: len(line) - len(line.lstrip(" "))])
+        if (self.types_symbols and self.symbols.take(event)) or self.completions.take(event):
+            return
+        key, cursor = event.key(), self.textCursor()
+        line, column = self.place
+        before, after = self.text.lines[line][:column], self.text.lines[line][column:]
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            code = self.text.code(line)[:column]
+            cursor.insertText("\n" + (indent_after(code) if code.strip() else " " * indentation(before)))
             self.ensureCursorVisible()
-        elif event.key() == Qt.Key.Key_Tab and not cursor.hasSelection():
-            cursor.insertText(_INDENT)  # Lean refuses tabs
-        elif event.key() != Qt.Key.Key_Tab:
+        elif key == Qt.Key.Key_Tab and not cursor.hasSelection():
+            cursor.insertText(INDENT)  # Lean refuses tabs
+        elif key in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self.shift_lines(outwards=key == Qt.Key.Key_Backtab)
+        elif key == Qt.Key.Key_Home and not event.modifiers() and column != indentation(before + after):
+            self.setTextCursor(self.cursor_at((line, indentation(before + after))))
+        elif cursor.hasSelection() or not self._type_in_pair(event, before, after):
             super().keyPressEvent(event)
+        if event.text() and event.text().isprintable():
+            self.character_typed.emit(event.text())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.symbols.finish()
+        self.completions.hide()
+        super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and event.modifiers() & _CONTROL:
+            self.definition_wanted.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.completions.hide()
+        super().focusOutEvent(event)
+
+    def _type_in_pair(self, event: QKeyEvent, before: str, after: str) -> bool:
+        """A bracket brings its partner, which is typed over or deleted with it."""
+        typed, following = event.text(), after[:1]
+        if typed in PAIRS and following in ("", " ", *PAIRS.values()):
+            self.insertPlainText(typed + PAIRS[typed])
+            self.moveCursor(QTextCursor.MoveOperation.PreviousCharacter)
+        elif typed == following and typed in PAIRS.values() and self._closes_enough(typed):
+            self.moveCursor(QTextCursor.MoveOperation.NextCharacter)
+        elif event.key() == Qt.Key.Key_Backspace and following and PAIRS.get(before[-1:]) == following:
+            self.textCursor().deleteChar()
+            return False
+        else:
+            return False
+        return True
+
+    def _closes_enough(self, closer: str) -> bool:
+        line = self.text.lines[self.place[0]]
+        return line.count(closer) >= sum(line.count(opener) for opener in PAIRS if PAIRS[opener] == closer)
+
+    def _rewrite_lines(self, rewrite: Callable[[list[str]], list[str]]) -> None:
+        first, last = self.selected_lines
+        old, had_selection = list(self.text.lines[first - 1 : last]), self.textCursor().hasSelection()
+        new, column = rewrite(old), self.textCursor().positionInBlock()
+        self.cursor_at((first - 1, 0), (last - 1, utf16_length(old[-1]))).insertText("\n".join(new))
+        if had_selection:
+            self.setTextCursor(self.cursor_at((first - 1, 0), (last - 1, utf16_length(new[-1]))))
+        else:
+            self.setTextCursor(self.cursor_at((first - 1, max(column + len(new[0]) - len(old[0]), 0))))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.textCursor().hasSelection():
@@ -83,9 +178,12 @@ class TextEditor(CodeView):
         self.menu_opening.emit(menu)
         menu.popup(event.globalPos())
 
-    def _on_text_changed(self) -> None:
-        text = self.exact_text()
-        if text != self._text:
-            self._text = text
-            self.find_regions(text)
-            self.typed.emit(text)
+    def _take_in_change(self) -> None:
+        if (text := self.exact_text()) != self._text:
+            self._text, self._is_announced = text, False
+            self.take_in(text)
+
+    def _announce_change(self) -> None:
+        if not self._is_announced:
+            self._is_announced = True
+            self.typed.emit(self._text)

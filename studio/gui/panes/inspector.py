@@ -5,12 +5,14 @@ from html import escape
 
 from PySide6.QtWidgets import QFrame, QPushButton, QTextBrowser, QWidget
 
-from studio.checks.findings import Finding
+from studio.checks.findings import Finding, listed
+from studio.checks.items import Item
 from studio.checks.verdicts import Mutant, SpecResult
 from studio.gui.controller import Controller
-from studio.gui.rich_text import code, muted, prose, status
-from studio.gui.theme import current_theme, finding_mark, verdict_mark
+from studio.gui.rich_text import code, hint, muted, prose, status
+from studio.gui.theme import current_theme, finding_mark, review_mark, verdict_mark
 from studio.gui.widgets import column, row
+from studio.workspace.reviewing import Review, review_of, reviews
 
 _HINT = (
     "<p>Choose a spec or a finding to see its evidence.</p>"
@@ -40,6 +42,17 @@ class Inspector(QWidget):
     def spec(self) -> SpecResult | None:
         report = self._controller.report
         return report.spec(self._spec_name) if report and self._spec_name else None
+
+    @property
+    def item(self) -> Item | None:
+        return next((item for item in self._controller.items if item.name == self._spec_name), None)
+
+    def is_reviewed(self) -> bool:
+        return self._review() is Review.CURRENT
+
+    def _review(self) -> Review:
+        task, item = self._controller.task, self.item
+        return review_of(reviews(task), item) if task and item else Review.NONE
 
     @property
     def findings(self) -> list[Finding]:
@@ -75,7 +88,7 @@ class Inspector(QWidget):
 
     def refresh(self) -> None:
         spec = self.spec
-        parts = [self._spec_html(spec)] if spec else []
+        parts = [self._spec_html(spec)] if spec else [self._api_html(self.item)] if self.item else []
         parts += [
             self._finding_html(finding, brief=spec is not None and spec.finding() == replace(finding, waiver=None))
             for finding in self.findings
@@ -98,9 +111,30 @@ class Inspector(QWidget):
             parts.append(code(spec.counterexample.describe()))
         if spec.blame:
             parts += [prose(spec.blame), code(spec.witness)]
+        if item := self.item:
+            parts += [prose(item.description) if item.description else muted("It has no description.")]
+            parts += [code(item.statement), *(hint(text) for text in item.hints), self._review_html()]
         if spec.proof:
             parts += [muted("The proof that the kernel accepted:"), code(spec.proof)]
         return "".join(parts)
+
+    def _api_html(self, api: Item) -> str:
+        specs = [item.name for item in self._controller.items if api.name in item.apis]
+        signature = api.signature
+        types = [*(each.type.text for each in signature.inputs), signature.result.text] if signature else []
+        return "".join(
+            [
+                f"<h3>{escape(api.name)}</h3>",
+                prose(api.description) if api.description else "",
+                code(" → ".join(f"({each})" if "→" in each else each for each in types)),
+                prose(f"constrained by {listed(specs, 8)}.") if specs else "",
+                self._review_html(),
+            ]
+        )
+
+    def _review_html(self) -> str:
+        review = self._review()
+        return "" if review is Review.NONE else status(review_mark(review), review)
 
     def _finding_html(self, finding: Finding, *, brief: bool) -> str:
         waiver = muted(f"Waived: {finding.waiver}") if finding.waiver else ""

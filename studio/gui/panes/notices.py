@@ -79,6 +79,7 @@ class NoticeBar(Holder):
         if task := self._controller.task:
             trust(task.folder)
             self._controller.check()
+            self._controller.lean_ready.emit()
             self.refresh()
 
     def _on_opened(self) -> None:

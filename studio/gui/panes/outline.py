@@ -1,17 +1,19 @@
 """The task's modules, with their APIs and specs, and its other files."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.checks.report import Report
 from studio.gui.controller import Controller
-from studio.gui.theme import PENDING, Mark, current_theme, verdict_mark
+from studio.gui.theme import PENDING, Mark, current_theme, review_mark, verdict_mark
 from studio.gui.widgets import plain_tooltip
 from studio.task.manifest import Module
 from studio.task.model import CURATION, Task
 from studio.task.tokens import code_tokens
+from studio.workspace.reviewing import review_of, reviews
 
 _FILES = "Files"
 _ENTRY = Qt.ItemDataRole.UserRole
@@ -53,6 +55,10 @@ class Outline(QTreeWidget):
         self.itemClicked.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), False))
         self.itemActivated.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), True))
 
+    @property
+    def current_entry(self) -> Entry | None:
+        return item.data(0, _ENTRY) if (item := self.currentItem()) else None
+
     def refresh(self, *, force: bool = False) -> None:
         task = self._controller.task
         entries = self._entries(task) if task else []
@@ -68,12 +74,16 @@ class Outline(QTreeWidget):
             for path in [*task.files, *_curation_files(task)]
             if path not in shown
         ]
+        marks = reviews(task)
+        reviewed = {
+            (item.kind, item.name): review_mark(review_of(marks, item)).shape for item in self._controller.items
+        }
         return [
-            *(self._module(module, self._controller.report) for module in modules),
+            *(self._module(module, self._controller.report, reviewed) for module in modules),
             Entry(_FILES, children=tuple(others)),
         ]
 
-    def _module(self, module: Module, report: Report | None) -> Entry:
+    def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> Entry:
         stale = self._controller.is_stale
         results = {spec.name: spec for spec in report.specs} if report else {}
         children = [Entry("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
@@ -84,6 +94,9 @@ class Outline(QTreeWidget):
             mark = verdict_mark(result.verdict, stale=stale) if result else PENDING
             note = "" if result is None else "stale" if stale else result.verdict.value
             children.append(Entry(spec.name, note, mark, module.spec, "spec"))
+        children = [
+            replace(each, note=f"{each.note} {reviewed.get((each.kind, each.title), '')}".strip()) for each in children
+        ]
         return Entry(module.name, file=module.impl or module.spec, children=tuple(children))
 
     def _fill(self, parent: QTreeWidgetItem, entries: list[Entry]) -> None:

@@ -1,0 +1,1 @@
+"""The language server, and what the editor does with it."""

@@ -1,0 +1,110 @@
+"""JSON-RPC with one server process."""
+
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import psutil
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
+
+from studio.lean import process, reaper
+from studio.lean.lsp import Unframer, framed
+
+_MEMORY_CHECK_MS = 5000
+_KEPT_ERROR_BYTES = 2000
+
+
+class Connection(QObject):
+    notified = Signal(str, object)  # also for the server's requests, which need no real answer
+    ended = Signal(str)  # not after `stop`
+
+    def __init__(self, parent: QObject, command: Sequence[str], env: Mapping[str, str], cwd: Path) -> None:
+        super().__init__(parent)
+        self.pid = 0
+        self._ids = count(1)
+        self._awaited: dict[int, Callable[[Any], object]] = {}
+        self._unframer, self._errors = Unframer(), b""
+        self._process = QProcess(self)
+        environment = QProcessEnvironment()
+        for name, value in env.items():
+            environment.insert(name, value)
+        self._process.setProcessEnvironment(environment)
+        self._process.setWorkingDirectory(str(cwd))
+        self._process.setUnixProcessParameters(QProcess.UnixProcessFlag.CreateNewSession)
+        self._process.started.connect(self._on_started)
+        self._process.readyReadStandardOutput.connect(self._read)
+        self._process.readyReadStandardError.connect(self._keep_errors)
+        self._process.finished.connect(self._on_end)
+        self._process.errorOccurred.connect(self._on_error)
+        self._process.start(command[0], command[1:])
+        watch = QTimer(self, interval=_MEMORY_CHECK_MS)
+        watch.timeout.connect(self._limit_memory)
+        watch.start()
+
+    def request(self, method: str, parameters: Any, on_result: Callable[[Any], object]) -> int:
+        """A request that fails gives None."""
+        number = next(self._ids)
+        self._awaited[number] = on_result
+        self._process.write(framed({"id": number, "method": method, "params": parameters}))
+        return number
+
+    def cancel(self, number: int) -> None:
+        if self._awaited.pop(number, None):
+            self.notify("$/cancelRequest", {"id": number})
+
+    def notify(self, method: str, parameters: Any) -> None:
+        self._process.write(framed({"method": method, "params": parameters}))
+
+    def stop(self) -> None:
+        self._process.blockSignals(True)
+        self._awaited.clear()
+        # Each file's worker has a session of its own.
+        for member in self._family():
+            with suppress(psutil.Error):
+                member.kill()
+        with suppress(ProcessLookupError, PermissionError):
+            if self.pid:
+                os.killpg(self.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.waitForFinished(2000)
+        reaper.forget(self.pid)
+        self.pid = 0
+        self.deleteLater()
+
+    def _family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).children(recursive=True) if self.pid else []
+        return []
+
+    def _limit_memory(self) -> None:
+        for member in self._family():
+            with suppress(psutil.Error):
+                if process.private_megabytes(member.pid) > process.MEMORY_LIMIT_MB:
+                    member.kill()
+
+    def _on_started(self) -> None:
+        self.pid = self._process.processId()
+        reaper.watch(self.pid)
+
+    def _read(self) -> None:
+        for message in self._unframer.feed(bytes(self._process.readAllStandardOutput().data())):
+            if "method" in message:
+                if "id" in message:
+                    self._process.write(framed({"id": message["id"], "result": None}))
+                self.notified.emit(message["method"], message.get("params"))
+            elif on_result := self._awaited.pop(message.get("id", 0), None):
+                on_result(message.get("result"))
+
+    def _keep_errors(self) -> None:
+        self._errors = (self._errors + bytes(self._process.readAllStandardError().data()))[-_KEPT_ERROR_BYTES:]
+
+    def _on_error(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.ended.emit(self._process.errorString())
+
+    def _on_end(self) -> None:
+        self.ended.emit(self._errors.decode("utf-8", "replace").strip() or "it ended unexpectedly")

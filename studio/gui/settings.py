@@ -1,0 +1,85 @@
+"""What the curator has chosen, and how they left the window."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+
+from studio.folders import data_dir
+from studio.gui.dialogs import Form
+from studio.gui.theme import THEME_CHOICES
+
+FONT_SIZES = range(6, 33)
+_SWITCHES = {
+    "check_by_itself": "Check after every change",
+    "language_server": "Run the language server",
+    "complete_by_itself": "Offer completions while typing",
+    "type_symbols": "Type symbols with a backslash",
+}
+
+
+@dataclass(frozen=True)
+class Preferences:
+    theme: str = THEME_CHOICES[0]
+    font_size: int = 10
+    check_by_itself: bool = True
+    language_server: bool = True
+    complete_by_itself: bool = True
+    type_symbols: bool = True
+
+
+class Settings(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.store = QSettings(str(data_dir() / "window.ini"), QSettings.Format.IniFormat, self)
+        stored: dict[str, Any] = {
+            each.name: self.store.value(each.name, each.default, type(each.default)) for each in fields(Preferences)
+        }
+        self.now = Preferences(**stored)
+        if self.now.font_size not in FONT_SIZES:
+            self.now = replace(self.now, font_size=Preferences.font_size)
+
+    def change(self, **values: Any) -> None:
+        self.now = replace(self.now, **values)
+        for name, value in values.items():
+            self.store.setValue(name, value)
+        self.changed.emit()
+
+    def zoom(self, step: int) -> None:
+        if self.now.font_size + step in FONT_SIZES:
+            self.change(font_size=self.now.font_size + step)
+
+    def numbers(self, key: str) -> list[int]:
+        """Empty if it is missing or damaged."""
+        words = str(self.store.value(key, "")).split()
+        return list(map(int, words)) if all(word.isdecimal() and len(word) < 8 for word in words) else []
+
+    def set_numbers(self, key: str, numbers: list[int]) -> None:
+        self.store.setValue(key, " ".join(map(str, numbers)))
+
+    def ask(self, parent: QWidget) -> None:
+        theme, size = QComboBox(), QSpinBox(minimum=FONT_SIZES[0], maximum=FONT_SIZES[-1], value=self.now.font_size)
+        theme.addItems(THEME_CHOICES)
+        theme.setCurrentText(self.now.theme)
+        boxes = {name: QCheckBox() for name in _SWITCHES}
+        for name, box in boxes.items():
+            box.setChecked(getattr(self.now, name))
+
+        def submit() -> None:
+            self.change(
+                theme=theme.currentText(),
+                font_size=size.value(),
+                **{name: box.isChecked() for name, box in boxes.items()},
+            )
+
+        shown: dict[str, QWidget] = {"Theme": theme, "Size of code, in points": size}
+        Form(
+            parent,
+            "Settings",
+            "These hold for every task.",
+            shown | {_SWITCHES[name]: box for name, box in boxes.items()},
+            submit,
+        ).open()

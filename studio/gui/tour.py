@@ -1,0 +1,93 @@
+"""A walk through the window, on the bundled example."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from studio.gui.controller import Controller
+from studio.gui.layout import Panes, Stage
+from studio.gui.widgets import button, plain_label, row
+
+
+@dataclass(frozen=True)
+class _Step:
+    text: str
+    stage: Stage
+    pane: Callable[[Panes], QWidget] = lambda panes: panes.findings
+    shows_spec: bool = False
+
+
+_STEPS = (
+    _Step(
+        "This is a task's reference code. The shaded regions are what a solver writes; the rest is frozen.",
+        Stage.AUTHOR,
+    ),
+    _Step(
+        "Each spec has its verdict in the gutter, and its evidence on the right. Try it: change a number or a sign in"
+        " one, and watch for a counterexample. Ctrl+Z takes it back.",
+        Stage.AUTHOR,
+        shows_spec=True,
+    ),
+    _Step(
+        "It is a full Lean editor: type \\to for →, hover for types, F12 for a definition. Below, call an API.",
+        Stage.AUTHOR,
+        lambda panes: panes.playground,
+    ),
+    _Step(
+        "Specs are run against wrong implementations. If one survives, Suggestions offers specs that kill it.",
+        Stage.VALIDATE,
+        lambda panes: panes.strength,
+    ),
+    _Step(
+        "The map shows which specs constrain which APIs. Ctrl+R marks one as reviewed.",
+        Stage.VALIDATE,
+        lambda panes: panes.spec_map,
+    ),
+    _Step("When solvers prove a spec false, their proofs come here, and are followed to a fix.", Stage.AUDIT),
+    _Step(
+        "Nothing is exported with a known fault. Ctrl+N starts your own task; Ctrl+Shift+P lists every command.",
+        Stage.RELEASE,
+    ),
+)
+
+
+class Tour(QFrame):
+    ended = Signal()
+
+    def __init__(self, controller: Controller, panes: Panes) -> None:
+        super().__init__()
+        self._controller = controller
+        self._panes = panes
+        self._index = 0
+        self.label = plain_label(wrap=True)
+        self._back = button("Back", lambda: self.show_step(self._index - 1))
+        self.next_button = button("Next", lambda: self.show_step(self._index + 1))
+        self.setObjectName("tour")
+        self.setStyleSheet("#tour { background: #220b62d6; border-left: 4px solid #0b62d6; }")
+        layout = row(self.label, self._back, self.next_button, button("End the Tour", self._end), margin=8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def show_step(self, index: int) -> None:
+        if index == len(_STEPS):
+            self._end()
+            return
+        step, task, self._index = _STEPS[index], self._controller.task, index
+        self.label.setText(f"{index + 1} of {len(_STEPS)}. {step.text}")
+        self._back.setEnabled(index > 0)
+        self.show()
+        self._panes.show_stage(step.stage)
+        self._panes.results.setCurrentWidget(step.pane(self._panes))
+        for module, spec in (
+            task.manifest.specs[:1] if task and not task.manifest_violations and step.stage is Stage.AUTHOR else ()
+        ):
+            self._panes.go_to(module.spec if step.shows_spec else module.impl, None)
+            self._panes.inspector.show_spec(spec.name if step.shows_spec else None)
+
+    def _end(self) -> None:
+        self.hide()
+        self._panes.show_stage(Stage.AUTHOR)
+        self.ended.emit()

@@ -1,0 +1,90 @@
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QTextBrowser,
+    QWidget,
+)
+
+from studio.gui.dialogs import Form
+from studio.gui.layout import Stage
+from studio.gui.theme import current_theme
+from studio.gui.window import MainWindow
+from studio.workspace.tasks import example_workspace
+from tests.support import copy_case
+
+SPEC, TEST = "SoundSort/Spec/Core.lean", "SoundSort/Test.lean"
+
+
+def another_window(qtbot, folder):
+    window = MainWindow()
+    qtbot.addWidget(window)
+    window.show()
+    window.open_path(folder)
+    return window
+
+
+def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path):
+    folder = copy_case("sound-sort", tmp_path)
+    curator.window.open_path(folder)
+    curator.run("settings")
+    (form,) = curator.window.findChildren(Form)
+    form.fields["Theme"].setCurrentText("Dark")
+    form.fields["Size of code, in points"].setValue(15)
+    form.fields["Type symbols with a backslash"].setChecked(False)
+    form.accept()
+    assert curator.panes.tabs.editor.font().pointSize() == 15
+    curator.run("stage_validate")
+    work = curator.panes.results.parentWidget()
+    work.moveSplitter(work.height() // 3, 1)
+    share = work.sizes()[0] / sum(work.sizes())
+    curator.run("close_tab")
+    curator.panes.tabs.open_file(TEST, 3)
+    assert curator.window.close()
+
+    panes = another_window(qtbot, folder).panes
+    editor, sizes = panes.tabs.editor, panes.results.parentWidget().sizes()
+    assert ([each.path for each in panes.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
+    assert (panes.stages.currentIndex(), editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
+    assert abs(sizes[0] / sum(sizes) - share) < 0.03
+    assert current_theme().colour("base").lightness() < 128
+
+
+def test_the_tour_starts_once_on_the_example_and_visits_the_stages(curator, qtbot):
+    curator.window.settings.change(check_by_itself=False)
+    curator.window.open_path(example_workspace())
+    tour, visited = curator.window.tour, set()
+    while tour.isVisible():
+        visited.add(curator.panes.stages.currentIndex())
+        tour.next_button.click()
+    assert visited == {Stage.AUTHOR, Stage.VALIDATE, Stage.AUDIT, Stage.RELEASE}
+    assert curator.window.close()
+    window = another_window(qtbot, example_workspace())
+    assert not window.tour.isVisible()
+    window.commands.actions["tour"].trigger()
+    assert window.tour.label.text().startswith("1 of")
+
+
+def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_path):
+    curator.window.open_path(copy_case("sound-sort", tmp_path))
+    labelled = {label.buddy() for label in curator.window.findChildren(QLabel)}
+    kinds = (QLineEdit, QComboBox, QSpinBox, QPlainTextEdit, QTextBrowser, QAbstractItemView)
+    controls = [
+        each
+        for each in curator.window.findChildren(QWidget)
+        if isinstance(each, kinds) and not isinstance(each, QHeaderView)
+    ]
+    own = [
+        each
+        for each in controls
+        if not isinstance(each.parentWidget(), QSpinBox) and not each.window().inherits("QComboBoxPrivateContainer")
+    ]
+    assert len(own) > 30
+    assert [each for each in own if not each.accessibleName() and each not in labelled] == []
+    icon = curator.window.commands.actions["check"].icon()
+    assert [icon.pixmap(QSize(16, 16), scale).width() for scale in (1, 1.5, 2, 3)] == [16, 24, 32, 48]
