@@ -18,6 +18,7 @@ class FolderField(QWidget):
     def __init__(self, hint: str) -> None:
         super().__init__()
         self.edit = QLineEdit(placeholderText=hint)
+        self.edit.setAccessibleName(hint)
         browse = button("Browse…", self._browse)
         browse.setAutoDefault(False)
         self.setLayout(row(self.edit, browse))

@@ -144,11 +144,15 @@ class Build(BuildPlan):
         )
 
 
-def link_outputs(build: Build, unit: Unit, folder: Path) -> None:
+def link_outputs(build: Build, unit: Unit, folder: Path, *, with_index: bool = False) -> None:
     """Make a built module importable from a folder."""
     stem = folder.joinpath(*name_parts(unit.module))
     stem.parent.mkdir(parents=True, exist_ok=True)
     for output in build.outputs(unit).iterdir():
         link = stem.with_name(stem.name + output.name.removeprefix(OUTPUT_STEM))
         link.unlink(missing_ok=True)
-        link.symlink_to(output)
+        # The language server ignores an index whose real path is elsewhere.
+        if output.suffix != ".ilean":
+            link.symlink_to(output)
+        elif with_index:
+            shutil.copyfile(output, link)

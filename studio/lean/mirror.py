@@ -77,7 +77,7 @@ class Mirror:
         # A module that is broken keeps its last good build, so that what imports it can still be worked on.
         for unit in build.units.values():
             if unit.built and self._linked.get(unit.module) != unit.key:
-                link_outputs(build, unit, self._library)
+                link_outputs(build, unit, self._library, with_index=True)
                 self._linked[unit.module] = unit.key
         used = build.closure(build.units[file] for file in imported)
         errors = [error for unit in used for error in unit.errors]

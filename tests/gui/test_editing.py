@@ -26,7 +26,7 @@ def editor(curator, tmp_path):
         ("\\forall x, a \\to b \\and\\not c", "∀ x, a → b ∧¬ c"),
         ("\\<>a, \\bbA", "⟨a, 𝔸⟩"),
         ("x\\1 \\le\t\\alph ", "x₁ ≤α "),
-        ("\\tp\b\bto.", "→."),
+        ("\\tim\b\bo.", "→."),
         ('"a\\n\\\\" s \\\\ t \\? ', '"a\\n\\\\" s \\ t \\? '),
         ("f (g [1]) (\b", "f (g [1]) "),
         ("theorem t : True := by\n\\. skip\ntrivial", "theorem t : True := by\n  · skip\n    trivial"),

@@ -62,7 +62,7 @@ def test_diagnostics_progress_goals_and_colours_stay_right_after_astral_letters(
     curator.wait(lambda: "2 goals" in curator.panes.goals.toPlainText())
     assert "h : 𝔸\n⊢ 1 < 2" in curator.panes.goals.toPlainText().replace("\u2028", "\n")
     curator.elaborated(IMPL, "h; decide")
-    curator.wait(lambda: curator.panes.goals.toPlainText() == "No goals")
+    curator.wait(lambda: curator.panes.goals.toPlainText() == "✓ No goals")
     assert bytes_in(folder.parent) == before
 
 

@@ -24,7 +24,7 @@ from studio.task.positions import code_points
 _COMPLETE_AFTER_LETTERS = 3
 _COMPLETE_AFTER_MS = 250
 _LONGEST_HOVER = 1500
-_CREATED = 1
+_CHANGED = 2
 
 
 def position_of(cursor: QTextCursor) -> Position:
@@ -114,7 +114,7 @@ class Assistance(QObject):
 
         def ask() -> None:
             if service.connection and service.mirror:
-                changes = [{"uri": index.as_uri(), "type": _CREATED} for index in service.mirror.indexes]
+                changes = [{"uri": index.as_uri(), "type": _CHANGED} for index in service.mirror.indexes]
                 service.connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
             self._ask("textDocument/references", at, show, context={"includeDeclaration": True})
 

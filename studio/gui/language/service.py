@@ -205,9 +205,7 @@ class LanguageService(QObject):
         about = parameters.get("textDocument", parameters)
         path = self.mirror.path_of(path_of(about["uri"])) or ""
         file = self.files.get(path)
-        # What the server says of a worker that has died has no version of ours.
-        is_fatal = any(each.get("kind") == _FATAL for each in parameters.get("processing", ()))
-        if file is None or (about.get("version") != file.version and not is_fatal):
+        if file is None or about.get("version") != file.version:
             return
         if "diagnostics" in parameters:
             file.messages = [Message.of(each) for each in parameters["diagnostics"]]
@@ -215,11 +213,14 @@ class LanguageService(QObject):
             return
         spans = [Range.of(each["range"]) for each in parameters["processing"] if each.get("kind") != _FATAL]
         file.unfinished = [(span.start.line + 1, span.end.line + 1) for span in spans]
-        if is_fatal and about.get("version") != file.version:
+        if len(spans) < len(parameters["processing"]):
             self._on_worker_crash(path, file)
         self.progress_changed.emit(path)
 
     def _on_worker_crash(self, path: str, file: OpenFile) -> None:
+        """An import that fails looks the same, but comes with an error on the first line."""
+        if any(each.severity == ERROR and each.range.start.line == 0 for each in file.messages):
+            return
         if file.restarted_at != file.version:
             self._open(path, file.imports)
             self.files[path].restarted_at = self.files[path].version
