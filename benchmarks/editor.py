@@ -67,7 +67,13 @@ class BareServer:
         toolchain = toolchain_for(read_task(folder).pinned_lean, Job())
         pipe, command = subprocess.PIPE, [toolchain.tool("lake"), "serve"]
         self.process = subprocess.Popen(
-            command, cwd=folder, env=toolchain.environment(), stdin=pipe, stdout=pipe, bufsize=0
+            command,
+            cwd=folder,
+            env=toolchain.environment(),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
         )
         self.uri, self.version, self.unframer = (folder / FILE).as_uri(), 1, Unframer()
         self.send("initialize", {"capabilities": {}}, id=1)

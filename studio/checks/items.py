@@ -1,7 +1,7 @@
 """Each API and spec as the curator reads and reviews it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -46,7 +46,7 @@ class Item:
     apis: tuple[str, ...] = ()  # those that a spec speaks of
     statement: str = ""
     hints: tuple[str, ...] = ()
-    signature: Signature | None = None
+    signature: Signature | None = field(default=None, hash=False)
 
 
 def signature_from_json(data: Mapping[str, Any]) -> Signature:

@@ -54,6 +54,7 @@ class Controller(QObject):
         self.set_up.failed.connect(self._set_up_failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
         self._wants_check = self._set_up_has_failed = False
+        self.is_typing_on = self._was_typing = False  # after the first key, the results are stale and stay so
         self._preview = SpecPreview()
         self._typed_at: tuple[str, int] | None = None  # the last place in a Spec file, until it is checked
         self._check_timer = self._timer(_TYPING_PAUSE_MS, self.check)
@@ -205,6 +206,7 @@ class Controller(QObject):
             _log.info("%s: %s", edit.label, ", ".join(edit.paths) or "nothing to change")
 
     def _on_edit(self, edit: Edit, origin: object) -> None:
+        is_typed = edit.label == TYPING and origin is not None
         if self.report and self.task and edit.label != TYPING:
             self.report = with_waivers(self.report, readable_waivers(self.task))
         self._typed_at = self._place_in_spec_file(edit) if edit.label == TYPING else None
@@ -213,8 +215,12 @@ class Controller(QObject):
         if self.checks_by_itself and (edit.changes or edit.label == "Save"):
             self.checks.cancel()
             self._check_timer.start(_TYPING_PAUSE_MS if edit.label == TYPING else 0)
+        self.is_typing_on, self._was_typing = self._was_typing and is_typed, is_typed
         self.edited.emit(edit, origin)
-        self._redraw_soon()
+        if self.is_typing_on:
+            self._redraw_timer.start(_TYPING_PAUSE_MS)
+        else:
+            self._redraw_soon()
 
     def _place_in_spec_file(self, typing: Edit) -> tuple[str, int] | None:
         change, task = typing.changes[0], self.task
@@ -245,8 +251,9 @@ class Controller(QObject):
             self.checked.emit(session.task, report)
 
     def _redraw_soon(self) -> None:
-        if not self._redraw_timer.isActive():
-            self._redraw_timer.start()
+        self._was_typing = self._was_typing and self.is_stale
+        if not 0 <= self._redraw_timer.remainingTime() <= _REDRAW_MS:
+            self._redraw_timer.start(_REDRAW_MS)
 
     def _timer(self, milliseconds: int, action: Callable[[], object]) -> QTimer:
         timer = QTimer(self, singleShot=True, interval=milliseconds)

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from studio.errors import CancelledError, StudioError
 from studio.lean.job import Job, Progress
@@ -16,14 +17,24 @@ from studio.lean.job import Job, Progress
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 _SWITCH_SECONDS = 0.0002
+_COLLECTIONS_BEFORE_A_FULL_ONE = 20_000
 
 
 @cache
 def keep_window_responsive() -> None:
     """Jobs share the interpreter with the window, which needs it back at each call from Qt."""
     sys.setswitchinterval(_SWITCH_SECONDS)
-    # Otherwise every full collection walks all the libraries' objects, with the window stopped.
+    # A full collection stops every thread. So it passes over the libraries, and waits until the curator looks away.
     gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_BEFORE_A_FULL_ONE)
+    application = QGuiApplication.instance()
+    if isinstance(application, QGuiApplication):
+        application.applicationStateChanged.connect(_collect_if_inactive)
+
+
+def _collect_if_inactive(state: Qt.ApplicationState) -> None:
+    if state != Qt.ApplicationState.ApplicationActive:
+        gc.collect()
 
 
 class Runner(QObject):

@@ -213,13 +213,13 @@ class MainWindow(QMainWindow):
         self.status.cancel_button.clicked.connect(panes.audit.auditor.cancel)
         self.commands.actions["cancel"].triggered.connect(panes.audit.auditor.cancel)
         self.status.cancel_button.clicked.connect(panes.suggestions.clear)
+        controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
         self.settings.changed.connect(self._apply_settings)
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
         panes.tabs.editor_added.connect(self._set_up_editor)
         panes.tabs.menu_opening.connect(self._extend_editor_menu)
         for signal in (
             controller.reported,
-            controller.edited,
             controller.operations.changed,
             panes.tabs.currentChanged,
             panes.stages.currentChanged,

@@ -20,6 +20,7 @@ from studio.lean.job import Job
 MEMORY_LIMIT_MB = 3500
 _POLL_SECONDS = 0.05
 _GUARD_SECONDS = 0.25
+_NICENESS = 15  # so that the window and the language server come first
 _MAX_OUTPUT_BYTES = 64 * 2**20
 _KEPT_ERROR_BYTES = 4000
 
@@ -63,6 +64,7 @@ class Child:
         except OSError as error:
             raise StudioError(f"cannot start {command[0]}: {error.strerror}") from error
         reaper.watch(self._process.pid)
+        lower_priority(self._process.pid, _NICENESS)
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._input = self._process.stdin
         self._output, self._errors, self._unsent = bytearray(), bytearray(), b""
@@ -151,6 +153,14 @@ class Child:
             self._unsent = b""
         if not self._unsent:
             self._selector.unregister(self._input)
+
+
+def lower_priority(pid: int, niceness: int) -> None:
+    """For a process that leads a session of its own."""
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + niceness)
+        # Linux may share the processor between sessions first, and only then heed the processes within each.
+        Path(f"/proc/{pid}/autogroup").write_text(str(niceness))
 
 
 def private_megabytes(pid: int) -> int:

@@ -31,8 +31,17 @@ def digest(*parts: str | bytes) -> str:
     return summary.hexdigest()
 
 
+def _first_undecoded(raw: str) -> int | None:
+    try:
+        raw.encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    return None
+
+
 def _clean(raw: str) -> str:
-    return _UNDECODED.sub("\ufffd", raw.replace("\r\n", "\n"))
+    text = raw.replace("\r\n", "\n")
+    return text if _first_undecoded(text) is None else _UNDECODED.sub("\ufffd", text)
 
 
 @dataclass(frozen=True)
@@ -62,8 +71,8 @@ class Document:
     @cached_property
     def undecodable_line(self) -> int | None:
         raw = self._decoded[2]
-        found = _UNDECODED.search(raw)
-        return line_at(raw, found.start()) if found else None
+        offset = _first_undecoded(raw)
+        return None if offset is None else line_at(raw, offset)
 
     @cached_property
     def is_text(self) -> bool:

@@ -107,11 +107,11 @@ def fill_slots(text: str, bodies: Mapping[Slot, str]) -> str:
 
 def _markers(text: str) -> Iterator[Marker]:
     skipping = False
-    for number, line in enumerate(text.split("\n"), 1):
-        stripped = line.lstrip()
+    lines = text[: text.find("\n", text.rfind("!")) + 1 or len(text)].split("\n")  # no marker comes after the last `!`
+    for number, line in [each for each in enumerate(lines, 1) if "-" in each[1]]:
         if skipping:
             skipping = "-/" not in line
-        elif stripped.startswith("/-"):
+        elif (stripped := line.lstrip()).startswith("/-"):
             skipping = "-/" not in stripped[2:]
         elif "!" in line and (found := _MARKER.search(line)):
             edge, key, solution_edge, rest = found.groups()

@@ -40,6 +40,7 @@ _TOKEN = re.compile(
 )
 _COMMENT_EDGE = re.compile(r"/-|-/")
 _INTERPOLATION_EDGE = re.compile(r'\\.|["{}]', re.DOTALL)
+_LONG_TEXT = 20_000
 _HEADER_WORDS = ("module", "prelude", "public", "meta")
 
 
@@ -47,9 +48,16 @@ def is_name(text: str) -> bool:
     return _NAME.fullmatch(text) is not None
 
 
-@lru_cache(maxsize=256)
 def tokenize(text: str) -> tuple[Token, ...]:
+    return (_of_long_text if len(text) > _LONG_TEXT else _of_short_text)(text)
+
+
+def _all_tokens(text: str) -> tuple[Token, ...]:
     return tuple(tokenize_once(text))
+
+
+# Each pause in typing makes another version of a file, and a long one has megabytes of tokens.
+_of_short_text, _of_long_text = lru_cache(maxsize=128)(_all_tokens), lru_cache(maxsize=6)(_all_tokens)
 
 
 def code_tokens(text: str) -> list[Token]:

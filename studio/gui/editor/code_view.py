@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit
 
@@ -97,8 +97,9 @@ class CodeView(QPlainTextEdit):
         return any(slot.start_line <= line <= slot.end_line for slot in self.regions)
 
     def set_notes(self, source: Source, notes: Sequence[Note]) -> None:
-        self.notes.replace(source, notes)
-        self.viewport().update()
+        if notes or self.notes.of(source):
+            self.notes.replace(source, notes)
+            self.viewport().update()
 
     def set_layer(self, name: str, marked: Sequence[tuple[QTextCursor, QTextCharFormat]]) -> None:
         """Formats over stretches of text, which move with it."""
@@ -120,21 +121,23 @@ class CodeView(QPlainTextEdit):
                 return [(row, utf16_length(self.text.lines[row][:index])) for row, index in ((line, at), other)]
         return []
 
-    def visible_blocks(self) -> Iterator[tuple[QTextBlock, QRectF]]:
-        block = self.firstVisibleBlock()
+    def visible_blocks(self, within: QRect | None = None) -> Iterator[tuple[QTextBlock, QRectF]]:
+        within = within or self.viewport().rect()
+        block, width, first, last = self.firstVisibleBlock(), self.viewport().width(), within.top(), within.bottom()
         top = self.blockBoundingGeometry(block).translated(self.contentOffset()).top()
-        while block.isValid() and top <= self.viewport().height():
+        while block.isValid() and top <= last:
             if block.isVisible():
                 height = self.blockBoundingRect(block).height()
-                yield block, QRectF(0, top, self.viewport().width(), height)
+                if top + height > first:
+                    yield block, QRectF(0, top, width, height)
                 top += height
             block = block.next()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, blocks, current = current_theme(), list(self.visible_blocks()), self.line
+        theme, blocks, current = current_theme(), list(self.visible_blocks(event.rect())), self.line
         with QPainter(self.viewport()) as painter:
             for block, area in blocks:
-                self.colouring.apply(block)
+                self.colouring.apply(block, theme)
                 if self.in_region(block.blockNumber() + 1):
                     painter.fillRect(area, theme.colour("region"))
                 if block.blockNumber() + 1 == current and not self.isReadOnly():
@@ -170,8 +173,8 @@ class CodeView(QPlainTextEdit):
         )
         self.viewport().update()
 
-    def _update_gutter(self) -> None:
-        self.gutter.update()
+    def _update_gutter(self, area: QRect) -> None:
+        self.gutter.update(0, area.top(), self.gutter.width(), area.height())
 
     def _place_gutter(self) -> None:
         width = self.gutter.wanted_width()

@@ -1,13 +1,14 @@
 """Syntax colours for the lines on screen: Pygments, under what the language server knows."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, String, _TokenType, is_token_subtype
-from PySide6.QtGui import QTextBlock, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QColor, QTextBlock, QTextCharFormat, QTextLayout
 
 from studio.editing.line_states import LONGEST_LINE, LineStates, code_of, scan
 from studio.gui.editor.lexers import lexer_for
-from studio.gui.theme import current_theme
+from studio.gui.theme import Theme
 from studio.task.positions import utf16_length
 from studio.task.tokens import Kind
 
@@ -60,8 +61,8 @@ class Colouring:
             if line < len(self._text.lines)
         }
 
-    def apply(self, block: QTextBlock) -> None:
-        number, theme = block.blockNumber(), current_theme()
+    def apply(self, block: QTextBlock, theme: Theme) -> None:
+        number = block.blockNumber()
         line = self._text.lines[number] if number < len(self._text.lines) else ""
         state = self._text.state(number) if self._is_lean else 0
         semantic = () if state else self._semantic.get(line, ())
@@ -75,7 +76,7 @@ class Colouring:
         ranges = []
         for start, length, role in (*runs, *semantic):
             ranges.append(QTextLayout.FormatRange())
-            ranges[-1].start, ranges[-1].length, ranges[-1].format = start, length, _coloured(role)
+            ranges[-1].start, ranges[-1].length, ranges[-1].format = start, length, _coloured(getattr(theme, role))
         block.setUserState(key)
         block.layout().setFormats(ranges)
 
@@ -106,7 +107,8 @@ class Colouring:
         return lines
 
 
-def _coloured(role: str) -> QTextCharFormat:
+@cache
+def _coloured(colour: str) -> QTextCharFormat:
     made = QTextCharFormat()
-    made.setForeground(current_theme().colour(role))
+    made.setForeground(QColor(colour))
     return made

@@ -30,7 +30,7 @@ class Gutter(QWidget):
         with QPainter(self) as painter:
             painter.setFont(view.font())
             painter.fillRect(self.rect(), theme.colour("base"))
-            for block, area in view.visible_blocks():
+            for block, area in view.visible_blocks(event.rect()):
                 line, top, height = block.blockNumber() + 1, int(area.top()), int(area.height()) + 1
                 painter.setPen(theme.colour("muted"))
                 painter.drawText(QRect(0, top, right - _FOLD, height), Qt.AlignmentFlag.AlignRight, str(line))

@@ -16,6 +16,7 @@ from studio.lean.lsp import Unframer, framed
 
 _MEMORY_CHECK_MS = 5000
 _KEPT_ERROR_BYTES = 2000
+_NICENESS = 10  # after the window, and before checks
 
 
 class Connection(QObject):
@@ -42,7 +43,7 @@ class Connection(QObject):
         self._process.errorOccurred.connect(self._on_error)
         self._process.start(command[0], command[1:])
         watch = QTimer(self, interval=_MEMORY_CHECK_MS)
-        watch.timeout.connect(self._limit_memory)
+        watch.timeout.connect(self._restrain)
         watch.start()
 
     def request(self, method: str, parameters: Any, on_result: Callable[[Any], object]) -> int:
@@ -80,15 +81,18 @@ class Connection(QObject):
             return psutil.Process(self.pid).children(recursive=True) if self.pid else []
         return []
 
-    def _limit_memory(self) -> None:
+    def _restrain(self) -> None:
         for member in self._family():
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError):
+                if os.getsid(member.pid) == member.pid:
+                    process.lower_priority(member.pid, _NICENESS)
                 if process.private_megabytes(member.pid) > process.MEMORY_LIMIT_MB:
                     member.kill()
 
     def _on_started(self) -> None:
         self.pid = self._process.processId()
         reaper.watch(self.pid)
+        process.lower_priority(self.pid, _NICENESS)
 
     def _read(self) -> None:
         for message in self._unframer.feed(bytes(self._process.readAllStandardOutput().data())):

@@ -34,6 +34,7 @@ class _Drawing(QWidget):
         self._controller = controller
         self._rows: dict[Item, float] = {}
         self.links: list[tuple[Item, Item]] = []  # API, spec
+        self._items: tuple[Item, ...] = ()
         self._chosen = ""
         controller.reported.connect(self._refresh)
 
@@ -113,7 +114,10 @@ class _Drawing(QWidget):
 
     def _refresh(self) -> None:
         """Specs keep their order. An API sits level with the middle of its specs, where there is room."""
-        items = self._controller.items
+        self.update()
+        if self._controller.items == self._items:
+            return
+        items = self._items = self._controller.items
         specs, apis = ([item for item in items if item.kind == kind] for kind in ("spec", "api"))
         self.links = [(api, spec) for spec in specs for api in apis if api.name in spec.apis]
         rows: dict[Item, float] = {spec: index for index, spec in enumerate(specs)}
@@ -127,4 +131,3 @@ class _Drawing(QWidget):
             free = self._rows[api] + 1
         self._rows |= rows
         self.setMinimumHeight(int(max((self.box(item).bottom() for item in self._rows), default=0)) + _MARGIN)
-        self.update()
