@@ -13,6 +13,7 @@ from studio.folders import data_dir
 from studio.grading.schedule import SlotId
 from studio.grading.submission import pasted
 from studio.gui.layout import Stage
+from studio.gui.runner import Runner
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.task.manifest import Mode
@@ -48,11 +49,32 @@ SOLUTION = [
 
 
 def settle(window: MainWindow) -> None:
-    audit = window.panes.audit
-    while window.controller.busy or audit.auditor.busy or audit.trial.runner.busy or audit.scores.runner.busy:
+    language = window.panes.language
+    while (
+        window.controller.busy
+        or any(runner.busy for runner in window.findChildren(Runner))
+        or not language.is_settled(window.panes.tabs.editor.path)
+    ):
         QApplication.processEvents()
         QApplication.instance().thread().msleep(10)
-    QTest.qWait(300)
+    QTest.qWait(700)
+
+
+def capture_proof_bench(window: MainWindow, folder: Path) -> None:
+    panes, session = window.panes, window.controller.session
+    panes.inspector.show_spec("spec_differences_length")
+    window.commands.actions["write_proof"].trigger()
+    editor = panes.tabs.editor
+    editor.insertPlainText("intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
+    panes.results.setCurrentWidget(panes.suggestions)
+    settle(window)
+    panes.suggestions.apis.choose("differences")
+    panes.suggestions.suggest()
+    settle(window)
+    window.grab().save(str(folder / "bench.png"))
+    while session.undo():
+        pass
+    panes.results.setCurrentWidget(panes.findings)
 
 
 def capture_audit(window: MainWindow, folder: Path) -> None:
@@ -87,6 +109,7 @@ def capture(folder: Path) -> None:
     window.resize(1280, 800)
     window.show()
     window.open_path(example_workspace())
+    window.tour.hide()
     panes, actions = window.panes, window.commands.actions
     settle(window)
     panes.go_to("ColumnCodec/Impl/Runs.lean", 28)
@@ -94,6 +117,7 @@ def capture(folder: Path) -> None:
     actions["theme_dark"].trigger()
     settle(window)
     window.grab().save(str(folder / "author.png"))
+    capture_proof_bench(window, folder)
     # An off-by-one in a premise, for the checks to find.
     session = window.controller.session
     session.type_text(SPECS, session.task.text(SPECS).replace("n < 128 →", "n ≤ 128 →"))
@@ -117,6 +141,12 @@ def capture(folder: Path) -> None:
     panes.results.setCurrentWidget(panes.strength)
     settle(window)
     window.grab().save(str(folder / "strength.png"))
+    panes.show_result(panes.spec_map)
+    panes.spec_map.drawing.choose(window.controller.report.item("expand"))
+    actions["review"].trigger()
+    settle(window)
+    window.grab().save(str(folder / "map.png"))
+    session.undo()
     session.undo()
     window.close()
 

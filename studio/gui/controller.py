@@ -219,6 +219,7 @@ class Controller(QObject):
         self.edited.emit(edit, origin)
         if self.is_typing_on:
             self._redraw_timer.start(_TYPING_PAUSE_MS)
+            self._watch_timer.start()
         else:
             self._redraw_soon()
 

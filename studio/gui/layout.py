@@ -5,7 +5,7 @@ from enum import IntEnum
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QTabWidget, QWidget
 
-from studio.checks.findings import Finding, Severity
+from studio.checks.findings import Code, Finding, Severity
 from studio.checks.items import Item
 from studio.checks.verdicts import SpecResult
 from studio.editing.search import Hit
@@ -45,7 +45,7 @@ class Stage(IntEnum):
 # How each splitter divides its room, until the curator moves it.
 _SHARES = {
     "side": [21, 79],
-    "beside_editor": [35, 65],
+    "beside_editor": [48, 52],
     "source_across": [45, 55, 0],
     "source_down": [80, 20],
     "author_across": [0, 66, 34],
@@ -70,7 +70,8 @@ class Panes(QWidget):
         self.language, self.find_bar = LanguageService(controller), FindBar(self.tabs)
         self.overlay, self.goals = Overlay(self.language, self.tabs), GoalPane(self.language, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
-        self.audit, self.release = AuditPage(controller), ReleasePage(controller)
+        self.audit = AuditPage(controller)
+        self.release = ReleasePage(controller, self.audit.auditor)
         self._add_results(controller)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._beside_editor = splitter(down, (self.goals, 1), (self.inspector, 1))
@@ -144,6 +145,9 @@ class Panes(QWidget):
             self.tabs.open_file(file, line, focus=focus)
 
     def show_finding(self, finding: Finding, focus: bool = False) -> None:
+        if finding.code is Code.AUDIT_OPEN:
+            self.show_stage(Stage.AUDIT)
+            return
         self.go_to(finding.file, finding.line, focus)
         self.inspector.show_finding(finding)
 

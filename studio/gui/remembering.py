@@ -10,6 +10,8 @@ from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
 from studio.gui.settings import Settings
 
+_FRAME = QSize(8, 40)  # what a window manager may add
+
 
 class Remembering(QObject):
     def __init__(self, window: QMainWindow, settings: Settings, controller: Controller, panes: Panes) -> None:
@@ -23,7 +25,8 @@ class Remembering(QObject):
 
     def restore(self) -> None:
         window, settings = self._window, self._settings
-        window.resize(QSize(1280, 800).boundedTo(window.screen().availableSize()))
+        room = window.screen().availableSize() - _FRAME
+        window.resize(QSize(1500, 950).boundedTo(room))
         if isinstance(geometry := settings.store.value("geometry"), QByteArray):
             window.restoreGeometry(geometry)
         for key, default in self._panes.shares.items():

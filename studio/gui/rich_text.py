@@ -41,7 +41,7 @@ def lean_doc(markdown: str) -> str:
     paragraphs = (
         [code(piece.strip("\n"))]
         if index % 2
-        else [prose(each.strip("*\n ")) for each in re.split(r"\n\n|\*\*\*", piece) if each.strip()]
+        else [prose(each.strip("*\n ")) for each in re.split(r"\n\n|\*\*\*|\n *[*-] ", piece) if each.strip()]
         for index, piece in enumerate(pieces)
     )
     return "".join(html for each in paragraphs for html in each)

@@ -70,6 +70,7 @@ class Tour(QFrame):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
+        controller.opened.connect(self._end_if_showing)
 
     def show_step(self, index: int) -> None:
         if index == len(_STEPS):
@@ -86,6 +87,10 @@ class Tour(QFrame):
         ):
             self._panes.go_to(module.spec if step.shows_spec else module.impl, None)
             self._panes.inspector.show_spec(spec.name if step.shows_spec else None)
+
+    def _end_if_showing(self) -> None:
+        if not self.isHidden():
+            self._end()
 
     def _end(self) -> None:
         self.hide()

@@ -201,7 +201,9 @@ class MainWindow(QMainWindow):
         }
         self._buttons = [(button, command, False) for command, button in fixed.items()]
         for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw", "review"):
-            button = QPushButton(self.commands.actions[command].text().replace("&", "").removeprefix("Mark as "))
+            button = QPushButton(
+                self.commands.actions[command].text().replace("&", "").replace("Mark as Reviewed", "Review")
+            )
             button.setCheckable(self.commands.actions[command].isCheckable())
             panes.inspector.add_button(button)
             self._buttons.append((button, command, True))

@@ -13,6 +13,7 @@ from studio.task.model import Task
 from studio.task.render import solver_files
 from studio.task.saving import new_folder, require_unused, write_files
 from studio.workspace.audit.blocking import audit_blockers
+from studio.workspace.audit.inbox import entries
 from studio.workspace.audit.recheck import recheck_task
 from studio.workspace.checking import CheckOptions
 from studio.workspace.history import check_and_record, record_export
@@ -55,4 +56,4 @@ def _with_audit(task: Task, report: Report, job: Job) -> Report:
     if task.manifest_violations:
         return report
     recheck_task(task, job, report)
-    return replace(report, findings=(*report.findings, *audit_blockers(task, report)))
+    return replace(report, findings=(*report.findings, *audit_blockers(entries(task.folder), report)))

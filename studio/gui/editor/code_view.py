@@ -99,6 +99,7 @@ class CodeView(QPlainTextEdit):
     def set_notes(self, source: Source, notes: Sequence[Note]) -> None:
         if notes or self.notes.of(source):
             self.notes.replace(source, notes)
+            self.gutter.update()
             self.viewport().update()
 
     def set_layer(self, name: str, marked: Sequence[tuple[QTextCursor, QTextCharFormat]]) -> None:
@@ -163,8 +164,10 @@ class CodeView(QPlainTextEdit):
             end = self.contentOffset().x() + block.layout().lineAt(0).naturalTextRect().right()
             area.setLeft(end + 2 * self.fontMetrics().horizontalAdvance(" "))
             painter.setPen(current_theme().colour(note.mark.role if note else "muted"))
-            words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()))
-            painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextSingleLine, words)
+            words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 8)
+            area.setWidth(self.fontMetrics().horizontalAdvance(words) + 8)
+            painter.fillRect(area, tinted(note.mark.role if note else "muted", 0.12).background())
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, words)
 
     def _show_brackets(self) -> None:
         pair = self.bracket_pair()
@@ -173,8 +176,8 @@ class CodeView(QPlainTextEdit):
         )
         self.viewport().update()
 
-    def _update_gutter(self, area: QRect) -> None:
-        self.gutter.update(0, area.top(), self.gutter.width(), area.height())
+    def _update_gutter(self, area: QRect, scrolled: int) -> None:
+        self.gutter.update(self.gutter.rect() if scrolled else QRect(0, area.top(), self.gutter.width(), area.height()))
 
     def _place_gutter(self) -> None:
         width = self.gutter.wanted_width()

@@ -90,7 +90,8 @@ class Colouring:
                 yield start, end - start, "muted" if kind is Kind.COMMENT else "string"
             line = code_of(line, state)
         for start, token_type, value in self._lexer.get_tokens_unprocessed(line + "\n"):
-            if role := _role(token_type):
+            # In small type, Lean's angle brackets are hard to tell from round ones.
+            if role := "keyword" if value in ("⟨", "⟩") else _role(token_type):
                 yield start, len(value), role
 
     def _lex_whole(self, text: str) -> list[list[Run]]:

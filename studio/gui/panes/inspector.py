@@ -109,11 +109,11 @@ class Inspector(QWidget):
             parts.append(prose(spec.reason))
         if spec.counterexample:
             parts.append(code(spec.counterexample.describe()))
+        if item := self.item:
+            parts += [*map(hint, item.hints), prose(item.description) if item.description else muted("No description.")]
+            parts += [code(item.statement), self._review_html()]
         if spec.blame:
             parts += [prose(spec.blame), code(spec.witness)]
-        if item := self.item:
-            parts += [prose(item.description) if item.description else muted("It has no description.")]
-            parts += [code(item.statement), *(hint(text) for text in item.hints), self._review_html()]
         if spec.proof:
             parts += [muted("The proof that the kernel accepted:"), code(spec.proof)]
         return "".join(parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from textwrap import shorten
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
@@ -14,7 +15,7 @@ from studio.gui.widgets import Holder, button, plain_label, row
 from studio.workspace.tasks import trust
 
 Choices = dict[str, Callable[[], object]]
-_LONGEST_NOTICE = 600
+_LONGEST_NOTICE = 400
 
 
 class NoticeBar(Holder):
@@ -47,7 +48,9 @@ class NoticeBar(Holder):
         strip.setObjectName("notice")
         strip.setStyleSheet(f"#notice {{ background: #28d9a400; border-left: 4px solid {current_theme().caution}; }}")
         layout = row(
-            plain_label(text[:_LONGEST_NOTICE], wrap=True), *(button(*choice) for choice in choices.items()), margin=8
+            plain_label(shorten(text, _LONGEST_NOTICE, placeholder=" …"), wrap=True),
+            *(button(*choice) for choice in choices.items()),
+            margin=8,
         )
         layout.setStretch(0, 1)
         strip.setLayout(layout)

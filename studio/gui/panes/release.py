@@ -1,19 +1,23 @@
 """The Release stage: what stands in the way of an export, and the export itself."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
 from studio.checks.findings import counted
+from studio.gui.audit.auditor import Auditor
 from studio.gui.controller import Controller
 from studio.gui.dialogs import FolderField
 from studio.gui.panes.results import FINDING_COLUMNS, finding_row
 from studio.gui.widgets import Table, column, plain_label, row
+from studio.workspace.audit.blocking import audit_blockers
 
 
 class ReleasePage(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, auditor: Auditor) -> None:
         super().__init__()
+        self._auditor = auditor
         self._controller = controller
         self.headline = plain_label()
         font = self.headline.font()
@@ -30,8 +34,8 @@ class ReleasePage(QWidget):
         self.outcome = plain_label(wrap=True)
         form = QFormLayout()
         form.setSpacing(8)
-        form.addRow("&Version", self.version)
-        form.addRow("&Folder", self.destination)
+        form.addRow("Versio&n", self.version)
+        form.addRow("Fol&der", self.destination)
         form.addRow("", self.whole_workspace)
         waiving, exporting = row(self.waive_button, self.withdraw_button, None), row(self.export_button, self.outcome)
         exporting.setStretch(1, 1)
@@ -40,6 +44,7 @@ class ReleasePage(QWidget):
         )
         controller.opened.connect(self._suggest_folder)
         controller.reported.connect(self.refresh)
+        auditor.entries_changed.connect(self.refresh)
 
     @property
     def folder(self) -> Path | None:
@@ -47,8 +52,11 @@ class ReleasePage(QWidget):
 
     def refresh(self) -> None:
         report, stale = self._controller.report, self._controller.is_stale
+        if report and (task := self._controller.task):
+            audited = audit_blockers((each for each in self._auditor.entries if each.folder == task.folder), report)
+            report = replace(report, findings=(*report.findings, *audited))
         findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
-        hint = "An error, or a spec whose verdict is unknown, would be listed here until it is mended or waived."
+        hint = "An error, an unknown verdict or an open audit finding would be listed here until it is dealt with."
         self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)
         self._summary.setText(f"{report.task_id}: {report.summary}. {report.satisfiable.sentence}" if report else "")
         if report and report.blockers and not stale:

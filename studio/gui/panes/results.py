@@ -43,6 +43,7 @@ class FindingsTable(Table):
         super().__init__("Findings", FINDING_COLUMNS)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._controller = controller
+        controller.checks.changed.connect(lambda: None if self.rows else self.refresh())
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:

@@ -67,7 +67,7 @@ class _Drawing(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for item in self._rows:
             if self.box(item).contains(event.position()):
-                self._choose(item)
+                self.choose(item)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
@@ -76,9 +76,9 @@ class _Drawing(QWidget):
             super().keyPressEvent(event)
             return
         current = next((index for index, item in enumerate(items) if item.lean_name == self._chosen), -1)
-        self._choose(items[(current + steps[event.key()]) % len(items)])
+        self.choose(items[(current + steps[event.key()]) % len(items)])
 
-    def _choose(self, item: Item) -> None:
+    def choose(self, item: Item) -> None:
         self._chosen = item.lean_name
         self.update()
         self.item_chosen.emit(item)

@@ -1,18 +1,17 @@
 """The findings that stand in the way of an export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from studio.checks.findings import Code, Finding
 from studio.checks.report import Report
-from studio.task.model import Task
-from studio.workspace.audit.inbox import NEEDS_ATTENTION, State, entries
+from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry, State
 
 _SAME_FAULT = (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE, Code.SPEC_CONFLICT)
 
 
-def audit_blockers(task: Task, report: Report) -> Iterator[Finding]:
+def audit_blockers(entries: Iterable[Entry], report: Report) -> Iterator[Finding]:
     """A fault that the check reports too is mended or waived there."""
-    for entry in entries(task.folder):
+    for entry in entries:
         covering = _SAME_FAULT if entry.state is State.OPEN else (*_SAME_FAULT, Code.SPEC_UNKNOWN, Code.SPEC_VACUOUS)
         is_reported = any(each.code in covering and each.subject in entry.specs for each in report.findings)
         if entry.state in NEEDS_ATTENTION and not is_reported:
