@@ -45,7 +45,7 @@ class Stage(IntEnum):
 # How each splitter divides its room, until the curator moves it.
 _SHARES = {
     "side": [21, 79],
-    "beside_editor": [48, 52],
+    "beside_editor": [42, 58],
     "source_across": [45, 55, 0],
     "source_down": [80, 20],
     "author_across": [0, 66, 34],

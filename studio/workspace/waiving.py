@@ -9,7 +9,8 @@ from studio.task.edit import Edit
 from studio.task.model import Task
 
 # Without a manifest there is nothing to export, and without the record nowhere to keep a waiver.
-_UNWAIVABLE = (Code.MANIFEST_INVALID, Code.CURATION_INVALID)
+# An audit finding is triaged instead.
+_UNWAIVABLE = (Code.MANIFEST_INVALID, Code.CURATION_INVALID, Code.AUDIT_OPEN)
 
 
 def is_waivable(finding: Finding) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from studio.task.schema import validator
-from tests.support import CASES, bytes_in, copy_case
+from tests.support import CASES, bytes_in, copy_case, demo_task, saved
 
 
 def test_from_an_empty_folder_to_a_release(studio):
@@ -66,3 +66,22 @@ def test_a_bad_call_says_why(studio, arguments, status, cause):
 
 def test_doctor_names_the_lean_in_use(studio):
     assert "4.33.0" in studio("doctor").out
+
+
+def test_suggest_call_review_and_rename(studio):
+    apis = {
+        "encode": ("Int → Bool × Nat", "fun n => (n < 0, n.natAbs)"),
+        "decode": ("Bool × Nat → Option Int", "fun (sign, n) => some (if sign then -n else n)"),
+        "negative": ("Int → Bool", "fun n => n < 0"),
+        "first": ("Bool × Nat → Bool", "(·.1)"),
+    }
+    saved(demo_task(apis, {}), Path("demo").resolve())
+    found = json.loads(studio("suggest", "demo", "encode", "--json", "--add", "1").out)["suggestions"]
+    assert found[0]["statement"] == "∀ (x : Int), impl.demo.decode (impl.demo.encode x) = some x"
+    assert "`encode`, then `first`" in studio("suggest", "demo", "negative").out
+    assert studio("call", "demo", "encode", "-3", "--pin").out == "(true, 3)\n"
+    assert "give a value for each of: Int" in studio("call", "demo", "encode", status=1).err
+    studio("rename", "demo", "encode", "pack")
+    assert "#guard Demo.pack (-3) == (true, 3)" in Path("demo/Demo/Test.lean").read_text()
+    assert "api  pack  reviewed" in studio("review", "demo", "pack").out
+    assert "is taken" in studio("rename", "demo", "pack", "decode", status=1).err

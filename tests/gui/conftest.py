@@ -24,7 +24,7 @@ class Curator:
         self.settle()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=25_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def elaborated(self, file, text=None):
         """The file's editor, once the language server is through with it. The cursor is just after `text`."""

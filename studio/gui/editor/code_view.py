@@ -165,7 +165,7 @@ class CodeView(QPlainTextEdit):
             area.setLeft(end + 2 * self.fontMetrics().horizontalAdvance(" "))
             painter.setPen(current_theme().colour(note.mark.role if note else "muted"))
             words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 8)
-            area.setWidth(self.fontMetrics().horizontalAdvance(words) + 8)
+            area.setWidth(self.fontMetrics().horizontalAdvance(words) + 8 * bool(words))
             painter.fillRect(area, tinted(note.mark.role if note else "muted", 0.12).background())
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, words)
 

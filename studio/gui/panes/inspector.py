@@ -1,5 +1,6 @@
 """The evidence for one spec or finding, and what can be done about it."""
 
+import re
 from dataclasses import replace
 from html import escape
 
@@ -14,6 +15,7 @@ from studio.gui.theme import current_theme, finding_mark, review_mark, verdict_m
 from studio.gui.widgets import column, row
 from studio.workspace.reviewing import Review, review_of, reviews
 
+_ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")  # an API is shown by its name alone, as in a counterexample
 _HINT = (
     "<p>Choose a spec or a finding to see its evidence.</p>"
     "<p>To build a task, write ordinary Lean, put the cursor in a declaration, and mark it:</p>"
@@ -93,6 +95,8 @@ class Inspector(QWidget):
             self._finding_html(finding, brief=spec is not None and spec.finding() == replace(finding, waiver=None))
             for finding in self.findings
         ]
+        if spec and spec.proof:
+            parts += [muted(f"The proof that it is {spec.verdict}, which the kernel accepted:"), code(spec.proof)]
         if parts and self._controller.is_stale:
             parts.insert(0, muted("Stale: the task has changed since this was checked."))
         page = "".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>"
@@ -111,11 +115,9 @@ class Inspector(QWidget):
             parts.append(code(spec.counterexample.describe()))
         if item := self.item:
             parts += [*map(hint, item.hints), prose(item.description) if item.description else muted("No description.")]
-            parts += [code(item.statement), self._review_html()]
+            parts += [code(_ROUTE.sub("", item.statement)), self._review_html()]
         if spec.blame:
             parts += [prose(spec.blame), code(spec.witness)]
-        if spec.proof:
-            parts += [muted("The proof that the kernel accepted:"), code(spec.proof)]
         return "".join(parts)
 
     def _api_html(self, api: Item) -> str:
