@@ -14,6 +14,7 @@ from studio.grading.lemmas import LemmaGraph, lemma_graph
 from studio.grading.report import Grade, Status, grade_to_json
 from studio.grading.runs import RunFiles
 from studio.grading.scores import Scores, score, scores_to_json
+from studio.lean.build import MODULE_SECONDS
 from studio.workspace.grading import grade_submission, runs_to_score
 from studio.workspace.tasks import open_one
 
@@ -29,11 +30,12 @@ def grade(
     mode: ModeOption,
     as_json: JsonOption = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write report.json and report.md here.")] = None,
+    limit: Annotated[float, typer.Option(min=1, metavar="SECONDS", help="For each file.")] = MODULE_SECONDS,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Grade a submission: paste its slots into a clean copy, compile it in a sandbox, and replay it in the kernel."""
     with terminal_job() as job:
-        graded = grade_submission(open_one(path, workspace), submission, mode, job, out)
+        graded = grade_submission(open_one(path, workspace), submission, mode, job, out, limit)
     print_grade(graded, as_json)
 
 

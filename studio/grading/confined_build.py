@@ -20,9 +20,7 @@ _LEAN_OUTPUTS = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 class ConfinedBuild(Build):
     """Builds that share `scratch` share their modules."""
 
-    def __init__(
-        self, task: Task, files: Iterable[str], trusted: Trusted, scratch: Path, seconds: float = MODULE_SECONDS
-    ) -> None:
+    def __init__(self, task: Task, files: Iterable[str], trusted: Trusted, scratch: Path, seconds: float) -> None:
         super().__init__(task, files, trusted.lean.toolchain, Cache(scratch / "modules"))
         self.strays: dict[str, str] = {}  # by the file that left it
         self._trusted = trusted
@@ -51,7 +49,7 @@ class ConfinedBuild(Build):
         program, folder = self._trusted.lean.program, self._new_folder()
         command: list[str | Path] = [program.executable, "transcribe", outputs / f"{OUTPUT_STEM}.olean", "transcript"]
         child = self._sandbox(folder, [], [outputs]).spawn(command, program.environment(), folder)
-        return child.finish(job, self._seconds, lambda _: None), folder / "transcript"
+        return child.finish(job, MODULE_SECONDS, lambda _: None), folder / "transcript"
 
     def _require_working_sandbox(self, outcome: Outcome, job: Job) -> None:
         """A fault of this machine must not be scored against the solver."""

@@ -16,7 +16,7 @@ from studio.grading.schedule import SlotId
 from studio.grading.slot_body import incompleteness, is_filled
 from studio.grading.submission import Submission, pasted
 from studio.grading.trusted import BrokenReferenceError, Trusted, build_trusted
-from studio.lean.cache import Cache
+from studio.lean.build import MODULE_SECONDS
 from studio.lean.environment import SORRY
 from studio.lean.job import Job
 from studio.lean.sandbox import sandbox_problem
@@ -30,8 +30,9 @@ _Claims = dict[str, dict[str, list[str]]]
 _BESIDE_THE_BUILD = 3  # the judge, and two kinds of remark; none may keep a transcript waiting
 
 
-def grade(task: Task, submission: Submission, job: Job | None = None, cache: Cache | None = None) -> Grade:
-    return _Grading(task, submission, Lean.for_task(task, job or Job(), cache).for_workers()).run()
+def grade(task: Task, submission: Submission, job: Job | None = None, seconds: float = MODULE_SECONDS) -> Grade:
+    """`seconds` is for each file to compile, and again for it to be replayed."""
+    return _Grading(task, submission, Lean.for_task(task, job or Job()).for_workers()).run(seconds)
 
 
 class _Grading:
@@ -55,7 +56,7 @@ class _Grading:
         self._remarks: list[str] = []
         self._errors = ""
 
-    def run(self) -> Grade:
+    def run(self, seconds: float) -> Grade:
         if void := statuses.voiding(self._manifest, self._bodies):
             return self._report(broken=void[1], void=void)
         for file in self._malformed.keys() & set(self._manifest.impl_files):
@@ -66,10 +67,10 @@ class _Grading:
             return self._report(broken=f"the task's own reference does not build: {error}")
         with (
             tempfile.TemporaryDirectory(prefix="studio-grading-", ignore_cleanup_errors=True) as scratch,
-            Judge(trusted, self._mode) as judge,
+            Judge(trusted, self._mode, seconds) as judge,
             ThreadPoolExecutor(self._lean.job.parallelism + _BESIDE_THE_BUILD) as pool,
         ):
-            hearings = Hearings(self._to_compile(), trusted, judge, Path(scratch), pool)
+            hearings = Hearings(self._to_compile(), trusted, judge, Path(scratch), pool, seconds)
             broken = self._judge_all(hearings, trusted, pool, Path(scratch))
         for file, stray in hearings.strays.items():
             return self._report(broken=f"{file} left `{stray}` behind while it compiled")

@@ -13,7 +13,9 @@ _ERRORS_KEPT = 20
 
 
 class Hearings:
-    def __init__(self, copy: Task, trusted: Trusted, judge: Judge, scratch: Path, pool: Executor) -> None:
+    def __init__(
+        self, copy: Task, trusted: Trusted, judge: Judge, scratch: Path, pool: Executor, seconds: float
+    ) -> None:
         self.errors: dict[str, None] = {}  # what Lean said, in order and without repeats
         self.strays: dict[str, str] = {}
         self._copy = copy
@@ -21,11 +23,12 @@ class Hearings:
         self._judge = judge
         self._scratch = scratch
         self._pool = pool
+        self._seconds = seconds
         self._transcripts: dict[str, Future[Path | None]] = {}
 
     def compile(self, files: Sequence[str], label: str) -> ConfinedBuild:
         job = self._trusted.lean.job
-        build = ConfinedBuild(self._copy, files, self._trusted, self._scratch)
+        build = ConfinedBuild(self._copy, files, self._trusted, self._scratch, self._seconds)
         build.run(job, label)
         self.errors |= dict.fromkeys(
             str(error) for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT]

@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from studio.grading.trusted import Trusted
-from studio.lean.bindings import allowed_axioms, api_definitions
+from studio.lean.bindings import allowed_axioms
 from studio.lean.build_plan import Unit
 from studio.lean.process import Child
 from studio.lean.worker import cause_of_loss
 from studio.task.manifest import Mode
-
-_CASE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class Hearing:
 
 
 class Judge:
-    def __init__(self, trusted: Trusted, mode: Mode) -> None:
+    def __init__(self, trusted: Trusted, mode: Mode, seconds: float) -> None:
+        self._seconds = seconds
         self._trusted = trusted
         self._mode = mode
         self._child: Child | None = None
@@ -71,7 +70,7 @@ class Judge:
         }
         child = self._child or self._start()
         child.send(json.dumps(case, ensure_ascii=False))
-        line = child.read_line(self._trusted.lean.job, time.monotonic() + _CASE_SECONDS)
+        line = child.read_line(self._trusted.lean.job, time.monotonic() + self._seconds)
         if not isinstance(line, str):
             self._stop()
             return Hearing(f"the kernel {cause_of_loss(line)}. {line.errors[-300:]}".strip())
@@ -87,7 +86,7 @@ class Judge:
         brief = {
             "libraries": _libraries(trusted.build.closure([trusted.statements])),
             "modules": [trusted.statements.module],
-            "holes": sorted(api_definitions(trusted.apis)) if self._mode is Mode.CODEPROOF else [],
+            "holes": sorted(trusted.holes) if self._mode is Mode.CODEPROOF else [],
             "allowedAxioms": sorted(allowed_axioms(trusted.build.task)),
         }
         self._child = Child([program.executable, "judge"], program.environment(self._search_path), program.folder)

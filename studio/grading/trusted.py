@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.lean.bindings import BoundApi, bind_apis, bind_spec
+from studio.lean.bindings import BoundApi, api_definitions, bind_apis, bind_spec
 from studio.lean.build import Build
 from studio.lean.build_plan import Unit
 from studio.lean.environment import Environment
@@ -33,7 +33,12 @@ class Trusted:
     statements: Unit
     theorems: dict[tuple[str, str], str]  # the name of each statement, by spec and kind
     apis: list[BoundApi]
-    environment: Environment
+
+    @property
+    def holes(self) -> set[str]:
+        """The definitions that a solver writes, and that `canonical` can reach."""
+        used = self.build.task.imported_files([self.build.task.manifest.harness])
+        return api_definitions(bound for bound in self.apis if bound.module.impl in used)
 
     def has_built(self, unit: Unit) -> bool:
         """Whether the task has this very module, with the same imports."""
@@ -63,7 +68,7 @@ def build_trusted(task: Task, lean: Lean) -> Trusted:
         build = lean.build(copy.with_texts({file: "\n".join(lines) + "\n"}), [*files, file], _LABEL)
         unit = build.units[file]
         if unit.built:
-            return Trusted(lean, build, unit, names, bind_apis(copy, environment), environment)
+            return Trusted(lean, build, unit, names, bind_apis(copy, environment))
         # A spec of the wrong type has no statement. The others can still be graded.
         failed = {error.line for error in unit.errors}
         rest = {key: statements[key] for line, key in enumerate(statements, len(header) + 1) if line not in failed}

@@ -13,6 +13,7 @@ from PySide6.QtGui import QGuiApplication
 
 from studio.errors import CancelledError, StudioError
 from studio.lean.job import Job, Progress
+from studio.lean.process import put_children_last
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ _COLLECTIONS_BEFORE_A_FULL_ONE = 20_000
 def keep_window_responsive() -> None:
     """Jobs share the interpreter with the window, which needs it back at each call from Qt."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    put_children_last()
     # A full collection stops every thread. So it passes over the libraries, and waits until the curator looks away.
     gc.freeze()
     gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_BEFORE_A_FULL_ONE)

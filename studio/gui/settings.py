@@ -48,6 +48,9 @@ class Settings(QObject):
             self.store.setValue(name, value)
         self.changed.emit()
 
+    def has_theme(self, name: str) -> bool:
+        return self.now.theme == name
+
     def zoom(self, step: int) -> None:
         if self.now.font_size + step in FONT_SIZES:
             self.change(font_size=self.now.font_size + step)

@@ -3,18 +3,17 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QIcon
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from studio.errors import StudioError
 from studio.folders import bundled
 from studio.gui import dialogs
 from studio.gui.actions import TaskActions
+from studio.gui.applying import follow_settings
+from studio.gui.buttons import CommandButtons
 from studio.gui.commands import Command, CommandSet
 from studio.gui.controller import Controller
-from studio.gui.editor.code_view import CodeView
-from studio.gui.editor.text_editor import TextEditor
 from studio.gui.editor_actions import EditorActions
 from studio.gui.layout import Panes, Stage
 from studio.gui.menus import task_commands
@@ -23,7 +22,7 @@ from studio.gui.picker import Picker
 from studio.gui.remembering import Remembering
 from studio.gui.runner import keep_window_responsive
 from studio.gui.settings import Settings
-from studio.gui.theme import THEME_CHOICES, Mark, apply_theme, code_font, load_fonts
+from studio.gui.theme import THEME_CHOICES, apply_theme, load_fonts
 from studio.gui.tour import Tour
 from studio.gui.widgets import column, panel
 from studio.task.reading import find_tasks
@@ -31,15 +30,6 @@ from studio.workspace.doctor import diagnose
 from studio.workspace.tasks import create_task, example_workspace, is_example
 
 TITLE = "Lean Task Studio"
-_TOOLS = {
-    "mark_api": ("Mark API", Mark("ƒ", "keyword")),
-    "mark_region": ("Mark Region", Mark("▤", "good")),
-    "mark_spec": ("Mark Spec", Mark("∀", "tested")),
-    "unmark": ("Unmark", Mark("⊘", "muted")),
-    "check": ("Check", Mark("▶", "good")),
-    "quick_open": ("Open", Mark("↗", "muted")),
-    "search": ("Commands", Mark("≡", "muted")),
-}
 _IN_EDITOR_MENU = (
     "definition",
     "references",
@@ -70,16 +60,17 @@ class MainWindow(QMainWindow):
         self.commands = CommandSet(self, [*first, *on_task, *in_editor, *last])
         auditor = self.panes.audit.auditor
         self.status = StatusBar(self.controller, [auditor.imports, auditor.rechecks, self.panes.suggestions.runner])
-        self._buttons: list[tuple[QPushButton, str, bool]] = []
+        self._buttons = CommandButtons(self, self.commands, self.panes)
         content = column(self.tour, self.panes)
         content.setStretch(1, 1)
         self.setCentralWidget(panel(content))
         self.setStatusBar(self.status)
-        self._add_toolbar()
         self._connect()
         self._remembering = Remembering(self, self.settings, self.controller, self.panes)
         self._remembering.restore()
-        self._apply_settings()
+        follow_settings(self.settings, self.controller, self.panes)
+        self._buttons.draw_icons()
+        self.settings.changed.connect(self._buttons.draw_icons)
 
     def open_path(self, path: Path) -> None:
         """A task, or a folder of tasks."""
@@ -162,53 +153,15 @@ class MainWindow(QMainWindow):
             helping("doctor", "Show the Set-&up", self._show_doctor),
         ]
         for name in THEME_CHOICES:
-            choose, chosen = partial(settings.change, theme=name), partial(self._has_theme, name)
+            choose, chosen = partial(settings.change, theme=name), partial(settings.has_theme, name)
             last.append(
                 view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=name == "System")
             )
         return first, last
 
-    def _add_toolbar(self) -> None:
-        bar = self.addToolBar("Stages and commands")
-        bar.setMovable(False)
-        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.setIconSize(QSize(16, 16))
-        bar.addWidget(self.panes.stages)
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for command, (caption, _) in _TOOLS.items():
-            if command in ("mark_api", "check"):
-                bar.addSeparator()
-            if command == "quick_open":
-                bar.addWidget(gap)
-            action = self.commands.actions[command]
-            action.setIconText(caption)
-            action.setIconVisibleInMenu(False)
-            action.setToolTip(f"{action.text().replace('&', '')} ({action.shortcut().toString()})")
-            bar.addAction(action)
-
     def _connect(self) -> None:
         panes, controller = self.panes, self.controller
         release = panes.release
-        fixed = {
-            "waive": release.waive_button,
-            "withdraw": release.withdraw_button,
-            "export": release.export_button,
-            "source": panes.source.choose_button,
-            "trial": panes.audit.trial.start_button,
-            **panes.audit.inbox.buttons,
-        }
-        self._buttons = [(button, command, False) for command, button in fixed.items()]
-        for command in ("fix", "pin", "keep", "write_proof", "waive", "withdraw", "review"):
-            button = QPushButton(
-                self.commands.actions[command].text().replace("&", "").replace("Mark as Reviewed", "Review")
-            )
-            button.setCheckable(self.commands.actions[command].isCheckable())
-            panes.inspector.add_button(button)
-            self._buttons.append((button, command, True))
-        for button, command, _ in self._buttons:
-            button.clicked.connect(self.commands.actions[command].trigger)
         panes.workspace.task_chosen.connect(self.open_task)
         panes.workspace.root_changed.connect(panes.audit.auditor.open)
         panes.audit.inbox.place_wanted.connect(self._go_to_task)
@@ -216,9 +169,7 @@ class MainWindow(QMainWindow):
         self.commands.actions["cancel"].triggered.connect(panes.audit.auditor.cancel)
         self.status.cancel_button.clicked.connect(panes.suggestions.clear)
         controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
-        self.settings.changed.connect(self._apply_settings)
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
-        panes.tabs.editor_added.connect(self._set_up_editor)
         panes.tabs.menu_opening.connect(self._extend_editor_menu)
         for signal in (
             controller.reported,
@@ -240,9 +191,7 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         session, actions = self.controller.session, self.commands.actions
         self.commands.refresh()
-        for button, command, hides in self._buttons:
-            (button.setVisible if hides else button.setEnabled)(actions[command].isEnabled())
-            button.setChecked(actions[command].isChecked())
+        self._buttons.refresh()
         for command, label in (("undo", session and session.undo_label), ("redo", session and session.redo_label)):
             actions[command].setText(f"{command.title()} {label or ''}".strip().replace("&", "&&"))
         self.setWindowTitle(f"{session.task.id.replace('[*]', '')}[*] – {TITLE}" if session else f"{TITLE}[*]")
@@ -288,28 +237,3 @@ class MainWindow(QMainWindow):
     def _start_tour(self) -> None:
         self.open_path(example_workspace())
         self.tour.show_step(0)
-
-    def _has_theme(self, name: str) -> bool:
-        return self.settings.now.theme == name
-
-    def _apply_settings(self) -> None:
-        now, panes = self.settings.now, self.panes
-        apply_theme(now.theme, now.font_size)
-        self.controller.checks_by_itself = now.check_by_itself
-        panes.assistance.completes_by_itself = now.complete_by_itself
-        if panes.language.is_wanted != now.language_server:
-            panes.language.is_wanted = now.language_server
-            panes.language.restart()
-        for view in self.findChildren(CodeView):
-            view.setFont(code_font())
-        for editor in panes.tabs.editors:
-            self._set_up_editor(editor)
-            panes.overlay.show_messages(editor.path)
-        for command, (_, mark) in _TOOLS.items():
-            self.commands.actions[command].setIcon(mark.icon())
-        panes.goals.refresh()
-        panes.outline.refresh(force=True)
-        self.controller.reported.emit()
-
-    def _set_up_editor(self, editor: TextEditor) -> None:
-        editor.types_symbols = self.settings.now.type_symbols and editor.path.endswith(".lean")

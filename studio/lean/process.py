@@ -20,7 +20,7 @@ from studio.lean.job import Job
 MEMORY_LIMIT_MB = 3500
 _POLL_SECONDS = 0.05
 _GUARD_SECONDS = 0.25
-_NICENESS = 15  # so that the window and the language server come first
+_niceness = 0
 _MAX_OUTPUT_BYTES = 64 * 2**20
 _KEPT_ERROR_BYTES = 4000
 
@@ -64,7 +64,7 @@ class Child:
         except OSError as error:
             raise StudioError(f"cannot start {command[0]}: {error.strerror}") from error
         reaper.watch(self._process.pid)
-        lower_priority(self._process.pid, _NICENESS)
+        lower_priority(self._process.pid)
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._input = self._process.stdin
         self._output, self._errors, self._unsent = bytearray(), bytearray(), b""
@@ -155,12 +155,20 @@ class Child:
             self._selector.unregister(self._input)
 
 
-def lower_priority(pid: int, niceness: int) -> None:
+def put_children_last() -> None:
+    """For a process with a window, which must answer while Lean takes every core."""
+    global _niceness
+    _niceness = 10
+
+
+def lower_priority(pid: int) -> None:
     """For a process that leads a session of its own."""
+    if not _niceness:
+        return
     with suppress(OSError):
-        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + niceness)
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _niceness)
         # Linux may share the processor between sessions first, and only then heed the processes within each.
-        Path(f"/proc/{pid}/autogroup").write_text(str(niceness))
+        Path(f"/proc/{pid}/autogroup").write_text(str(_niceness))
 
 
 def private_megabytes(pid: int) -> int:

@@ -9,6 +9,7 @@ from studio.grading.grader import grade
 from studio.grading.report import REPORT, Grade, grade_to_json
 from studio.grading.report_markdown import grade_to_markdown
 from studio.grading.runs import RunFiles, read_runs
+from studio.lean.build import MODULE_SECONDS
 from studio.lean.job import Job
 from studio.task.json_text import dump
 from studio.task.manifest import Mode
@@ -17,12 +18,14 @@ from studio.task.saving import write_atomically
 from studio.workspace.tasks import require_outside
 
 
-def grade_submission(task: Task, path: Path, mode: Mode, job: Job, out: Path | None = None) -> Grade:
+def grade_submission(
+    task: Task, path: Path, mode: Mode, job: Job, out: Path | None = None, seconds: float = MODULE_SECONDS
+) -> Grade:
     """`out` gets the reports and the artifact, so that it can be imported as a run."""
     if out:
         require_outside([task], out)
     submission = read_submission(task, path, mode)
-    graded = grade(task, submission, job)
+    graded = grade(task, submission, job, seconds)
     if out:
         files = {REPORT: dump(grade_to_json(graded)), "report.md": grade_to_markdown(graded)}
         if Path(submission.origin).resolve() != (out / ARTIFACT).resolve():

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+from studio.grading.schedule import SlotId
 from tests.grading.support import CASES, SAMPLES, bodies_of, tally, write_copy, write_run
 from tests.support import bytes_in
 
@@ -15,6 +16,8 @@ def test_grade_then_import_list_triage_and_score(studio):
     assert report == json.loads(Path("runs/one/report.json").read_bytes())
     assert "| Core | spec_top_bounds | passed | prove |" in Path("runs/one/report.md").read_text("utf-8")
     assert "5 of 5 specs passed" in studio("grade", task, "runs/one/artifact.json", "--mode", "proof").out
+    write_copy(tally(), "proof", {SlotId("Tally/Proof/Core.lean", "global_aux"): "#eval IO.sleep 600000"}, Path("slow"))
+    assert "ran out of time" in studio("grade", task, "slow", "--mode", "proof", "--limit", 1, "--json").out
     assert "no such file" in studio("grade", task, "nowhere", "--mode", "proof", status=2).err
     assert "not a solver's copy" in studio("grade", task, "tasks", "--mode", "proof", status=1).err
 

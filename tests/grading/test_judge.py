@@ -91,8 +91,26 @@ CHOSEN = "  exact fun a b => Classical.choose_spec (someTop a b)"
     ids=["unproved csimp", "attribute set by a program"],
 )
 def test_other_code_cannot_be_attached_to_a_choice(helpers, tmp_path):
-    graded = with_code(tmp_path, helpers, top="  pick", proof=CHOSEN, imports="import Lean")
+    graded = with_code(tmp_path, helpers, top="  pick", proof=CHOSEN, imports="import Lean" * ("run_cmd" in helpers))
     assert graded.status == "impl_oracle"
+
+
+def test_an_api_cannot_be_moved_out_of_the_implementation(tmp_path):
+    task = demo_task({"big": ("Nat", "7")}, {"spec_big": "5 < impl.demo.big"})
+    swallow = """open Lean Elab Command in
+@[command_elab Lean.Parser.Command.declaration] def skip : CommandElab := fun command =>
+  unless [`Demo.big, `canonical].contains command[1][1][0].getId && (← getEnv).header.mainModule != `Demo.Proof.Core do
+    elabDeclaration command"""
+    late = """noncomputable def Demo.big : BigSig := Classical.choose (⟨6, by decide⟩ : ∃ n, 5 < n)
+noncomputable def canonical : RepoImpl := ⟨⟨Demo.big⟩⟩"""
+    bodies = {
+        SlotId(IMPL, "imports"): "import Lean",
+        SlotId(IMPL, "global_aux"): swallow,
+        SlotId("Demo/Proof/Core.lean", "global_aux"): late,
+        SlotId("Demo/Proof/Core.lean", "proof", "prove_big"): "  exact Classical.choose_spec (p := (5 < ·)) _",
+    }
+    graded = grade_copy(task, "codeproof", bodies, tmp_path).spec("spec_big")
+    assert (graded.status, graded.notes) == ("impl_oracle", "`Demo.big` is not defined in the implementation")
 
 
 def test_a_trusted_axiom_counts_only_with_its_own_statement(tmp_path):

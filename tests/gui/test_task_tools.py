@@ -58,6 +58,7 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
         "Demo/Test.lean": 'import Demo.Impl.Core\nopen Demo\n#guard ("𝔸", length [1]).2 == [1].length\n',
     }
     task = task.with_texts(curated)
+    curator.window.settings.change(check_by_itself=False)
     curator.open(saved(task, tmp_path / "demo"))
     versions = [curator.controller.task.documents]
     for file, word, new in (
@@ -70,6 +71,8 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
         curator.settle()
         assert curator.panes.notices.text == ""
         versions.append(curator.controller.task.documents)
+    curator.run("check")
+    curator.settle()
     renamed, report = curator.controller.task, curator.controller.report
     assert (report.findings, report.spec("spec_counts").proof) == ((), "-- kept in Proofs.lean")
     assert [module.impl for module, api in renamed.manifest.apis if api.sig == "CountSig"] == [

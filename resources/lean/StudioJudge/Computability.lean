@@ -42,7 +42,10 @@ def Sides.oracles (sides : Sides) (allowed : Array String) (code : Array Transcr
     if isNoncomputable sides.trusted api then continue
     let usesChoice (library : Environment) (env : Kernel.Environment) : Bool :=
       ((env.find? api).bind (·.value? (allowOpaque := true))).any fun value => (needsChoice library env value).run' {} |>.run
-    if code.any (·.uncompiled.contains api) then
+    -- A macro could swallow the frozen header, and leave the API to be declared beside the proofs.
+    if (sides.judged.find? api).isNone then
+      found := found.push s!"{shown api} is not defined in the implementation"
+    else if code.any (·.uncompiled.contains api) then
       found := found.push s!"{shown api} is noncomputable, and the reference is not"
     else if usesChoice sides.base sides.judged && !usesChoice sides.base sides.trusted.toKernelEnv then
       found := found.push s!"{shown api} takes its result from `Classical.choice`"

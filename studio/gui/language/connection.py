@@ -16,7 +16,6 @@ from studio.lean.lsp import Unframer, framed
 
 _MEMORY_CHECK_MS = 5000
 _KEPT_ERROR_BYTES = 2000
-_NICENESS = 10  # after the window, and before checks
 
 
 class Connection(QObject):
@@ -85,14 +84,14 @@ class Connection(QObject):
         for member in self._family():
             with suppress(psutil.Error, OSError):
                 if os.getsid(member.pid) == member.pid:
-                    process.lower_priority(member.pid, _NICENESS)
+                    process.lower_priority(member.pid)
                 if process.private_megabytes(member.pid) > process.MEMORY_LIMIT_MB:
                     member.kill()
 
     def _on_started(self) -> None:
         self.pid = self._process.processId()
         reaper.watch(self.pid)
-        process.lower_priority(self.pid, _NICENESS)
+        process.lower_priority(self.pid)
 
     def _read(self) -> None:
         for message in self._unframer.feed(bytes(self._process.readAllStandardOutput().data())):

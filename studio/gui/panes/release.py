@@ -53,7 +53,10 @@ class ReleasePage(QWidget):
     def refresh(self) -> None:
         report, stale = self._controller.report, self._controller.is_stale
         if report and (task := self._controller.task):
-            audited = audit_blockers((each for each in self._auditor.entries if each.folder == task.folder), report)
+            # What was found of an earlier text is rechecked by the export.
+            current = (task.folder, task.revision)
+            entries = (each for each in self._auditor.entries if (each.folder, each.checked_revision) == current)
+            audited = audit_blockers(entries, report)
             report = replace(report, findings=(*report.findings, *audited))
         findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
         hint = "An error, an unknown verdict or an open audit finding would be listed here until it is dealt with."
