@@ -48,7 +48,7 @@ def plain_task(impl, spec=""):
     return task.with_texts({IMPL: f"namespace Demo\n\n{impl}\nend Demo\n", SPEC: task.text(SPEC) + spec})
 
 
-def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=()):
+def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=(), modes=("proof", "codeproof")):
     """A marked task, made without Lean. `apis` maps a name to its type and code; specs call `impl.demo.NAME`."""
     task = plain_task("")
     impl = slot_text("imports") + prelude + "\n"
@@ -65,7 +65,7 @@ def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=(
     wiring = "".join(f"\n    {name} := Demo.{name}" for name in apis)
     return task.with_texts(
         {
-            MANIFEST: manifest.set(["trusted_axioms"], list(trusted)).text,
+            MANIFEST: manifest.set(["trusted_axioms"], list(trusted)).set(["modes_supported"], list(modes)).text,
             IMPL: impl,
             SPEC: f"import Demo.Harness\n{spec_prelude}\n{definitions}",
             "Demo/Bundle.lean": task.text("Demo/Bundle.lean")
@@ -73,6 +73,11 @@ def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=(
             "Demo/Harness.lean": task.text("Demo/Harness.lean").replace("demo := {", "demo := {" + wiring),
         }
     )
+
+
+def proof_task(apis, specs, **details):
+    """A check of it takes half the builds, for tests that are not about the solver's copy."""
+    return demo_task(apis, specs, modes=["proof"], **details)
 
 
 def faults(report):

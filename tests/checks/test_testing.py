@@ -4,7 +4,7 @@ import pytest
 
 from studio.checks.verdicts import show_assignment
 from studio.workspace.checking import CheckOptions, check_task
-from tests.support import case, demo_task
+from tests.support import case, proof_task
 
 PRELUDE = """
 inductive Tree (α : Type) | leaf | node (left : Tree α) (value : α) (right : Tree α)
@@ -71,7 +71,7 @@ def report():
     statements = TRUE | {name: text for name, (text, _) in (FALSE | UNKNOWN).items()}
     for api in APIS:
         statements = {name: text.replace(f"{api} ", f"impl.demo.{api} ") for name, text in statements.items()}
-    return check_task(demo_task(APIS, statements, prelude=PRELUDE, helpers=HELPERS))
+    return check_task(proof_task(APIS, statements, prelude=PRELUDE, helpers=HELPERS))
 
 
 pytestmark = pytest.mark.xdist_group("testing")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from studio.task.schema import validator
-from tests.support import CASES, bytes_in, copy_case, demo_task, saved
+from tests.support import CASES, bytes_in, copy_case, proof_task, saved
 
 
 def test_from_an_empty_folder_to_a_release(studio):
@@ -75,7 +75,7 @@ def test_suggest_call_review_and_rename(studio):
         "negative": ("Int → Bool", "fun n => n < 0"),
         "first": ("Bool × Nat → Bool", "(·.1)"),
     }
-    saved(demo_task(apis, {}), Path("demo").resolve())
+    saved(proof_task(apis, {}), Path("demo").resolve())
     found = json.loads(studio("suggest", "demo", "encode", "--json", "--add", "1").out)["suggestions"]
     assert found[0]["statement"] == "∀ (x : Int), impl.demo.decode (impl.demo.encode x) = some x"
     assert "`encode`, then `first`" in studio("suggest", "demo", "negative").out

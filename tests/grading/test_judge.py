@@ -97,17 +97,16 @@ def test_other_code_cannot_be_attached_to_a_choice(helpers, tmp_path):
 
 def test_an_api_cannot_be_moved_out_of_the_implementation(tmp_path):
     task = demo_task({"big": ("Nat", "7")}, {"spec_big": "5 < impl.demo.big"})
-    swallow = """open Lean Elab Command in
-@[command_elab Lean.Parser.Command.declaration] def skip : CommandElab := fun command =>
-  unless [`Demo.big, `canonical].contains command[1][1][0].getId && (← getEnv).header.mainModule != `Demo.Proof.Core do
-    elabDeclaration command"""
-    late = """noncomputable def Demo.big : BigSig := Classical.choose (⟨6, by decide⟩ : ∃ n, 5 < n)
-noncomputable def canonical : RepoImpl := ⟨⟨Demo.big⟩⟩"""
+    swallow = """macro_rules
+  | `($_:declModifiers def Demo.big : $_ $_:declVal) => `(example := 0)
+  | `($_:declModifiers def canonical : $_ $_:declVal) => `(example := 0)"""
+    late = """theorem some_big : ∃ n, 5 < n := ⟨6, by decide⟩
+noncomputable abbrev Demo.big : BigSig := Classical.choose some_big
+noncomputable abbrev canonical : RepoImpl := ⟨⟨Demo.big⟩⟩"""
     bodies = {
-        SlotId(IMPL, "imports"): "import Lean",
         SlotId(IMPL, "global_aux"): swallow,
         SlotId("Demo/Proof/Core.lean", "global_aux"): late,
-        SlotId("Demo/Proof/Core.lean", "proof", "prove_big"): "  exact Classical.choose_spec (p := (5 < ·)) _",
+        SlotId("Demo/Proof/Core.lean", "proof", "prove_big"): "  exact Classical.choose_spec some_big",
     }
     graded = grade_copy(task, "codeproof", bodies, tmp_path).spec("spec_big")
     assert (graded.status, graded.notes) == ("impl_oracle", "`Demo.big` is not defined in the implementation")

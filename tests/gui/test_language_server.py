@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from studio.gui.editor.notes import Source
 from studio.gui.theme import current_theme
 from studio.task.curation import PROOFS
-from tests.support import bytes_in, copy_case, demo_task, saved
+from tests.support import bytes_in, copy_case, proof_task, saved
 
 IMPL, SPEC, TEST = (f"SoundSort/{name}.lean" for name in ("Impl/Core", "Spec/Core", "Test"))
 
@@ -161,7 +161,7 @@ def test_an_auto_bound_name_gets_a_hint(curator, folder):
 
 def test_the_proof_bench_shows_the_goal_and_the_verdict_turns_to_proved(curator, tmp_path):
     helper = "def size : List Nat → Nat | [] => 0 | _ :: rest => size rest + 1"
-    task = demo_task(
+    task = proof_task(
         {"count": ("List Nat → Nat", "size")},
         {"spec_some": "∀ k, ∃ n, k < n ∧ impl.demo.count (List.replicate n 0) = n"},
         helpers=helper,

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from studio.task.curation import PROOFS, RECORD, TESTING
-from tests.support import IMPL, SPEC, copy_case, demo_task, saved
+from tests.support import IMPL, SPEC, copy_case, proof_task, saved
 
 
 def shown(curator):
@@ -13,7 +13,7 @@ def shown(curator):
 def test_the_verdict_and_its_counterexample_follow_the_typing(curator, tmp_path):
     curator.open(
         saved(
-            demo_task({"twice": ("Nat → Nat", "fun n => 2 * n")}, {"spec_grows": "∀ n, n ≤ impl.demo.twice n"}),
+            proof_task({"twice": ("Nat → Nat", "fun n => 2 * n")}, {"spec_grows": "∀ n, n ≤ impl.demo.twice n"}),
             tmp_path / "demo",
         )
     )
@@ -33,7 +33,7 @@ def test_a_spec_is_shown_as_lean_reads_it_with_hints(curator, tmp_path):
         "spec_slip": "∀ n, 0 < n → impl.demo.half n = 0 ↔ n - 1 < n / 2",
         "spec_meant": "∀ n : Int, (0 < n → impl.demo.half 2 = 1) ↔ n - 1 < n",
     }
-    task = demo_task(
+    task = proof_task(
         {"half": ("Nat → Nat", "fun n => n / 2")}, specs, spec_prelude="/-- Only <b>one</b> halves to zero. -/"
     )
     curator.open(saved(task, tmp_path / "demo"))
@@ -48,7 +48,7 @@ def test_a_spec_is_shown_as_lean_reads_it_with_hints(curator, tmp_path):
 
 
 def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_path):
-    task = demo_task(
+    task = proof_task(
         {"length": ("List Nat → Nat", "fun xs => xs.length")}, {"spec_size": "∀ xs, impl.demo.length xs = xs.length"}
     )
     curated = {
@@ -93,7 +93,7 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
 
 def test_the_playground_shows_a_value_and_pins_it(curator, tmp_path):
     apis = {"step": ("Int → List Nat → Option Point", "fun dx ys => ys.head?.map (⟨dx, ·⟩)")}
-    curator.open(saved(demo_task(apis, {}, prelude="structure Point where\n  x : Int\n  y : Nat"), tmp_path / "demo"))
+    curator.open(saved(proof_task(apis, {}, prelude="structure Point where\n  x : Int\n  y : Nat"), tmp_path / "demo"))
     playground = curator.panes.playground
     curator.run("playground")
     assert [field.placeholderText() for field in playground.arguments] == ["Int", "List Nat"]
@@ -130,7 +130,7 @@ def test_the_map_links_specs_to_apis_and_a_review_lapses_when_its_item_changes(c
         "spec_back": "∀ n, impl.demo.down (impl.demo.up n) = n",
         "spec_up": "∀ n, small n → impl.demo.up n = n + 1",
     }
-    curator.open(saved(demo_task(apis, specs, spec_prelude="def small (n : Nat) := n < 90"), tmp_path / "demo"))
+    curator.open(saved(proof_task(apis, specs, spec_prelude="def small (n : Nat) := n < 90"), tmp_path / "demo"))
     drawing = curator.panes.spec_map.drawing
     curator.panes.show_result(curator.panes.spec_map)
     assert [(api.name, spec.name) for api, spec in drawing.links] == [

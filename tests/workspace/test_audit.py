@@ -18,7 +18,7 @@ from studio.workspace.checking import CheckOptions
 from studio.workspace.exporting import export_release
 from studio.workspace.history import check_and_record
 from tests.grading.support import CASES, SAMPLES, write_run
-from tests.support import IMPL, SPEC, demo_task, replaced, saved
+from tests.support import IMPL, SPEC, proof_task, replaced, saved
 
 # No literal in the task hints at 7,433, where `rare` goes wrong, so only a solver finds it.
 RARE = "fun n => if n * n % 100003 = 47833 then 0 else n"
@@ -41,7 +41,7 @@ def disproof(tmp_path, name, spec, proof, helpers="", others=()):
 
 @pytest.fixture
 def rare(tmp_path):
-    task = demo_task({"rare": ("Nat → Nat", RARE)}, {"spec_keeps": "∀ n, 0 < n → 0 < impl.demo.rare n"})
+    task = proof_task({"rare": ("Nat → Nat", RARE)}, {"spec_keeps": "∀ n, 0 < n → 0 < impl.demo.rare n"})
     return saved(task, tmp_path / "tasks" / "demo")
 
 
@@ -59,7 +59,7 @@ def test_importing_again_or_from_a_copy_changes_nothing_and_runs_merge(tmp_path)
 
 def test_a_bogus_finding_is_told_from_an_outdated_one(tmp_path):
     specs = {name: f"impl.demo.one = 1 ∨ {index} = 9" for index, name in enumerate(("spec_a", "spec_b", "spec_c"))}
-    folder = saved(demo_task({"one": ("Nat", "1")}, specs), tmp_path / "tasks" / "demo")
+    folder = saved(proof_task({"one": ("Nat", "1")}, specs), tmp_path / "tasks" / "demo")
     cheat = disproof(tmp_path, "cheat", "spec_a", "  exact wish.elim", "axiom wish : False", specs)
     forged = disproof(tmp_path, "forged", "spec_b", "  unfold spec_b; decide", others=specs)
     earlier = disproof(tmp_path, "earlier", "spec_c", "  unfold spec_c; decide", others=specs)
