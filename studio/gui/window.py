@@ -59,7 +59,8 @@ class MainWindow(QMainWindow):
         in_editor = EditorActions(self.controller, self.panes, self.actions_on_task, self.picker).commands()
         self.commands = CommandSet(self, [*first, *on_task, *in_editor, *last])
         auditor = self.panes.audit.auditor
-        self.status = StatusBar(self.controller, [auditor.imports, auditor.rechecks, self.panes.suggestions.runner])
+        others = [auditor.imports, auditor.rechecks, self.panes.suggestions.runner, self.panes.source.runner]
+        self.status = StatusBar(self.controller, others)
         self._buttons = CommandButtons(self, self.commands, self.panes)
         content = column(self.tour, self.panes)
         content.setStretch(1, 1)
@@ -165,9 +166,9 @@ class MainWindow(QMainWindow):
         panes.workspace.task_chosen.connect(self.open_task)
         panes.workspace.root_changed.connect(panes.audit.auditor.open)
         panes.audit.inbox.place_wanted.connect(self._go_to_task)
-        self.status.cancel_button.clicked.connect(panes.audit.auditor.cancel)
-        self.commands.actions["cancel"].triggered.connect(panes.audit.auditor.cancel)
-        self.status.cancel_button.clicked.connect(panes.suggestions.clear)
+        for cancel in (panes.audit.auditor.cancel, panes.suggestions.cancel, panes.source.cancel):
+            self.status.cancel_button.clicked.connect(cancel)
+            self.commands.actions["cancel"].triggered.connect(cancel)
         controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
         panes.tabs.menu_opening.connect(self._extend_editor_menu)

@@ -42,6 +42,10 @@ class Suggestions(QWidget):
             self._show_nothing("Testing laws…")
             self.runner.start("Suggesting specs", partial(suggest_specs, task, report, api), self._show)
 
+    def cancel(self) -> None:
+        if self.runner.busy:
+            self.clear()
+
     def clear(self) -> None:
         self.runner.cancel()
         self._show_nothing(_HINT)

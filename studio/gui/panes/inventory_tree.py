@@ -1,0 +1,78 @@
+"""The source's files and their declarations, narrowed by a search."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from studio.gui.theme import FAILED, Mark, current_theme
+from studio.gui.widgets import plain_tooltip
+from studio.sources.declarations import Declaration, Kind
+from studio.sources.inventory import Inventory
+
+_VALUE = Qt.ItemDataRole.UserRole
+_MOST_UNFOLDED = 200
+_FILE = Mark("▤", "muted")
+_MARKS = {
+    Kind.TYPE: Mark("T", "type"),
+    Kind.FUNCTION: Mark("ƒ", "keyword"),
+    Kind.CONSTANT: Mark("=", "number"),
+    Kind.CONTRACT: Mark("⊢", "tested"),
+    Kind.LEMMA: Mark("∀", "tested"),
+    Kind.TEST: Mark("▶", "good"),
+}
+
+
+class InventoryTree(QTreeWidget):
+    chosen = Signal(str, object)  # a file, and a declaration or None
+
+    def __init__(self) -> None:
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(12)
+        self.setUniformRowHeights(True)
+        self.setAccessibleName("The source's declarations")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self._by_file: dict[str, list[Declaration]] = {}
+        self.itemExpanded.connect(self._fill)
+        self.currentItemChanged.connect(self._announce)
+
+    def show_inventory(self, inventory: Inventory, search: str) -> None:
+        """A file's rows are made when it is unfolded, so that a large source lists at once."""
+        words = search.lower().split()
+        problems = {each.file: each.reason for each in inventory.unparsed}
+        self._by_file = {file: [] for file in inventory.files if all(word in file.lower() for word in words)}
+        for each in inventory.declarations:
+            if not words or all(word in f"{each.file} {each.name} {each.kind}".lower() for word in words):
+                self._by_file.setdefault(each.file, []).append(each)
+        self.clear()
+        for file in sorted(self._by_file):
+            row = self._row(
+                [file, problems.get(file, "")], FAILED if file in problems else _FILE, problems.get(file, file)
+            )
+            if self._by_file[file]:
+                row.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+            self.addTopLevelItem(row)
+        if len(self._by_file) + sum(map(len, self._by_file.values())) <= _MOST_UNFOLDED:
+            for row in self.findItems("", Qt.MatchFlag.MatchContains):
+                row.setExpanded(True)
+
+    def _row(self, cells: Sequence[str], mark: Mark, tip: str) -> QTreeWidgetItem:
+        row = QTreeWidgetItem(cells)
+        row.setIcon(0, mark.icon())
+        row.setToolTip(0, plain_tooltip(tip))
+        row.setForeground(1, current_theme().colour("muted"))
+        return row
+
+    def _fill(self, parent: QTreeWidgetItem) -> None:
+        for index, each in enumerate(self._by_file[parent.text(0)] if parent.childCount() == 0 else ()):
+            row = self._row([each.name, each.kind], _MARKS[each.kind], each.signature[:500])
+            row.setData(0, _VALUE, index)
+            parent.addChild(row)
+
+    def _announce(self, row: QTreeWidgetItem | None) -> None:
+        if row and (parent := row.parent()):
+            self.chosen.emit(parent.text(0), self._by_file[parent.text(0)][row.data(0, _VALUE)])
+        elif row:
+            self.chosen.emit(row.text(0), None)

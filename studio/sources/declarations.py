@@ -1,0 +1,49 @@
+"""What a reader finds in a file."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    TYPE = "type"
+    FUNCTION = "function"
+    CONSTANT = "constant"
+    CONTRACT = "contract"  # the `requires` and `ensures` of one function
+    LEMMA = "lemma"
+    TEST = "test"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str  # with the scopes around it in its file, joined by dots
+    kind: Kind
+    file: str
+    line: int  # of its name
+    first_line: int
+    last_line: int
+    signature: str
+    doc: str = ""
+    mentions: frozenset[str] = field(default=frozenset(), repr=False, compare=False)  # words that may name others
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    file: str
+    reason: str
+
+
+@dataclass
+class Reading:
+    """One file. With a `problem`, the declarations are those that could be read all the same."""
+
+    declarations: list[Declaration] = field(default_factory=list)
+    imports: set[str] = field(default_factory=set)  # each word that may name another file or module
+    problem: str = ""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

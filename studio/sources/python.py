@@ -1,0 +1,95 @@
+"""Python's declarations. tree-sitter reads them, since the source may be newer than the interpreter that runs this."""
+
+import inspect
+import re
+from collections.abc import Iterator
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+from studio.sources.declarations import Declaration, Kind, Reading, one_line
+
+_LANGUAGE = Language(tree_sitter_python.language())
+_DEFINITIONS = ("function_definition", "class_definition")
+_TEST_NAME = re.compile(r"test(_|$)|Test[A-Z_]")
+
+
+def read_python(file: str, text: str) -> Reading:
+    root, reading = Parser(_LANGUAGE).parse(text.encode("utf-8", "replace")).root_node, Reading()
+    pending = [(root, "", True)]
+    while pending:
+        node, scope, is_module_level = pending.pop()
+        if node.is_error or node.is_missing:
+            reading.problem = reading.problem or f"line {node.start_point.row + 1}: not valid Python"
+        if node.type in ("import_statement", "import_from_statement"):
+            reading.imports.update(_words(node))
+        elif name := _declared_name(node, is_module_level):
+            reading.declarations.append(_declaration(file, node, name, scope))
+            scope = f"{reading.declarations[-1].name}."
+        # Assignments under `if __name__ == "__main__"` and the like are no part of what a module offers.
+        stays_outermost = node.type in ("module", "expression_statement") and is_module_level
+        pending += [(child, scope, stays_outermost) for child in reversed(node.children) if _may_declare(child)]
+    return reading
+
+
+def _may_declare(node: Node) -> bool:
+    statements = ("_statement", "_definition", "_clause", "block", "assignment")
+    return node.has_error or node.type.endswith(statements)
+
+
+def _declared_name(node: Node, is_module_level: bool) -> Node | None:
+    if node.type in _DEFINITIONS:
+        return node.child_by_field_name("name")
+    left = (
+        node.child_by_field_name("left")
+        if is_module_level and node.type in ("assignment", "type_alias_statement")
+        else None
+    )
+    names = (
+        [each for each in _nodes(left) if each.type == "identifier"]
+        if left and left.type in ("identifier", "type")
+        else []
+    )
+    return names[0] if names else None
+
+
+def _declaration(file: str, node: Node, name: Node, scope: str) -> Declaration:
+    body, whole = node.child_by_field_name("body"), node
+    if node.parent and node.parent.type == "decorated_definition":
+        whole = node.parent
+    head = (node.text or b"")[: body.start_byte - node.start_byte if body else None].decode()
+    kind = {"function_definition": Kind.FUNCTION, "assignment": Kind.CONSTANT}.get(node.type, Kind.TYPE)
+    return Declaration(
+        name=scope + _text(name),
+        kind=Kind.TEST if node.type in _DEFINITIONS and _TEST_NAME.match(_text(name)) else kind,
+        file=file,
+        line=name.start_point.row + 1,
+        first_line=whole.start_point.row + 1,
+        last_line=whole.end_point.row + 1,
+        signature=one_line(re.sub(r":\s*(#[^\n]*\s*)*$", "", head)) if body else one_line(head[:200].partition("=")[0]),
+        doc=_docstring(body) if body else "",
+        mentions=frozenset(_words(whole)),
+    )
+
+
+def _docstring(body: Node) -> str:
+    statement = next((each for each in body.named_children if each.type != "comment"), None)
+    literal = statement.named_children[0] if statement and statement.type == "expression_statement" else None
+    if literal is None or literal.type != "string":
+        return ""
+    return inspect.cleandoc("".join(_text(part) for part in literal.children if part.type == "string_content"))
+
+
+def _nodes(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(node.named_children)
+
+
+def _words(root: Node) -> Iterator[str]:
+    return (_text(node) for node in _nodes(root) if node.type == "identifier")
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode()
