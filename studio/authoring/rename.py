@@ -11,6 +11,7 @@ from studio.lean.job import Job
 from studio.lean.references import mentions
 from studio.task.curation import RECORD, read_record, with_entry
 from studio.task.edit import Edit, Splice, spliced
+from studio.task.links import with_links_renamed
 from studio.task.manifest import MANIFEST, Module, Spec
 from studio.task.model import CURATION, Task
 from studio.task.render import KINDS
@@ -172,6 +173,7 @@ def _words_renamed(text: str, constants: Mapping[str, str], owners: list[str] | 
 
 def _with_curation_renamed(task: Task, in_text: Callable[[str], str], names: Mapping[str, str]) -> Task:
     """`names` covers the record's keys, subjects and files."""
+    task = with_links_renamed(task, names)
     lean_files = [path for path in task.documents if path.startswith(CURATION) and path.endswith(".lean")]
     task = task.with_texts({path: in_text(task.text(path)) for path in lean_files})
     record = read_record(task) if RECORD in task.documents else {}

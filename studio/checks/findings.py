@@ -36,6 +36,11 @@ class Code(StrEnum):
     SPEC_OPAQUE = "spec.opaque"
     API_UNCONSTRAINED = "api.unconstrained"
     API_WEAK = "api.weak"
+    SOURCE_PENDING = "source.pending"
+    SOURCE_MISMATCH = "source.mismatch"
+    SOURCE_UNCOMPARED = "source.uncompared"
+    SOURCE_CHANGED = "source.changed"
+    MODEL_DRAFTED = "model.unreviewed"
     AUDIT_OPEN = "audit.open"
     LEAK_REFERENCE = "leak.reference"
     PROOF_BROKEN = "proof.broken"
@@ -58,6 +63,9 @@ _WARNINGS = {
     Code.API_WEAK,
     Code.LEAK_REFERENCE,
     Code.PROOF_BROKEN,
+    Code.SOURCE_UNCOMPARED,
+    Code.SOURCE_CHANGED,
+    Code.MODEL_DRAFTED,
 }
 _REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.WAIVER_LAPSED}
 

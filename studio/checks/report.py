@@ -1,6 +1,7 @@
 """The result of checking one task, and its JSON form."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -68,6 +69,10 @@ def with_waivers(report: Report, waivers: list[Waiver]) -> Report:
             message = f"the waiver of {waiver.code} covers nothing now: the finding is gone, or its cause has changed"
             findings.append(Finding(Code.WAIVER_LAPSED, waiver.subject, message, RECORD))
     return replace(report, findings=tuple(findings))
+
+
+def waived(findings: Iterable[Finding], waivers: list[Waiver]) -> tuple[Finding, ...]:
+    return with_waivers(Report("", "", "", findings=tuple(findings)), waivers).findings
 
 
 def _covers(waiver: Waiver, finding: Finding) -> bool:

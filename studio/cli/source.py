@@ -1,17 +1,28 @@
-"""`inventory`."""
+"""`inventory`, `import`, `draft`, `upstream` and `compare`."""
 
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from studio.checks.findings import counted
-from studio.cli.options import JsonOption
-from studio.cli.terminal import print_json, say, terminal_job
+from studio.cli.options import DryRunOption, JsonOption, OutOption, PythonOption, TaskArgument, WorkspaceOption
+from studio.cli.terminal import print_finding, print_json, say, terminal_job
+from studio.errors import StudioError
+from studio.sources.fetching import Origin
 from studio.sources.inventory import inventory_to_json, take_inventory
+from studio.task.links import Role, read_links
+from studio.task.saving import save_edit
+from studio.translate.translation import Translation
+from studio.workspace import importing
+from studio.workspace.comparing import Compared, compare_task
+from studio.workspace.importing import import_source
+from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
+CommitOption = Annotated[str, typer.Option(metavar="COMMIT", help="A commit, tag or branch. By default, the newest.")]
 _LONGEST_SIGNATURE = 100
 
 
@@ -36,3 +47,145 @@ def inventory(
     for unparsed in found.unparsed:
         say(("not read in full ", "yellow"), f"{unparsed.file}: {unparsed.reason}")
     say(f"{counted(len(found.declarations), 'declaration')}; {counted(len(found.unparsed), 'file')} not read in full")
+
+
+@commands.command("import")
+def import_(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A folder, one file, or a git URL.")],
+    out: OutOption,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Items, files or folders. By default, all but tests.")
+    ] = None,
+    commit: CommitOption = "",
+    path: Annotated[str, typer.Option(metavar="FOLDER", help="Take only this folder of the source.")] = "",
+    python: PythonOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Draft a task from a source. What cannot be drafted is left as a to-do."""
+    with terminal_job() as job:
+        result = import_source(
+            Origin(source, commit, path), out, job, select=_names(select) if select else None, python=python
+        )
+    if notice := result.task.manifest.source.value["source"].get("license_notice"):
+        say((notice, "yellow"), error=True)
+    _print_translation(result, as_json)
+
+
+@commands.command()
+def draft(
+    task: TaskArgument,
+    select: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Items to add, or to change.")] = None,
+    role: Annotated[Role | None, typer.Option(help="Their role.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why they are dropped.")] = None,
+    module: Annotated[str | None, typer.Option(help="Their module.")] = None,
+    types: Annotated[str | None, typer.Option(help="A Python function's parameters, as `int, list[str]`.")] = None,
+    python: PythonOption = None,
+    dry_run: DryRunOption = False,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Choose items of an imported source, and draft again. Your edits stay."""
+    opened = open_one(task, workspace)
+    changes = {
+        key: value for key, value in (("reason", reason), ("module", module), ("types", types)) if value is not None
+    }
+    if (changes or role) and not select:
+        raise StudioError("name the items with --select")
+    with terminal_job() as job:
+        catalogue = importing.catalogue_of(opened, job)
+        chosen = importing.choose(opened, catalogue, catalogue.select(_names(select or [])), role, **changes)
+        result = importing.draft(opened.apply(chosen), job, python)
+    edit = opened.edit_to(result.task, "Draft")
+    if dry_run:
+        say(edit.diff(public=True), error=as_json)
+    else:
+        save_edit(opened.folder, edit)
+    _print_translation(result, as_json)
+
+
+@commands.command()
+def upstream(
+    task: TaskArgument,
+    commit: CommitOption = "",
+    source: Annotated[str, typer.Option(metavar="FOLDER|URL", help="Where the source is now.")] = "",
+    reviewed: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Clear these items' flags, and do not move.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move to another version of the source, and flag the items that changed. No Lean is touched."""
+    opened = open_one(task, workspace)
+    with terminal_job() as job:
+        if reviewed:
+            keys = [
+                each.key for each in read_links(opened).items if {each.key, each.name, each.lean} & {*_names(reviewed)}
+            ]
+            edit = importing.acknowledge(opened, importing.catalogue_of(opened, job), keys)
+        else:
+            edit = importing.move_upstream(opened, job, commit, source)
+    save_edit(opened.folder, edit)
+    changed = [each for each in read_links(opened.apply(edit)).items if each.has_changed]
+    for link in changed:
+        say(("changed " if link.lines else "gone    ", "yellow"), f"{link.place}: {link.name}")
+    say(f"{counted(len(changed), 'item')} to review")
+
+
+@commands.command()
+def compare(
+    task: TaskArgument,
+    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 0,
+    python: PythonOption = None,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Run a Python source and the Lean reference on the same inputs, and show the smallest mismatches."""
+    with terminal_job() as job:
+        found = compare_task(open_one(task, workspace), job, seed, python)
+    if as_json:
+        print_json({"apis": [_comparison_to_json(each) for each in found]})
+    for each in () if as_json else found:
+        result = each.comparison
+        verdict = (
+            ("agrees", "green")
+            if result.agrees
+            else ("differs", "red")
+            if result.mismatches
+            else ("not compared", "yellow")
+        )
+        say(
+            (result.name, "bold"),
+            " ",
+            verdict,
+            f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})",
+        )
+        for finding in each.findings:
+            print_finding(finding)
+    if not found:
+        say("no API stands for a Python function", error=True)
+    if any(finding.waiver is None for each in found for finding in each.findings):
+        raise typer.Exit(1)
+
+
+def _comparison_to_json(compared: Compared) -> dict[str, Any]:
+    pairs = zip(compared.comparison.mismatches, compared.findings, strict=True)
+    return asdict(compared.comparison) | {
+        "mismatches": [asdict(each) | {"accepted": finding.waiver} for each, finding in pairs]
+    }
+
+
+def _names(given: list[str]) -> list[str]:
+    return [name.strip() for each in given for name in each.split(",") if name.strip()]
+
+
+def _print_translation(result: Translation, as_json: bool) -> None:
+    refused = [each for each in result.links if each.refusal]
+    drafted = [each for each in result.links if not each.refusal]
+    for path in result.kept:
+        say(("kept ", "yellow"), f"{path}: your edit stands where the new draft differs", error=True)
+    if as_json:
+        reasons = [{"name": each.name, "file": each.file, "reason": each.refusal} for each in refused]
+        print_json({"drafted": [each.name for each in drafted], "refused": reasons})
+        return
+    for link in refused:
+        say(("refused ", "yellow"), f"{link.name}: {link.file}: {link.refusal}")
+    say(f"{result.task.folder}: {counted(len(drafted), 'item')} drafted, {len(refused)} left to do")

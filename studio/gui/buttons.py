@@ -16,6 +16,7 @@ _TOOLS = {
     "quick_open": ("Open", Mark("↗", "muted")),
     "search": ("Commands", Mark("≡", "muted")),
 }
+_ONLY_WHEN_ENABLED = ("equivalent", "weaker", "acknowledge")
 _UNDER_EVIDENCE = {
     "fix": "Fix…",
     "pin": "Pin Input",
@@ -35,7 +36,8 @@ class CommandButtons(QObject):
             "waive": panes.release.waive_button,
             "withdraw": panes.release.withdraw_button,
             "export": panes.release.export_button,
-            "source": panes.source.choose_button,
+            **panes.source.buttons,
+            **panes.comparison.buttons,
             "trial": panes.audit.trial.start_button,
             **panes.audit.inbox.buttons,
         }
@@ -50,6 +52,8 @@ class CommandButtons(QObject):
     def refresh(self) -> None:
         for command, button in self._on_pages.items():
             button.setEnabled(self._actions[command].isEnabled())
+        for command in _ONLY_WHEN_ENABLED:
+            self._on_pages[command].setVisible(self._actions[command].isEnabled())
         for command, button in self._under_evidence.items():
             button.setVisible(self._actions[command].isEnabled())
             button.setChecked(self._actions[command].isChecked())

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from studio.gui.picker import Choice
 
-_MENUS = ("&File", "&Edit", "&Go", "&Mark", "&Task", "&Check", "&Audit", "&View", "&Help")
+_MENUS = ("&File", "&Edit", "&Go", "&Source", "&Mark", "&Task", "&Check", "&Audit", "&View", "&Help")
 
 
 @dataclass(frozen=True)

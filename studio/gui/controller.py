@@ -46,6 +46,7 @@ class Controller(QObject):
         self.items: tuple[Item, ...] = ()  # from the last check that got far enough to read them
         self.lean_version: str | None = None
         self.checks_by_itself = True
+        self.python: str | None = None  # the interpreter for a Python source
         # Setting Lean up is apart from checking, so that typing does not restart a download.
         self.operations, self.set_up, self.checks = self.runners = [Runner(self) for _ in range(3)]
         self.operations.failed.connect(self.failed)
@@ -164,7 +165,7 @@ class Controller(QObject):
 
         def work(job: Job) -> Report:
             preview = self._preview.verdict(task, *typed_at, job) if typed_at else None
-            options = CheckOptions(quick=quick, use_cache=use_cache, preview=preview)
+            options = CheckOptions(quick=quick, use_cache=use_cache, preview=preview, python=self.python)
             report = run(task, job, options, lambda so_far: self.checks.post(job, lambda: self._show(so_far)))
             if spec_files and report.complete and not typed_at:
                 self.checks.post(job, lambda: self._show(report))

@@ -16,6 +16,7 @@ from studio.gui.editor.tabs import EditorTabs
 from studio.gui.language.assistance import Assistance
 from studio.gui.language.overlay import Overlay
 from studio.gui.language.service import LanguageService
+from studio.gui.panes.comparison import ComparisonPane
 from studio.gui.panes.goals import GoalPane
 from studio.gui.panes.inspector import Inspector
 from studio.gui.panes.notices import NoticeBar
@@ -24,6 +25,7 @@ from studio.gui.panes.playground import Playground
 from studio.gui.panes.release import ReleasePage
 from studio.gui.panes.results import FindingsTable, HistoryTable, LogView, SpecsTable
 from studio.gui.panes.search import SearchPane
+from studio.gui.panes.side_by_side import SideBySide
 from studio.gui.panes.solver_view import SolverView
 from studio.gui.panes.source import SourcePane
 from studio.gui.panes.spec_map import SpecMap
@@ -69,6 +71,7 @@ class Panes(QWidget):
         self.tabs, self.inspector = EditorTabs(controller), Inspector(controller)
         self.language, self.find_bar = LanguageService(controller), FindBar(self.tabs)
         self.overlay, self.goals = Overlay(self.language, self.tabs), GoalPane(self.language, self.tabs)
+        self._side_by_side = SideBySide(controller, self.source, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
         self.audit = AuditPage(controller)
         self.release = ReleasePage(controller, self.audit.auditor)
@@ -98,6 +101,7 @@ class Panes(QWidget):
             SearchPane(controller),
         )
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
+        self.comparison = ComparisonPane(controller)
         self.results = QTabWidget(documentMode=True)
         self.results.setAccessibleName("Results and tools")
         for widget, title in (
@@ -107,6 +111,7 @@ class Panes(QWidget):
             (self.suggestions, "Suggestions"),
             (self.spec_map, "Map"),
             (self.playground, "Playground"),
+            (self.comparison, "Comparison"),
             (self.search, "Search"),
             (self.solver_view, "Solver's view"),
             (self.history, "History"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from studio.folders import data_dir
 from studio.gui.dialogs import Form
@@ -17,6 +17,7 @@ _SWITCHES = {
     "complete_by_itself": "Offer completions while typing",
     "type_symbols": "Type symbols with a backslash",
 }
+_TEXTS = {"python": ("Python for sources", "By default, the studio's own")}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Preferences:
     language_server: bool = True
     complete_by_itself: bool = True
     type_symbols: bool = True
+    python: str = ""
 
 
 class Settings(QObject):
@@ -70,15 +72,18 @@ class Settings(QObject):
         boxes = {name: QCheckBox() for name in _SWITCHES}
         for name, box in boxes.items():
             box.setChecked(getattr(self.now, name))
+        texts = {name: QLineEdit(getattr(self.now, name), placeholderText=hint) for name, (_, hint) in _TEXTS.items()}
 
         def submit() -> None:
             self.change(
                 theme=theme.currentText(),
                 font_size=size.value(),
                 **{name: box.isChecked() for name, box in boxes.items()},
+                **{name: field.text().strip() for name, field in texts.items()},
             )
 
         shown: dict[str, QWidget] = {"Theme": theme, "Size of code, in points": size}
+        shown |= {_TEXTS[name][0]: field for name, field in texts.items()}
         Form(
             parent,
             "Settings",

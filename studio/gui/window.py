@@ -22,6 +22,7 @@ from studio.gui.picker import Picker
 from studio.gui.remembering import Remembering
 from studio.gui.runner import keep_window_responsive
 from studio.gui.settings import Settings
+from studio.gui.source_actions import SourceActions
 from studio.gui.theme import THEME_CHOICES, apply_theme, load_fonts
 from studio.gui.tour import Tour
 from studio.gui.widgets import column, panel
@@ -57,7 +58,8 @@ class MainWindow(QMainWindow):
         first, last = self._own_commands()
         on_task = task_commands(self.controller, self.panes, self.actions_on_task)
         in_editor = EditorActions(self.controller, self.panes, self.actions_on_task, self.picker).commands()
-        self.commands = CommandSet(self, [*first, *on_task, *in_editor, *last])
+        on_source = SourceActions(self.controller, self.panes, self.actions_on_task, self._open_made).commands()
+        self.commands = CommandSet(self, [*first, *on_task, *on_source, *in_editor, *last])
         auditor = self.panes.audit.auditor
         others = [auditor.imports, auditor.rechecks, self.panes.suggestions.runner, self.panes.source.runner]
         self.status = StatusBar(self.controller, others)
@@ -180,6 +182,8 @@ class MainWindow(QMainWindow):
             panes.inspector.text.textChanged,
             panes.findings.selectionModel().selectionChanged,
             release.obstacles.selectionModel().selectionChanged,
+            panes.source.tree.itemSelectionChanged,
+            panes.comparison.table.selectionModel().selectionChanged,
             panes.audit.currentChanged,
             panes.language.messages_changed,
             panes.audit.auditor.entries_changed,
@@ -205,16 +209,23 @@ class MainWindow(QMainWindow):
         if chosen := QFileDialog.getExistingDirectory(self, "Open a task, or a folder of tasks"):
             self.open_path(Path(chosen))
 
-    def _new_task(self) -> None:
+    @property
+    def _root(self) -> Path:
         workspace = self.panes.workspace
-        root = workspace.root.parent if workspace.root in workspace.folders else workspace.root
+        return workspace.root.parent if workspace.root in workspace.folders else workspace.root
+
+    def _open_made(self, made: Path) -> None:
+        workspace, root = self.panes.workspace, self._root
+        if self.open_task(made):
+            joins = made.is_relative_to(root)
+            workspace.set_tasks(root if joins else made, sorted([*workspace.folders, made]) if joins else [made])
+
+    def _new_task(self) -> None:
+        root = self._root
 
         def create(folder: Path, module: str, source: Path | None) -> None:
-            made = create_task(folder, module=module, source=source).folder
-            if self.open_task(made):
-                joins = made.is_relative_to(root)
-                workspace.set_tasks(root if joins else made, sorted([*workspace.folders, made]) if joins else [made])
-                self.panes.show_stage(Stage.SOURCE if source else Stage.AUTHOR)
+            self._open_made(create_task(folder, module=module, source=source).folder)
+            self.panes.show_stage(Stage.SOURCE if source else Stage.AUTHOR)
 
         dialogs.ask_new_task(self, Path.home() if is_example(root) or not root.is_absolute() else root, create)
 

@@ -80,23 +80,31 @@ def inventory_to_json(inventory: Inventory) -> dict[str, Any]:
     }
 
 
+def source_text(root: Path, file: str) -> str:
+    return _decoded(read_file(root / file, root, file), PurePosixPath(file).suffix).text
+
+
 def _source_files(root: Path, unparsed: list[Unparsed], job: Job) -> Iterator[str]:
     def note(error: OSError) -> None:
         unparsed.append(Unparsed(os.path.relpath(error.filename, root), f"cannot be read: {error.strerror}"))
 
-    count = 0
-    for folder, subfolders, names in os.walk(root, onerror=note):
+    files = (each for each in walk_source(root, note, job) if PurePosixPath(each).suffix in READERS)
+    for count, file in enumerate(files):
+        if count >= MAX_SOURCE_FILES:
+            raise InputError(f"it has over {MAX_SOURCE_FILES:,} source files; name a folder inside it", str(root))
+        yield file
+
+
+def walk_source(root: Path, on_error: Callable[[OSError], None], job: Job) -> Iterator[str]:
+    """Every file but those in hidden folders, installed environments and build output."""
+    for folder, subfolders, names in os.walk(root, onerror=on_error):
         job.check_cancelled()
         is_generated = folder != str(root) and any(name in names for name in _GENERATED)
         subfolders[:] = [
             name for name in subfolders if not (is_generated or name.startswith(".") or name in _NOT_SOURCE)
         ]
         for name in () if is_generated else names:
-            if PurePosixPath(name).suffix in READERS:
-                count += 1
-                yield Path(folder, name).relative_to(root).as_posix()
-        if count > MAX_SOURCE_FILES:
-            raise InputError(f"it has over {MAX_SOURCE_FILES:,} source files; name a folder inside it", str(root))
+            yield Path(folder, name).relative_to(root).as_posix()
 
 
 def _read(root: Path, file: str) -> Reading:

@@ -10,6 +10,7 @@ from typing import Any
 from studio.errors import InputError
 from studio.task.edit import Edit
 from studio.task.json_text import JsonText, dump
+from studio.task.links import snapshot_folder
 from studio.task.model import CURATION, Task
 from studio.task.schema import read_valid
 
@@ -83,7 +84,7 @@ def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> E
 
 def source_folder(task: Task) -> Path | None:
     relative = read_record(task).get("source_folder")
-    return (task.folder / relative).resolve() if relative else None
+    return snapshot_folder(task) or ((task.folder / relative).resolve() if relative else None)
 
 
 def set_source_folder(task: Task, folder: Path | None) -> Edit:

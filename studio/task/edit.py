@@ -27,10 +27,12 @@ class Edit:
     def inverse(self) -> "Edit":
         return Edit(self.label, tuple(Change(change.path, change.after, change.before) for change in self.changes))
 
-    def diff(self) -> str:
+    def diff(self, *, public: bool = False) -> str:
+        """`public` leaves out the curation folder."""
         return "".join(
             line if line.endswith("\n") else line + "\n"
             for change in self.changes
+            if not (public and change.path.startswith("../"))
             for line in difflib.unified_diff(_lines(change.before), _lines(change.after), change.path, change.path)
         )
 

@@ -47,7 +47,7 @@ def package_name(folder_name: str) -> str:
 
 def new_task(folder: Path, *, lean_version: str, package: str | None = None, module: str = "Core") -> Task:
     root = package or package_name(folder.name)
-    _require_module_name([root])
+    require_module_name([root])
     if root in _TAKEN_ROOTS:
         raise InputError(f"Lean already uses the name `{root}`; choose another package name")
     field = root[0].lower() + root[1:]
@@ -102,7 +102,7 @@ def new_task(folder: Path, *, lean_version: str, package: str | None = None, mod
 def require_free_module_name(manifest: Manifest, name: str) -> str:
     """Returns it with dots: with `/` in a module's name, the grader cannot build a joint claim over it."""
     name = name.replace("/", ".")
-    _require_module_name(name.split("."))
+    require_module_name(name.split("."))
     if name.lower() in {module.name.replace("/", ".").lower() for module in manifest.modules} | {"joint"}:
         raise InputError(f"the module name `{name}` is taken", MANIFEST)
     return name
@@ -165,7 +165,7 @@ def set_properties(task: Task, new: Properties) -> Edit:
     return task.edit_to(task.with_texts(texts), "Change properties")
 
 
-def _require_module_name(parts: list[str]) -> None:
+def require_module_name(parts: list[str]) -> None:
     for part in parts:
         if not _MODULE_PART.fullmatch(part):
             raise InputError(f"`{part}` is not a module name: start with a capital, then use letters, digits or `_`")

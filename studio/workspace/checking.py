@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from studio.checks import axioms, consistency, layout, reference, slots, solver_view
+from studio.checks import axioms, comparison, consistency, layout, pending, reference, slots, solver_view
 from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
 from studio.checks.report import Report
@@ -30,6 +30,7 @@ class CheckOptions:
     seed: int = 0
     use_cache: bool = True
     preview: SpecResult | None = None  # a first verdict on the spec just edited, shown until its real one
+    python: str | None = None  # the interpreter for a Python source
 
 
 def check_task(
@@ -61,6 +62,7 @@ class _Check:
             return self._finish(complete=True, unchecked_because="the lakefile cannot be read")
         self._add(layout.check_layout(task))
         self._add(slots.check_slots(task))
+        self._add(pending.check_pending(task))
         for mode in task.manifest.modes:
             self._add(solver_view.check_gradable(task, mode))
         if self._options.quick:
@@ -90,6 +92,7 @@ class _Check:
             examination.read()
             for mode in task.manifest.modes:
                 self._add(solver_view.check_solver_view(lean, build, environment, mode))
+            self._compare(lab, environment)
             examination.look_deeper()
             if lab.ran_over_budget:
                 self._add(
@@ -97,6 +100,11 @@ class _Check:
                 )
             cache.prune()
             return not lab.ran_over_budget
+
+    def _compare(self, lab: Lab, environment: Environment) -> None:
+        if environment.harness and all(each.code is not Code.CURATION_INVALID for each in self._tally.findings):
+            found = comparison.compare_apis(lab, environment, self._options.seed, self._options.python)
+            self._add(comparison.comparison_findings(found))
 
     def _open_lab(self, lean: Lean, build: Build) -> Lab:
         pinned, used, evidence = self._task.pinned_lean, lean.toolchain.version, lean.for_workers()

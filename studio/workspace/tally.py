@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from studio.checks.findings import Finding, Severity
+from studio.checks.pending import with_source_blame
 from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import SpecResult
 from studio.errors import InputError
@@ -28,7 +29,7 @@ class Tally:
         self._names = (
             [] if task.manifest_violations else list(dict.fromkeys(spec.name for _, spec in task.manifest.specs))
         )
-        self._on_update = on_update
+        self._task, self._on_update = task, on_update
         self._verdicts_are_findings = verdicts_are_findings
         self._waivers = readable_waivers(task)
         self._base = Report(task.id, task.content_hash, task.revision)
@@ -56,7 +57,8 @@ class Tally:
 
     def report(self) -> Report:
         specs = tuple(self.results[name] for name in self._names if name in self.results)
-        about_specs = [finding for spec in specs if self._verdicts_are_findings and (finding := spec.finding())]
+        found = (spec.finding() for spec in specs if self._verdicts_are_findings)
+        about_specs = [with_source_blame(finding, self._task) for finding in found if finding]
         findings = sorted(
             dict.fromkeys(self.findings + about_specs), key=lambda each: list(Severity).index(each.severity)
         )

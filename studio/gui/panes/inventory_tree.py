@@ -1,6 +1,6 @@
 """The source's files and their declarations, narrowed by a search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
@@ -34,9 +34,28 @@ class InventoryTree(QTreeWidget):
         self.setAccessibleName("The source's declarations")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self._states: Mapping[Declaration, str] = {}
         self._by_file: dict[str, list[Declaration]] = {}
+        self.is_offered: Callable[[Declaration], bool] = lambda _: True
         self.itemExpanded.connect(self._fill)
         self.currentItemChanged.connect(self._announce)
+
+    @property
+    def selected(self) -> list[Declaration]:
+        """A file stands for those of its declarations that the search shows, but for tests and what is nested."""
+        found: list[Declaration] = []
+        for row in self.selectedItems():
+            listed = self._by_file[(row.parent() or row).text(0)]
+            found += [listed[row.data(0, _VALUE)]] if row.parent() else filter(self.is_offered, listed)
+        return list(dict.fromkeys(found))
+
+    def show_states(self, states: Mapping[Declaration, str]) -> None:
+        self._states = states
+        for parent in self.findItems("", Qt.MatchFlag.MatchContains):
+            for row in filter(None, map(parent.child, range(parent.childCount()))):
+                each = self._by_file[parent.text(0)][row.data(0, _VALUE)]
+                row.setText(1, states.get(each, each.kind))
 
     def show_inventory(self, inventory: Inventory, search: str) -> None:
         """A file's rows are made when it is unfolded, so that a large source lists at once."""
@@ -44,7 +63,9 @@ class InventoryTree(QTreeWidget):
         problems = {each.file: each.reason for each in inventory.unparsed}
         self._by_file = {file: [] for file in inventory.files if all(word in file.lower() for word in words)}
         for each in inventory.declarations:
-            if not words or all(word in f"{each.file} {each.name} {each.kind}".lower() for word in words):
+            if not words or all(
+                word in f"{each.file} {each.name} {each.kind} {self._states.get(each, '')}".lower() for word in words
+            ):
                 self._by_file.setdefault(each.file, []).append(each)
         self.clear()
         for file in sorted(self._by_file):
@@ -67,7 +88,7 @@ class InventoryTree(QTreeWidget):
 
     def _fill(self, parent: QTreeWidgetItem) -> None:
         for index, each in enumerate(self._by_file[parent.text(0)] if parent.childCount() == 0 else ()):
-            row = self._row([each.name, each.kind], _MARKS[each.kind], each.signature[:500])
+            row = self._row([each.name, self._states.get(each, each.kind)], _MARKS[each.kind], each.signature[:500])
             row.setData(0, _VALUE, index)
             parent.addChild(row)
 

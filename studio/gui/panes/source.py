@@ -1,16 +1,16 @@
 """The source that is being translated, to read beside the Lean."""
 
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from studio.checks.findings import counted, listed
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView, tinted
+from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
 from studio.gui.runner import Runner
 from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
@@ -18,29 +18,42 @@ from studio.sources.declarations import Declaration
 from studio.sources.inventory import Inventory, take_inventory
 from studio.task.curation import source_folder
 from studio.task.document import Document
+from studio.task.links import Link, Links, read_links
+from studio.translate.catalogue import Catalogue
 
 MAX_SHOWN_BYTES = 2 * 2**20
 
 
+_BUTTONS = {"import": "Import…", "choose_role": "Role…", "survey": "Try", "draft": "Draft…"}
+_VERDICTS = {"equivalent": "Equivalent", "weaker": "Weaker…", "acknowledge": "Mark as Reviewed"}
+
+
 class SourcePane(QWidget):
+    view_added = Signal(object)
+    link_chosen = Signal(object)
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._folder: Path | None = None
         self._shown: Path | None = None
-        self.inventory: Inventory | None = None
+        self.catalogue: Catalogue | None = None
+        self.links = Links()
+        self._surveyed: dict[str, Link] = {}
+        self._current: Declaration | None = None
         self.runner = Runner(self)
         self._title, self.summary = plain_label(), plain_label(wrap=True)
         self.summary.setMargin(4)
-        self.search = QLineEdit(placeholderText="Search by name, kind or file", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search by name, kind, state or file", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the source's declarations")
-        self.choose_button = QPushButton("Choose…")
+        self.buttons = {command: QPushButton(title) for command, title in (_BUTTONS | _VERDICTS).items()}
         self.tree, self.viewer = InventoryTree(), Holder()
-        below = column(self.summary, self.viewer)
-        below.setStretch(1, 1)
+        below = column(self.summary, row(*(self.buttons[each] for each in _VERDICTS), None), self.viewer)
+        below.setStretch(2, 1)
         parts = splitter(Qt.Orientation.Vertical, (self.tree, 35), (panel(below), 65))
-        layout = column(row(self._title, self.search, self.choose_button, margin=3), parts)
-        layout.setStretch(1, 1)
+        steps = row(*(self.buttons[each] for each in _BUTTONS), None, margin=3)
+        layout = column(steps, row(self._title, self.search, margin=3), parts)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         timer = QTimer(self, singleShot=True, interval=150)
         timer.timeout.connect(self._list)
@@ -50,6 +63,28 @@ class SourcePane(QWidget):
         controller.reported.connect(self.refresh)
         controller.closing.connect(self._forget)
         self._show_folder()
+
+    @property
+    def inventory(self) -> Inventory | None:
+        return self.catalogue.inventory if self.catalogue else None
+
+    @property
+    def file(self) -> str:
+        return self._shown.relative_to(self._folder).as_posix() if self._shown and self._folder else ""
+
+    @property
+    def selected_links(self) -> list[Link]:
+        keys = {self.catalogue.keys[each] for each in self.tree.selected} if self.catalogue else set()
+        return [each for each in self.links.items if each.key in keys]
+
+    def view_of(self, file: str) -> CodeView | None:
+        if self._folder and file != self.file:
+            self.show_file(self._folder / file)
+        return self.viewer.content if isinstance(self.viewer.content, CodeView) else None
+
+    def show_survey(self, links: Sequence[Link]) -> None:
+        self._surveyed |= {each.key: each for each in links}
+        self._describe()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -62,11 +97,13 @@ class SourcePane(QWidget):
             return
         try:
             folder = source_folder(self._controller.task) if self._controller.task else None
+            self.links = read_links(self._controller.task) if self._controller.task else Links()
         except InputError:
-            folder = None
+            folder, self.links = None, Links()
         if folder != self._folder:
             self._folder = folder
             self._show_folder()
+        self._describe()
 
     def cancel(self) -> None:
         if self.runner.busy:
@@ -84,6 +121,8 @@ class SourcePane(QWidget):
             self.viewer.hold(f"{file}: {error.strerror}")
             return
         self.viewer.hold(f"{file.name} is not a text file." if "\0" in text else CodeView(file.name, text))
+        if isinstance(self.viewer.content, CodeView):
+            self.view_added.emit(self.viewer.content)
 
     def _forget(self) -> None:
         self.runner.shut_down()
@@ -91,8 +130,8 @@ class SourcePane(QWidget):
         self._show_folder()
 
     def _show_folder(self) -> None:
-        folder, self.inventory, self._shown = self._folder, None, None
-        self._title.setText(f" Source: {folder.name}" if folder else " Source")
+        folder, self.catalogue, self._shown, self._current, self._surveyed = self._folder, None, None, None, {}
+        self._title.setText(f" Source: {folder.name}" if folder and not self.links.snapshot else " Source")
         self._title.setToolTip(plain_tooltip(str(folder or "")))
         self.runner.cancel()
         self.tree.clear()
@@ -100,15 +139,17 @@ class SourcePane(QWidget):
         for widget in (self.tree, self.search):
             widget.setVisible(folder is not None and folder.is_dir())
         if folder is None:
-            self.viewer.hold("Choose the folder that this task is translated from. It shows here, beside the Lean.")
+            self.viewer.hold("Import a source to draft a task from it, or choose this task's source in the Task menu.")
         elif not folder.is_dir():
             self.viewer.hold(f"{folder} is gone. Choose the source folder again.")
         else:
             self.viewer.hold("Reading the source…")
-            self.runner.start("Reading the source", partial(take_inventory, folder), self._take)
+            self.runner.start(
+                "Reading the source", lambda job: Catalogue(folder, take_inventory(folder, job)), self._take
+            )
 
-    def _take(self, inventory: Inventory) -> None:
-        self.inventory = inventory
+    def _take(self, catalogue: Catalogue) -> None:
+        self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered
         self.viewer.hold("There is no Python, Dafny, Verus, Coq or Lean file in this folder.")
         self._list()
         if inventory.files:
@@ -123,14 +164,36 @@ class SourcePane(QWidget):
             return
         if self._shown != self._folder / file:
             self.show_file(self._folder / file)
-        needed = [each.name for each in self.inventory.closure(declaration)] if declaration else []
-        files = counted(len(self.inventory.files), "file")
-        totals = f"{counted(len(self.inventory.declarations), 'declaration')} in {files}"
-        rests_on = (
-            f"It rests on {listed(needed).replace('`', '')}." if needed else "It rests on nothing else in the source."
-        )
-        self.summary.setText(rests_on if declaration else totals)
+        self._current = declaration
+        self._describe()
         if declaration and isinstance(view := self.viewer.content, CodeView):
             whole = view.cursor_at((declaration.first_line - 1, 0), (declaration.last_line - 1, MAX_SHOWN_BYTES))
             view.set_layer("declaration", [(whole, tinted("accent", 0.12))])
             view.go_to_line(declaration.line)
+        if declaration and (link := self._link_of(declaration)):
+            self.link_chosen.emit(link)
+
+    def _link_of(self, item: Declaration) -> Link | None:
+        key = self.catalogue.keys[item] if self.catalogue else ""
+        return next((each for each in self.links.items if each.key == key), None)
+
+    def _describe(self) -> None:
+        task, catalogue, item = self._controller.task, self.catalogue, self._current
+        if task is None or catalogue is None:
+            return
+        states = {
+            key: "cannot be drafted" if each.refusal else "can be drafted" for key, each in self._surveyed.items()
+        }
+        states |= {each.key: link_text.state_of(each, task) for each in self.links.items}
+        self.tree.show_states(
+            {catalogue.by_key[key]: state for key, state in states.items() if key in catalogue.by_key}
+        )
+        if item:
+            link = self._link_of(item) or self._surveyed.get(catalogue.keys[item])
+            self.summary.setText(
+                link_text.details([each.name for each in catalogue.inventory.closure(item)], link, task)
+            )
+        else:
+            self.summary.setText(
+                link_text.totals(len(catalogue.keys), len(catalogue.inventory.files), self.links, task)
+            )

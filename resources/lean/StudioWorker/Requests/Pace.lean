@@ -1,4 +1,4 @@
-import StudioWorker.Requests.Test
+import StudioWorker.Requests.Calls
 /-! How long an API takes as its inputs grow. -/
 open Lean Meta
 namespace StudioWorker
@@ -35,19 +35,6 @@ private partial def grown (shape : ShapeId) (size : Nat) (enclosing : List Shape
       else grown field size (shape :: enclosing)
   | _ => generate shape 2
 
-/-- The API applied to boxed arguments, and their shapes. A type argument is `Nat`. -/
-private unsafe def callOf (api : ApiField) : WorkerM (Name × Array ShapeId) :=
-  withLocalDeclD `arguments objArrayType fun arguments => do
-    let mut (call, shapes) := (api.reference, #[])
-    repeat
-      let .forallE _ type _ style ← whnfD (← inferType call) | break
-      if type.isSort then call := .app call (mkConst ``Nat)
-      else if style.isInstImplicit then call := .app call (← synthInstance type)
-      else
-        call := .app call (← unboxedAt type arguments shapes.size)
-        shapes := shapes.push (← (shapeIdOf translate type).run {} |>.run' #[])
-    return (← compile (← mkLambdaFVars #[arguments] (← boxed call)), shapes)
-
 @[noinline] private def microseconds (call : Array Obj → Obj) (arguments : Array Obj) : IO Nat := do
   let start ← IO.monoNanosNow
   discard <| IO.mkRef (← IO.lazyPure fun _ => call arguments)
@@ -56,7 +43,7 @@ private unsafe def callOf (api : ApiField) : WorkerM (Name × Array ShapeId) :=
 /-- Each size that was tried, with the microseconds of its fastest run. The event before a run names its size. -/
 unsafe def pace (request : PaceRequest) : WorkerM Json := do
   let some api := (← findHarness).apis.find? (·.projection == request.projection) | throwError "there is no such API"
-  let (name, shapes) ← callOf api
+  let { code := name, parameters := shapes, .. } ← callableOf api.reference ``Nat
   let session ← read
   let sample ← samplerFor { seed := 0, examples := #[], stages := 0, effort := 0 } #[] (pure fun _ => .null)
   inInterpreter do

@@ -46,4 +46,11 @@ def extendEnvironment (text : String) : CoreM (Array Problem) := do
   if let some last := steps.back? then setEnv last.state.env
   steps.flatMapM (problemsIn ·.state.messages)
 
+/-- The same, but a text with errors leaves nothing behind. -/
+def attemptExtension (text : String) : CoreM (Array Problem) := do
+  let before ← getEnv
+  let problems ← extendEnvironment text
+  unless problems.isEmpty do setEnv before
+  return problems
+
 end StudioWorker

@@ -1,0 +1,404 @@
+/-- What Python raises. `outOfFuel` and `notAnInteger` mark where the Lean stops following it. -/
+inductive Py.Error where
+  | valueError | typeError | indexError | keyError | zeroDivisionError | assertionError
+  | other (name : String)
+  | outOfFuel | notAnInteger
+  deriving DecidableEq, Repr
+deriving instance DecidableEq for Except
+
+/-- The value, where Python would raise `error` without one. -/
+def Py.orRaise {α : Type} (value : Option α) (error : Py.Error) : Except Py.Error α :=
+  match value with
+  | some x => pure x
+  | none => throw error
+
+/-- `for _ in Py.Rounds.mk n` runs its body at most `n` times. -/
+structure Py.Rounds where
+  count : Nat
+def Py.Rounds.run {m : Type → Type} {σ : Type} [Monad m] (body : σ → m (ForInStep σ)) : Nat → σ → m σ
+  | 0, state => pure state
+  | count + 1, state => do
+    match ← body state with
+    | .done last => pure last
+    | .yield next => run body count next
+instance {m : Type → Type} [Monad m] : ForIn m Py.Rounds Unit :=
+  ⟨fun rounds state body => Py.Rounds.run (body ()) rounds.count state⟩
+
+/-- `for _ in Py.Loop.mk fuel` runs its body until it breaks, and throws once the fuel is spent. -/
+structure Py.Loop where
+  fuel : Nat
+def Py.Loop.run {m : Type → Type} {σ : Type} [Monad m] [MonadExceptOf Py.Error m] (body : σ → m (ForInStep σ)) :
+    Nat → σ → m σ
+  | 0, _ => throw Py.Error.outOfFuel
+  | fuel + 1, state => do
+    match ← body state with
+    | .done last => pure last
+    | .yield next => run body fuel next
+instance {m : Type → Type} [Monad m] [MonadExceptOf Py.Error m] : ForIn m Py.Loop Unit :=
+  ⟨fun loop state body => Py.Loop.run (body ()) loop.fuel state⟩
+
+/-- A generous number of steps for work on values of these sizes. -/
+def Py.fuel (sizes : List Nat) : Nat := (sizes.sum + 256) ^ 2
+
+/-- `range(start, stop)` -/
+def Py.range (start stop : Int) : List Int :=
+  (List.range (stop - start).toNat).map fun (offset : Nat) => start + offset
+
+/-- `range(start, stop, step)`, for a step that is not 0. -/
+def Py.rangeBy (start stop step : Int) : List Int :=
+  let distance := if 0 < step then stop - start else start - stop
+  (List.range ((distance + step.natAbs - 1) / step.natAbs).toNat).map fun (count : Nat) => start + count * step
+
+/-- `enumerate(xs, start)` -/
+def Py.enumerate {α : Type} : List α → Int → List (Int × α)
+  | [], _ => []
+  | x :: rest, start => (start, x) :: enumerate rest (start + 1)
+
+/-- A step of a range or a slice. -/
+def Py.step (n : Int) : Except Py.Error Int := if n = 0 then throw .valueError else pure n
+
+/-- The count of a shift, or the operand of a root or a factorial. -/
+def Py.natural (n : Int) : Except Py.Error Int := if n < 0 then throw .valueError else pure n
+
+/-- `a // b`, which rounds down. -/
+def Py.div (a b : Int) : Except Py.Error Int := if b = 0 then throw .zeroDivisionError else pure (a.fdiv b)
+
+/-- `a % b`, which has the sign of `b`. -/
+def Py.mod (a b : Int) : Except Py.Error Int := if b = 0 then throw .zeroDivisionError else pure (a.fmod b)
+
+/-- `a ** b`. For a negative `b`, Python gives a float. -/
+def Py.pow (a b : Int) : Except Py.Error Int :=
+  if 0 ≤ b then pure (a ^ b.toNat) else throw (if a = 0 then .zeroDivisionError else .notAnInteger)
+
+/-- An `x` and a `y` with `a * x + b * y = gcd a b`. -/
+def Py.bezout (a b : Nat) : Int × Int :=
+  if b = 0 then (1, 0) else let (x, y) := bezout b (a % b); (y, x - (a / b : Nat) * y)
+termination_by b
+decreasing_by exact Nat.mod_lt _ (by omega)
+
+/-- `pow(a, b, modulus)` -/
+def Py.powMod (a b modulus : Int) : Except Py.Error Int := do
+  if modulus = 0 ∨ (b < 0 ∧ a.gcd modulus ≠ 1) then throw .valueError
+  let mut result := (1 : Int).fmod modulus
+  let mut base := if b < 0 then (Py.bezout (a % modulus).toNat modulus.natAbs).1 else a
+  for bit in List.range (b.natAbs.log2 + 1) do
+    if b.natAbs.testBit bit then result := (result * base).fmod modulus
+    base := (base * base).fmod modulus
+  return result
+
+/-- `a & b`, in two's complement. -/
+def Py.and : Int → Int → Int
+  | .ofNat a, .ofNat b => .ofNat (a &&& b)
+  | .ofNat a, .negSucc b | .negSucc b, .ofNat a => .ofNat (a ^^^ (a &&& b))
+  | .negSucc a, .negSucc b => .negSucc (a ||| b)
+
+/-- `a | b` -/
+def Py.or (a b : Int) : Int := a + b - Py.and a b
+
+/-- `a ^ b` -/
+def Py.xor (a b : Int) : Int := a + b - 2 * Py.and a b
+
+/-- `n.bit_length()` -/
+def Py.bitLength (n : Int) : Int := if n = 0 then 0 else n.natAbs.log2 + 1
+
+/-- `math.factorial` -/
+def Py.factorial : Nat → Int
+  | 0 => 1
+  | n + 1 => (n + 1) * factorial n
+
+/-- `math.comb` -/
+def Py.choose (n k : Nat) : Int := if n < k then 0 else Py.factorial n / (Py.factorial k * Py.factorial (n - k))
+
+/-- The position that an index means. A negative one counts from the end. -/
+def Py.position (length : Nat) (i : Int) : Except Py.Error Nat :=
+  if i < -length ∨ length ≤ i then throw .indexError else pure (if i < 0 then i + length else i).toNat
+
+/-- `xs[i]` -/
+def Py.get {α : Type} (xs : List α) (i : Int) : Except Py.Error α := do
+  Py.orRaise xs[← Py.position xs.length i]? .indexError
+
+/-- `xs[i] = x` -/
+def Py.set {α : Type} (xs : List α) (i : Int) (x : α) : Except Py.Error (List α) := do
+  return xs.set (← Py.position xs.length i) x
+
+/-- `del xs[i]` -/
+def Py.delete {α : Type} (xs : List α) (i : Int) : Except Py.Error (List α) := do
+  return xs.eraseIdx (← Py.position xs.length i)
+
+/-- The position that the end of a slice means. -/
+def Py.clamp (length : Nat) (i : Int) : Nat := if i < 0 then (i + length).toNat else min i.toNat length
+
+/-- `xs[:stop]` -/
+def Py.take {α : Type} (xs : List α) (stop : Int) : List α := xs.take (Py.clamp xs.length stop)
+
+/-- `xs[start:]` -/
+def Py.drop {α : Type} (xs : List α) (start : Int) : List α := xs.drop (Py.clamp xs.length start)
+
+/-- `xs[start:stop]` -/
+def Py.slice {α : Type} (xs : List α) (start stop : Int) : List α := (Py.take xs stop).drop (Py.clamp xs.length start)
+
+/-- `xs[start:stop:step]`, for a step that is not 0. -/
+def Py.sliceBy {α : Type} (xs : List α) (start stop : Option Int) (step : Int) : List α :=
+  let (low, high) : Int × Int := if step < 0 then (-1, xs.length - 1) else (0, xs.length)
+  let clamped (i : Int) := max low (min high (if i < 0 then i + xs.length else i))
+  let (first, last) := if step < 0 then (high, low) else (low, high)
+  (Py.rangeBy (start.elim first clamped) (stop.elim last clamped) step).filterMap (xs[·.toNat]?)
+
+/-- `xs[start:stop] = new` -/
+def Py.splice {α : Type} (xs : List α) (start stop : Int) (new : List α) : List α :=
+  Py.take xs start ++ new ++ xs.drop (max (Py.clamp xs.length start) (Py.clamp xs.length stop))
+
+/-- `xs * count` -/
+def Py.repeated {α : Type} (xs : List α) (count : Int) : List α := (List.replicate count.toNat xs).flatten
+
+/-- `xs.index(x)` -/
+def Py.index {α : Type} [DecidableEq α] (xs : List α) (x : α) : Except Py.Error Int :=
+  if x ∈ xs then pure (xs.idxOf x) else throw .valueError
+
+/-- `xs.remove(x)` -/
+def Py.remove {α : Type} [DecidableEq α] (xs : List α) (x : α) (error : Py.Error) : Except Py.Error (List α) :=
+  if x ∈ xs then pure (xs.erase x) else throw error
+
+/-- The list that is unpacked into `count` variables. -/
+def Py.exactly {α : Type} (xs : List α) (count : Nat) : Except Py.Error (List α) :=
+  if xs.length = count then pure xs else throw .valueError
+
+/-- `a < b`, for tuples too. -/
+def Py.less {α : Type} [Ord α] (a b : α) : Bool := (compare a b).isLT
+instance {α β : Type} [Ord α] [Ord β] : Ord (α × β) := lexOrd
+
+/-- `sorted(xs, key=key)`, which keeps equal items in their order. -/
+def Py.sortedBy {α κ : Type} [Ord κ] (xs : List α) (key : α → κ) : List α := xs.foldr insert []
+where
+  insert (x : α) : List α → List α
+    | [] => [x]
+    | y :: rest => if Py.less (key y) (key x) then y :: insert x rest else x :: y :: rest
+
+/-- `sorted(xs)` -/
+def Py.sorted {α : Type} [Ord α] (xs : List α) : List α := Py.sortedBy xs id
+
+/-- The first item with the least key. -/
+def Py.minBy {α κ : Type} [Ord κ] : List α → (α → κ) → Option α
+  | [], _ => none
+  | x :: rest, key => some (rest.foldl (fun best y => if Py.less (key y) (key best) then y else best) x)
+
+/-- The first item with the greatest key. -/
+def Py.maxBy {α κ : Type} [Ord κ] : List α → (α → κ) → Option α
+  | [], _ => none
+  | x :: rest, key => some (rest.foldl (fun best y => if Py.less (key best) (key y) then y else best) x)
+
+/-- `zip(*rows)` -/
+def Py.transpose {α : Type} (rows : List (List α)) : List (List α) :=
+  (List.range ((rows.map List.length).min?.getD 0)).map fun column => rows.filterMap (·[column]?)
+
+/-- `itertools.combinations` -/
+def Py.combinations {α : Type} : List α → Nat → List (List α)
+  | _, 0 => [[]]
+  | [], _ + 1 => []
+  | x :: rest, count + 1 => (combinations rest count).map (x :: ·) ++ combinations rest (count + 1)
+
+/-- `itertools.permutations` -/
+def Py.permutations {α : Type} (xs : List α) : Nat → List (List α)
+  | 0 => [[]]
+  | count + 1 => xs.zipIdx.flatMap fun (x, i) => (permutations (xs.eraseIdx i) count).map (x :: ·)
+
+/-- `itertools.product(xs, repeat=count)` -/
+def Py.tuples {α : Type} (xs : List α) : Nat → List (List α)
+  | 0 => [[]]
+  | count + 1 => xs.flatMap fun x => (tuples xs count).map (x :: ·)
+
+/-- `s.add(x)`. A set is a list without repeats, whose order means nothing. -/
+def Py.add {α : Type} [DecidableEq α] (s : List α) (x : α) : List α := if x ∈ s then s else s ++ [x]
+
+/-- `a <= b` for sets. -/
+def Py.subset {α : Type} [DecidableEq α] (a b : List α) : Bool := a.all (· ∈ b)
+
+/-- `a == b` for sets and dicts. -/
+def Py.same {α : Type} [DecidableEq α] (a b : List α) : Bool := Py.subset a b && Py.subset b a
+
+/-- `d[key]`. A dict is a list of its items, in the order in which their keys came. -/
+def Py.lookup {κ ν : Type} [DecidableEq κ] (d : List (κ × ν)) (key : κ) : Except Py.Error ν :=
+  Py.orRaise (d.lookup key) .keyError
+
+/-- `d[key] = value` -/
+def Py.store {κ ν : Type} [DecidableEq κ] : List (κ × ν) → κ → ν → List (κ × ν)
+  | [], key, value => [(key, value)]
+  | item :: rest, key, value => if item.1 = key then (key, value) :: rest else item :: store rest key value
+
+/-- `d.update(items)` -/
+def Py.update {κ ν : Type} [DecidableEq κ] (d items : List (κ × ν)) : List (κ × ν) :=
+  items.foldl (fun d item => Py.store d item.1 item.2) d
+
+/-- `collections.Counter(xs)` -/
+def Py.counts {α : Type} [DecidableEq α] (xs : List α) : List (α × Int) := xs.eraseDups.map fun x => (x, xs.count x)
+
+/-- `bytes(numbers)` -/
+def Py.bytes (numbers : List Int) : Except Py.Error (List UInt8) :=
+  numbers.mapM fun n => if 0 ≤ n ∧ n < 256 then pure (UInt8.ofNat n.toNat) else throw .valueError
+
+/-- `int.from_bytes(data, "little")` -/
+def Py.fromBytes (data : List UInt8) : Nat := data.foldr (fun byte rest => byte.toNat + 256 * rest) 0
+
+/-- `n.to_bytes(length, "little")` -/
+def Py.toBytes (n : Int) (length : Nat) : Except Py.Error (List UInt8) :=
+  if n < 0 ∨ 256 ^ length ≤ n then throw (.other "OverflowError")
+  else pure ((List.range length).map fun place => UInt8.ofNat (n.toNat / 256 ^ place))
+
+/-- `text.encode()` -/
+def Py.encode (text : String) : List UInt8 := text.toList.flatMap String.utf8EncodeChar
+
+/-- `data.decode()` -/
+def Py.decode (data : List UInt8) : Except Py.Error String := Py.orRaise (String.fromUTF8? ⟨⟨data⟩⟩) .valueError
+
+/-- `chr(code)`. Lean has no surrogates. -/
+def Py.chr (code : Int) : Except Py.Error Char :=
+  if code < 0 ∨ 0x10FFFF < code then throw .valueError
+  else if 0xD800 ≤ code ∧ code ≤ 0xDFFF then throw (.other "Surrogate") else pure (Char.ofNat code.toNat)
+
+/-- `ord(text)` -/
+def Py.ord (text : String) : Except Py.Error Int :=
+  match text.toList with
+  | [c] => pure c.toNat
+  | _ => throw .typeError
+
+/-- `n` in a base, with `mark` between its sign and its digits. -/
+def Py.inBase (n : Int) (base : Nat) (mark : String) : String :=
+  (if n < 0 then "-" else "") ++ mark ++ String.ofList (Nat.toDigits base n.natAbs)
+
+/-- Copies of `fill`, as many as `text` is short of `width`. -/
+def Py.padding (text : String) (width : Int) (fill : Char) : String :=
+  String.ofList (List.replicate (width.toNat - text.length) fill)
+
+/-- `text.rjust(width, fill)` -/
+def Py.rjust (text : String) (width : Int) (fill : Char) : String := Py.padding text width fill ++ text
+
+/-- `text.ljust(width, fill)` -/
+def Py.ljust (text : String) (width : Int) (fill : Char) : String := text ++ Py.padding text width fill
+
+/-- `text.zfill(width)` -/
+def Py.zfill (text : String) (width : Int) : String :=
+  let signs := if text.toList.head? ∈ [some '+', some '-'] then 1 else 0
+  String.ofList (text.toList.take signs) ++ Py.padding text width '0' ++ String.ofList (text.toList.drop signs)
+
+/-- `text.find(part)` -/
+def Py.find (text part : String) : Int :=
+  ((List.range (text.length + 1)).find? fun start => part.toList.isPrefixOf (text.toList.drop start)).elim (-1) Int.ofNat
+
+/-- `text.rfind(part)` -/
+def Py.rfind (text part : String) : Int :=
+  ((List.range (text.length + 1)).findRev? fun start => part.toList.isPrefixOf (text.toList.drop start)).elim (-1) Int.ofNat
+
+/-- What lies between the matches of a separator. An empty one matches around every character. -/
+def Py.pieces (text separator : String) : List String :=
+  if separator = "" then "" :: text.toList.map Char.toString ++ [""] else go text.toList 0 []
+where
+  go : (rest : List Char) → (skip : Nat) → (piece : List Char) → List String
+    | [], _, piece => [String.ofList piece]
+    | _ :: rest, skip + 1, piece => go rest skip piece
+    | c :: rest, 0, piece =>
+      if separator.toList.isPrefixOf (c :: rest) then String.ofList piece :: go rest (separator.length - 1) []
+      else go rest 0 (piece ++ [c])
+
+/-- `text.split(separator)` -/
+def Py.split (text separator : String) : Except Py.Error (List String) :=
+  if separator = "" then throw .valueError else pure (Py.pieces text separator)
+
+/-- `text.replace(old, new)` -/
+def Py.replace (text old new : String) : String := new.intercalate (Py.pieces text old)
+
+/-- `c.isspace()` -/
+def Py.isSpace (c : Char) : Bool :=
+  [(9, 13), (28, 32), (0x85, 0x85), (0xA0, 0xA0), (0x1680, 0x1680), (0x2000, 0x200A), (0x2028, 0x2029),
+    (0x202F, 0x202F), (0x205F, 0x205F), (0x3000, 0x3000)].any fun (low, high) => low ≤ c.toNat && c.toNat ≤ high
+
+/-- `text.split()` -/
+def Py.words (text : String) : List String :=
+  (Py.pieces (String.ofList (text.toList.map fun c => if Py.isSpace c then ' ' else c)) " ").filter (· ≠ "")
+
+/-- `text.lstrip(…)` -/
+def Py.lstrip (text : String) (unwanted : Char → Bool) : String := String.ofList (text.toList.dropWhile unwanted)
+
+/-- `text.rstrip(…)` -/
+def Py.rstrip (text : String) (unwanted : Char → Bool) : String :=
+  String.ofList (text.toList.reverse.dropWhile unwanted).reverse
+
+/-- `text.strip(…)` -/
+def Py.strip (text : String) (unwanted : Char → Bool) : String := Py.rstrip (Py.lstrip text unwanted) unwanted
+
+/-- Whether there are characters, and all pass the test. -/
+def Py.allChars (text : String) (test : Char → Bool) : Bool := text ≠ "" && text.toList.all test
+
+/-- Whether one of the ranges holds the character's code. -/
+def Py.within (ranges : List (Nat × Nat)) (c : Char) : Bool :=
+  ranges.any fun (low, high) => low ≤ c.toNat && c.toNat ≤ high
+
+/-- `c.isalpha()` -/
+def Py.isAlpha (c : Char) : Bool := if c.toNat < 128 then c.isAlpha else Py.within Py.Table.alpha c
+
+/-- `c.isdigit()` -/
+def Py.isDigit (c : Char) : Bool := if c.toNat < 128 then c.isDigit else Py.within Py.Table.digit c
+
+/-- `c.isdecimal()` -/
+def Py.isDecimal (c : Char) : Bool := if c.toNat < 128 then c.isDigit else Py.within Py.Table.decimal c
+
+/-- `c.isnumeric()` -/
+def Py.isNumeric (c : Char) : Bool := if c.toNat < 128 then c.isDigit else Py.within Py.Table.numeric c
+
+/-- `c.isalnum()` -/
+def Py.isAlnum (c : Char) : Bool := Py.isAlpha c || Py.isNumeric c
+
+/-- `c.isupper()` -/
+def Py.isUpper (c : Char) : Bool := if c.toNat < 128 then c.isUpper else Py.within Py.Table.upper c
+
+/-- `c.islower()` -/
+def Py.isLower (c : Char) : Bool := if c.toNat < 128 then c.isLower else Py.within Py.Table.lower c
+
+/-- Whether a character has upper, lower or title case. -/
+def Py.isCased (c : Char) : Bool := if c.toNat < 128 then c.isAlpha else Py.within Py.Table.cased c
+
+/-- Whether there are characters with a case, and all of those pass the test. -/
+def Py.allCased (text : String) (test : Char → Bool) : Bool :=
+  Py.allChars (String.ofList (text.toList.filter Py.isCased)) test
+
+/-- A rule `(low, high, stride, offsets)` covers every `stride`th code from `low` to `high`. -/
+def Py.recased (rules : List (Nat × Nat × Nat × List Int)) (c : Char) : List Char :=
+  match rules.find? fun (low, high, stride, _) => low ≤ c.toNat && c.toNat ≤ high && (c.toNat - low) % stride == 0 with
+  | some (_, _, _, offsets) => offsets.map fun offset => Char.ofNat ((c.toNat : Int) + offset).toNat
+  | none => [c]
+
+/-- `text.upper()` -/
+def Py.upper (text : String) : String :=
+  String.ofList (text.toList.flatMap fun c => if c.toNat < 128 then [c.toUpper] else Py.recased Py.Table.toUpper c)
+
+/-- The lower case of one character of a text. A sigma that ends a word has a form of its own. -/
+def Py.lowerAt (text : String) (c : Char) (i : Nat) : List Char :=
+  let startsCased (cs : List Char) := (cs.find? (!Py.within Py.Table.caseless ·)).any Py.isCased
+  if c.toNat < 128 then [c.toLower]
+  else if c = 'Σ' && startsCased (text.toList.take i).reverse && !startsCased (text.toList.drop (i + 1)) then ['ς']
+  else Py.recased Py.Table.toLower c
+
+/-- `text.lower()` -/
+def Py.lower (text : String) : String := String.ofList (text.toList.zipIdx.flatMap fun (c, i) => Py.lowerAt text c i)
+
+/-- `text.capitalize()` -/
+def Py.capitalize (text : String) : String :=
+  String.ofList <| text.toList.zipIdx.flatMap fun (c, i) =>
+    if 0 < i then Py.lowerAt text c i else if c.toNat < 128 then [c.toUpper] else Py.recased Py.Table.toTitle c
+
+/-- What a digit or a letter counts in a number. Decimal digits come in runs of ten, in every script. -/
+def Py.digitValue (c : Char) : Option Nat :=
+  if c.isDigit then some (c.toNat - 48)
+  else if c.isAlpha then some (c.toLower.toNat - 87)
+  else (Py.Table.decimal.find? fun range => Py.within [range] c).map fun (low, _) => (c.toNat - low) % 10
+
+/-- `int(text, base)`, for a base from 2 to 36. -/
+def Py.parseInt (text : String) (base : Nat) : Except Py.Error Int := do
+  let cs := (Py.strip text fun c => Py.isSpace c && !(28 ≤ c.toNat && c.toNat < 32)).toList
+  let mut digits := if cs.head? ∈ [some '+', some '-'] then cs.drop 1 else cs
+  if (base, (digits.take 2).map Char.toLower) ∈ [(2, ['0', 'b']), (8, ['0', 'o']), (16, ['0', 'x'])] then
+    digits := digits.drop (if digits[2]? = some '_' then 3 else 2)
+  if "" ∈ Py.pieces (String.ofList digits) "_" then throw .valueError
+  let mut n : Int := 0
+  for c in digits.filter (· ≠ '_') do
+    n := n * base + (← Py.orRaise ((Py.digitValue c).filter (· < base)) .valueError)
+  return if cs.head? = some '-' then -n else n

@@ -1,0 +1,77 @@
+"""What is left to do for an imported source. It needs no Lean."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from enum import StrEnum
+
+from studio.checks.findings import Code, Finding
+from studio.errors import InputError
+from studio.task.links import LINKS, TODO, Link, Role, fidelity_basis, lean_places, read_links
+from studio.task.model import Task
+
+NOT_RECORDED = "not recorded"
+
+
+class Progress(StrEnum):
+    TRANSLATED = "translated"
+    PENDING = "pending"
+    DROPPED = "dropped"
+    TEST = "test"
+
+
+def progress_of(link: Link, task: Task) -> Progress:
+    if not link.is_wanted:
+        return Progress.DROPPED if link.role is Role.DROPPED else Progress.TEST
+    return Progress.TRANSLATED if link.lean in lean_places(task) else Progress.PENDING
+
+
+def fidelity_of(link: Link, task: Task) -> str:
+    """The curator's word on a drafted spec. It lapses when either statement changes."""
+    if not link.fidelity or link.lean not in lean_places(task) or link.fidelity_basis != fidelity_basis(task, link):
+        return NOT_RECORDED
+    return f"{link.fidelity}: {link.fidelity_reason}" if link.fidelity_reason else link.fidelity
+
+
+def with_source_blame(finding: Finding, task: Task) -> Finding:
+    if finding.code in (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE):
+        with suppress(InputError):
+            if (link := read_links(task).of_lean(finding.subject)) and link.statement:
+                note = f"{link.place} proves this statement, so the spec or something in it is mistranslated"
+                return replace(finding, message=f"{finding.message.rstrip('.')}. {note}")
+    return finding
+
+
+def check_pending(task: Task) -> Iterator[Finding]:
+    try:
+        links = read_links(task)
+    except InputError as error:
+        yield Finding(Code.CURATION_INVALID, LINKS, error.cause, LINKS, error.line)
+        return
+    todos = {
+        line.removeprefix(TODO).strip(): (path, number)
+        for path in task.files
+        if path.endswith(".lean") and TODO in task.text(path)
+        for number, line in enumerate(task.text(path).split("\n"), 1)
+        if line.startswith(TODO)
+    }
+    by_key = {text.partition(" — ")[0]: text for text in todos}
+    for link in (each for each in links.items if each.is_wanted):
+        place = lean_places(task).get(link.lean)
+        if link.is_chosen and place is None:
+            cause = f"it was refused ({link.refusal})" if link.refusal else "it has not been drafted"
+            advice = (
+                f"write `{link.lean}`, or drop it with a reason"
+                if link.refusal
+                else "draft it, or drop it with a reason"
+            )
+            file, line = todos.pop(by_key.get(link.key, ""), (LINKS, 1))
+            yield Finding(Code.SOURCE_PENDING, link.name, f"{link.place}: {cause}; {advice}", file, line)
+        if place and link.has_changed:
+            message = f"{link.place} has changed upstream since `{link.lean}` was reviewed"
+            yield Finding(Code.SOURCE_CHANGED, link.name, message, *place, rests_on=links.snapshot)
+        if place and link.model:
+            yield Finding(Code.MODEL_DRAFTED, link.lean, f"drafted by {link.model}, and not yet reviewed", *place)
+    for text, place in todos.items():
+        name = text.partition(" — ")[0].rpartition(":")[2]
+        yield Finding(Code.SOURCE_PENDING, name, "a to-do is left; delete the line once it is done", *place)

@@ -1,0 +1,44 @@
+"""What the Source stage says of a source and its items."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from studio.checks.findings import counted, listed
+from studio.checks.pending import Progress, fidelity_of, progress_of
+from studio.task.links import Link, Links, lean_excerpt, lean_places
+from studio.task.model import Task
+
+
+def state_of(link: Link, task: Task) -> str:
+    progress = progress_of(link, task)
+    words = [link.role, progress] if link.is_wanted else [progress]
+    flags = {
+        "changed upstream": link.has_changed,
+        "model-drafted": link.model,
+        "refused": link.refusal and progress is Progress.PENDING,
+    }
+    return ", ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])
+
+
+def totals(declarations: int, files: int, links: Links, task: Task) -> str:
+    counts = Counter(progress_of(each, task) for each in links.items)
+    parts = [f"{counts[each]} {each}" for each in Progress if counts[each]]
+    whole = f"{counted(declarations, 'declaration')} in {counted(files, 'file')}"
+    notice = "" if task.manifest_violations else task.manifest.source.value["source"].get("license_notice")
+    advice = "Select items, and give them a role." if links.snapshot and not parts else ""
+    return " ".join(filter(None, [f"{whole}: {', '.join(parts)}." if parts else f"{whole}.", advice, notice]))
+
+
+def details(needed: Sequence[str], link: Link | None, task: Task) -> str:
+    lines = [f"It rests on {listed(list(needed), 8)}." if needed else "It rests on nothing else in the source."]
+    if link:
+        is_written = link.lean in lean_places(task)
+        lines += [f"Dropped: {link.reason}"] if link.reason and not link.is_wanted else []
+        lines += [f"Refused, at {link.refusal}"] if link.refusal and not is_written else []
+        lines += [f"Drafted with the types {link.drafted_types}"] if link.drafted_types else []
+        if link.statement and is_written:
+            lines += [
+                f"In Lean: {' '.join(lean_excerpt(task, link.lean).split())[:600]}",
+                f"Fidelity: {fidelity_of(link, task)}",
+            ]
+    return "\n".join(lines).replace("`", "")

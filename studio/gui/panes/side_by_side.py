@@ -1,0 +1,79 @@
+"""The source and the Lean scroll together, from one linked item to the next."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+
+from studio.errors import InputError
+from studio.gui.controller import Controller
+from studio.gui.editor.code_view import CodeView
+from studio.gui.editor.tabs import EditorTabs
+from studio.gui.panes.source import SourcePane
+from studio.task.links import Link, lean_places, lean_range, read_links
+
+_MARGIN = 3  # lines between the top of a view and the one that it is said to show
+
+
+class SideBySide(QObject):
+    def __init__(self, controller: Controller, source: SourcePane, tabs: EditorTabs) -> None:
+        super().__init__(source)
+        self._controller, self._source, self._tabs = controller, source, tabs
+        self._is_moving = False
+        source.view_added.connect(lambda view: self._watch(view, self._source_scrolled))
+        tabs.editor_added.connect(lambda editor: self._watch(editor, self._lean_scrolled))
+        source.link_chosen.connect(lambda link: self._once(lambda: self._show_lean(link, 0)))
+
+    def _watch(self, view: CodeView, follow: Callable[[CodeView, int], None]) -> None:
+        view.verticalScrollBar().valueChanged.connect(lambda top: self._once(lambda: follow(view, top + 1 + _MARGIN)))
+
+    def _once(self, move: Callable[[], None]) -> None:
+        if not self._is_moving and self._source.isVisible():
+            self._is_moving = True
+            try:
+                move()
+            except InputError:  # the links cannot be read, which a check reports
+                pass
+            finally:
+                self._is_moving = False
+
+    def _translated(self) -> list[Link]:
+        task = self._controller.task
+        return (
+            [each for each in read_links(task).items if each.lines and each.lean in lean_places(task)] if task else []
+        )
+
+    def _source_scrolled(self, _: CodeView, line: int) -> None:
+        around = [
+            each
+            for each in self._translated()
+            if each.file == self._source.file and each.lines[0] <= line <= each.lines[1]
+        ]
+        if link := max(around, key=lambda each: each.lines, default=None):
+            self._show_lean(link, _share(line, *link.lines))
+
+    def _lean_scrolled(self, view: CodeView, line: int) -> None:
+        task = self._controller.task
+        for link in self._translated():
+            assert task
+            if (
+                lean_places(task)[link.lean][0] == view.path
+                and (found := lean_range(task, link.lean))[1] <= line <= found[2]
+            ):
+                if source := self._source.view_of(link.file):
+                    _scroll(source, _share(line, *found[1:]), *link.lines)
+                return
+
+    def _show_lean(self, link: Link, share: float) -> None:
+        task = self._controller.task
+        if task and link.lean in lean_places(task):
+            file, first, last = lean_range(task, link.lean)
+            if editor := self._tabs.open_file(file, focus=False):
+                _scroll(editor, share, first, last)
+
+
+def _share(line: int, first: int, last: int) -> float:
+    return (line - first) / max(last - first, 1)
+
+
+def _scroll(view: CodeView, share: float, first: int, last: int) -> None:
+    view.verticalScrollBar().setValue(first + round(share * (last - first)) - 1 - _MARGIN)

@@ -1,0 +1,164 @@
+"""`source.json` in the curation folder: which item of the source each Lean item stands for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from studio.task.document import digest
+from studio.task.json_text import dump
+from studio.task.model import CURATION, Task, curation_folder
+from studio.task.schema import read_valid
+from studio.task.tokens import code_tokens
+
+LINKS = CURATION + "source.json"
+# Each file as it was last drafted. What differs from these in the task is the curator's.
+DRAFTED = CURATION + "drafted/"
+SNAPSHOTS = "upstream_source"
+TODO = "-- !curation @todo"
+_DECLARING = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque")
+
+
+class Role(StrEnum):
+    API = "api"
+    SPEC = "spec"
+    HELPER = "helper"
+    TEST = "test"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Link:
+    key: str  # `file:name`, with `#2` for the second of that name
+    role: Role
+    is_chosen: bool = True  # or else it came with an item that needs it
+    reason: str = ""  # why it is dropped
+    module: str = ""
+    types: str = ""  # the curator's correction, as `(int, list[str]) -> bool`
+    lean: str = ""
+    refusal: str = ""
+    lines: tuple[int, ...] = ()
+    source_hash: str = ""  # of the source text that the Lean follows
+    has_changed: bool = False  # upstream, since then
+    drafted_types: str = ""
+    changed_arguments: tuple[int, ...] = ()  # the Lean returns these, after the result
+    statement: str = ""  # of a spec, as the source has it
+    fidelity: str = ""  # `equivalent` or `weaker`
+    fidelity_reason: str = ""
+    fidelity_basis: str = ""
+    model: str = ""  # the model that drafted it, until it is reviewed
+
+    @property
+    def file(self) -> str:
+        return self.key.rpartition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition(":")[2].partition("#")[0]
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.lines[0]}" if self.lines else self.file
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.role not in (Role.TEST, Role.DROPPED)
+
+
+@dataclass(frozen=True)
+class Links:
+    snapshot: str = ""
+    items: tuple[Link, ...] = ()
+    origin: str = ""  # where a folder was imported from, relative to the task
+
+    def of_lean(self, name: str) -> Link | None:
+        return next((each for each in self.items if each.lean == name and each.is_wanted), None)
+
+    def updated(self, changed: Iterable[Link]) -> "Links":
+        return replace(self, items=tuple({each.key: each for each in (*self.items, *changed)}.values()))
+
+
+def read_links(task: Task) -> Links:
+    return _parsed(task.text(LINKS)) if LINKS in task.documents else Links()
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Links:
+    data = read_valid("source", text, LINKS)
+    return Links(data["snapshot"], tuple(map(_link, data["items"])), data.get("origin", ""))
+
+
+def _link(entry: dict[str, Any]) -> Link:
+    known = {each.name: entry[each.name] for each in fields(Link) if each.name in entry}
+    typed: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in known.items()}
+    return replace(Link(**typed), role=Role(entry["role"]))
+
+
+def with_links(task: Task, links: Links) -> Task:
+    items = [
+        {each.name: value for each in fields(Link) if (value := getattr(link, each.name)) != each.default}
+        for link in links.items
+    ]
+    return task.with_texts(
+        {LINKS: dump({"format": 1, "snapshot": links.snapshot, "origin": links.origin, "items": items})}
+    )
+
+
+def with_links_renamed(task: Task, names: Mapping[str, str]) -> Task:
+    """`names` covers APIs, specs and files."""
+    if LINKS not in task.documents:
+        return task
+    modules = {_module(old): _module(new) for old, new in names.items() if "/Impl/" in old}
+    links = read_links(task)
+    renamed = (
+        replace(each, lean=names.get(each.lean, each.lean), module=modules.get(each.module, each.module))
+        for each in links.items
+    )
+    moves = {
+        f"{DRAFTED}{old}.txt": f"{DRAFTED}{new}.txt"
+        for old, new in names.items()
+        if f"{DRAFTED}{old}.txt" in task.documents
+    }
+    moved = task.with_documents(dict.fromkeys(moves) | {new: task.documents[old] for old, new in moves.items()})
+    return with_links(moved, links.updated(renamed))
+
+
+def _module(impl: str) -> str:
+    return impl.partition("/Impl/")[2].removesuffix(".lean").replace("/", ".")
+
+
+@lru_cache(maxsize=2)
+def lean_places(task: Task) -> dict[str, tuple[str, int]]:
+    """The file and line of each name that follows a declaring keyword."""
+    return {
+        name.text.rpartition(".")[2]: (path, name.line)
+        for path in task.files
+        if path.endswith(".lean")
+        for keyword, name in pairwise(code_tokens(task.text(path)))
+        if keyword.text in _DECLARING
+    }
+
+
+def lean_range(task: Task, name: str) -> tuple[str, int, int]:
+    """The file, and the lines as far as the next blank one."""
+    file, first = lean_places(task)[name]
+    lines = task.text(file).split("\n")
+    return file, first, next((at for at in range(first, len(lines)) if not lines[at].strip()), len(lines))
+
+
+def lean_excerpt(task: Task, name: str) -> str:
+    file, first, last = lean_range(task, name)
+    return "\n".join(task.text(file).split("\n")[first - 1 : last])
+
+
+def fidelity_basis(task: Task, link: Link) -> str:
+    return digest(link.statement, lean_excerpt(task, link.lean), str(link.has_changed))[:12]
+
+
+def snapshot_folder(task: Task) -> Path | None:
+    """The copy of the source that the links refer to."""
+    name = read_links(task).snapshot
+    return curation_folder(task.folder) / SNAPSHOTS / name if name else None

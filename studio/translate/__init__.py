@@ -1,0 +1,1 @@
+"""Drafts of Lean from a source, and comparison of the two."""

@@ -1,0 +1,137 @@
+"""Drafts are tried in Lean one by one, so that only those that build are kept."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from studio.errors import StudioError
+from studio.lean.job import Job
+from studio.lean.managed import MANAGED_VERSION
+from studio.lean.session import Lean
+from studio.lean.worker import RequestError, Worker, WorkerLostError
+from studio.sources.declarations import Declaration, one_line
+from studio.task.links import Role
+from studio.task.markers import slot_text
+from studio.task.scaffold import new_task
+from studio.task.source_text import unused_name
+from studio.translate import form as f
+from studio.translate.prelude import Prelude
+from studio.translate.printer import Printer, signature_text
+from studio.translate.quoting import doc_comment, lean_word, reserved_names
+from studio.translate.refusal import RefusalError
+
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Unit:
+    declared: f.Declared
+    source: Declaration
+    role: Role
+    needs: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.declared.name
+
+
+def signature_name(api: str) -> str:
+    return f"{api[0].upper()}{api[1:]}Sig"
+
+
+def api_text(definition: f.Definition, helpers: str = "") -> str:
+    name, signature = definition.name, signature_name(definition.name)
+    header = f"{doc_comment(definition.doc)}{definition.keyword} {name} : {signature} :=\n"
+    code = slot_text("code", name, Printer().api_body(definition))
+    return "\n".join(
+        [f"abbrev {signature} := {signature_text(definition)}\n", slot_text("code_aux", name, helpers), header + code]
+    )
+
+
+class Bench:
+    def __init__(self, worker: Worker, job: Job, root: str, names: Mapping[Declaration, str]) -> None:
+        """`names` are those that items have had before."""
+        self.job, self.root = job, root
+        self.prelude = Prelude()
+        self.units: dict[str, Unit] = {}
+        self._worker = worker
+        self._names = dict(names)
+        self._taken = {*reserved_names(), root, f"{root}Bundle", *names.values()}
+        self._loaded: set[str] = set()
+
+    def name_of(self, source: Declaration, wanted: str) -> str:
+        """A second item that wants a name gets that of its scope or file with it."""
+        if source not in self._names:
+            scope = source.name.removesuffix(".contract").rpartition(".")[0].rpartition(".")[2]
+            qualifier = lean_word(scope or PurePosixPath(source.file).stem, capital=True)
+            is_own = wanted in self._taken and wanted not in reserved_names() and qualifier.lower() != wanted.lower()
+            self._names[source] = self.fresh_name(wanted + qualifier if is_own else wanted)
+        return self._names[source]
+
+    def fresh_name(self, wanted: str) -> str:
+        name = unused_name(wanted + "Of" if wanted in reserved_names() else wanted, self._taken)
+        self._taken |= {name, signature_name(name)}
+        return name
+
+    def needed_units(self, is_wanted: Callable[[Unit], bool]) -> dict[str, Unit]:
+        """Without the helpers of items that were then refused."""
+        needed: set[str] = set()
+        for name, unit in reversed(self.units.items()):
+            if name in needed or (is_wanted(unit) and name == self._names.get(unit.source)):
+                needed |= {name, *unit.needs}
+        return {name: unit for name, unit in self.units.items() if name in needed}
+
+    def add(self, declared: f.Declared, source: Declaration, role: Role) -> None:
+        needs = tuple(sorted(name for name in f.mentioned(declared) if name in self.units))
+        unit = Unit(declared, source, role if isinstance(declared, f.Definition) else Role.HELPER, needs)
+        self._load(unit)
+        self.units[unit.name] = unit
+
+    def call(self, name: str, **parameters: Any) -> Any:
+        self._load(self.units[name])
+        return self._ask("call", function=f"{self.root}.{name}", **parameters)
+
+    def problem_with(self, text: str) -> str | None:
+        """Lean's first complaint. What a sound text declares stays, until the worker is lost."""
+        problems = self._ask("attempt", text=f"\n{text}")
+        return one_line(problems[0]["message"])[:300] if problems else None
+
+    def _load(self, unit: Unit) -> None:
+        if unit.name in self._loaded:
+            return
+        for name in unit.needs:
+            self._load(self.units[name])
+        declared = unit.declared
+        is_api = unit.role is Role.API and isinstance(declared, f.Definition)
+        text = api_text(declared) if is_api and isinstance(declared, f.Definition) else Printer().declaration(declared)
+        try:
+            for piece in (each for each in self.prelude.needed_by([text]) if each not in self._loaded):
+                if problem := self.problem_with(self.prelude.pieces[piece]):
+                    raise RefusalError(f"this Lean does not accept `{piece}`: {problem}")
+                self._loaded.add(piece)
+            problem = self.problem_with(f"set_option autoImplicit false\nnamespace {self.root}\n{text}end {self.root}")
+        except (RequestError, WorkerLostError) as error:
+            problem = str(error)
+        if problem:
+            raise RefusalError(f"Lean does not accept the draft: {problem}")
+        self._loaded.add(unit.name)
+
+    def _ask(self, method: str, **parameters: Any) -> Any:
+        try:
+            return self._worker.call(self.job, method, seconds=_SECONDS, **parameters)
+        except WorkerLostError:
+            self._loaded = set()
+            raise
+
+
+@contextmanager
+def open_bench(job: Job, root: str, names: Mapping[Declaration, str]) -> Iterator[Bench]:
+    empty = new_task(Path("Bench"), lean_version=MANAGED_VERSION, package="StudioBench")
+    lean = Lean.for_task(empty, job).for_workers()
+    build = lean.build(empty, [empty.manifest.harness], "Starting Lean")
+    for error in build.errors:
+        raise StudioError(f"Lean cannot build an empty task: {error.message}")
+    with lean.worker(build) as worker:
+        yield Bench(worker, job, root, names)

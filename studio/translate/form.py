@@ -1,0 +1,382 @@
+"""The typed intermediate form that every language is drafted into. Each binder and definition has a type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+N = TypeVar("N")
+
+
+@dataclass(frozen=True)
+class Node:
+    pass
+
+
+@dataclass(frozen=True)
+class Type(Node):
+    """`×` and `→` take any number of arguments."""
+
+    name: str
+    arguments: tuple[Type, ...] = ()
+
+
+INT, NAT, BOOL, PROP, CHAR, STRING, UNIT = map(Type, ("Int", "Nat", "Bool", "Prop", "Char", "String", "Unit"))
+SORT, HOLE = Type("Type"), Type("_")
+
+
+def list_of(item: Type) -> Type:
+    return Type("List", (item,))
+
+
+def product(parts: Sequence[Type]) -> Type:
+    return parts[0] if len(parts) == 1 else Type("×", tuple(parts)) if parts else UNIT
+
+
+def function_type(parameters: Sequence[Type], result: Type) -> Type:
+    return Type("→", (*parameters, result)) if parameters else result
+
+
+@dataclass(frozen=True)
+class Binder(Node):
+    name: str  # empty for an instance
+    type: Type
+    brackets: str = "()"
+
+
+@dataclass(frozen=True)
+class Term(Node):
+    pass
+
+
+@dataclass(frozen=True)
+class Name(Term):
+    """A variable, or something of Lean's or the prelude's."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Reference(Term):
+    """A drafted declaration. In a spec, an API is reached through `impl`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Number(Term):
+    value: int
+
+
+@dataclass(frozen=True)
+class Text(Term):
+    value: str
+    is_char: bool = False
+
+
+@dataclass(frozen=True)
+class TypeTerm(Term):
+    type: Type
+
+
+@dataclass(frozen=True)
+class Apply(Term):
+    function: Term
+    arguments: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Idiom(Term):
+    """Lean text with `$0`, `$1`… for terms that stand as arguments, and `@0`… for terms that stand alone."""
+
+    template: str
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Infix(Term):
+    operator: str
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True)
+class Prefix(Term):
+    operator: str
+    operand: Term
+
+
+@dataclass(frozen=True)
+class Bracketed(Term):
+    """A tuple, a list or an anonymous constructor."""
+
+    brackets: str
+    items: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Record(Term):
+    fields: tuple[tuple[str, Term], ...]
+    base: Term | None = None
+
+
+@dataclass(frozen=True)
+class Ascribed(Term):
+    term: Term
+    type: Type
+
+
+@dataclass(frozen=True)
+class Function(Term):
+    patterns: tuple[Term, ...]
+    body: Term
+
+
+@dataclass(frozen=True)
+class Quantified(Term):
+    quantifier: str
+    binders: tuple[Binder, ...]
+    body: Term
+
+
+@dataclass(frozen=True)
+class Let(Term):
+    pattern: Term
+    type: Type
+    value: Term
+    body: Term
+
+
+@dataclass(frozen=True)
+class If(Term):
+    condition: Term
+    then: Term
+    otherwise: Term
+
+
+@dataclass(frozen=True)
+class Match(Term):
+    subjects: tuple[Term, ...]
+    arms: tuple[tuple[tuple[Term, ...], Term], ...]
+
+
+@dataclass(frozen=True)
+class Lifted(Term):
+    """`(← action)`: it runs before the step of the nearest `Do` that holds it."""
+
+    action: Term
+
+
+@dataclass(frozen=True)
+class Step(Node):
+    pass
+
+
+Block = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Do(Term):
+    steps: Block
+    is_pure: bool = False
+
+
+@dataclass(frozen=True)
+class Declare(Step):
+    pattern: Term
+    type: Type
+    value: Term
+    is_mutable: bool = False
+
+
+@dataclass(frozen=True)
+class Assign(Step):
+    pattern: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class Run(Step):
+    action: Term
+
+
+@dataclass(frozen=True)
+class Return(Step):
+    value: Term
+
+
+@dataclass(frozen=True)
+class Branch(Step):
+    condition: Term
+    then: Block
+    otherwise: Block = ()
+
+
+@dataclass(frozen=True)
+class For(Step):
+    pattern: Term
+    items: Term
+    body: Block
+
+
+@dataclass(frozen=True)
+class Try(Step):
+    body: Block
+    handlers: tuple[tuple[str, Block], ...]  # each after its pattern
+
+
+@dataclass(frozen=True)
+class Definition(Node):
+    name: str
+    binders: tuple[Binder, ...]
+    result: Type
+    body: Term
+    doc: str = ""
+    measure: Term | None = None
+    keyword: str = "def"
+
+
+@dataclass(frozen=True)
+class Constructor(Node):
+    name: str
+    fields: tuple[Binder, ...]
+    conclusion: Term | None = None  # of an inductive predicate: the whole rule
+
+
+@dataclass(frozen=True)
+class Inductive(Node):
+    name: str
+    binders: tuple[Binder, ...]
+    constructors: tuple[Constructor, ...]
+    doc: str = ""
+    deriving: tuple[str, ...] = ()
+    is_structure: bool = False
+    sort: Type | None = None
+
+
+Declared = Definition | Inductive
+TRUE, FALSE, NOTHING, WILDCARD = Name("True"), Name("False"), Name("()"), Name("_")
+
+
+def idiom(template: str, *terms: Term) -> Term:
+    return Idiom(template, terms)
+
+
+def applied(function: Term | str, *arguments: Term) -> Term:
+    head = Name(function) if isinstance(function, str) else function
+    return Apply(head, arguments) if arguments else head
+
+
+def tuple_of(items: Sequence[Term]) -> Term:
+    return items[0] if len(items) == 1 else Bracketed("()", tuple(items))
+
+
+def projection(whole: Term, index: int, count: int) -> Term:
+    if isinstance(whole, Bracketed) and whole.brackets == "()" and not has_effects(whole):
+        return whole.items[index]
+    return idiom("$0" + ".2" * index + (".1" if index < count - 1 else ""), whole) if count > 1 else whole
+
+
+def joined(operator: str, terms: Sequence[Term], empty: Term = TRUE) -> Term:
+    """For an operator that groups to the right."""
+    *first, whole = terms or [empty]
+    for term in reversed(first):
+        whole = Infix(operator, term, whole)
+    return whole
+
+
+def negated(condition: Term) -> Term:
+    opposites = {"=": "≠", "≠": "=", "∈": "∉", "∉": "∈"}
+    if isinstance(condition, Infix) and condition.operator in opposites:
+        return replace(condition, operator=opposites[condition.operator])
+    if isinstance(condition, Prefix) and condition.operator == "¬" and isinstance(condition.operand, Infix):
+        return condition.operand
+    return FALSE if condition == TRUE else TRUE if condition == FALSE else Prefix("¬", condition)
+
+
+def children(value: object) -> Iterator[Node]:
+    for part in value if isinstance(value, tuple) else vars(value).values():
+        if isinstance(part, Node):
+            yield part
+        elif isinstance(part, tuple):
+            yield from children(part)
+
+
+def nodes(root: Node | tuple[Node, ...]) -> Iterator[Node]:
+    pending = list(root) if isinstance(root, tuple) else [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += children(node)
+
+
+def rewritten(root: N, change: Callable[[Node], Node]) -> N:
+    """From the leaves up."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        if isinstance(value, Node):
+            return change(type(value)(*(visit(getattr(value, each.name)) for each in fields(value))))
+        return value
+
+    result: N = visit(root)
+    return result
+
+
+def has_effects(node: Node) -> bool:
+    return isinstance(node, Lifted) or (not isinstance(node, Do) and any(map(has_effects, children(node))))
+
+
+def mentioned(root: Node) -> set[str]:
+    """The names of the declarations and types in it."""
+    return {node.name for node in nodes(root) if isinstance(node, Reference | Type)}
+
+
+def is_anchored(term: Term) -> bool:
+    """Whether Lean can tell its type with no context. A bare numeral would be taken for a `Nat`."""
+    match term:
+        case Number() | Record(base=None) | Name("none" | "default"):
+            return False
+        case Bracketed("()", items):
+            return all(map(is_anchored, items))
+        case Bracketed(_, items):
+            return any(map(is_anchored, items[:1]))
+        case Prefix("-" | "~~~", operand) | Apply(Name("some"), (operand,)) | Infix("^" | "<<<" | ">>>", operand):
+            return is_anchored(operand)
+        case Infix("+" | "-" | "*" | "/" | "%" | "++" | "&&&" | "|||" | "^^^", left, right):
+            return is_anchored(left) or is_anchored(right)
+        case If(_, first) | Let(body=first) | Match(arms=((_, first), *_)):
+            return is_anchored(first)
+    return True
+
+
+def raises(steps: Block) -> bool:
+    return any(isinstance(node, Lifted | Try) or node in (Name("throw"), Name("Py.Loop.mk")) for node in nodes(steps))
+
+
+def pure_term(steps: Block) -> Term:
+    """Steps that cannot raise: as a plain term, if they neither loop nor assign."""
+    return _plain(steps) or Do(steps, is_pure=True)
+
+
+def action_term(steps: Block) -> Term:
+    match steps:
+        case (Return(Lifted(action)),) if not has_effects(action):
+            return action
+        case (Return(value),) if not has_effects(value):
+            return applied("pure", value)
+    return Do(steps)
+
+
+def _plain(steps: Block) -> Term | None:
+    match steps:
+        case (Return(value), *_):
+            return value
+        case (Declare(pattern, type_, value, False), *rest):
+            return (body := _plain(tuple(rest))) and Let(pattern, type_, value, body)
+        case (Branch(condition, then, otherwise), *rest):
+            is_scoped = not (rest and any(isinstance(step, Declare) for step in otherwise))
+            first, second = _plain(then), _plain((*otherwise, *rest)) if is_scoped else None
+            return first and second and If(condition, first, second)
+    return None

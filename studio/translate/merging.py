@@ -1,0 +1,52 @@
+"""Bring a new draft into files that the curator may have edited. Where both changed a line, the curator's stays."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from studio.task.document import split_lines
+
+
+class _Hunk(NamedTuple):
+    start: int
+    end: int
+    lines: Sequence[str]
+
+
+def _hunks(old: Sequence[str], new: Sequence[str]) -> list[_Hunk]:
+    steps = SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_opcodes()
+    return [_Hunk(start, end, new[first:last]) for tag, start, end, first, last in steps if tag != "equal"]
+
+
+def merged_text(base: str, edited: str, drafted: str) -> tuple[str, bool]:
+    """With whether some of the new draft had to be left out."""
+    if base in (edited, drafted) or edited == drafted:
+        return drafted if base == edited else edited, False
+    old = split_lines(base)
+    own, new = _hunks(old, split_lines(edited)), _hunks(old, split_lines(drafted))
+    new = [each for each in new if each not in own]
+    # Two insertions at one place are both kept.
+    free = [each for each in new if not any(other.start < each.end and each.start < other.end for other in own)]
+    lines, at = list[str](), 0
+    for hunk in sorted([*free, *own], key=lambda each: (each.start, each.end)):
+        lines += [*old[at : hunk.start], *hunk.lines]
+        at = hunk.end
+    return "".join([*lines, *old[at:]]), len(free) < len(new)
+
+
+def merged_json(base: Any, edited: Any, drafted: Any) -> Any:
+    """Lists are merged by their entries' names."""
+    if all(isinstance(each, list) for each in (base, edited, drafted)):
+        named = (
+            {each["name"] if isinstance(each, dict) else each: each for each in entries}
+            for entries in (base, edited, drafted)
+        )
+        return list(merged_json(*named).values())
+    if all(isinstance(each, dict) for each in (base, edited, drafted)):
+        kept = {key: value for key, value in edited.items() if key in drafted or key not in base or value != base[key]}
+        added = {key: value for key, value in drafted.items() if key not in base and key not in edited}
+        return {
+            key: merged_json(base[key], value, drafted[key]) if key in base and key in drafted else value
+            for key, value in kept.items()
+        } | added
+    return drafted if edited == base else edited

@@ -1,0 +1,227 @@
+"""The one printer of the intermediate form as Lean."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from studio.translate import form as f
+from studio.translate.layout import NEWLINE, SPACE, Group, Layout, filled, render, separated
+from studio.translate.quoting import doc_comment, quoted
+
+_ATOM, _APPLICATION, _OPEN = 1024, 1000, 10
+_LEFT = {"++": 65, "+": 65, "-": 65, "*": 70, "/": 70, "%": 70, "<<<": 75, ">>>": 75, "&&&": 60, "^^^": 58, "|||": 55}
+_LEFT |= {"&&": 35, "||": 30}
+_RIGHT = {"→": 25, "∨": 30, "∧": 35, "::": 67, "^": 75}
+_DECREASING = "decreasing_by all_goals first | omega | grind [List.length_pos_iff]"
+
+
+def type_text(type_: f.Type, level: int = 0) -> str:
+    if type_.name in ("×", "→"):
+        own = 35 if type_.name == "×" else 25
+        *first, last = type_.arguments
+        text = f" {type_.name} ".join([*(type_text(each, own + 1) for each in first), type_text(last, own)])
+    else:
+        own = _APPLICATION if type_.arguments else _ATOM
+        text = " ".join([type_.name, *(type_text(each, _ATOM) for each in type_.arguments)])
+    return f"({text})" if own < level else text
+
+
+def binder_texts(binders: Sequence[f.Binder]) -> list[str]:
+    return [
+        f"{brackets[0]}{names}{' : ' if names else ''}{type_text(type_)}{brackets[1]}"
+        for (type_, brackets), run in groupby(binders, key=lambda each: (each.type, each.brackets))
+        for names in [" ".join(each.name for each in run).strip()]
+    ]
+
+
+def signature_text(definition: f.Definition) -> str:
+    return " → ".join([*binder_texts(definition.binders), type_text(definition.result)])
+
+
+@dataclass(frozen=True)
+class Printer:
+    routes: Mapping[str, str] = field(default_factory=dict)  # what stands for some of the drafted declarations
+
+    def text(self, term: f.Term) -> str:
+        return render(self._term(term))
+
+    def declaration(self, declared: f.Declared) -> str:
+        binders: list[Layout] = [*binder_texts(declared.binders)]
+        if isinstance(declared, f.Inductive):
+            return doc_comment(declared.doc) + render(self._inductive(declared, binders)) + "\n"
+        header = Group(filled([declared.keyword, declared.name, *binders, f": {type_text(declared.result)} :="]), 4)
+        whole = [header, self._after_arrow(declared.body, own_line=True), self._measure(declared, [])]
+        return doc_comment(declared.doc) + render(whole) + "\n"
+
+    def api_body(self, definition: f.Definition) -> str:
+        """What follows `def name : Signature :=`."""
+        names = [each.name or "_" for each in definition.binders]
+        bound = [each.name for each in definition.binders if each.brackets == "()"]
+        body = (
+            [f"fun {' '.join(bound)} =>", self._after_arrow(definition.body)] if bound else self._term(definition.body)
+        )
+        return render([body, self._measure(definition, names)], 2) + "\n"
+
+    def _measure(self, definition: f.Definition, names: list[str]) -> Layout:
+        if definition.measure is None:
+            return ""
+        arrow = f"{' '.join(names)} => " if names else ""
+        return [NEWLINE, f"termination_by {arrow}", self._term(definition.measure), NEWLINE, _DECREASING]
+
+    def _inductive(self, declared: f.Inductive, binders: list[Layout]) -> Layout:
+        lines: list[Layout] = []
+        for constructor in declared.constructors:
+            if declared.is_structure:
+                lines += [f"{each.name} : {type_text(each.type)}" for each in constructor.fields]
+            else:
+                rule: Layout = [" :", SPACE, self._term(constructor.conclusion)] if constructor.conclusion else ""
+                lines.append(Group([" ".join(["|", constructor.name, *binder_texts(constructor.fields)]), rule], 4))
+        lines += [f"deriving {', '.join(declared.deriving)}"] if declared.deriving else []
+        sort: list[Layout] = [f": {type_text(declared.sort)}"] if declared.sort else []
+        keyword = "structure" if declared.is_structure else "inductive"
+        return [Group(filled([keyword, declared.name, *binders, *sort, "where"]), 4), self._indented(lines)]
+
+    def _indented(self, lines: list[Layout]) -> Layout:
+        return Group([[NEWLINE, line] for line in lines])
+
+    def _after_arrow(self, term: f.Term, *, own_line: bool = False) -> Layout:
+        """A `do` stays on the line that leads to it."""
+        if isinstance(term, f.Do):
+            return [" ", self._term(term)]
+        return Group([NEWLINE if own_line else SPACE, self._term(term)])
+
+    def _term(self, term: f.Term, level: int = 0) -> Layout:
+        own, layout = self._bare(term)
+        return ["(", Group(layout, 1) if own <= _OPEN else layout, ")"] if own < level else layout
+
+    def _bare(self, term: f.Term) -> tuple[int, Layout]:
+        match term:
+            case f.Name(text):
+                return _ATOM, text
+            case f.Reference(name):
+                route = self.routes.get(name, name)
+                return _APPLICATION if " " in route else _ATOM, route
+            case f.Number(value):
+                return _ATOM if value >= 0 else 74, hex(value) if abs(value) >> 10_000 else str(value)
+            case f.Text(value, is_char):
+                return _ATOM, quoted(value, "'" if is_char else '"')
+            case f.TypeTerm(type_):
+                return 25 if type_.arguments else _ATOM, type_text(type_)
+            case f.Apply(function, arguments):
+                parts = [self._term(function, _APPLICATION), *(self._term(each, _ATOM) for each in arguments)]
+                return _APPLICATION, Group(filled(parts))
+            case f.Idiom():
+                return self._idiom(term)
+            case f.Infix(operator, left, right):
+                own = _LEFT.get(operator) or _RIGHT.get(operator) or (20 if operator == "↔" else 50)
+                # Brackets keep `a → b ↔ c` from being misread.
+                tighter = 26 if operator == "↔" else own + 1
+                last = _OPEN if operator == "→" and isinstance(right, f.Quantified) else own
+                first = self._term(left, own if operator in _LEFT else tighter)
+                second = self._term(right, last if operator in _RIGHT else tighter)
+                return own, [first, f" {operator}", Group([SPACE, second], 0 if operator in ("∧", "∨") else 2)]
+            case f.Prefix(operator, operand):
+                own, inner = (40, 51) if operator == "¬" else (74, _APPLICATION if operator == "-" else _ATOM)
+                return own, [operator, self._term(operand, inner)]
+            case f.Bracketed(brackets, items):
+                return _ATOM, Group([brackets[0], filled([self._term(each) for each in items], ","), brackets[1]])
+            case f.Record(assigned, base):
+                entries: list[Layout] = [[f"{name} := ", Group(self._term(value))] for name, value in assigned]
+                start: Layout = [self._term(base, _APPLICATION), " with "] if base else ""
+                return _ATOM, ["{ ", start, Group(filled(entries, ","), 0, aligns=True), " }"]
+            case f.Ascribed(inner_term, type_):
+                return _ATOM, ["(", Group(self._term(inner_term), 1), f" : {type_text(type_)})"]
+            case f.Lifted(action):
+                return _ATOM, ["(← ", Group(self._term(action)), ")"]
+        return _OPEN, self._open(term)
+
+    def _idiom(self, term: f.Idiom) -> tuple[int, Layout]:
+        words: list[Layout] = []
+        for word in term.template.split(" "):
+            pieces = re.split(r"([$@]\d)", word)
+            words.append(
+                [
+                    self._term(term.terms[int(piece[1])], _ATOM if piece[0] == "$" else 0) if index % 2 else piece
+                    for index, piece in enumerate(pieces)
+                ]
+            )
+        outermost = term.template
+        while (shorter := re.sub(r"\([^()]*\)|\[[^][]*\]|\"[^\"]*\"|' '", "x", outermost)) != outermost:
+            outermost = shorter
+        is_open = re.search(r"(^| )([^\w$ ]+|fun|if|matches)( |$)|@", outermost)
+        return _OPEN if is_open else _APPLICATION if " " in outermost else _ATOM, Group(separated(" ", words))
+
+    def _open(self, term: f.Term) -> Layout:
+        """The terms that reach as far right as they can."""
+        match term:
+            case f.Function(patterns, body):
+                return [
+                    "fun ",
+                    separated(" ", [self._term(each, _ATOM) for each in patterns]),
+                    " =>",
+                    self._after_arrow(body),
+                ]
+            case f.Quantified(quantifier, binders, body):
+                return [Group(filled([quantifier, *binder_texts(binders)]), 4), ",", self._after_arrow(body)]
+            case f.Let(pattern, type_, value, body):
+                declared = self._step(f.Declare(pattern, type_, value))
+                return Group([declared, NEWLINE, self._term(body)], 0, aligns=True)
+            case f.If():
+                parts: list[Layout] = []
+                while isinstance(term, f.If):
+                    parts += [
+                        "if ",
+                        Group(self._term(term.condition, 11), 4),
+                        " then",
+                        self._after_arrow(term.then),
+                        SPACE,
+                        "else ",
+                    ]
+                    term = term.otherwise
+                return Group([*parts[:-1], "else", self._after_arrow(term)], 0, aligns=True)
+            case f.Match(subjects, arms):
+                lines: list[Layout] = [["match ", self._listed(subjects), " with"]]
+                lines += [["| ", self._listed(patterns), " =>", self._after_arrow(body)] for patterns, body in arms]
+                return Group(separated(NEWLINE, lines), 0, aligns=True)
+            case f.Do((f.Return(value),), False):
+                return Group(["do", SPACE, "return ", Group(self._term(value))])
+            case f.Do(steps, is_pure):
+                return ["Id.run do" if is_pure else "do", self._block(steps)]
+        raise TypeError(term)
+
+    def _listed(self, terms: Sequence[f.Term]) -> Layout:
+        return Group(filled([self._term(each, 11) for each in terms], ","), 4)
+
+    def _block(self, steps: f.Block) -> Layout:
+        return self._indented([self._step(each) for each in steps] or ["pure ()"])
+
+    def _step(self, step: f.Step) -> Layout:
+        match step:
+            case f.Declare(pattern, type_, value, is_mutable):
+                typed = "" if type_ == f.HOLE else f" : {type_text(type_)}"
+                return ["let mut " if is_mutable else "let ", self._term(pattern), typed, self._assigned(value)]
+            case f.Assign(pattern, value):
+                return [self._term(pattern), self._assigned(value)]
+            case f.Run(action):
+                return Group(self._term(action))
+            case f.Return(value):
+                return ["return ", Group(self._term(value))]
+            case f.Branch(condition, then, otherwise):
+                is_short = len(then) == 1 and isinstance(then[0], f.Run | f.Return) and not otherwise
+                first = Group([SPACE, self._step(then[0])]) if is_short else self._block(then)
+                head: Layout = ["if ", Group(self._term(condition, 11), 4), " then", first]
+                if len(otherwise) == 1 and isinstance(otherwise[0], f.Branch):
+                    return [head, NEWLINE, "else ", self._step(otherwise[0])]
+                return [head, NEWLINE, "else", self._block(otherwise)] if otherwise else head
+            case f.For(pattern, items, body):
+                return ["for ", self._term(pattern), " in ", Group(self._term(items, 11), 4), " do", self._block(body)]
+            case f.Try(body, handlers):
+                arms: list[Layout] = [[f"| {pattern} =>", self._block(steps)] for pattern, steps in handlers]
+                return ["try", self._block(body), NEWLINE, "catch", self._indented(arms)]
+        raise TypeError(step)
+
+    def _assigned(self, value: f.Term) -> Layout:
+        if isinstance(value, f.Lifted) and isinstance(value.action, f.Apply | f.Idiom):
+            return [" ←", self._after_arrow(value.action)]
+        return [" :=", self._after_arrow(value)]

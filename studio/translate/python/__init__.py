@@ -1,0 +1,1 @@
+"""Drafts from Python, and comparison with it."""

@@ -1,0 +1,208 @@
+"""Run a Python function and its Lean counterpart on the same inputs."""
+
+import ast
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from studio.lean.worker import RequestError, WorkerLostError
+from studio.sources.declarations import Declaration
+from studio.translate.python import types as t
+from studio.translate.python.inputs import generated, hints_in, smaller
+from studio.translate.python.interpreter import Outcome, PythonError
+from studio.translate.python.observing import Observer
+from studio.translate.python.shapes import MisfitError, Shapes, as_argument
+from studio.translate.python.signatures import Signatures
+from studio.translate.python.types import Ty
+from studio.translate.refusal import RefusalError
+
+WANTED_INPUTS = 200
+LINES_PER_CALL = 20_000
+_GRACE_MS = 4000
+_ROUNDS, _DRAWN_PER_ROUND = 5, 330
+_MOST_SHRINKS, _TRIED_PER_SHRINK = 60, 40
+_MOST_GUARDS, _LONGEST_GUARD = 8, 400
+Arguments = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    input: str
+    source: str
+    lean: str
+    guard: str = ""  # holds once the Lean does what the source does
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    inputs: int = 0
+    mismatches: tuple[Mismatch, ...] = ()
+    skipped: int = 0  # inputs on which the source passed a limit
+    reason: str = ""  # why nothing could be compared
+
+    @property
+    def agrees(self) -> bool:
+        return self.inputs > 0 and not self.mismatches
+
+
+@dataclass(frozen=True)
+class _Trial:
+    arguments: Arguments
+    outcome: Outcome
+    result: Any = None
+    loss: str = ""
+
+
+class Pairing:
+    def __init__(
+        self,
+        observer: Observer,
+        signatures: Signatures,
+        item: Declaration,
+        lean: str,
+        changed: Sequence[int],
+        call: Callable[..., Any],
+    ) -> None:
+        """`call` makes the worker's request about the Lean function."""
+        self._observer, self._item, self._lean, self._changed, self._call = observer, item, lean, changed, call
+        self._node = observer.node_of(item)
+        if not isinstance(self._node, ast.FunctionDef):
+            raise RefusalError("its source is not a function")
+        reply = call(inputs=[], graceMs=0)
+        self._shapes = Shapes(reply["shapes"], reply["parameters"], reply["result"])
+        self._taken = signatures.parameters(item, self._node, is_lenient=True)
+        self._outcomes: dict[str, Outcome | None] = {}
+
+    def guards(self) -> list[str]:
+        """From the calls that the source's tests make, where both sides agree."""
+        examples = [each for each in self._examples() if len(repr(each)) < _LONGEST_GUARD // 2][: 2 * _MOST_GUARDS]
+        agreed = [each for each in self._tried(examples) if self._kind(each) is None]
+        lines = (self._guard(each.arguments, self._shapes.text(each.result, self._shapes.result)) for each in agreed)
+        return [each for each in lines if len(each) <= _LONGEST_GUARD and "…" not in each][:_MOST_GUARDS]
+
+    def compare(self, name: str, seed: int) -> Comparison:
+        types, examples = self._types(), self._examples()
+        constants = [each.value for each in ast.walk(self._node or ast.Pass()) if isinstance(each, ast.Constant)]
+        hints, trials = hints_in([*examples, *constants]), self._tried(examples)
+        for turn in range(_ROUNDS if types else 1):
+            if len(trials) < WANTED_INPUTS + len(examples) and not any(each.loss for each in trials):
+                drawn = generated(types, hints, examples, _DRAWN_PER_ROUND, seed * _ROUNDS + turn) if types else [()]
+                new = list({repr(each): each for each in drawn if repr(each) not in self._outcomes}.values())
+                trials += self._tried(new)
+                if not new:
+                    break
+        wrong = {self._kind(each): each for each in sorted(trials, key=lambda each: -len(repr(each.arguments)))}
+        mismatches = tuple(self._mismatch(self._shrunk(each, types)) for kind, each in wrong.items() if kind)
+        skipped = sum(each is None for each in self._outcomes.values())
+        reason = "" if trials else f"the source finished on no input within {LINES_PER_CALL:,} lines"
+        return Comparison(name, len(trials), mismatches, skipped, reason)
+
+    def _types(self) -> list[Ty]:
+        if len(self._taken) != len(self._shapes.parameters):
+            raise RefusalError(
+                f"the source takes {len(self._taken)} arguments, and the Lean {len(self._shapes.parameters)}"
+            )
+        try:
+            return list(map(self._shapes.python_type, self._shapes.parameters, self._taken.values()))
+        except MisfitError:
+            raise RefusalError("the Lean takes a type for which Python has no values") from None
+
+    def _examples(self) -> list[Arguments]:
+        calls = [each.before for each in self._observer.calls_of(self._item) if not each.is_inner]
+        given = {
+            repr(arguments): arguments
+            for each in calls
+            for arguments in [tuple(each.get(name) for name in self._taken)]
+        }
+        types = self._types()
+        return [each for each in given.values() if all(map(_is_of, each, types)) and self._encoded(each) is not None]
+
+    def _encoded(self, arguments: Arguments) -> list[Any] | None:
+        with suppress(MisfitError):
+            return list(map(self._shapes.encode, arguments, self._shapes.parameters))
+        return None
+
+    def _tried(self, inputs: Sequence[Arguments]) -> list[_Trial]:
+        """Lean runs only where Python has finished. After an input that Lean does not survive, the rest are left."""
+        ready = []
+        for each in (each for each in inputs if self._encoded(each) is not None):
+            if repr(each) not in self._outcomes:
+                self._outcomes[repr(each)] = self._observer.interpreter.call(
+                    self._item.file, self._item.name, each, LINES_PER_CALL
+                )
+            if outcome := self._outcomes[repr(each)]:
+                ready.append(_Trial(each, outcome))
+        try:
+            results = self._call(inputs=[self._encoded(each.arguments) for each in ready], graceMs=_GRACE_MS)["results"]
+        except WorkerLostError as error:
+            at = error.last_event if isinstance(error.last_event, int) else 0
+            cause = "did not finish in time" if "did not finish" in str(error) else str(error)
+            lost = [_Trial(each.arguments, each.outcome, loss=cause) for each in ready[at : at + 1]]
+            return (self._tried([each.arguments for each in ready[:at]]) if at else []) + lost
+        return [
+            _Trial(each.arguments, each.outcome, result["value"])
+            for each, result in zip(ready, results, strict=True)
+            if result
+        ]
+
+    def _kind(self, trial: _Trial) -> str | None:
+        """Of mismatch. The smallest of each kind is shown."""
+        if not trial.loss and self._shapes.agrees(trial.outcome, self._changed, trial.result):
+            return None
+        return trial.loss or next(iter(trial.outcome.raised), "value")
+
+    def _shrunk(self, trial: _Trial, types: Sequence[Ty]) -> _Trial:
+        kind = self._kind(trial)
+        for _ in range(0 if trial.loss else _MOST_SHRINKS):
+            candidates = list(islice(smaller(trial.arguments, Ty("tuple", tuple(types))), _TRIED_PER_SHRINK))
+            better = next((each for each in self._tried(candidates) if self._kind(each) == kind), None)
+            if better is None:
+                break
+            trial = better
+        return trial
+
+    def _mismatch(self, trial: _Trial) -> Mismatch:
+        outcome, shapes = trial.outcome, self._shapes
+        source = f"raises {outcome.raised[0]}" if outcome.raised else repr(outcome.result)
+        source += "".join(f", and leaves {outcome.after[at]!r}" for at in self._changed if at < len(outcome.after))
+        expected = [] if outcome.raised else list(shapes.expectations(outcome, self._changed))
+        guard = self._guard(trial.arguments, shapes.text(expected[0], shapes.result)) if expected else ""
+        if outcome.raised and shapes.kind(shapes.result) in ("except", "optional"):
+            guard = self._guard(
+                trial.arguments, ".error _" if shapes.kind(shapes.result) == "except" else "none", "matches"
+            )
+        lean = trial.loss or shapes.text(trial.result, shapes.result)
+        return Mismatch(", ".join(map(repr, trial.arguments)), source, lean, guard)
+
+    def _guard(self, arguments: Arguments, expected: str, test: str = "==") -> str:
+        texts = map(self._shapes.text, self._encoded(arguments) or (), self._shapes.parameters)
+        return " ".join(["#guard", self._lean, *map(as_argument, texts), test, expected])
+
+
+def _is_of(value: Any, type_: Ty) -> bool:
+    """Tests pass wrong types on purpose, and Lean cannot be given those."""
+    if type_.kind == "optional":
+        return value is None or _is_of(value, type_.item)
+    name = {"char": "str", "byte": "int", "none": "NoneType", "record": "Instance"}.get(type_.kind, type_.kind)
+    if type(value).__name__.removeprefix("frozen") != (type_.flavour or name if type_.kind == "list" else name):
+        return False
+    match type_.kind:
+        case "tuple":
+            return len(value) == len(type_.items) and all(map(_is_of, value, type_.items))
+        case "record":
+            given = dict(value.fields)
+            return set(given) == set(type_.fields) and all(map(_is_of, map(given.get, type_.fields), type_.items))
+        case "list" | "set" | "dict":
+            item = t.tuple_of(type_.items) if type_.kind == "dict" else type_.item
+            return all(_is_of(each, item) for each in (value.items() if type_.kind == "dict" else value))
+    return True
+
+
+def compared(make: Callable[[], Pairing], name: str, seed: int) -> Comparison:
+    try:
+        return make().compare(name, seed)
+    except (RefusalError, RequestError, WorkerLostError, PythonError) as error:
+        return Comparison(name, reason=str(error))

@@ -1,0 +1,179 @@
+"""Each kind of expression as a value."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+from studio.translate import form as f
+from studio.translate.python import calls, formatting, places, table
+from studio.translate.python import types as t
+from studio.translate.python import values as v
+from studio.translate.python.arithmetic import operated
+from studio.translate.python.comprehensions import comprehension
+from studio.translate.python.conditions import choice, test_of, truth
+from studio.translate.python.facts import Linear
+from studio.translate.python.frame import Frame
+from studio.translate.python.values import Value
+from studio.translate.refusal import RefusalError
+
+
+def evaluate(frame: Frame, node: ast.expr) -> Value:
+    match node:
+        case ast.Constant(value):
+            return _constant(value)
+        case ast.Name(key) if key in frame.function.variables:
+            return places.read(frame, key)
+        case ast.Name() | ast.Attribute() if name := calls.global_name(frame, node):
+            return frame.world.constant(frame.file, name)
+        case ast.Attribute(whole, name):
+            return calls.attribute(frame, whole, name)
+        case ast.UnaryOp(ast.Not()) | ast.Compare():
+            return v.boolean(test_of(frame, node).term)
+        case ast.UnaryOp(ast.USub(), operand):
+            inner = v.coerced(frame.value(operand), t.INT)
+            term = f.Number(-inner.term.value) if isinstance(inner.term, f.Number) else f.Prefix("-", inner.term)
+            return Value(term, t.INT, inner.linear and inner.linear * -1)
+        case ast.UnaryOp(operator, operand):
+            return table.apply(frame, type(operator).__name__, frame.value(operand))
+        case ast.BinOp(ast.Constant(str(template)), ast.Mod(), operand):
+            return formatting.joined_text(frame, formatting.percent_pieces(template, operand))
+        case ast.BinOp(left, operation, right):
+            return operated(frame, operation, *frame.values([left, right]))
+        case ast.BoolOp():
+            return _either(frame, node)
+        case ast.IfExp(test, then, otherwise):
+            return choice(frame, test_of(frame, test), lambda: frame.value(then), lambda: frame.value(otherwise))
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            return _display(frame, node, items)
+        case ast.Dict(keys, items) if None not in keys:
+            pairs = _list(frame, [ast.Tuple([key, item]) for key, item in zip(keys, items, strict=True) if key])
+            is_distinct = (
+                len({ast.unparse(key) for key in keys if isinstance(key, ast.Constant)}) == len(keys) or len(keys) < 2
+            )
+            made = table.apply(frame, "dict", pairs)
+            return replace(made, term=pairs.term) if is_distinct else made
+        case ast.Subscript(whole, ast.Slice() as part):
+            return _slice(frame, whole, part)
+        case ast.Subscript():
+            return _item(frame, node)
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+            return comprehension(frame, node)
+        case ast.JoinedStr(pieces):
+            return formatting.joined_text(frame, pieces)
+        case ast.NamedExpr(target, inner_node):
+            places.assign(frame, target, frame.value(inner_node))
+            return places.read(frame, target.id)
+        case ast.Call():
+            return calls.call(frame, node)
+    raise RefusalError(f"`{ast.unparse(node)[:40]}` is not drafted")
+
+
+def _constant(value: object) -> Value:
+    match value:
+        case None:
+            return Value(f.NOTHING, t.NONE)
+        case bool():
+            return v.boolean(f.TRUE if value else f.FALSE)
+        case int():
+            return v.number(value)
+        case str():
+            return v.text(value)
+        case bytes():
+            return Value(v.literal(value, t.BYTES), t.BYTES, Linear((), len(value)))
+    raise RefusalError(f"it uses a `{type(value).__name__}`")
+
+
+def _either(frame: Frame, node: ast.BoolOp) -> Value:
+    """`and` and `or` give one of their operands."""
+    state, changes = frame.state, list(frame.changes)
+    with frame.nested():
+        is_boolean = True
+        for operand in node.values:
+            is_boolean &= frame.value(operand).type == t.BOOL
+            if not is_boolean:
+                break
+            test = test_of(frame, operand)
+            if test.term == (f.FALSE if isinstance(node.op, ast.And) else f.TRUE):
+                break
+            frame.facts = test.yes if isinstance(node.op, ast.And) else test.no
+    frame.resume([state])
+    frame.changes = changes
+    if is_boolean:
+        return v.boolean(test_of(frame, node).term)
+    first = frame.kept(frame.value(node.values[0]), "first")
+    rest = node.values[1] if len(node.values) == 2 else ast.BoolOp(node.op, node.values[1:])
+    if isinstance(node.op, ast.And):
+        return choice(frame, truth(frame, first), lambda: frame.value(rest), lambda: first)
+    own = (
+        replace(first, term=f.idiom("$0.get!", first.term), type=first.type.item)
+        if first.type.kind == "optional"
+        else first
+    )
+    return choice(frame, truth(frame, first), lambda: own, lambda: frame.value(rest))
+
+
+def _list(frame: Frame, nodes: Sequence[ast.expr]) -> Value:
+    items = frame.values([each.value if isinstance(each, ast.Starred) else each for each in nodes])
+    if any(isinstance(each, ast.Starred) for each in nodes):
+        runs = [
+            v.iterated(item) if isinstance(node, ast.Starred) else v.listed([item])
+            for node, item in zip(nodes, items, strict=True)
+        ]
+        return reduce(
+            lambda left, right: operated(frame, ast.Add(), left, right), runs[1:], table.apply(frame, "list", runs[0])
+        )
+    return v.listed(items)
+
+
+def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
+    if isinstance(node, ast.Tuple) and len(nodes) > 1 and not any(isinstance(each, ast.Starred) for each in nodes):
+        items = frame.values(nodes)
+        return v.built_from(f.tuple_of([each.term for each in items]), t.tuple_of(each.type for each in items), items)
+    whole = _list(frame, nodes)
+    return (
+        whole
+        if isinstance(node, ast.List)
+        else table.apply(frame, "set" if isinstance(node, ast.Set) else "tuple", whole)
+    )
+
+
+def _item(frame: Frame, node: ast.Subscript) -> Value:
+    whole, index = frame.values([node.value, node.slice])
+    whole, count = v.present(whole), len(whole.type.items)
+    if whole.type.kind == "tuple" and isinstance(index.term, f.Number) and -count <= index.term.value < count:
+        at = index.term.value % count
+        return v.at_path(f.projection(v.anchored(whole), at, count), whole.type.items[at], "", whole.shares)
+    if whole.type.flavour == t.ITERATOR:
+        raise RefusalError("an iterator is indexed")
+    item = table.apply(frame, "get", whole, places.from_end(frame, whole, index))
+    if whole.type.flavour == "defaultdict" and not frame.is_changing(node):  # reading adds the key
+        places.change(frame, node.value, table.apply(frame, "put", whole, index, item))
+    key = index.path or (str(index.term.value) if isinstance(index.term, f.Number) else "")
+    return places.narrowed(
+        frame, v.at_path(item.term, item.type, whole.path and key and f"{whole.path}[{key}]", item.shares)
+    )
+
+
+def _slice(frame: Frame, node: ast.expr, part: ast.Slice) -> Value:
+    whole, start, stop, step = frame.values(
+        [node, *(each or ast.Constant(None) for each in (part.lower, part.upper, part.step))]
+    )
+    whole = v.present(whole)
+    is_text = whole.type in (t.STR, t.CHAR)
+    items = v.iterated(whole) if is_text else whole
+    given = [each.type != t.NONE for each in (start, stop, step)]
+    if given == [False, False, True] and step.term == f.Number(-1):
+        result = table.apply(frame, "mirror", items)
+    elif given[2] or "optional" in (start.type.kind, stop.type.kind):
+        result = table.apply(frame, "stride", items, start, stop, step if given[2] else v.number(1))
+    elif any(given):
+        name = "slice" if given[0] and given[1] else "drop" if given[0] else "take"
+        result = table.apply(frame, name, items, *(each for each in (start, stop) if each.type != t.NONE))
+        low, high = start.linear if given[0] else Linear(), stop.linear if given[1] else items.linear
+        high = items.linear + high if items.linear and high and not high.terms and high.constant < 0 else high
+        if low and high and items.linear and all(map(frame.proves, (low, high - low, items.linear - high))):
+            result = replace(result, linear=high - low)
+    else:
+        result = table.apply(frame, ".copy", items)
+    return Value(f.applied("String.ofList", result.term), t.STR, result.linear) if is_text else result

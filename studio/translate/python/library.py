@@ -1,0 +1,225 @@
+"""Calls of Python's own functions and methods. Most are lines of the table; those that need more are here."""
+
+import ast
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial, reduce
+
+from studio.translate import form as f
+from studio.translate.python import comprehensions, formatting, places, table
+from studio.translate.python import types as t
+from studio.translate.python import values as v
+from studio.translate.python.arithmetic import operated
+from studio.translate.python.conditions import choice, test_of
+from studio.translate.python.frame import Frame
+from studio.translate.python.simplifying import FOLD, KEYED, TYPED, expression
+from studio.translate.python.types import Ty
+from studio.translate.python.values import Value
+from studio.translate.refusal import RefusalError
+
+_UNKNOWN = (t.UNKNOWN,)
+_EMPTY = {
+    "list": t.list_of(t.UNKNOWN),
+    "tuple": t.list_of(t.UNKNOWN, "tuple"),
+    "set": Ty("set", _UNKNOWN),
+    "dict": Ty("dict", _UNKNOWN * 2),
+    "bytes": t.BYTES,
+    "bytearray": t.list_of(t.BYTE, "bytearray"),
+    "collections.deque": t.list_of(t.UNKNOWN, "deque"),
+    "collections.OrderedDict": Ty("dict", _UNKNOWN * 2),
+    "collections.Counter": Ty("dict", (t.UNKNOWN, t.INT), "Counter"),
+}
+_OPERATORS = {"add": ast.Add, "sub": ast.Sub, "mul": ast.Mult, "xor": ast.BitXor, "or_": ast.BitOr, "and_": ast.BitAnd}
+_AS_POSITIONAL = {"start", "base", "sep", "r", "encoding"}
+_NOTHING = Value(f.NOTHING, t.NONE)
+
+
+def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
+    name, named = _standard_name(frame, written), {each.arg: each.value for each in node.keywords}
+    match name, node.args:
+        case _, [inner, ast.Constant(str(hint))] if name == TYPED:
+            return _typed(frame, frame.value(inner), hint)
+        case _, [ast.GeneratorExp() as inner] if name == FOLD:
+            return comprehensions.folded(frame, inner)
+        case _, [] if name in _EMPTY and not named:
+            return replace(v.listed([]), type=_EMPTY[name])
+        case "collections.defaultdict", [ast.Name("int" | "list" | "set" | "str" as factory)]:
+            held = _EMPTY.get(factory) or Ty(factory)
+            return Value(f.Bracketed("[]", ()), Ty("dict", (t.UNKNOWN, held), "defaultdict"))
+        case ("isinstance", [_, _]) | ("bool", [_]):
+            return v.boolean(
+                test_of(
+                    frame,
+                    node.args[0]
+                    if name == "bool"
+                    else expression("isinstance(a, b)", node, a=node.args[0], b=node.args[1]),
+                ).term
+            )
+        case "any" | "all", [items]:
+            return comprehensions.quantified(frame, name, items)
+        case "sorted", [items] if named.keys() <= {"reverse"}:
+            test = test_of(frame, named.get("reverse", ast.Constant(False)))
+            sort = partial(comprehensions.ordered, frame, name, items)
+            return choice(frame, test, partial(sort, True), partial(sort, False))
+        case "min" | "max", [items] if named.keys() == {"default"} or ast.unparse(items).startswith(KEYED):
+            return _or_else(
+                frame, comprehensions.ordered(frame, name, items, False), named.get("default"), ".valueError"
+            )
+        case "min" | "max", [_, _, *_] if not named:
+            return _extreme(frame, name, frame.values(node.args))
+        case "next", [ast.GeneratorExp() | ast.Call() as items, *default]:
+            found = v.iterated(frame.value(items))
+            if f.has_effects(found.term):
+                raise RefusalError("`next` takes from a generator that may raise")
+            first = v.at_path(
+                f.idiom("$0.head?", v.anchored(found)), Ty("optional", found.type.items), "", found.shares
+            )
+            return _or_else(frame, first, next(iter(default), None), '(.other "StopIteration")')
+        case "zip", [ast.Starred(rows)] if not named:
+            return table.apply(frame, "transpose", frame.value(rows))
+        case "zip", _ if ast.unparse(named.get("strict", ast.Constant(False))) == "False":
+            return table.apply(frame, name, *frame.values(node.args))
+        case "bytes", [inner, ast.Constant("utf-8" | "utf8")]:
+            return table.apply(frame, ".encode", frame.value(inner))
+        case "itertools.product", [inner] if named.keys() == {"repeat"}:
+            return table.apply(frame, "power", *frame.values([inner, named["repeat"]]))
+        case "int.from_bytes", [inner, *rest] if order := _byte_order([*rest, *named.values()]):
+            return table.apply(frame, f"from_{order}", frame.value(inner))
+        case "str", [inner]:
+            return formatting.shown_as_text(frame, frame.value(inner))
+        case "format", [inner, ast.Constant(str(specification))]:
+            return formatting.formatted(frame, frame.value(inner), specification)
+        case "copy.copy" | "copy.deepcopy", [inner]:
+            copy = table.apply(frame, ".copy", frame.value(inner))
+            return copy if name == "copy.copy" else replace(copy, shares=frozenset())
+        case _, [_, _] if name.removeprefix("operator.") in _OPERATORS:
+            return operated(frame, _OPERATORS[name.removeprefix("operator.")](), *frame.values(node.args))
+        case _, [receiver, *rest] if name.startswith("str."):
+            return method_call(frame, receiver, name.removeprefix("str."), ast.Call(node.func, rest, node.keywords))
+    if name not in table.entries():
+        raise RefusalError(
+            "it does input or output" if name in ("print", "input", "open", "io.open") else f"`{name}` is not drafted"
+        )
+    return table.apply(frame, name, *frame.values(_positional(name, node)))
+
+
+def _byte_order(given: list[ast.expr]) -> str:
+    return {"'big'": "big", "": "big", "'little'": "little"}.get(", ".join(map(ast.unparse, given)), "")
+
+
+def _standard_name(frame: Frame, written: str) -> str:
+    if written.endswith("__"):
+        return written
+    meaning = frame.world.observer.meaning(frame.file, written)
+    if "missing" in meaning:
+        raise RefusalError("; ".join([f"`{written}` is not defined here", *meaning["missing"]]))
+    if "of" not in meaning:
+        raise RefusalError(f"`{written}` is called, and is no function")
+    return f"{meaning['of']}.{meaning['name']}".removeprefix("builtins.").removeprefix(".")
+
+
+def _positional(name: str, node: ast.Call) -> list[ast.expr]:
+    for each in node.keywords:
+        if each.arg not in _AS_POSITIONAL:
+            raise RefusalError(f"`{name}` is not drafted with `{each.arg or '**'}`")
+    given = [*node.args, *(each.value for each in node.keywords)]
+    is_default = name in ("encode", "decode") and [ast.unparse(each).lower() for each in given] in (
+        ["'utf-8'"],
+        ["'utf8'"],
+    )
+    return [] if is_default else given
+
+
+def _typed(frame: Frame, value: Value, hint: str) -> Value:
+    """An annotation only fills in what an empty collection leaves open."""
+    with suppress(RefusalError):
+        if not t.is_known(value.type) and value.term == f.Bracketed("[]", ()):
+            stated = frame.world.signatures.annotated(frame.file, ast.Constant(hint))
+            return replace(value, type=replace(t.join(value.type, stated), flavour=value.type.flavour))
+    return value
+
+
+def _or_else(frame: Frame, found: Value, default: ast.expr | None, error: str) -> Value:
+    if default is None:
+        return v.present(found, error)
+    other = frame.value(default)
+    if other.type == t.NONE:
+        return found
+    type_ = t.join(found.type.item, other.type)
+    term = f.idiom("$0.getD $1", v.coerced(found, Ty("optional", (type_,))).term, v.coerced(other, type_).term)
+    return v.at_path(term, type_, "", found.shares | other.shares)
+
+
+def _extreme(frame: Frame, name: str, given: list[Value]) -> Value:
+    if any(v.present(each).type not in (t.INT, t.BOOL, t.BYTE) for each in given):
+        return table.apply(frame, name, v.listed(given))
+    result, sign = frame.unknown(), 1 if name == "max" else -1
+    frame.facts = frame.facts.given(*((result - each.linear) * sign for each in given if each.linear))
+    if all(frame.proves(each.linear) for each in given):
+        frame.facts = frame.facts.given(result)
+    return replace(reduce(lambda left, right: table.apply(frame, name, left, right), given), linear=result)
+
+
+def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> Value:
+    match name, receiver:
+        case "format", ast.Constant(str(template)) if not node.keywords:
+            return formatting.joined_text(frame, formatting.format_pieces(template, node.args))
+        case "sort", _ if node.keywords:
+            ordered = ast.Call(ast.Name("sorted", ast.Load()), [receiver], node.keywords)
+            return method_call(frame, receiver, "__become__", ast.Call(node.func, [ordered], []))
+        case "to_bytes", _ if node.args and (
+            order := _byte_order([*node.args[1:], *(each.value for each in node.keywords)])
+        ):
+            return table.apply(frame, f"to_{order}", *frame.values([receiver, node.args[0]]))
+        case "pop" | "popleft", _:
+            return _popped(frame, receiver, node.args or [ast.Constant(0 if name == "popleft" else -1)])
+        case "setdefault", _ if len(node.args) == 2:
+            whole, key, default = frame.values([receiver, *node.args])
+            item = frame.kept(table.apply(frame, ".get", whole, key, default), "item")
+            places.change(frame, receiver, table.apply(frame, "put", whole, key, item), default.shares)
+            return replace(item, shares=item.shares | frame.value(receiver).shares)
+    is_change = table.changes_receiver(f".{name}")
+    frame.changing = receiver if is_change else frame.changing
+    if (
+        is_change
+        and isinstance(receiver, ast.Call)
+        and isinstance(receiver.func, ast.Attribute)
+        and receiver.func.attr == "setdefault"
+    ):
+        frame.value(receiver)
+        receiver = ast.Subscript(receiver.func.value, receiver.args[0], ast.Load())
+    whole, *given = frame.values([receiver, *_positional(name, node)])
+    whole = v.present(whole, '(.other "AttributeError")')
+    if name == "join" and whole.term == f.Text("") and len(given) == 1:
+        parts = v.iterated(given[0])
+        if parts.type.item in (t.CHAR, t.STR):
+            return Value(f.applied("String.ofList" if parts.type.item == t.CHAR else "String.join", parts.term), t.STR)
+    result = table.apply(frame, f".{name}", whole, *given)
+    if not is_change:
+        return result
+    added = [] if name == "__become__" else given
+    places.change(frame, receiver, result, v.built_from(result.term, result.type, added).shares)
+    return _NOTHING
+
+
+def _popped(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Value:
+    whole, index, *default = frame.values([receiver, *arguments])
+    whole = v.present(whole, '(.other "AttributeError")')
+    if whole.type.kind == "set":
+        v.iterated(whole)
+    index = frame.kept(index, "key") if f.has_effects(index.term) else index
+    at = places.from_end(frame, whole, index)
+    item = frame.kept(table.apply(frame, ".get" if default else "get", whole, at, *default), "popped")
+    if whole.type.kind == "dict":
+        rest = replace(
+            whole, term=f.idiom("$0.filter (·.1 ≠ $1)", whole.term, v.coerced(index, whole.type.item).term), linear=None
+        )
+    elif index.term in (f.Number(0), f.Number(-1)):
+        term = f.idiom("$0.tail" if index.term == f.Number(0) else "$0.dropLast", v.anchored(whole))
+        rest = replace(whole, term=term, linear=whole.linear and whole.linear - 1)
+    else:
+        rest = table.apply(frame, "delete", whole, at)
+    if not places.is_place(receiver):
+        return item
+    places.change(frame, receiver, rest)
+    return replace(item, shares=frozenset(each for each in item.shares if each[0] != whole.path))

@@ -1,0 +1,64 @@
+"""Inner functions get what they capture as parameters, and `__init__` returns a record."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from studio.translate.python.simplifying import assigned_names, code, own_nodes
+from studio.translate.refusal import RefusalError
+
+RECORD = "__record__"
+BLANK = "__blank__"
+
+
+@dataclass(frozen=True)
+class Inner:
+    node: ast.FunctionDef
+    captured: tuple[str, ...]
+
+
+def lift_inner_functions(function: ast.FunctionDef, outer: Mapping[str, Inner]) -> dict[str, Inner]:
+    """Takes them out, and passes what they capture at each call. Returns those that the function can call."""
+    nodes = {node.name: node for node in function.body if isinstance(node, ast.FunctionDef)}
+    function.body = [each for each in function.body if not isinstance(each, ast.FunctionDef)] or code("pass", function)
+    local = assigned_names(function)
+    captured = {name: set(each.captured) for name, each in outer.items()} | {name: set[str]() for name in nodes}
+    for _ in nodes:
+        for name, node in nodes.items():
+            free = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            own = assigned_names(node) - shared_names(node)
+            captured[name] |= (free & local) - own
+            captured[name] |= {each for other in free & captured.keys() for each in captured[other]}
+            if captured[name] & own:
+                raise RefusalError(
+                    f"`{min(captured[name] & own)}` is two variables to the inner functions", node.lineno
+                )
+    inner = {**outer, **{name: Inner(node, tuple(sorted(captured[name]))) for name, node in nodes.items()}}
+    for call in own_nodes(function):
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id in inner:
+            for name in inner[call.func.id].captured:
+                call.keywords.append(ast.keyword(name, ast.copy_location(ast.Name(name, ast.Load()), call)))
+    return inner
+
+
+def shared_names(function: ast.FunctionDef) -> set[str]:
+    return {name for node in ast.walk(function) if isinstance(node, ast.Nonlocal) for name in node.names}
+
+
+def as_constructor(function: ast.FunctionDef, fields: Sequence[str]) -> None:
+    this = function.args.args.pop(0).arg
+    statements = [each for each in function.body if not isinstance(each, ast.Pass)]
+    given: dict[str, ast.expr] = {}
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Attribute(ast.Name(name), field)], value) if name == this:
+                if all(not isinstance(node, ast.Name) or node.id != this for node in ast.walk(value)):
+                    given[field] = value
+    if len(given) == len(statements) and set(given) == set(fields):
+        call = ast.Call(ast.Name(RECORD, ast.Load()), [], [ast.keyword(*each) for each in given.items()])
+        function.body = code("return made", function, made=ast.copy_location(call, function))
+        return
+    for node in own_nodes(function):
+        if isinstance(node, ast.Return):
+            node.value = ast.Name(this, ast.Load())
+    function.body = code(f"this = {BLANK}()\nbody\nreturn this", function, this=this, body=function.body)

@@ -1,0 +1,198 @@
+"""Rewrite a function in fewer of Python's forms, with the same meaning."""
+
+import ast
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+
+from studio.task.source_text import unused_name
+from studio.translate.python.variables import parameters_of
+from studio.translate.refusal import RefusalError
+
+KEYED = "__keyed__"  # pairs each item with its sort key
+FOLD = "__fold__"
+TYPED = "__typed__"
+
+
+def own_nodes(root: ast.AST) -> Iterator[ast.AST]:
+    """All below it, but for what is inside the functions that it defines."""
+    pending = list(ast.iter_child_nodes(root))
+    for node in pending:
+        yield node
+        if not isinstance(node, ast.FunctionDef):
+            pending += ast.iter_child_nodes(node)
+
+
+def assigned_names(function: ast.FunctionDef) -> set[str]:
+    stored = {node.id for node in own_nodes(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return stored | {each.arg for each in parameters_of(function.args)}
+
+
+def code(template: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
+    """Statements in which each keyword's name is replaced: by an expression, a block, or another name."""
+
+    class Filling(ast.NodeTransformer):
+        def visit_Expr(self, node: ast.Expr) -> Any:
+            part = parts.get(node.value.id) if isinstance(node.value, ast.Name) else None
+            return part if isinstance(part, list) else self.generic_visit(node)
+
+        def visit_Name(self, node: ast.Name) -> Any:
+            part = parts.get(node.id, node.id)
+            return ast.copy_location(ast.Name(part, node.ctx), at) if isinstance(part, str) else deepcopy(part)
+
+    tree = ast.parse(template)
+    for node in ast.walk(tree):
+        ast.copy_location(node, at)
+    body: list[ast.stmt] = Filling().visit(tree).body
+    return body
+
+
+def expression(template: str, at: ast.AST, **parts: Any) -> ast.expr:
+    (statement,) = code(template, at, **parts)
+    assert isinstance(statement, ast.Expr)
+    return statement.value
+
+
+def simplified(function: ast.FunctionDef) -> ast.FunctionDef:
+    function = deepcopy(function)
+    names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)} | assigned_names(function)
+    is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))
+    simplifier = _Simplifier(names, assigned_names(function), unused_name("yielded", names) if is_generator else None)
+    if simplifier.yielded:
+        start = code("found = []", function, found=simplifier.yielded)
+        function.body = [*start, *function.body, *code("return", function.body[-1])]
+    simplifier.generic_visit(function)
+    return function
+
+
+class _Simplifier(ast.NodeTransformer):
+    def __init__(self, names: set[str], local: set[str], yielded: str | None) -> None:
+        self._names, self._local, self.yielded = names, local, yielded
+
+    def _fresh(self, wanted: str) -> str:
+        self._names.add(name := unused_name(wanted, self._names))
+        return name
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        for block in (getattr(node, name, None) for name in ("body", "orelse")):
+            # What is raised is kept, and its message is not.
+            match block:
+                case [*_, ast.Assign([ast.Name(name)]), ast.Raise(ast.Call(args=[ast.Name(used)]))] if name == used:
+                    del block[-2]
+        return super().generic_visit(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
+        return node
+
+    def visit_Raise(self, node: ast.Raise) -> Any:
+        return ast.copy_location(ast.Raise(node.exc.func if isinstance(node.exc, ast.Call) else node.exc, None), node)
+
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        return code("if not test: raise AssertionError", node, test=self.visit(node.test))
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+        if node.value is None:
+            return code("pass", node)
+        value = self.visit(node.value)
+        typed = expression(f"{TYPED}(value, hint)", node, value=value, hint=ast.Constant(ast.unparse(node.annotation)))
+        return ast.copy_location(ast.Assign([node.target], typed), node)
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        self.generic_visit(node)
+        match node.value:
+            case ast.Yield(value) | ast.YieldFrom(value):
+                method = "append" if isinstance(node.value, ast.Yield) else "extend"
+                return code(f"found.{method}(value)", node, found=self.yielded, value=value or ast.Constant(None))
+            case ast.Constant():
+                return code("pass", node)
+        return node
+
+    def visit_Return(self, node: ast.Return) -> Any:
+        if isinstance(choice := node.value, ast.IfExp) and not self.yielded:
+            parts = {"test": choice.test, "then": choice.body, "otherwise": choice.orelse}
+            return self.visit(code("if test: return then\nelse: return otherwise", node, **parts)[0])
+        return code("return iter(found)", node, found=self.yielded) if self.yielded else self.generic_visit(node)
+
+    def visit_Try(self, node: ast.Try) -> Any:
+        if node.finalbody or node.orelse:
+            raise RefusalError("a `try` has an `else` or a `finally`", node.lineno)
+        return self.generic_visit(node)
+
+    def visit_Match(self, node: ast.Match) -> Any:
+        self.generic_visit(node)
+        subject, rest = self._fresh("subject"), list[ast.stmt]()
+        for case in reversed(node.cases):
+            options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+            values = [each.value for each in options if isinstance(each, ast.MatchValue)]
+            if case.guard or (len(values) < len(options) and ast.unparse(case.pattern) != "_"):
+                raise RefusalError("a `case` has a guard, or a pattern that is not a constant", case.pattern.lineno)
+            test = expression("subject in values", case.pattern, subject=subject, values=ast.List(values, ast.Load()))
+            rest = [ast.copy_location(ast.If(test, case.body, rest), case.pattern)] if values else case.body
+        return code("subject = value", node, subject=subject, value=node.subject) + rest
+
+    def visit_For(self, node: ast.For | ast.While) -> Any:
+        self.generic_visit(node)
+        otherwise, node.orelse = node.orelse, []
+        breaks = list(_breaks(node))
+        if not (otherwise and breaks):
+            return [node, *otherwise]
+        flag = self._fresh("broke")
+        for block, index in breaks:
+            block[index:index] = code("flag = True", node, flag=flag)
+        return code("flag = False\nloop\nif not flag: rest", node, flag=flag, loop=[node], rest=otherwise)
+
+    visit_While = visit_For
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        """A function that is passed on becomes a comprehension."""
+        self.generic_visit(node)
+        name = "" if ast.unparse(node.func) in self._local else ast.unparse(node.func).removeprefix("functools.")
+        key = next((each for each in node.keywords if each.arg == "key"), None)
+        if key and name in ("sorted", "min", "max") and node.args:
+            items = node.args[0] if len(node.args) == 1 else ast.List(node.args, ast.Load())
+            (item,), result = self._applied(key.value, 1)
+            node.args = [
+                expression(f"{KEYED}((result for item in items))", node, result=result, item=item, items=items)
+            ]
+            node.keywords.remove(key)
+        elif key and isinstance(node.func, ast.Attribute) and node.func.attr == "sort":
+            ordered = ast.copy_location(
+                ast.Call(ast.Name("sorted", ast.Load()), [deepcopy(node.func.value)], node.keywords), node
+            )
+            return expression(
+                "place.__become__(ordered)", node, place=node.func.value, ordered=self.visit_Call(ordered)
+            )
+        elif name in ("map", "filter") and len(node.args) == 2:
+            (item,), result = self._applied(node.args[0], 1)
+            template = "(result for item in items)" if name == "map" else "(item for item in items if result)"
+            return expression(template, node, result=result, item=item, items=node.args[1])
+        elif name == "reduce" and len(node.args) == 3:
+            (total, item), result = self._applied(node.args[0], 2)
+            parts = {"result": result, "total": total, "item": item, "start": node.args[2], "items": node.args[1]}
+            return expression(f"{FOLD}((result for total in start for item in items))", node, **parts)
+        return node
+
+    def _applied(self, function: ast.expr, arity: int) -> tuple[list[str], ast.expr]:
+        """Names for its arguments, and its result in terms of them."""
+        if isinstance(function, ast.Lambda) and len(function.args.args) == arity:
+            renamed = {
+                each.arg: self._fresh(each.arg) if each.arg in self._local else each.arg for each in function.args.args
+            }
+            for node in ast.walk(function.body):
+                if isinstance(node, ast.Name):
+                    node.id = renamed.get(node.id, node.id)
+            return list(renamed.values()), function.body
+        names = [self._fresh(name) for name in ("total", "item")[-arity:]]
+        if ast.unparse(function) == "None":
+            return names, expression(names[0], function)
+        return names, expression(f"function({', '.join(names)})", function, function=function)
+
+
+def _breaks(node: ast.AST) -> Iterator[tuple[list[ast.stmt], int]]:
+    for block in (getattr(node, name, []) for name in ("body", "orelse", "handlers")):
+        for index, inner in enumerate(block):
+            if isinstance(inner, ast.Break):
+                yield block, index
+                break
+            if not isinstance(inner, ast.For | ast.While | ast.FunctionDef):
+                yield from _breaks(inner)

@@ -1,0 +1,172 @@
+"""Each kind of statement as steps."""
+
+import ast
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+from studio.translate import form as f
+from studio.translate.python import calls, loops, places, table
+from studio.translate.python import types as t
+from studio.translate.python import values as v
+from studio.translate.python.arithmetic import operated
+from studio.translate.python.conditions import test_of
+from studio.translate.python.facts import Facts, is_passing
+from studio.translate.python.frame import Frame, State
+from studio.translate.python.raising import caught_by, error_pattern
+from studio.translate.python.values import Value
+from studio.translate.refusal import RefusalError
+
+
+def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
+    """A refusal waits for the last pass: by then, more types may be known."""
+    for statement in statements:
+        if not frame.is_reachable:
+            return
+        try:
+            places.declare_ahead(frame, statement)
+            frame.changing = None
+            _statement(frame, statement)
+        except RefusalError as error:
+            frame.refusal = frame.refusal or error.at(statement.lineno)
+            frame.is_reachable = not isinstance(statement, ast.Return | ast.Raise)
+        frame.facts = frame.facts.without_atoms(is_passing)
+
+
+def _statement(frame: Frame, node: ast.stmt) -> None:
+    match node:
+        case ast.Pass() | ast.Nonlocal() | ast.Delete([ast.Name()]):
+            pass
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)) if len(targets) == len(parts) and not any(
+            isinstance(each, ast.Starred) for each in (*targets, *parts)
+        ):
+            _assign_together(frame, targets, parts)
+        case ast.Assign(targets, source):
+            value = frame.value(source)
+            for target in targets:
+                value = frame.kept(value, "value") if len(targets) > 1 else value
+                frame.changing = target
+                places.assign(frame, target, value)
+                if isinstance(target, ast.Name) and len(targets) > 1:
+                    value = replace(value, shares=frame.sharing.of(target.id, value.type))
+        case ast.AugAssign():
+            _update(frame, node)
+        case ast.Expr(source):
+            term = frame.value(source).term
+            frame.steps += [f.Declare(f.WILDCARD, f.HOLE, term)] if f.has_effects(term) else []
+        case ast.Delete([ast.Subscript(whole, ast.Slice()) as target]):
+            places.assign(frame, target, v.listed([]))
+        case ast.Delete([ast.Subscript(whole, index)]):
+            places.change(frame, whole, table.apply(frame, "delete", *frame.values([whole, index])))
+        case ast.Return(result):
+            leave(frame, frame.value(result or ast.Constant(None)))
+        case ast.Raise(error):
+            frame.steps.append(
+                places.thrown(error_pattern(frame, calls.global_name(frame, error)) if error else "error")
+            )
+            frame.is_reachable = False
+        case ast.If():
+            _branch(frame, node)
+        case ast.For():
+            loops.for_loop(frame, node, block)
+        case ast.While():
+            loops.while_loop(frame, node, block)
+        case ast.Break() | ast.Continue():
+            is_break = isinstance(node, ast.Break)
+            (frame.loops[-1].breaks if is_break else frame.loops[-1].repeats).append(frame.state)
+            frame.steps.append(loops.BREAK if is_break else loops.CONTINUE)
+            frame.is_reachable = False
+        case ast.Try():
+            _attempt(frame, node)
+        case _:
+            raise RefusalError(f"`{ast.unparse(node).partition(chr(10))[0][:40]}` is not drafted")
+
+
+def _assign_together(frame: Frame, targets: list[ast.expr], parts: list[ast.expr]) -> None:
+    values = [replace(each, linear=frame.fixed(each.linear)) for each in frame.values(parts)]
+    if sorted(map(ast.unparse, targets)) == sorted(map(ast.unparse, parts)) and not isinstance(targets[0], ast.Name):
+        values = [replace(each, shares=frozenset()) for each in values]  # a swap shares nothing anew
+    written: set[str] = set()
+    for index, (target, part) in enumerate(zip(targets, parts, strict=True)):
+        names = {_source_name(frame, each) for each in ast.walk(part)}
+        if names & written or any(f.has_effects(each.term) for each in values[index:]):
+            values[index] = frame.kept(values[index], places.temporary_name(frame, target), always=True)
+        written |= {_source_name(frame, each) for each in ast.walk(target)} - {""}
+    for target, value in zip(targets, values, strict=True):
+        places.assign(frame, target, value)
+
+
+def _source_name(frame: Frame, node: ast.AST) -> str:
+    variable = frame.function.variables.get(node.id) if isinstance(node, ast.Name) else None
+    return variable.name if variable else ""
+
+
+def _update(frame: Frame, node: ast.AugAssign) -> None:
+    frame.changing, place = node.target, copy(node.target)
+    place.ctx = ast.Load()
+    old, operand = frame.values([place, node.value])
+    if not t.is_mutable(old.type):
+        places.assign(frame, node.target, operated(frame, node.op, old, operand))
+        return
+    new = (
+        table.apply(frame, ".extend", old, operand)
+        if isinstance(node.op, ast.Add)
+        else operated(frame, node.op, old, operand)
+    )
+    places.change(frame, place, new, v.built_from(new.term, new.type, [operand]).shares)
+
+
+def leave(frame: Frame, value: Value) -> None:
+    lessons, own, variables = frame.lessons, frame.own, frame.function.variables
+    for key in sorted(frame.sharing.stale):
+        if variables[key].is_parameter:
+            raise RefusalError(f"an object in the argument `{key}` is changed by another name")
+    if value.type.flavour == t.UNORDERED:
+        v.iterated(value)
+    lessons.result = t.join(lessons.result, t.widened(value.type))
+    lessons.returned.add(value.path if value.path in variables else "")
+    lessons.lends |= {key for key, _ in value.shares if key in own.parameters}
+    parts = [v.coerced(value, lessons.result).term] if len(own.outputs) > len(own.changed) else []
+    frame.steps.append(f.Return(f.tuple_of([*parts, *(f.Name(frame.scope[key]) for key in own.changed)])))
+    frame.is_reachable = False
+
+
+def _branch(frame: Frame, node: ast.If) -> None:
+    test = test_of(frame, node.test)
+    start, blocks, ends = frame.sharing, [], []
+    for facts, statements, dead in ((test.yes, node.body, f.FALSE), (test.no, node.orelse, f.TRUE)):
+        frame.resume([] if test.term == dead else [State(facts, start)])
+        with frame.nested() as steps:
+            block(frame, statements)
+        blocks.append(tuple(steps))
+        ends += [frame.state] if frame.is_reachable else []
+    frame.resume(ends)
+    if test.term in (f.TRUE, f.FALSE):
+        frame.steps += blocks[test.term == f.FALSE]
+    elif blocks[0] or not blocks[1]:
+        frame.steps.append(f.Branch(test.term, *blocks))
+    else:
+        frame.steps.append(f.Branch(f.negated(test.term), blocks[1]))
+
+
+def _attempt(frame: Frame, node: ast.Try) -> None:
+    """Lean undoes what the body assigned before it raised, and Python does not. That must make no difference."""
+    start, changes, outer = frame.state, len(frame.changes), set(frame.scope)
+    with frame.nested() as body:
+        block(frame, node.body)
+    ends, handlers = [frame.state] if frame.is_reachable else [], []
+    changed = outer.intersection(frame.changes[changes:])
+    is_atomic = sum(isinstance(each, f.Assign | f.For) for each in f.nodes(tuple(body))) <= 1 and not f.raises(
+        tuple(body[next((at + 1 for at, each in enumerate(body) if isinstance(each, f.Assign)), 0) :])
+    )
+    for handler in node.handlers:
+        frame.resume([State(Facts(), start.sharing.merged(frame.sharing))])
+        with frame.nested() as steps:
+            block(frame, handler.body)
+        reads = {each.id for statement in handler.body for each in ast.walk(statement) if isinstance(each, ast.Name)}
+        if changed and not is_atomic and (frame.is_reachable or changed & (reads | frame.lessons.changed)):
+            raise RefusalError("a `try` assigns a variable before it may raise", node.lineno)
+        ends += [frame.state] if frame.is_reachable else []
+        handlers.append((handler, tuple(steps)))
+    frame.resume(ends)
+    frame.steps.append(f.Try(tuple(body), caught_by(frame, handlers)))

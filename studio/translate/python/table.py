@@ -1,0 +1,234 @@
+"""Apply a line of `python-calls.txt`."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from studio.folders import bundled
+from studio.translate import form as f
+from studio.translate.python import types as t
+from studio.translate.python import values as v
+from studio.translate.python.frame import Frame
+from studio.translate.python.sharing import kept_in
+from studio.translate.python.types import Ty
+from studio.translate.python.values import Value
+from studio.translate.refusal import RefusalError
+
+_LINE = re.compile(r"([\w.]+)(\(.*?\))(?: -> (.+?))? (=|!|:=|:!) (.+)")
+_PLAIN = {"char": t.CHAR, "bool": t.BOOL, "str": t.STR, "word": t.STR, "None": t.NONE, "prop": t.BOOL, "bytes": t.BYTES}
+_PLAIN |= dict.fromkeys(("int", "nat", "pos", "nonzero", "count", "natural", "index", "radix"), t.INT)
+_PLAIN["bytearray"] = t.list_of(t.BYTE, "bytearray")
+_GROWTH = dict.fromkeys(
+    ("put", "mirror", "reversed", "sorted", "list", "tuple", "enumerate", ".reverse", ".sort", ".copy"), 0
+)
+_GROWTH |= {".append": 1, ".appendleft": 1, ".insert": 1, "delete": -1}
+_NUMBERS = (t.INT, t.BOOL, t.BYTE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    parameters: tuple[Ty, ...]
+    result: Ty | None  # None where it changes its receiver
+    raises: bool
+    template: str
+
+
+def _pattern(node: ast.expr) -> Ty:
+    if not isinstance(node, ast.Subscript):
+        return Ty(ast.unparse(node))
+    name, inner = ast.unparse(node.value), node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    if ast.unparse(inner[-1]) == "...":
+        return t.list_of(_pattern(inner[0]), "tuple")
+    kind = {"Counter": "dict", "defaultdict": "dict", "Optional": "optional"}.get(name, name)
+    kind = "list" if name in (t.ITERATOR, t.UNORDERED, "deque") else kind
+    return Ty(kind, tuple(map(_pattern, inner)), "" if kind == name.lower() else name)
+
+
+@cache
+def entries() -> dict[str, list[Entry]]:
+    found: dict[str, list[Entry]] = {}
+    for line in (bundled("resources") / "preludes" / "python-calls.txt").read_text("utf-8").splitlines():
+        if match := _LINE.fullmatch(line):
+            name, parameters, result, sign, template = match.groups()
+            written = ast.parse(f"[{result}, {parameters[1:-1]}]", mode="eval").body
+            assert isinstance(written, ast.List)
+            given, *taken = map(_pattern, written.elts)
+            found.setdefault(name, []).append(Entry(tuple(taken), given if result else None, "!" in sign, template))
+    return found
+
+
+def changes_receiver(name: str) -> bool:
+    return any(each.result is None for each in entries().get(name, ()))
+
+
+def apply(frame: Frame, name: str, *given: Value) -> Value:
+    """The result, or else the receiver's new value."""
+    for entry in entries().get(name, ()):
+        if len(entry.parameters) == len(given):
+            bound: dict[str, Ty] = {}
+            try:
+                arguments = [_prepared(frame, *each, given[0]) for each in zip(entry.parameters, given, strict=True)]
+                for pattern, argument in zip(entry.parameters, arguments, strict=True):
+                    _unify(pattern, argument.type, bound, given[0].type)
+            except _NoFitError:
+                continue
+            return _applied(frame, name, entry, arguments, bound)
+    for each in given:
+        if each.type.kind == "set" or each.type.flavour == t.UNORDERED:
+            v.iterated(each)
+    raise RefusalError(
+        f"`{name.lstrip('.')}` is not drafted for {' and '.join(f'`{each.type}`' for each in given) or 'nothing'}"
+    )
+
+
+class _NoFitError(Exception):
+    pass
+
+
+def _prepared(frame: Frame, pattern: Ty, value: Value, first: Value) -> Value:
+    if pattern.kind not in ("T", "K", "V", "optional", "None", "key"):
+        value = v.present(value)
+    constant = value.term.value if isinstance(value.term, f.Number | f.Text) else None
+    holds: dict[str, Callable[[], object]] = {
+        "nat": lambda: frame.proves(value.linear),
+        "pos": lambda: frame.proves(value.linear, 1),
+        "nonzero": lambda: (
+            value.linear is not None
+            and (
+                frame.proves(value.linear, 1)
+                or frame.proves(value.linear * -1, 1)
+                or frame.facts.proves(f"≠{value.path}")
+            )
+        ),
+        "index": lambda: (
+            first.linear
+            and value.linear
+            and frame.proves(value.linear)
+            and frame.proves(first.linear - value.linear, 1)
+        ),
+        "key": lambda: value.path and first.path and frame.facts.proves(f"{value.path}∈{first.path}"),
+        "radix": lambda: isinstance(constant, int) and 2 <= constant <= 36,
+        "word": lambda: bool(constant),
+    }
+    if pattern.kind in holds and not holds[pattern.kind]():
+        raise _NoFitError
+    try:
+        if pattern.kind in ("iter", "bag") or (pattern.kind == "list" and value.type.kind == "tuple"):
+            items = v.iterated(value, in_any_order=pattern.kind == "bag")
+            return replace(items, type=replace(items.type, flavour="tuple")) if pattern.kind == "list" else items
+    except RefusalError as error:
+        raise _NoFitError from error
+    return value
+
+
+def _unify(pattern: Ty, given: Ty, bound: dict[str, Ty], first: Ty) -> None:
+    kind = "list" if pattern.kind in ("iter", "bag") else "K" if pattern.kind == "key" else pattern.kind
+    if kind in ("T", "K", "V"):
+        try:
+            bound[kind] = t.join(bound.get(kind, t.UNKNOWN), given)
+        except RefusalError as error:
+            raise _NoFitError from error
+    elif kind in ("bytes", "bytearray"):
+        if given.flavour not in (kind, "bytearray"):
+            raise _NoFitError
+    elif kind in _PLAIN:
+        narrower = {t.INT: _NUMBERS, t.STR: (t.STR, t.CHAR)}.get(_PLAIN[kind], (_PLAIN[kind],))
+        if given not in (*narrower, t.UNKNOWN):
+            raise _NoFitError
+    elif kind == "optional":
+        _unify(
+            pattern.item, t.UNKNOWN if given == t.NONE else given.item if given.kind == kind else given, bound, first
+        )
+    elif given != t.UNKNOWN:
+        if kind == "list" and given.kind == "tuple":
+            given = t.list_of(t.joined(given.items))
+        is_unordered = pattern.kind == "list" and given.flavour == t.UNORDERED and given is first
+        if (
+            (given.kind, len(given.items)) != (kind, len(pattern.items))
+            or pattern.flavour not in ("", given.flavour)
+            or is_unordered
+        ):
+            raise _NoFitError
+        for inner, each in zip(pattern.items, given.items, strict=True):
+            _unify(inner, each, bound, first)
+
+
+def _instance(pattern: Ty, bound: dict[str, Ty]) -> Ty:
+    kind = "K" if pattern.kind == "key" else pattern.kind
+    if not pattern.items:
+        return _PLAIN.get(kind) or bound.get(kind, t.UNKNOWN)
+    items = tuple(_instance(each, bound) for each in pattern.items)
+    return Ty("list" if kind in ("iter", "bag") else kind, items, pattern.flavour)
+
+
+def _applied(frame: Frame, name: str, entry: Entry, given: Sequence[Value], bound: dict[str, Ty]) -> Value:
+    wanted = [_instance(pattern, bound) for pattern in entry.parameters]
+    arguments = [_argument(frame, *each) for each in zip(entry.parameters, given, wanted, strict=True)]
+    term = _filled(frame, entry.template, arguments)
+    if entry.result is None or entry.result.kind == "Same":
+        type_ = replace(wanted[0], flavour=given[0].type.flavour)
+    else:
+        type_ = _instance(entry.result, bound)
+    kind, size, linear = entry.result.kind if entry.result else "", given[0].linear, None
+    if entry.raises:
+        term = f.Lifted(term)
+    elif kind == "prop":
+        return Value(f.applied("decide", term), t.BOOL)
+    elif kind == "nat":
+        term, linear = f.Ascribed(term, f.INT), size if name == "len" and size else frame.unknown()
+        frame.facts = frame.facts.given(linear)
+    if name in _GROWTH and size and given[0].type.kind == "list":
+        linear = size + _GROWTH[name]
+    if kind in ("T", "V", "optional") and name != "sum":  # an item that was in the first argument
+        return Value(term, type_, None, "", kept_in(frozenset().union(*(each.shares for each in given)), type_))
+    return v.built_from(term, type_, given, size if term == given[0].term and type_ == t.INT else linear)
+
+
+def _argument(frame: Frame, pattern: Ty, given: Value, wanted: Ty) -> Value:
+    value = v.coerced(given, wanted)
+    if pattern.kind == "natural" and not frame.proves(value.linear):
+        value = replace(value, term=f.Lifted(f.applied("Py.natural", value.term)))
+    if pattern.kind in ("nat", "count", "natural", "index", "radix"):
+        return Value(v.as_natural(value), t.NONE)
+    return value
+
+
+def _filled(frame: Frame, template: str, arguments: Sequence[Value]) -> f.Term:
+    order = [int(each) for each in re.findall(r"[$@](\d)", template)]
+    acting = [index for index, each in enumerate(arguments) if f.has_effects(each.term)]
+    is_under_binder = bool(re.search(r"·|fun |if ", template))
+    arguments = [
+        frame.kept(each, "value")
+        if (index in acting and (is_under_binder or [at for at in order if at in acting] != acting))
+        or (order.count(index) > 1 and isinstance(each.term, f.Apply | f.Do))
+        else each
+        for index, each in enumerate(arguments)
+    ]
+    is_open = not any(f.is_anchored(each.term) for each in arguments)
+    infix = re.fullmatch(r"\$(\d) ([^\w\s]+) \$(\d)", template)
+    terms = [
+        v.anchored(each)
+        if each.type != t.NONE
+        and (
+            f"${index}." in template
+            or f"${index}[" in template
+            or (index == 0 and (is_open if infix and infix[2] in "<≤>≥=∈" else not infix and each.type.items))
+        )
+        else each.term
+        for index, each in enumerate(arguments)
+    ]
+    if infix:
+        return f.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
+    if template == "$0 * 2 ^ $1":
+        return f.Infix("*", terms[0], f.Infix("^", f.Number(2), terms[1]))
+    if template == "$0 ++ [@1]":
+        return f.Infix("++", terms[0], f.Bracketed("[]", (terms[1],)))
+    return (
+        arguments[order[0]].term
+        if re.fullmatch(r"\$\d", template)
+        else f.Bracketed("[]", ())
+        if template == "[]"
+        else f.Idiom(template, tuple(terms))
+    )

@@ -1,0 +1,167 @@
+"""Draft all that the curator has chosen, and bring it into the task."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePosixPath
+
+from studio.lean.job import Job
+from studio.lean.worker import RequestError, WorkerLostError
+from studio.sources.declarations import Declaration
+from studio.task.json_text import dump
+from studio.task.links import DRAFTED, TODO, Link, Links, Role, lean_places, read_links, with_links
+from studio.task.manifest import MANIFEST
+from studio.task.model import Task
+from studio.task.scaffold import is_device_name, new_task
+from studio.translate.assembly import Assembly
+from studio.translate.bench import open_bench
+from studio.translate.catalogue import Catalogue, language_of
+from studio.translate.drafts import Drafts
+from studio.translate.merging import merged_json, merged_text
+from studio.translate.python.comparing import Pairing
+from studio.translate.python.drafting import PythonDrafter
+from studio.translate.python.interpreter import Interpreter, PythonError
+from studio.translate.python.observing import Observer
+from studio.translate.quoting import comment_text, lean_word
+from studio.translate.refusal import RefusalError
+from studio.translate.roles import usual_name
+
+
+@dataclass(frozen=True)
+class Translation:
+    task: Task
+    links: Sequence[Link]  # of the items that the curator chose for the task
+    kept: Sequence[str] = ()  # files in which an edit of the curator's stands against the new draft
+
+
+def module_name(file: str) -> str:
+    path = PurePosixPath(file)
+    stem = path.parent.name if path.stem in ("__init__", "mod") and path.parent.name else path.stem
+    name = lean_word(stem.rstrip("_"), capital=True)
+    return f"{name}Module" if is_device_name(name) or name == "Joint" else name
+
+
+def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = None) -> Translation:
+    links, root = read_links(task), task.manifest.root_package
+    wanted = [
+        catalogue.by_key[each.key]
+        for each in links.items
+        if each.is_chosen and each.is_wanted and each.key in catalogue.by_key
+    ]
+    names = {
+        catalogue.by_key[each.key]: each.lean for each in links.items if each.lean and each.key in catalogue.by_key
+    }
+    with open_bench(job, root, names) as bench, ExitStack() as stack:
+        drafts = Drafts(catalogue, links, bench)
+        drafters: dict[str, Callable[[Declaration], None]] = {}
+        for done, item in enumerate(wanted):
+            job.report(f"Drafting {item.name}", done, len(wanted))
+            if (language := language_of(item.file)) not in drafters:
+                drafters[language] = _drafter(language, drafts, stack, python)
+            with suppress(RefusalError):
+                drafters[language](item)
+        updated = _updated(links, drafts, wanted)
+        texts = _texts(task, drafts, updated)
+    merged, kept = _merged(task, texts)
+    chosen = [each for each in updated.items if each.is_chosen and each.is_wanted]
+    return Translation(with_links(merged, updated), chosen, kept)
+
+
+def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[Declaration], None]:
+    interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.bench.job, python))
+    return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter)))
+
+
+def _draft_python(drafts: Drafts, drafter: PythonDrafter, item: Declaration) -> None:
+    drafter.draft(item)
+    if item in drafter.callees and drafts.role_of(item) is Role.API:
+        bench, name = drafts.bench, drafter.callees[item].name
+        changed = drafts.notes[item]["changed_arguments"]
+        with suppress(RequestError, WorkerLostError, PythonError):
+            pairing = Pairing(
+                drafter.observer, drafter.signatures, item, f"{bench.root}.{name}", changed, partial(bench.call, name)
+            )
+            guards = pairing.guards()
+            if guards and not bench.problem_with("\n".join(guards)):
+                drafts.guards[name] = guards
+
+
+def _updated(links: Links, drafts: Drafts, wanted: Sequence[Declaration]) -> Links:
+    catalogue, old = drafts.catalogue, {each.key: each for each in links.items}
+    found = {key: each for key, each in old.items() if each.is_chosen}
+    for item in dict.fromkeys([*wanted, *(unit.source for unit in drafts.bench.units.values())]):
+        key = catalogue.keys[item]
+        link = old.get(key) or Link(key, Role.HELPER, is_chosen=False)
+        refusal = drafts.refusals.get(item)
+        found[key] = replace(
+            link,
+            lean=drafts.bench.name_of(item, usual_name(item)),
+            module=link.module or module_name(link.file),
+            refusal=str(refusal) if refusal else "",
+            lines=(item.first_line, item.last_line),
+            source_hash=link.source_hash if link.has_changed else catalogue.hash_of(item),
+            **drafts.notes.get(item, {}),
+        )
+    return replace(links, items=tuple(found.values()))
+
+
+def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
+    keys, bench = drafts.catalogue.keys, drafts.bench
+    modules = {each.key: each.module or module_name(each.file) for each in links.items}
+    spelt = {module.lower(): module for module in modules.values()}  # some file systems ignore case
+    modules = {key: spelt[module.lower()] for key, module in modules.items()}
+    todos: dict[str, list[str]] = {}
+    for link in links.items:
+        if link.is_chosen and link.is_wanted and link.refusal and link.lean not in lean_places(task):
+            todos.setdefault(modules[link.key], []).append(todo_line(link))
+    units = bench.needed_units(lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted))
+    assembly = Assembly(
+        units,
+        {name: modules[keys[unit.source]] for name, unit in units.items()},
+        todos or ({} if units else {"Core": []}),
+    )
+    frame = new_task(task.folder, lean_version=task.manifest.lean_version, package=bench.root)
+    return assembly.texts(frame, bench.prelude, drafts.guards)
+
+
+def todo_line(link: Link) -> str:
+    return f"{TODO} {comment_text(link.key)} — {comment_text(link.refusal)}\n"
+
+
+def remember_as_drafted(task: Task) -> Task:
+    """For a task that has just been made, whose files the first draft may replace."""
+    return task.with_texts(
+        dict(_bases({path: task.text(path) for path in task.files if path.endswith(".lean") or path == MANIFEST}))
+    )
+
+
+def _bases(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    for path, text in texts.items():
+        yield f"{DRAFTED}{path}.txt", dump(json.loads(text)["packages"]) if path == MANIFEST else text
+
+
+def _merged(task: Task, texts: Mapping[str, str]) -> tuple[Task, list[str]]:
+    bases = {
+        path.removeprefix(DRAFTED).removesuffix(".txt"): task.text(path)
+        for path in task.documents
+        if path.startswith(DRAFTED)
+    }
+    changes: dict[str, str | None] = {f"{DRAFTED}{path}.txt": None for path in bases} | dict(_bases(texts))
+    kept = []
+    for path in sorted({*bases, *texts} - {MANIFEST}):
+        own = task.text(path) if path in task.documents else None
+        if own is None or own == bases.get(path):
+            changes[path] = texts.get(path)
+        elif path in texts and path in bases:
+            changes[path], is_partial = merged_text(bases[path], own, texts[path])
+            kept += [path] * is_partial
+        else:
+            kept.append(path)
+    source = task.manifest.source
+    packages = merged_json(
+        json.loads(bases.get(MANIFEST, "[]")), source.value["packages"], json.loads(texts[MANIFEST])["packages"]
+    )
+    changes[MANIFEST] = source.text if packages == source.value["packages"] else source.set(["packages"], packages).text
+    return task.with_texts(changes), kept

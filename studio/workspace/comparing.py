@@ -1,0 +1,48 @@
+"""Compare a task's APIs with their source, and settle a mismatch."""
+
+from dataclasses import dataclass
+
+from studio.authoring.workbench import Workbench
+from studio.checks.comparison import compare_apis, mismatch_finding
+from studio.checks.findings import Finding
+from studio.checks.lab import Lab
+from studio.checks.report import waived
+from studio.errors import InputError
+from studio.lean.job import Job
+from studio.lean.session import Lean
+from studio.task.curation import source_folder, waivers
+from studio.task.edit import Edit
+from studio.task.model import Task
+from studio.task.source_text import terminated
+from studio.translate.python.comparing import Comparison
+
+
+@dataclass(frozen=True)
+class Compared:
+    comparison: Comparison
+    findings: tuple[Finding, ...]  # one for each mismatch. To accept it is to waive this.
+
+
+def compare_task(task: Task, job: Job, seed: int = 0, python: str | None = None) -> list[Compared]:
+    if source_folder(task) is None:
+        raise InputError("this task has no source to compare with; import one, or set its source folder")
+    Workbench(task, job).require_built(task.manifest.impl_files)
+    lean = Lean.for_task(task, job).for_workers()
+    with Lab(lean, lean.build(task, task.manifest.lean_files, "Building the reference")) as lab:
+        environment = lab.with_worker(lambda worker: lean.describe(lab.build, worker))
+        found = compare_apis(lab, environment, seed, python)
+    return [
+        Compared(result, waived((mismatch_finding(bound, each) for each in result.mismatches), waivers(task)))
+        for bound, result in found
+    ]
+
+
+def pin_mismatch(task: Task, finding: Finding) -> Edit:
+    """The guard states what the source does, so it fails until the Lean is mended."""
+    if not finding.evidence:
+        raise InputError("the Lean's type cannot hold what the source gives, so no guard can state it")
+    test = task.manifest.test
+    text = terminated(task.text(test))
+    return task.edit_to(
+        task.with_texts({test: text if finding.evidence in text else f"{text}\n{finding.evidence}\n"}), "Pin a Guard"
+    )

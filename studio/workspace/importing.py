@@ -1,0 +1,196 @@
+"""From a source to a task: import it, choose among its items, draft them, and follow it upstream."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from studio.errors import InputError, StudioError
+from studio.lean.job import Job
+from studio.lean.managed import MANAGED_VERSION
+from studio.sources.declarations import Declaration
+from studio.sources.fetching import Origin, Snapshot, take_snapshot
+from studio.sources.inventory import take_inventory
+from studio.sources.licences import licence_notice
+from studio.task.edit import Edit
+from studio.task.links import (
+    SNAPSHOTS,
+    Link,
+    Links,
+    Role,
+    fidelity_basis,
+    lean_places,
+    read_links,
+    snapshot_folder,
+    with_links,
+)
+from studio.task.manifest import MANIFEST
+from studio.task.model import CURATION, Task, curation_folder
+from studio.task.reading import read_task
+from studio.task.saving import PENDING_SUFFIX, new_folder, require_unused, write_files
+from studio.task.scaffold import new_task, require_module_name
+from studio.translate.catalogue import Catalogue
+from studio.translate.python.signatures import parse_correction
+from studio.translate.roles import default_roles
+from studio.translate.translation import Translation, remember_as_drafted, translate
+from studio.workspace.tasks import trust
+
+_catalogues: dict[Path, Catalogue] = {}
+
+
+def import_source(
+    origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None, python: str | None = None
+) -> Translation:
+    """Drafts what is selected: for None the library, and for an empty list nothing yet. A failure makes nothing."""
+    folder, beside = folder.resolve(), curation_folder(folder.resolve())
+    require_unused(folder)
+    if beside.exists():
+        raise StudioError(f"{beside} is left from another task; move it, or choose another name")
+    if not origin.is_url and folder.is_relative_to(Path(origin.location).resolve()):
+        raise StudioError(f"{folder} is inside the source; choose another folder")
+    with (
+        new_folder(folder) as draft,
+        tempfile.TemporaryDirectory(prefix=".", suffix=PENDING_SUFFIX, dir=folder.parent) as scratch,
+    ):
+        private = Path(scratch, "curation")
+        snapshot = take_snapshot(origin, private / SNAPSHOTS, job)
+        catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
+        chosen = catalogue.library() if select is None else catalogue.select(select)
+        links = Links(
+            snapshot.folder.name, (), "" if origin.is_url else os.path.relpath(Path(origin.location).resolve(), folder)
+        )
+        task = remember_as_drafted(
+            _with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue)
+        )
+        task = with_links(
+            task,
+            links.updated(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items()),
+        )
+        result = translate(task, catalogue, job, python) if chosen else Translation(task, ())
+        job.report("Writing the task")
+        write_files(draft, {path: document.data for path, document in result.task.files.items()})
+        write_files(
+            private,
+            {
+                path.removeprefix(CURATION): each.data
+                for path, each in result.task.documents.items()
+                if path.startswith(CURATION)
+            },
+        )
+        private.rename(beside)
+    trust(folder)
+    return replace(result, task=read_task(folder))
+
+
+def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:
+    return Link(
+        catalogue.keys[item], role, lines=(item.first_line, item.last_line), source_hash=catalogue.hash_of(item)
+    )
+
+
+def _with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Task:
+    source = task.manifest.source
+    facts = {
+        "kind": "translated",
+        "language": source.value["source"].get("language") or catalogue.language,
+        "repo_url": snapshot.url,
+        "commit_hash": snapshot.commit,
+        "path": snapshot.path,
+        "license": snapshot.licence,
+        "license_notice": licence_notice(snapshot.licence) or None,
+    }
+    for key, value in facts.items():
+        source = source.set(["source", key], value)
+    return task.with_texts({MANIFEST: source.text})
+
+
+def catalogue_of(task: Task, job: Job) -> Catalogue:
+    folder = snapshot_folder(task)
+    if folder is None:
+        raise InputError("this task has no imported source")
+    if not folder.is_dir():
+        raise StudioError(f"{folder}: the copy of the source is missing; `studio upstream` fetches it again")
+    if folder not in _catalogues:
+        _catalogues.clear()
+        _catalogues[folder] = Catalogue(folder, take_inventory(folder, job))
+    return _catalogues[folder]
+
+
+def choose(
+    task: Task, catalogue: Catalogue, items: Iterable[Declaration], role: Role | None = None, **changes: Any
+) -> Edit:
+    """Give items a role, a `module`, `types` or a `reason`. An item that has no role gets the usual one."""
+    if role is Role.DROPPED and not changes.get("reason", "").strip():
+        raise InputError("dropping an item needs a reason")
+    if changes.get("module"):
+        require_module_name(changes["module"].split("."))
+    if changes.get("types"):
+        parse_correction(changes["types"])
+    links, chosen = read_links(task), []
+    known = {each.key: each for each in links.items}
+    for item, usual in default_roles(catalogue, list(items)).items():
+        link = known.get(catalogue.keys[item]) or _linked(catalogue, item, usual)
+        chosen.append(replace(link, role=role or link.role, is_chosen=True, **changes))
+    return task.edit_to(with_links(task, links.updated(chosen)), "Choose source items")
+
+
+def draft(task: Task, job: Job, python: str | None = None) -> Translation:
+    return translate(task, catalogue_of(task, job), job, python)
+
+
+def move_upstream(task: Task, job: Job, commit: str = "", location: str = "") -> Edit:
+    """Only the links and the manifest change. Each item whose source differs is flagged."""
+    links, recorded = read_links(task), task.manifest.source.value["source"]
+    if not links.snapshot:
+        raise InputError("this task has no imported source")
+    local = (task.folder / links.origin).resolve() if links.origin else None
+    location = location or (str(local) if local and local.exists() else recorded.get("repo_url") or "")
+    if not location:
+        raise InputError("the source's folder has moved; say where it is")
+    origin = Origin(location, commit)
+    origin = replace(origin, path=recorded.get("path") or "") if origin.is_url else origin
+    snapshot = take_snapshot(origin, curation_folder(task.folder) / SNAPSHOTS, job)
+    catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
+    moved = []
+    for link in links.items:
+        item = catalogue.by_key.get(link.key)
+        has_changed = item is None or catalogue.hash_of(item) != link.source_hash
+        moved.append(replace(link, has_changed=has_changed, lines=(item.first_line, item.last_line) if item else ()))
+    links = replace(links, snapshot=snapshot.folder.name, items=tuple(moved))
+    return task.edit_to(
+        with_links(_with_provenance(task, snapshot, catalogue), links), "Move to another upstream version"
+    )
+
+
+def acknowledge(task: Task, catalogue: Catalogue, keys: Iterable[str]) -> Edit:
+    """The curator has read these items as they now are, in the source and in Lean."""
+    links, wanted = read_links(task), set(keys)
+    read = [
+        replace(
+            each,
+            has_changed=False,
+            model="",
+            source_hash=catalogue.hash_of(item) if (item := catalogue.by_key.get(each.key)) else "",
+        )
+        for each in links.items
+        if each.key in wanted
+    ]
+    return task.edit_to(with_links(task, links.updated(read)), "Mark source items as reviewed")
+
+
+def record_fidelity(task: Task, keys: Iterable[str], weaker_because: str = "") -> Edit:
+    """These specs say what their source statements say; or less, for a reason."""
+    links, wanted = read_links(task), set(keys)
+    recorded = [
+        replace(
+            each,
+            fidelity="weaker" if weaker_because else "equivalent",
+            fidelity_reason=weaker_because,
+            fidelity_basis=fidelity_basis(task, each),
+        )
+        for each in links.items
+        if each.key in wanted and each.lean in lean_places(task)
+    ]
+    return task.edit_to(with_links(task, links.updated(recorded)), "Record a spec's fidelity")
