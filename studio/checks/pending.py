@@ -36,7 +36,7 @@ def fidelity_of(link: Link, task: Task) -> str:
 def with_source_blame(finding: Finding, task: Task) -> Finding:
     if finding.code in (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE):
         with suppress(InputError):
-            if (link := read_links(task).of_lean(finding.subject)) and link.statement:
+            if (link := read_links(task).of_lean(finding.subject)) and link.statement and not link.is_assumed:
                 note = f"{link.place} proves this statement, so the spec or something in it is mistranslated"
                 return replace(finding, message=f"{finding.message.rstrip('.')}. {note}")
     return finding

@@ -6,7 +6,7 @@ from dataclasses import replace
 from studio.sources.declarations import Declaration, Kind, Reading, one_line
 from studio.sources.scanning import Scanner, Syntax, Token, doc_of
 
-_SYNTAX = Syntax(
+SYNTAX = Syntax(
     comment_opener=r"\(\*",
     comment_closer=r"\*\)",
     line_comment=r"(?!)",
@@ -30,10 +30,10 @@ _OPENERS, _CLOSERS = ("(", "[", "{", "match"), (")", "]", "}", "end")
 
 
 def read_coq(file: str, text: str) -> Reading:
-    scanner, reading = Scanner(text, _SYNTAX), Reading()
+    scanner, reading = Scanner(text, SYNTAX), Reading()
     found, scopes, proof_words = reading.declarations, list[tuple[str, bool]](), set[str]()
-    for sentence in _sentences(scanner):
-        at = _command_at(sentence)
+    for sentence in sentences(scanner):
+        at = command_at(sentence)
         words = [token.text for token in sentence[at:] if token.is_word] or [""]
         if words[0] in _KINDS:
             scope = "".join(f"{name}." for name, is_module in scopes if is_module)
@@ -54,7 +54,7 @@ def read_coq(file: str, text: str) -> Reading:
     return reading
 
 
-def _sentences(scanner: Scanner) -> Iterator[list[Token]]:
+def sentences(scanner: Scanner) -> Iterator[list[Token]]:
     sentence: list[Token] = []
     for token in scanner.tokens():
         sentence.append(token)
@@ -67,7 +67,7 @@ def _sentences(scanner: Scanner) -> Iterator[list[Token]]:
         yield sentence
 
 
-def _command_at(sentence: Sequence[Token]) -> int:
+def command_at(sentence: Sequence[Token]) -> int:
     """Past bullets, braces, attributes and words such as `Local`."""
     in_attribute = False
     for index, token in enumerate(sentence):
@@ -98,5 +98,6 @@ def _declared(scanner: Scanner, file: str, sentence: Sequence[Token], at: int, s
                 last_line=part[-1].line,
                 signature=one_line(scanner.source(head)).removesuffix("."),
                 doc=doc_of(part[0]),
+                span=(sentence[at].start, sentence[-1].end),
                 mentions=frozenset(token.text for token in part if token.is_word),
             )

@@ -6,7 +6,7 @@ from studio.sources.declarations import Declaration, Kind, Reading
 from studio.sources.items import body_of, declare
 from studio.sources.scanning import Scanner, Syntax, Token, split_before, words_in
 
-_SYNTAX = Syntax(
+SYNTAX = Syntax(
     comment_opener=r"/\*",
     comment_closer=r"\*/",
     line_comment=r"//[^\n]*",
@@ -25,10 +25,24 @@ _CLAUSES = {"requires", "ensures", "reads", "modifies", "decreases"}
 
 
 def read_dafny(file: str, text: str) -> Reading:
-    scanner, reading = Scanner(text, _SYNTAX), Reading()
+    scanner, reading = Scanner(text, SYNTAX), Reading()
     reading.declarations = list(_members(scanner, file, scanner.groups(), "", reading.imports))
     reading.problem = scanner.problem
     return reading
+
+
+def module_outline(text: str) -> Iterator[tuple[str, list[str]]]:
+    """The words of each `module`, `import` and `include`, after the dotted name of the module around it."""
+
+    def within(tokens: Sequence[Token], scope: str) -> Iterator[tuple[str, list[str]]]:
+        for item in split_before(tokens, _starts(tokens)):
+            words = [token.text for token in item if token.text not in ("{", ";", *_MODIFIERS)]
+            if words and words[0] in ("module", "import", "include"):
+                yield scope, words
+            if words[:1] == ["module"] and (body := body_of(item)):
+                yield from within(body.children, f"{scope}.{''.join(words[1:]).partition('refines')[0]}".lstrip("."))
+
+    return within(Scanner(text, SYNTAX).groups(), "")
 
 
 def _starts(tokens: Sequence[Token]) -> Iterator[int]:

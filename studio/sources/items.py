@@ -31,6 +31,7 @@ def declare(
         last_line=item[-1].last_line,
         signature=one_line(scanner.source(head if kind is Kind.LEMMA else head[:end])).rstrip(";"),
         doc=doc_of(item[0]),
+        span=(item[0].start, item[-1].end),
         mentions=words_in(own) | (_field_words(item[-1]) if own is not item and body_of(item) else frozenset()),
     )
     yield declaration

@@ -106,5 +106,6 @@ def _declaration(file: str, text: str, command: Sequence[Token], at: int, scope:
         last_line=command[-1].line + command[-1].text.count("\n"),
         signature=one_line(text[keyword.start : head_end]),
         doc=doc,
+        span=(command[0].start, command[-1].end),
         mentions=frozenset(part for token in command if token.kind is lean.Kind.WORD for part in token.text.split(".")),
     )

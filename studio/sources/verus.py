@@ -1,12 +1,13 @@
 """The declarations of Rust, inside and outside `verus!`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from studio.sources.declarations import Declaration, Kind, Reading
 from studio.sources.items import body_of, declare
 from studio.sources.scanning import Scanner, Syntax, Token, words_in
 
-_SYNTAX = Syntax(
+SYNTAX = Syntax(
     comment_opener=r"/\*",
     comment_closer=r"\*/",
     line_comment=r"//[^\n]*",
@@ -25,7 +26,7 @@ _CLAUSES = {"requires", "ensures", "recommends", "decreases", "opens_invariants"
 
 
 def read_verus(file: str, text: str) -> Reading:
-    scanner, reading = Scanner(text, _SYNTAX), Reading()
+    scanner, reading = Scanner(text, SYNTAX), Reading()
     reading.declarations = list(_members(scanner, file, scanner.groups(), "", reading.imports))
     reading.problem = scanner.problem
     return reading
@@ -84,7 +85,9 @@ def _members(
             yield from declare(scanner, file, item, name, scope, _kind(item, at), _CLAUSES)
         if body and keyword in ("impl", "mod", "trait", "fn"):
             owner = _implementing_type(item[at + 1 : -1]) if keyword == "impl" else name.text
-            yield from _members(scanner, file, body.children, f"{scope}{owner}.", imports)
+            header = scanner.source(item[at:-1])
+            for member in _members(scanner, file, body.children, f"{scope}{owner}.", imports):
+                yield replace(member, container=member.container or header)
         elif keyword not in _KEYWORDS:
             for group in (token for token in item[at:] if token.text in ("{", "(")):
                 yield from _members(scanner, file, group.children, scope, imports)

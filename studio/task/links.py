@@ -46,6 +46,7 @@ class Link:
     drafted_types: str = ""
     changed_arguments: tuple[int, ...] = ()  # the Lean returns these, after the result
     statement: str = ""  # of a spec, as the source has it
+    is_assumed: bool = False  # the source states it without a proof
     fidelity: str = ""  # `equivalent` or `weaker`
     fidelity_reason: str = ""
     fidelity_basis: str = ""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from studio.task.curation import TESTING
 from studio.task.links import Role
 from studio.task.manifest import MANIFEST
 from studio.task.markers import slot_text
@@ -106,6 +107,8 @@ class Assembly:
         wiring = "".join(f"    {name} := {root}.{name}\n" for name in apis)
         tests = ["".join(f"{line}\n" for line in guards[name]) for name in apis if guards.get(name)]
         entries = [self._entry(root, module, units) for module, units in members.items()]
+        if conditions := [self._precondition(root, name) for name in apis if f"pre_{name}" in self._units]:
+            files[TESTING] = "\n".join([specs, *conditions])
         return files | {
             package.bundle: f"{impls}\nstructure {package.bundle_type} where\n{fields}",
             manifest.harness: frame.text(manifest.harness).replace(":= {\n", f":= {{\n{wiring}", 1),
@@ -113,6 +116,10 @@ class Assembly:
             manifest.hub: impls + _imports([f"{root}.Bundle", f"{root}.Harness"]) + specs + _imports([f"{root}.Test"]),
             MANIFEST: manifest.source.set((*package.pointer, "modules"), entries).text,
         }
+
+    def _precondition(self, root: str, api: str) -> str:
+        own = f"pre_{api} canonical" if f"pre_{api}" in self._over_impl else f"{root}.pre_{api}"
+        return f"abbrev precondition.{api} := @{own}\n"
 
     def _is_in_spec(self, name: str) -> bool:
         return name in self._over_impl and name in self._frozen

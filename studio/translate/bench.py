@@ -1,8 +1,9 @@
 """Drafts are tried in Lean one by one, so that only those that build are kept."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -71,23 +72,71 @@ class Bench:
         return self._names[source]
 
     def fresh_name(self, wanted: str) -> str:
-        name = unused_name(wanted + "Of" if wanted in reserved_names() else wanted, self._taken)
+        is_variable = re.fullmatch(r"[A-Z]\d?", wanted)
+        name = unused_name(
+            wanted + "Type" if is_variable else wanted + "Of" if wanted in reserved_names() else wanted, self._taken
+        )
         self._taken |= {name, signature_name(name)}
         return name
 
-    def needed_units(self, is_wanted: Callable[[Unit], bool]) -> dict[str, Unit]:
+    def is_taken(self, name: str) -> bool:
+        return name in self._taken
+
+    def needed_units(self, is_wanted: Callable[[Unit], bool], kept: Iterable[str]) -> dict[str, Unit]:
         """Without the helpers of items that were then refused."""
-        needed: set[str] = set()
+        needed = set(kept)
         for name, unit in reversed(self.units.items()):
             if name in needed or (is_wanted(unit) and name == self._names.get(unit.source)):
                 needed |= {name, *unit.needs}
         return {name: unit for name, unit in self.units.items() if name in needed}
 
     def add(self, declared: f.Declared, source: Declaration, role: Role) -> None:
-        needs = tuple(sorted(name for name in f.mentioned(declared) if name in self.units))
-        unit = Unit(declared, source, role if isinstance(declared, f.Definition) else Role.HELPER, needs)
+        needs = self._needs(declared)
+        # A solver writes code, so what cannot be run stays frozen.
+        is_code = (
+            isinstance(declared, f.Definition) and declared.keyword == "def" and f.PROP not in f.nodes(declared.result)
+        )
+        unit = Unit(declared, source, role if is_code or role is Role.SPEC else Role.HELPER, needs)
         self._load(unit)
         self.units[unit.name] = unit
+
+    def add_first(self, versions: Iterable[Sequence[f.Declared]], source: Declaration, role: Role) -> int:
+        """The position of the first version that builds. All but its last declaration are helpers."""
+        refusals: list[RefusalError] = []
+        for *helpers, main in versions:
+            try:
+                for each in helpers:
+                    self.add(each, source, Role.HELPER)
+                self.add(main, source, role)
+                return len(refusals)
+            except RefusalError as error:
+                refusals.append(error)
+        raise refusals[0]
+
+    def with_inferred_types(self, definition: f.Definition, source: Declaration) -> f.Definition:
+        """Lean fills in the types that are holes."""
+        trial = replace(definition, name=self.fresh_name("trial"))
+        trial = f.rewritten(
+            trial, lambda node: f.Reference(trial.name) if node == f.Reference(definition.name) else node
+        )
+        self._load(Unit(trial, source, Role.HELPER, self._needs(trial)))
+        *types, result = map(
+            self._type_from, self._ask("signature", name=f"{self.root}.{trial.name}", arity=len(trial.binders))
+        )
+        binders = (
+            replace(each, type=its) if each.type == f.HOLE else each
+            for each, its in zip(definition.binders, types, strict=True)
+        )
+        return replace(definition, binders=tuple(binders), result=result)
+
+    def _type_from(self, tree: list[Any] | None) -> f.Type:
+        if tree is None:
+            raise RefusalError("a type that depends on a value is not drafted")
+        name = tree[0].removeprefix(f"{self.root}.")
+        return f.Type("×" if name == "Prod" else name, tuple(map(self._type_from, tree[1:])))
+
+    def _needs(self, declared: f.Declared) -> tuple[str, ...]:
+        return tuple(sorted(name for name in f.mentioned(declared) if name in self.units))
 
     def call(self, name: str, **parameters: Any) -> Any:
         self._load(self.units[name])

@@ -48,6 +48,10 @@ class Catalogue:
         counts = Counter(language_of(each.file) for each in self.inventory.declarations)
         return max(counts, key=counts.__getitem__, default="")
 
+    @cached_property
+    def readable(self) -> set[str]:
+        return {*self.inventory.files} - {each.file for each in self.inventory.unparsed} | self.in_file.keys()
+
     def text(self, file: str) -> str:
         return "".join(self._lines_of(file))
 

@@ -10,6 +10,7 @@ from studio.translate.catalogue import Catalogue
 from studio.translate.refusal import MissingNeedError, RefusalError
 
 T = TypeVar("T")
+_Key = tuple[Declaration, Hashable]
 
 
 class Drafts:
@@ -19,10 +20,11 @@ class Drafts:
         self.refusals: dict[Declaration, RefusalError] = {}
         self.notes: dict[Declaration, dict[str, Any]] = {}  # fields of its link
         self.guards: dict[str, list[str]] = {}  # by API
+        self.kept: set[str] = set()  # units that belong in the task though nothing uses them
         self._chosen = {each.key: each for each in links.items if each.is_chosen}
-        self._done: dict[Declaration, Any] = {}
-        self._failed: dict[tuple[Declaration, Hashable], RefusalError] = {}
-        self._open: list[Declaration] = []
+        self._done: dict[_Key, Any] = {}
+        self._failed: dict[tuple[_Key, Hashable], RefusalError] = {}
+        self._open: list[_Key] = []
 
     def link_of(self, item: Declaration) -> Link | None:
         return self._chosen.get(self.catalogue.keys[item])
@@ -34,24 +36,31 @@ class Drafts:
     def note(self, item: Declaration, **fields: Any) -> None:
         self.notes.setdefault(item, {}).update(fields)
 
-    def once(self, item: Declaration, draft: Callable[[], T], attempt: Hashable = None) -> T:
-        """A refused item is tried again only under another `attempt`."""
+    def is_current(self, item: Declaration) -> bool:
+        return bool(self._open) and self._open[-1][0] == item
+
+    def once(self, item: Declaration, draft: Callable[[], T], attempt: Hashable = None, variant: Hashable = None) -> T:
+        """A refused item is tried again only under another `attempt`. Each `variant` is drafted on its own."""
         self.bench.job.check_cancelled()
-        if item not in self._done and (item, attempt) not in self._failed:
-            if item in self._open:
-                raise RefusalError(f"it and `{item.name}` call each other")
-            self._open.append(item)
+        key = (item, variant)
+        if key not in self._done and (key, attempt) not in self._failed:
+            if key in self._open:
+                raise RefusalError(f"it and `{item.name}` are defined by each other")
+            self._open.append(key)
             try:
                 if (link := self.link_of(item)) and link.role is Role.DROPPED:
                     raise RefusalError("the curator dropped it")
-                self._done[item] = draft()
-                self.refusals.pop(item, None)
+                self._done[key] = draft()
+                if variant is None:
+                    self.refusals.pop(item, None)
             except (RefusalError, RecursionError) as error:
                 refusal = error if isinstance(error, RefusalError) else RefusalError("it is nested too deeply")
-                self._failed[item, attempt] = self.refusals[item] = refusal.at(item.line)
+                self._failed[key, attempt] = refusal.at(item.line)
+                if variant is None:
+                    self.refusals[item] = refusal
             finally:
                 self._open.pop()
-        if item in self._done:
-            result: T = self._done[item]
+        if key in self._done:
+            result: T = self._done[key]
             return result
-        raise MissingNeedError(item.name, self._failed[item, attempt])
+        raise MissingNeedError(item.name, self._failed[key, attempt])

@@ -138,6 +138,7 @@ class Quantified(Term):
     quantifier: str
     binders: tuple[Binder, ...]
     body: Term
+    domain: Term | None = None  # follows a quantifier such as `∀ x ∈`
 
 
 @dataclass(frozen=True)
@@ -336,6 +337,8 @@ def mentioned(root: Node) -> set[str]:
 def is_anchored(term: Term) -> bool:
     """Whether Lean can tell its type with no context. A bare numeral would be taken for a `Nat`."""
     match term:
+        case Name(text) | Apply(Name(text)) if text.startswith("."):
+            return False
         case Number() | Record(base=None) | Name("none" | "default"):
             return False
         case Bracketed("()", items):

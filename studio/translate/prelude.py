@@ -7,7 +7,7 @@ from functools import cache
 from studio.folders import bundled
 from studio.task.tokens import code_tokens
 
-_DEFINED = re.compile(r"^(?:noncomputable )?(?:def|abbrev|structure|inductive) (\S+)", re.MULTILINE)
+_DEFINED = re.compile(r"^(?:noncomputable )?(?:def|abbrev|structure|inductive|class) (\S+)", re.MULTILINE)
 _GENERATED = "Py.Table."
 
 

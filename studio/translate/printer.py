@@ -13,7 +13,7 @@ _ATOM, _APPLICATION, _OPEN = 1024, 1000, 10
 _LEFT = {"++": 65, "+": 65, "-": 65, "*": 70, "/": 70, "%": 70, "<<<": 75, ">>>": 75, "&&&": 60, "^^^": 58, "|||": 55}
 _LEFT |= {"&&": 35, "||": 30}
 _RIGHT = {"→": 25, "∨": 30, "∧": 35, "::": 67, "^": 75}
-_DECREASING = "decreasing_by all_goals first | omega | grind [List.length_pos_iff]"
+_DECREASING = "decreasing_by all_goals first | omega | decreasing_tactic | grind"
 
 
 def type_text(type_: f.Type, level: int = 0) -> str:
@@ -30,7 +30,9 @@ def type_text(type_: f.Type, level: int = 0) -> str:
 def binder_texts(binders: Sequence[f.Binder]) -> list[str]:
     return [
         f"{brackets[0]}{names}{' : ' if names else ''}{type_text(type_)}{brackets[1]}"
-        for (type_, brackets), run in groupby(binders, key=lambda each: (each.type, each.brackets))
+        for (type_, brackets, _), run in groupby(
+            binders, key=lambda each: (each.type, each.brackets, each.type == f.HOLE and id(each))
+        )
         for names in [" ".join(each.name for each in run).strip()]
     ]
 
@@ -50,7 +52,17 @@ class Printer:
         binders: list[Layout] = [*binder_texts(declared.binders)]
         if isinstance(declared, f.Inductive):
             return doc_comment(declared.doc) + render(self._inductive(declared, binders)) + "\n"
-        header = Group(filled([declared.keyword, declared.name, *binders, f": {type_text(declared.result)} :="]), 4)
+        header = Group(
+            filled(
+                [
+                    declared.keyword,
+                    declared.name,
+                    *binders,
+                    ":=" if declared.result == f.HOLE else f": {type_text(declared.result)} :=",
+                ]
+            ),
+            4,
+        )
         whole = [header, self._after_arrow(declared.body, own_line=True), self._measure(declared, [])]
         return doc_comment(declared.doc) + render(whole) + "\n"
 
@@ -58,6 +70,11 @@ class Printer:
         """What follows `def name : Signature :=`."""
         names = [each.name or "_" for each in definition.binders]
         bound = [each.name for each in definition.binders if each.brackets == "()"]
+        used = f.mentioned(definition.body) | {
+            each.text for each in f.nodes(definition.body) if isinstance(each, f.Name)
+        }
+        hidden = [each for each in definition.binders if each.brackets != "()"]
+        bound = [*binder_texts(hidden), *bound] if used & {each.name for each in hidden} else bound
         body = (
             [f"fun {' '.join(bound)} =>", self._after_arrow(definition.body)] if bound else self._term(definition.body)
         )
@@ -66,8 +83,17 @@ class Printer:
     def _measure(self, definition: f.Definition, names: list[str]) -> Layout:
         if definition.measure is None:
             return ""
+        calls = (
+            each
+            for each in f.nodes(definition.body)
+            if isinstance(each, f.Apply) and each.function == f.Reference(definition.name)
+        )
+        used = {node.name for each in calls for node in f.nodes(each.arguments) if isinstance(node, f.Reference)} - {
+            definition.name
+        }
+        tactic = f"{_DECREASING} [{', '.join(['List.length_pos_iff', *sorted(used)])}]"
         arrow = f"{' '.join(names)} => " if names else ""
-        return [NEWLINE, f"termination_by {arrow}", self._term(definition.measure), NEWLINE, _DECREASING]
+        return [NEWLINE, f"termination_by {arrow}", self._term(definition.measure), NEWLINE, tactic]
 
     def _inductive(self, declared: f.Inductive, binders: list[Layout]) -> Layout:
         lines: list[Layout] = []
@@ -162,8 +188,9 @@ class Printer:
                     " =>",
                     self._after_arrow(body),
                 ]
-            case f.Quantified(quantifier, binders, body):
-                return [Group(filled([quantifier, *binder_texts(binders)]), 4), ",", self._after_arrow(body)]
+            case f.Quantified(quantifier, binders, body, domain):
+                head = [quantifier, *binder_texts(binders), *([self._term(domain, 51)] if domain else [])]
+                return [Group(filled(head), 4), ",", self._after_arrow(body)]
             case f.Let(pattern, type_, value, body):
                 declared = self._step(f.Declare(pattern, type_, value))
                 return Group([declared, NEWLINE, self._term(body)], 0, aligns=True)

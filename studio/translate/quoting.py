@@ -11,7 +11,8 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _SCANNED_FOR = re.compile(r"!(?=benchmark|solution|curation)|\b(?=(?:unsafe|sorry|axiom|admit|implemented_by)\b)\w")
 # What drafts and the task's frame refer to by these names.
 _IN_USE = """
-    Py Dafny Coq Type Prop Sort Int Nat Bool Char String List Option Except Unit Id True False BitVec UInt8 Array Prod
+    Py Source Coq Classical Sum Ordering Decidable Function UInt16 UInt32 UInt64 Int8 Int16 Int32 Int64
+    Type Prop Sort Int Nat Bool Char String List Option Except Unit Id True False BitVec UInt8 Array Prod
     DecidableEq Inhabited Repr Ord RepoImpl canonical impl some none true false pure throw decide min max compare
     toString default id not admit dbg_trace forall exists instance nat_lit calc this
 """

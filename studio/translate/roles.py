@@ -1,12 +1,14 @@
-"""The role and the Lean name that an item has until the curator says otherwise."""
+"""The role, name and module that an item has until the curator says otherwise."""
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from studio.sources.declarations import Declaration, Kind
-from studio.task.links import Role
+from studio.task.links import TODO, Link, Role
+from studio.task.scaffold import is_device_name
 from studio.translate.catalogue import Catalogue, language_of
-from studio.translate.quoting import lean_word
+from studio.translate.quoting import comment_text, lean_word
 
 _PREDICATE = re.compile(
     r"\bpredicate\b|\bProp\b|\bspec\b.*\bfn\b.*-> *\(?(\w+ *: *)?bool\b|^(\w+ )*(instance|Instance|abbrev)\b"
@@ -44,3 +46,14 @@ def usual_name(item: Declaration) -> str:
     own = item.name.removesuffix(".contract").rpartition(".")[2]
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", lean_word(own)).lower()
     return "spec_" + re.sub(r"^(lemma|spec)_(?=.)", "", words)
+
+
+def module_name(file: str) -> str:
+    path = PurePosixPath(file)
+    stem = path.parent.name if path.stem in ("__init__", "mod") and path.parent.name else path.stem
+    name = lean_word(stem.rstrip("_"), capital=True)
+    return f"{name}Module" if is_device_name(name) or name == "Joint" else name
+
+
+def todo_line(link: Link) -> str:
+    return f"{TODO} {comment_text(link.key)} — {comment_text(link.refusal)}\n"

@@ -5,28 +5,33 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
 
 from studio.lean.job import Job
 from studio.lean.worker import RequestError, WorkerLostError
 from studio.sources.declarations import Declaration
 from studio.task.json_text import dump
-from studio.task.links import DRAFTED, TODO, Link, Links, Role, lean_places, read_links, with_links
+from studio.task.links import DRAFTED, Link, Links, Role, lean_places, read_links, with_links
 from studio.task.manifest import MANIFEST
-from studio.task.model import Task
-from studio.task.scaffold import is_device_name, new_task
+from studio.task.model import CURATION, Task
+from studio.task.scaffold import new_task
 from studio.translate.assembly import Assembly
 from studio.translate.bench import open_bench
 from studio.translate.catalogue import Catalogue, language_of
+from studio.translate.coq.drafting import CoqDrafter
+from studio.translate.dafny.modules import DafnyNames
 from studio.translate.drafts import Drafts
+from studio.translate.lean.adopting import adopt_lean
 from studio.translate.merging import merged_json, merged_text
 from studio.translate.python.comparing import Pairing
 from studio.translate.python.drafting import PythonDrafter
 from studio.translate.python.interpreter import Interpreter, PythonError
 from studio.translate.python.observing import Observer
-from studio.translate.quoting import comment_text, lean_word
 from studio.translate.refusal import RefusalError
-from studio.translate.roles import usual_name
+from studio.translate.roles import module_name, todo_line, usual_name
+from studio.translate.verified.drafting import VerifiedDrafter
+from studio.translate.verus.crate import VerusNames
+
+_PRIVATE = "curation folder/"
 
 
 @dataclass(frozen=True)
@@ -34,13 +39,6 @@ class Translation:
     task: Task
     links: Sequence[Link]  # of the items that the curator chose for the task
     kept: Sequence[str] = ()  # files in which an edit of the curator's stands against the new draft
-
-
-def module_name(file: str) -> str:
-    path = PurePosixPath(file)
-    stem = path.parent.name if path.stem in ("__init__", "mod") and path.parent.name else path.stem
-    name = lean_word(stem.rstrip("_"), capital=True)
-    return f"{name}Module" if is_device_name(name) or name == "Joint" else name
 
 
 def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = None) -> Translation:
@@ -53,9 +51,12 @@ def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = N
     names = {
         catalogue.by_key[each.key]: each.lean for each in links.items if each.lean and each.key in catalogue.by_key
     }
+    if any(language_of(each.file) == "lean" for each in wanted):
+        texts, updated = adopt_lean(_frame(task), catalogue, links, job)
+        return _brought_in(task, texts, updated)
     with open_bench(job, root, names) as bench, ExitStack() as stack:
         drafts = Drafts(catalogue, links, bench)
-        drafters: dict[str, Callable[[Declaration], None]] = {}
+        drafters: dict[str, Callable[[Declaration], object]] = {}
         for done, item in enumerate(wanted):
             job.report(f"Drafting {item.name}", done, len(wanted))
             if (language := language_of(item.file)) not in drafters:
@@ -63,13 +64,24 @@ def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = N
             with suppress(RefusalError):
                 drafters[language](item)
         updated = _updated(links, drafts, wanted)
-        texts = _texts(task, drafts, updated)
+        return _brought_in(task, _texts(task, drafts, updated), updated)
+
+
+def _frame(task: Task) -> Task:
+    return new_task(task.folder, lean_version=task.manifest.lean_version, package=task.manifest.root_package)
+
+
+def _brought_in(task: Task, texts: Mapping[str, str], updated: Links) -> Translation:
     merged, kept = _merged(task, texts)
     chosen = [each for each in updated.items if each.is_chosen and each.is_wanted]
     return Translation(with_links(merged, updated), chosen, kept)
 
 
-def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[Declaration], None]:
+def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[Declaration], object]:
+    if language in ("dafny", "verus"):
+        return VerifiedDrafter(drafts, (DafnyNames if language == "dafny" else VerusNames)(drafts.catalogue)).draft
+    if language == "coq":
+        return CoqDrafter(drafts).draft
     interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.bench.job, python))
     return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter)))
 
@@ -116,18 +128,13 @@ def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
     for link in links.items:
         if link.is_chosen and link.is_wanted and link.refusal and link.lean not in lean_places(task):
             todos.setdefault(modules[link.key], []).append(todo_line(link))
-    units = bench.needed_units(lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted))
+    units = bench.needed_units(lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted), drafts.kept)
     assembly = Assembly(
         units,
         {name: modules[keys[unit.source]] for name, unit in units.items()},
         todos or ({} if units else {"Core": []}),
     )
-    frame = new_task(task.folder, lean_version=task.manifest.lean_version, package=bench.root)
-    return assembly.texts(frame, bench.prelude, drafts.guards)
-
-
-def todo_line(link: Link) -> str:
-    return f"{TODO} {comment_text(link.key)} — {comment_text(link.refusal)}\n"
+    return assembly.texts(_frame(task), bench.prelude, drafts.guards)
 
 
 def remember_as_drafted(task: Task) -> Task:
@@ -137,18 +144,22 @@ def remember_as_drafted(task: Task) -> Task:
     )
 
 
+def _base_path(path: str) -> str:
+    return f"{DRAFTED}{path.replace(CURATION, _PRIVATE)}.txt"
+
+
 def _bases(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for path, text in texts.items():
-        yield f"{DRAFTED}{path}.txt", dump(json.loads(text)["packages"]) if path == MANIFEST else text
+        yield _base_path(path), dump(json.loads(text)["packages"]) if path == MANIFEST else text
 
 
 def _merged(task: Task, texts: Mapping[str, str]) -> tuple[Task, list[str]]:
     bases = {
-        path.removeprefix(DRAFTED).removesuffix(".txt"): task.text(path)
+        path.removeprefix(DRAFTED).removesuffix(".txt").replace(_PRIVATE, CURATION): task.text(path)
         for path in task.documents
         if path.startswith(DRAFTED)
     }
-    changes: dict[str, str | None] = {f"{DRAFTED}{path}.txt": None for path in bases} | dict(_bases(texts))
+    changes: dict[str, str | None] = {_base_path(path): None for path in bases} | dict(_bases(texts))
     kept = []
     for path in sorted({*bases, *texts} - {MANIFEST}):
         own = task.text(path) if path in task.documents else None

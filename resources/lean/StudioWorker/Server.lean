@@ -6,6 +6,7 @@ import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
 import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
+import StudioWorker.Requests.Signature
 import StudioWorker.Source.Outline
 /-! The protocol: one JSON request per line in; events, then one `result` or `error`, per line out.
 The first request names the modules to import. -/
@@ -31,6 +32,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "examples" => toJson <$> mineExamples (← ofExcept (request.getObjValAs? String "text"))
   | "extend" => toJson <$> extendEnvironment (← ofExcept (request.getObjValAs? String "text"))
   | "attempt" => toJson <$> attemptExtension (← ofExcept (request.getObjValAs? String "text"))
+  | "signature" => handle signatureOf
   | "call" => handle callFunction
   | "test" => handle testSpec
   | "prove" => handle proveSpec

@@ -172,17 +172,21 @@ def _outcome(
         others = frozenset().union(*(each.shares for other, each in values.items() if other != name))
         if values[name].shares & others and values[name].path:
             raise RefusalError("an object is passed twice to a function that changes it")
-        if places.is_place(nodes[name]) and not isinstance(nodes[name], ast.Constant):
+        # A call that returns the variable that it was given stands for that variable.
+        place = ast.Name(values[name].path) if values[name].path in frame.function.variables else nodes[name]
+        if not places.is_place(place):
+            frame.sharing = frame.sharing.outdating(values[name].shares, callee.parameters[name])
+        else:
             changed = Value(new, callee.parameters[name])
             if changed.type.kind == "optional" and values[name].type.kind not in ("optional", "none"):
                 changed = Value(f.idiom("$0.get!", new), changed.type.item)
-            places.change(frame, nodes[name], changed)
-            if root := next((each.id for each in ast.walk(nodes[name]) if isinstance(each, ast.Name)), None):
+            places.change(frame, place, changed)
+            if root := next((each.id for each in ast.walk(place) if isinstance(each, ast.Name)), None):
                 for kind in objects_in(changed.type):
                     frame.sharing = frame.sharing.changing(root, kind)
     if callee.returned:
         return replace(
-            v.at_path(after[callee.returned], callee.parameters[callee.returned], ""),
+            v.at_path(after[callee.returned], callee.parameters[callee.returned], values[callee.returned].path),
             shares=values[callee.returned].shares,
         )
     return Value(names[0] if has_result else f.NOTHING, callee.result, shares=lent)

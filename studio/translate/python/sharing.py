@@ -46,5 +46,9 @@ class Sharing:
         others = {other for one, other, kind in self.links if one == variable and kind == _plain(changed)}
         return Sharing(self.links, self.stale | others)
 
+    def outdating(self, shares: Shares, changed: Ty) -> Sharing:
+        """An object that is in no variable has changed."""
+        return Sharing(self.links, self.stale | {key for key, kind in shares if key and kind == _plain(changed)})
+
     def merged(self, other: Sharing) -> Sharing:
         return Sharing(self.links | other.links, self.stale | other.stale)

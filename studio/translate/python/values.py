@@ -190,5 +190,7 @@ def literal(value: Any, type_: Ty) -> f.Term:
 
 def listed(items: Sequence[Value]) -> Value:
     type_ = t.joined(each.type for each in items)
+    if type_.flavour == t.ITERATOR:
+        raise RefusalError("an iterator is put in a list, and may be read more than once")
     terms = tuple(coerced(each, type_).term for each in items)
     return built_from(f.Bracketed("[]", terms), t.list_of(type_), items, Linear((), len(items)))

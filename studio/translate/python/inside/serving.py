@@ -15,7 +15,7 @@ from .loading import Source
 from .tracing import Tracer
 from .wire import Encoder, Instance, TooLargeError, decode
 
-_MEMORY_BYTES = 2**31
+_MEMORY_BYTES = 2**29
 _ROOM = 20_000
 
 
@@ -69,9 +69,8 @@ class Server:
             return {}
         except (Exception, SystemExit) as error:
             # These are limits of the interpreter, and no part of what the function means.
-            is_limit = any(
-                each in str(error) for each in ("integer string conversion", "index-sized", "C ssize_t", "to C ")
-            )
+            is_size = isinstance(error, OverflowError) and "to convert" not in str(error).replace("to convert to C", "")
+            is_limit = is_size or "integer string conversion" in str(error)
             return {} if is_limit else {"raised": _lineage(type(error))}
 
     def _revived(self, instance: Instance) -> Any:

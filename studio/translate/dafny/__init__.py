@@ -1,0 +1,1 @@
+"""Dafny: its syntax and its modules."""

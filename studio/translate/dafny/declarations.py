@@ -1,0 +1,116 @@
+"""Dafny's declarations."""
+
+from studio.translate.dafny.expressions import ExpressionParser
+from studio.translate.parsing import ABSENT, Expr
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Parameter, Syntax
+
+_MODIFIERS = ("ghost", "static", "opaque", "abstract")
+_CLAUSES = ("requires", "ensures", "reads", "modifies", "decreases")
+
+
+class DeclarationParser(ExpressionParser):
+    def declaration(self, owner: tuple[str, list[str]] | None) -> Syntax:
+        """`owner` is the name and the type variables of the type that it is a member of."""
+        modifiers = set(iter(lambda: self.take(*_MODIFIERS), ""))
+        keyword = self.next()
+        if keyword == "datatype":
+            return self._datatype()
+        if keyword in ("type", "newtype"):
+            return self._alias(is_new=keyword == "newtype")
+        if keyword not in ("function", "predicate", "lemma", "const"):
+            kind = (
+                "method has statements"
+                if keyword in ("method", "constructor")
+                else f"`{keyword}` has no plain counterpart"
+            )
+            raise self.refusal(f"a {kind}, and is not drafted")
+        self.take("method")
+        self.word()
+        found = FunctionSyntax([*(owner[1] if owner else ()), *self._variables()], is_constant=keyword == "const")
+        if owner:
+            found.receiver = self.node("type", *(self.node("type", text=each) for each in owner[1]), text=owner[0])
+            found.parameters += [] if "static" in modifiers else [Parameter("this", found.receiver)]
+        if keyword == "const":
+            found.results = [Parameter("", self.type() if self.take(":") else self.node("type", text="_"))]
+            found.body = self.clause() if self.take(":=") else ABSENT
+            return found
+        self.expect("(")
+        found.parameters += self.listed(self._parameter, ")")
+        found.results = self._results(keyword)
+        self._clauses(found)
+        found.is_proved = (
+            self.peek() == "{"
+            and not self.attributes & {"axiom", "verify", "extern"}
+            and all(each.text != "assume" for each in self.tokens)
+        )
+        if keyword != "lemma" and self.take("{"):
+            found.body = self.expression()
+            self.take(";")
+            self.expect("}")
+        elif self.peek() not in ("{", ""):
+            raise self.unexpected()
+        return found
+
+    def _variables(self) -> list[str]:
+        def variable() -> str:
+            self.take("+", "-", "*", "!")
+            name = self.word()
+            while self.peek() == "(":
+                self.skip()
+            return name
+
+        return self.listed(variable, ">") if self.take("<") else []
+
+    def _parameter(self) -> Parameter:
+        while self.take("ghost", "nameonly", "older", "new"):
+            pass
+        name = self.word() if self.peek(1) == ":" else ""
+        self.take(":")
+        return Parameter(name, self.type(), self.clause() if self.take(":=") else ABSENT)
+
+    def _results(self, keyword: str) -> list[Parameter]:
+        if self.take("returns") or (
+            self.peek() == ":" and self.peek(1) == "(" and ":" in (self.peek(3), self.peek(4)) and self.next()
+        ):
+            self.expect("(")
+            return self.listed(self._parameter, ")")
+        return (
+            [Parameter("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
+            if keyword != "lemma"
+            else []
+        )
+
+    def _clauses(self, found: FunctionSyntax) -> None:
+        while word := self.take(*_CLAUSES):
+            if self.token().is_word and self.peek(1) == ":" and word == "requires":  # a label
+                self.at += 2
+            parts: list[Expr] = []
+            while not parts or self.take(","):
+                parts.append(self.node("name", text="*") if self.take("*") else self.clause())
+            self.take(";")
+            {"requires": found.requires, "ensures": found.ensures, "decreases": found.decreases}.get(word, []).extend(
+                parts
+            )
+
+    def _datatype(self) -> DataSyntax:
+        self.word()
+        variables, constructors = self._variables(), list[tuple[str, list[Parameter]]]()
+        self.expect("=")
+        while self.take("|") or not constructors:
+            self.take("ghost")
+            name, fields = self.word(), self.listed(self._parameter, ")") if self.take("(") else []
+            constructors.append((name, [Parameter(each.name or str(at), each.type) for at, each in enumerate(fields)]))
+        return DataSyntax(variables, constructors)
+
+    def _alias(self, *, is_new: bool) -> AliasSyntax:
+        self.word()
+        while self.peek() == "(":
+            self.skip()
+        variables = self._variables()
+        if not self.take("="):
+            raise self.refusal("the type is abstract")
+        if self.peek(1) not in (":", "|"):
+            return AliasSyntax(variables, self.type(), is_new=is_new)
+        name, base = self.word(), self.type() if self.take(":") else self.node("builtin", text="int")
+        self.expect("|")
+        return AliasSyntax(variables, base, name, self.clause(), is_new)

@@ -1,0 +1,1 @@
+"""A Lean source needs no translation: its files are adopted, and marked."""

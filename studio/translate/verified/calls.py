@@ -1,0 +1,379 @@
+"""Names, calls, constructors and members."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from studio.translate import form as f
+from studio.translate.parsing import ABSENT, Expr
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import library
+from studio.translate.verified import sorts as s
+from studio.translate.verified.matching import constructor_word, field_word
+from studio.translate.verified.numbers import coerced
+from studio.translate.verified.scope import DEFAULT, EQUALITY, Scope, Signature, Typed
+from studio.translate.verified.sorts import Sort
+from studio.translate.verified.syntax import Item, TraitSyntax
+
+Argument = Expr | Typed
+_LANGUAGE_NAMES = {"seq": ("Vec", "Seq", "slice"), "u64": ("u64", "usize"), "Option": ("Option",)}
+
+
+def _path(scope: Scope, node: Expr) -> tuple[list[str], list[Expr]] | None:
+    """The names in `A.B<T>.c`, and the type arguments, unless it starts with a variable."""
+    if node.op == "name":
+        return None if node.text in scope.locals else ([node.text], [])
+    inner = _path(scope, node.args[0]) if node.op in ("dot", "generic") else None
+    return inner and (
+        ([*inner[0], node.text], inner[1]) if node.op == "dot" else (inner[0], [*inner[1], *node.args[1:]])
+    )
+
+
+def reference(
+    scope: Scope, node: Expr, given: Sequence[Expr] | None, site: Expr, expected: Sort | None = None
+) -> Typed:
+    """A name or a member. `given` is None where it is not called."""
+    names, found = scope.world.names, _path(scope, node)
+    if found:
+        path, types = found[0], [scope.world.sort_of(each, scope) for each in found[1]]
+        if len(path) == 1 and (own := _own_member(scope, path[0], given, site)):
+            return own
+        if len(path) == 2 and path[0] in scope.types:
+            return _static(scope, scope.types[path[0]], path[1], given, site)
+        meant = names.value_named(path, scope.item)
+        if isinstance(meant, Item):
+            return _function(scope, meant, given, site, types)
+        if meant or path[-1] in s.OPTION.constructors:
+            whole = scope.world.named_sort(meant[0], ()) if meant else Sort("Option", (s.UNIT,), s.OPTION)
+            if expected and s.is_stated(expected) and s.carrier(expected).of is s.carrier(whole).of:
+                types = list(s.carrier(expected).args)
+            return _constructed(
+                scope,
+                _instance(scope, s.carrier(whole), site, types),
+                meant[1] if meant else path[-1],
+                given or (),
+                site,
+            )
+        if len(path) > 1 and (owner := names.type_named(path[:-1], scope.item)):
+            return _static(
+                scope, _instance(scope, scope.world.named_sort(owner, ()), site, types), path[-1], given, site
+            )
+        if limit := _limit(path):
+            return limit
+        if library.has(name := ".".join(path[-2:])):
+            return library.apply(scope, site, name, given or (), types)
+        if len(path) == 1:
+            raise RefusalError(f"`{path[0]}` is not in the source, or is not drafted")
+    if node.op == "generic":
+        return reference(scope, node.args[0], given, site)
+    value = scope.locals[node.text] if node.op == "name" else None
+    if node.op == "dot":
+        return member(scope, scope.typed(node.args[0]), node.text, given, site)
+    return _applied(scope, value or scope.typed(node), given)
+
+
+def _limit(path: Sequence[str]) -> Typed | None:
+    sort = Sort(path[0].replace("size", "64"))
+    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (word := s.machine(sort)):
+        return None
+    low = -(2 ** (word[1] - 1)) if word[0] == "i" else 0
+    return Typed(f.Number(low if path[1] == "MIN" else low + 2 ** word[1] - 1), s.LITERAL)
+
+
+def _own_member(scope: Scope, name: str, given: Sequence[Expr] | None, site: Expr) -> Typed | None:
+    """Dafny lets `this.` be left out."""
+    this = scope.locals.get("this") if scope.world.names.receiver == "this" else None
+    if this and isinstance(data := s.carrier(this.sort).of, s.Data) and data.item:
+        is_field = any(name in fields for fields in data.constructors.values())
+        if (
+            is_field
+            or (name.endswith("?") and name[:-1] in data.constructors)
+            or scope.world.names.members(data.item, name)
+        ):
+            return member(scope, this, name, given, site)
+    return None
+
+
+def _applied(scope: Scope, function: Typed, given: Sequence[Expr] | None) -> Typed:
+    if given is None:
+        return function
+    sort = s.carrier(function.sort)
+    if sort.name != "fn" or len(sort.args) != len(given) + 1:
+        raise s.UnresolvedError if sort.name == "?" else RefusalError(f"a `{sort}` is called")
+    terms = [coerced(scope, scope.typed(each, wanted), wanted) for each, wanted in zip(given, sort.args, strict=False)]
+    return Typed(f.applied(function.term, *terms or [f.NOTHING]), sort.args[-1])
+
+
+def _instance(scope: Scope, sort: Sort, site: Expr, types: Sequence[Sort]) -> Sort:
+    return replace(
+        sort, args=tuple(types[at] if at < len(types) else scope.unknown(site, str(at)) for at in range(len(sort.args)))
+    )
+
+
+def _ordered(names: Sequence[str], given: Sequence[Argument]) -> dict[str, Argument]:
+    found = {each.text: each.args[0] for each in given if isinstance(each, Expr) and each.op == "named"}
+    plain = [each for each in given if isinstance(each, Typed) or each.op != "named"]
+    if len(plain) > len(names) or not set(found) <= set(names):
+        raise RefusalError("the arguments do not fit the declaration")
+    return dict(zip(names, plain, strict=False)) | found
+
+
+def _arguments(
+    scope: Scope, given: Sequence[Argument], wanted: Sequence[Sort], declared: Sequence[Sort]
+) -> list[f.Term]:
+    values = [
+        each if isinstance(each, Typed) else scope.typed(each, sort) for each, sort in zip(given, wanted, strict=True)
+    ]
+    for value, sort in zip(values, wanted, strict=True):
+        s.flow(value.sort, sort)
+    terms = [coerced(scope, value, sort) for value, sort in zip(values, wanted, strict=True)]
+    return [
+        scope.anchored(term, sort) if s.variables_in(own) and not isinstance(term, f.Function) else term
+        for term, sort, own in zip(terms, wanted, declared, strict=True)
+    ]
+
+
+def _constructed(scope: Scope, sort: Sort, name: str, given: Sequence[Argument], site: Expr) -> Typed:
+    assert isinstance(sort.of, s.Data)
+    name = next(iter(sort.of.constructors)) if sort.of.is_structure else name
+    fields, declared = s.fields_of(sort)[name], list(sort.of.constructors[name].values())
+    found = _ordered(list(fields), given)
+    if len(found) < len(fields):
+        raise RefusalError(f"`{name}` is made without a value for each field")
+    terms = _arguments(scope, [found[each] for each in fields], list(fields.values()), declared)
+    if sort.of.is_structure and fields:
+        return Typed(f.Record(tuple(zip(map(field_word, fields), terms, strict=True))), sort)
+    return Typed(f.applied(f".{constructor_word(sort.of, name)}", *terms), sort)
+
+
+def _static(scope: Scope, owner: Sort, name: str, given: Sequence[Argument] | None, site: Expr) -> Typed:
+    kind = s.carrier(owner)
+    if isinstance(kind.of, s.Data) and (name in kind.of.constructors or not name):
+        return _constructed(scope, kind, name, given or (), site)
+    for (variable, trait), record in scope.traits.items():
+        if kind == s.variable(variable) and (
+            found := [each for each in _trait(scope, trait).functions if each.declaration.short_name == name]
+        ):
+            header = scope.world.header(found[0])
+            wanted = [s.substituted(each, {"Self": kind}) for each in (*header.parameters, header.result)]
+            terms = _arguments(
+                scope,
+                list(_ordered([each.name for each in header.syntax.parameters], given or ()).values()),
+                wanted[:-1],
+                wanted[:-1],
+            )
+            return Typed(f.applied(f.idiom(f"$0.{field_word(name)}", record), *terms), wanted[-1])
+    if method := _method(scope, owner, name):
+        return _function(scope, method, given, site, (), owner)
+    raise RefusalError(f"`{name}` is not drafted for a `{owner}`")
+
+
+def _trait(scope: Scope, trait: Item) -> TraitSyntax:
+    syntax = scope.world.names.syntax(trait)
+    assert isinstance(syntax, TraitSyntax)
+    return syntax
+
+
+def _method(scope: Scope, owner: Sort, name: str) -> Item | None:
+    """Of several, the one that is declared for this very type."""
+    names, owner = scope.world.names, s.resolved(owner)
+    item = owner.of.item if isinstance(owner.of, s.Data | s.Subset) else None
+    found = (
+        names.members(item, name)
+        if item
+        else [each for word in _LANGUAGE_NAMES.get(owner.name, (owner.name,)) for each in names.members(word, name)]
+    )
+    if len(found) > 1:
+        found.sort(key=lambda each: -_likeness(scope.world.header(each), owner))
+    return found[0] if found else _method(scope, s.base_of(owner), name) if isinstance(owner.of, s.Subset) else None
+
+
+def _likeness(header: Signature, owner: Sort) -> int:
+    declared = header.parameters[0] if header.parameters else header.result
+    return 2 if str(declared) == str(owner) else bool(s.variables_in(declared))
+
+
+def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, site: Expr) -> Typed:
+    kind = s.carrier(whole.sort)
+    if kind.name == "?":
+        raise s.UnresolvedError
+    is_rust_call = given is not None and scope.world.names.receiver == "self"
+    if kind.name == "tuple" and name.isdigit() and int(name) < len(kind.args):
+        return _applied(scope, Typed(f.projection(whole.term, int(name), len(kind.args)), kind.args[int(name)]), given)
+    if isinstance(kind.of, s.Data) and (part := _part(scope, whole, name, is_rust_call)):
+        return part if is_rust_call else _applied(scope, part, given)
+    if kind.name == "fn" and name == "requires" and scope.in_premise:  # every Lean function is total
+        return Typed(f.TRUE, s.BOOL, True)
+    if kind.name[0] == "'" and scope.traits:
+        return _static(scope, kind, name, [whole, *(given or ())], site)
+    if method := _method(scope, whole.sort, name):
+        header = scope.world.header(method)
+        has_receiver = bool(header.syntax.parameters) and header.syntax.parameters[0].name == scope.world.names.receiver
+        is_value = given is None and not header.syntax.is_constant
+        found = _function(
+            scope,
+            method,
+            [whole] * has_receiver + list(given or ()) if not header.syntax.is_constant else [whole] * has_receiver,
+            site,
+            (),
+            whole.sort,
+            is_value=is_value,
+        )
+        return _applied(scope, found, given) if header.syntax.is_constant else found
+    if (
+        name in ("view", "clone", "as_ref")
+        and kind.name[0] != "'"
+        and not (isinstance(kind.of, s.Data) and kind.of.item and name == "view")
+    ):
+        return replace(whole, sort=kind.args[0]) if kind.name == "ghost" and name == "view" else whole
+    found = library.apply(scope, site, name, [whole, *(given or ())])
+    is_size = name == "len" and scope.is_machine_code
+    return Typed(f.applied("UInt64.ofNat", found.term), Sort("u64")) if is_size else found
+
+
+def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | None:
+    """A field, or the test for a constructor."""
+    kind = s.carrier(whole.sort)
+    assert isinstance(kind.of, s.Data)
+    constructors, term = s.fields_of(kind), scope.anchored(whole.term, kind)
+    for constructor, fields in constructors.items():
+        if name == (f"is_{constructor}" if is_rust_call else f"{constructor}?"):
+            test = f.idiom(f"$0 matches .{constructor_word(kind.of, constructor)}{' ..' * bool(fields)}", term)
+            return Typed(f.Name("true") if len(constructors) == 1 else test, s.BOOL)
+        for key, sort in fields.items():
+            qualified = (
+                (f"arrow_{constructor}_{key}", f"get_{constructor}_{key}")
+                if is_rust_call
+                else (f"{constructor}_{key}",)
+            )
+            if name in (f"arrow_{key}" if is_rust_call else key, *qualified):
+                if kind.of.is_structure:
+                    return Typed(f.idiom(f"$0.{field_word(key)}", term), sort)
+                scope.need(DEFAULT, sort)
+                getter = (
+                    f.Name("Option.get!")
+                    if kind.of is s.OPTION
+                    else scope.world.accessor(kind, key, constructor if name in qualified else "")
+                )
+                return Typed(f.applied(getter, term), sort)
+    return None
+
+
+def updated(scope: Scope, node: Expr) -> Typed:
+    whole = scope.typed(node.args[0])
+    kind = s.carrier(whole.sort)
+    if not (isinstance(kind.of, s.Data) and kind.of.is_structure):
+        raise (
+            s.UnresolvedError
+            if kind.name == "?"
+            else RefusalError(f"a `{kind}` is updated, and has several constructors")
+        )
+    (fields,) = s.fields_of(kind).values()
+    changes = _ordered(list(fields), node.args[1:])
+    wanted = [fields[each] for each in changes]
+    terms = _arguments(scope, list(changes.values()), wanted, wanted)
+    return Typed(
+        f.Record(tuple(zip(map(field_word, changes), terms, strict=True)), scope.anchored(whole.term, kind)), kind
+    )
+
+
+def _function(
+    scope: Scope,
+    item: Item,
+    given: Sequence[Argument] | None,
+    site: Expr,
+    types: Sequence[Sort],
+    owner: Sort | None = None,
+    *,
+    is_value: bool = False,
+) -> Typed:
+    callee = scope.own if scope.own and scope.own.item == item else scope.world.signature(item)
+    syntax = callee.syntax
+    if syntax.is_constant and given and not syntax.parameters:
+        return _applied(
+            scope, _function(scope, item, (), site, types), [each for each in given if isinstance(each, Expr)]
+        )
+    values = {name: scope.unknown(site, f"'{name}") for name in syntax.variables}
+    values |= dict(
+        zip(
+            syntax.variables
+            if syntax.receiver is not ABSENT and not owner
+            else syntax.variables[len(syntax.variables) - len(types) :],
+            types,
+            strict=False,
+        )
+    )
+    if owner and syntax.receiver is not ABSENT and not syntax.parameters:
+        s.flow(owner, s.substituted(callee.result, values))
+    wanted, names = (
+        [s.substituted(each, values) for each in callee.parameters],
+        [each.name for each in syntax.parameters],
+    )
+    found = _ordered(names, given or ())
+    with scope.nested():
+        is_value |= given is None and not syntax.is_constant
+        left = [(name, sort) for name, sort in zip(names, wanted, strict=True) if name not in found and is_value]
+        found |= {name: Typed(scope.bind(f"{name}'", sort), sort) for name, sort in left}
+        for parameter in (each for each in syntax.parameters if each.name not in found):
+            if (
+                parameter.default is ABSENT
+                or (parameter.default.names and item.declaration.file != scope.item.declaration.file)
+                or parameter.default.names & set(names)
+            ):
+                raise RefusalError(f"`{item.declaration.name}` is called without its `{parameter.name}`")
+            found[parameter.name] = parameter.default
+        terms = _arguments(scope, [found[each] for each in names], wanted, callee.parameters)
+    result = called(scope, callee, values, terms, site)
+    if not is_value:
+        return result
+    binders = tuple(
+        f.Ascribed(term, scope.lean_type(sort))
+        for term, (_, sort) in zip(terms[len(terms) - len(left) :], left, strict=True)
+    )
+    return Typed(
+        f.Function(binders or (f.NOTHING,), scope.as_bool(result)),
+        Sort("fn", (*(sort for _, sort in left), result.sort)),
+    )
+
+
+def called(scope: Scope, callee: Signature, values: Mapping[str, Sort], terms: Sequence[f.Term], site: Expr) -> Typed:
+    for kind, name in list(callee.needs):
+        scope.need(kind, values[name])
+    scope.is_classical |= callee.is_classical and not callee.is_prop
+    if callee is scope.own:
+        scope.recursions.append(terms)
+    shown = {name for each in callee.parameters for name in s.variables_in(each)}
+    hidden = [
+        f.idiom(f"({s.type_variable(name)} := @0)", f.TypeTerm(scope.lean_type(values[name])))
+        for name in callee.syntax.variables
+        if name not in shown
+    ]
+    records = [_record(scope, trait, values[name], site) for name, trait in callee.traits] if scope.is_final else []
+    term = f.applied(f.Reference(callee.name), *hidden, *records, *terms)
+    for kind, name in sorted(callee.needs):
+        if kind == EQUALITY and not s.has_equality(values[name]):
+            scope.is_classical = True
+            term = f.idiom("let _ := Classical.typeDecidableEq $0; @1", f.TypeTerm(scope.lean_type(values[name])), term)
+    return Typed(term,,
+        s.substituted(callee.result, values),
+        callee.is_prop,
+        not callee.is_prop,
+    )
+
+
+def _record(scope: Scope, trait: Item, sort: Sort, site: Expr) -> f.Term:
+    """A type's own functions for those of a trait."""
+    if own := scope.traits.get((s.carrier(sort).name[1:], trait)):
+        return own
+    fields = []
+    for function in _trait(scope, trait).functions:
+        name = function.declaration.short_name
+        if (method := _method(scope, sort, name)) is None or scope.world.header(method).syntax.variables:
+            raise RefusalError(f"`{name}` is not drafted for a `{sort}`")
+        value = _function(scope, method, None, site, ()).term
+        fields.append(
+            (
+                field_word(name),
+                value.body if isinstance(value, f.Function) and value.patterns == (f.NOTHING,) else value,
+            )
+        )
+    return f.Ascribed(f.Record(tuple(fields)), f.Type(scope.world.trait_name(trait), (s.lean_type(sort),)))

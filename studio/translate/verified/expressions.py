@@ -1,0 +1,179 @@
+"""Each kind of expression as a typed term."""
+
+from studio.translate import form as f
+from studio.translate.parsing import Expr, integer, unescaped
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import binding, calls, library, matching, numbers
+from studio.translate.verified import sorts as s
+from studio.translate.verified.numbers import coerced
+from studio.translate.verified.scope import EQUALITY, Scope, Typed, as_prop, proposition
+from studio.translate.verified.sorts import Sort
+
+_CONNECTIVES = {"&&": "∧", "||": "∨", "==>": "→", "<==>": "↔"}
+
+
+def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    match node.op:
+        case "number":
+            return Typed(f.Number(integer(node.text)), s.LITERAL)
+        case "bool":
+            return Typed(f.Name(node.text), s.BOOL)
+        case "char":
+            return Typed(f.Text(unescaped(node.text), True), s.CHAR)
+        case "string":
+            return Typed(f.idiom("$0.toList", f.Text(unescaped(node.text))), Sort("seq", (s.CHAR,)))
+        case "name" | "dot" | "generic":
+            return _expecting(calls.reference(scope, node, None, node, expected), expected)
+        case "call":
+            return _expecting(calls.reference(scope, node.args[0], node.args[1:], node, expected), expected)
+        case "library":
+            return _library(scope, node)
+        case "binary":
+            return _binary(scope, node, expected)
+        case "unary":
+            return _unary(scope, node, expected)
+        case "cast":
+            sort, value = scope.world.sort_of(node.args[1], scope), scope.typed(node.args[0])
+            if isinstance(cell := s.resolved(value.sort).of, s.Cell):
+                cell.hint = cell.hint or s.INT
+                return Typed(value.term, sort)
+            return Typed(scope.anchored(coerced(scope, value, sort), sort), sort)
+        case "tuple":
+            wanted = s.carrier(expected).args if expected and s.carrier(expected).name == "tuple" else ()
+            is_stated = expected and s.is_stated(expected) and len(wanted) == len(node.args)
+            sorts = list(wanted) if is_stated else [scope.unknown(node, str(at)) for at in range(len(node.args))]
+            terms = [
+                coerced(scope, scope.typed(each, wanted[at] if at < len(wanted) else None), sorts[at])
+                for at, each in enumerate(node.args)
+            ]
+            return _expecting(Typed(f.tuple_of(terms), Sort("tuple", tuple(sorts))), expected)
+        case "display":
+            return _display(scope, node, expected)
+        case "update":
+            return calls.updated(scope, node)
+        case "if" | "let" | "match":
+            return {"if": matching.conditional, "let": matching.let, "match": matching.match}[node.op](
+                scope, node, expected
+            )
+        case "forall" | "exists":
+            return binding.quantified(scope, node)
+        case "choose" | "comprehension":
+            return (binding.chosen if node.op == "choose" else binding.comprehension)(scope, node)
+        case "lambda":
+            return binding.function_value(scope, node, expected)
+    raise RefusalError(node.text if node.op == "refused" else "a value is missing")
+
+
+def _expecting(value: Typed, expected: Sort | None) -> Typed:
+    """What is still open of its type is taken from where it is used."""
+    if expected and any(each.name == "?" for each in s.parts(value.sort)) and s.resolved(value.sort).name != "?":
+        s.flow(value.sort, expected, may_widen=False)
+    return value
+
+
+def _library(scope: Scope, node: Expr) -> Typed:
+    whole = scope.typed(node.args[0])
+    if node.text == "index" and isinstance(s.carrier(whole.sort).of, s.Data):
+        return calls.member(scope, whole, "spec_index", node.args[1:], node)
+    return library.apply(scope, node, node.text, [whole, *node.args[1:]])
+
+
+def _display(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    is_map = node.text.endswith("map")
+    sort = Sort(node.text, tuple(scope.unknown(node, each) for each in "KV"[: 1 + is_map]))
+    wanted = s.carrier(expected) if expected and s.carrier(expected).name == node.text else None
+    sort = wanted if wanted and expected and s.is_stated(expected) else sort
+    item = Sort("tuple", sort.args) if is_map else sort.args[0]
+    values = [scope.typed(each, item if wanted else None) for each in node.args]
+    for each in values:
+        s.flow(each.sort, item)
+    _expecting(Typed(f.WILDCARD, sort), wanted)
+    terms = [coerced(scope, each, item) for each in values]
+    listed = f.Bracketed("[]", tuple(reversed(terms) if is_map else terms))  # of two with one key, the later stands
+    if node.text in ("iset", "imap"):
+        finite = Typed(listed, Sort("map" if is_map else "seq", sort.args))
+        return library.apply(scope, node, "to_imap" if is_map else "to_set", [finite])
+    return Typed(listed, sort)
+
+
+def _unary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    value = scope.typed(node.args[0], expected, as_claim=True)
+    value = (
+        scope.claim(node.args[0]) if isinstance(value.term, f.Match | f.Let | f.If) and value.sort == s.BOOL else value
+    )
+    if node.text == "-":
+        return numbers.negative(scope, value)
+    if s.is_number(value.sort):
+        sort = expected if expected and s.resolved(value.sort) == s.LITERAL else value.sort
+        return Typed(f.Prefix("~~~", scope.anchored(value.term, sort)), sort)
+    s.flow(value.sort, s.BOOL)
+    is_plain = isinstance(value.term, f.Prefix) and not value.is_prop
+    return proposition(f.Prefix("¬", value.term) if is_plain else f.negated(value.term), value)
+
+
+def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    operator = node.text
+    if operator in _CONNECTIVES:
+        left, right = map(scope.claim, node.args)
+        return proposition(_connected(_CONNECTIVES[operator], left.term, right.term), left, right)
+    is_test = operator in numbers.COMPARISONS or operator == "!!"
+    left = scope.typed(node.args[0], None if is_test else _shape(expected), as_claim=is_test)
+    right = scope.typed(
+        node.args[1],
+        None if operator in ("<<", ">>") else _shape(left.sort) or (None if is_test else _shape(expected)),
+        as_claim=is_test,
+    )
+    kinds = [s.carrier(each.sort) for each in (left, right)]
+    if any(s.is_number(each) or each == s.CHAR for each in kinds):
+        return (
+            numbers.compared(scope, operator, left, right)
+            if is_test
+            else numbers.calculated(scope, operator, left, right, expected)
+        )
+    for one, other in ((left, right), (right, left)):
+        if s.resolved(one.sort).name == "?" != s.resolved(other.sort).name:
+            s.flow(one.sort, s.unconstrained(other.sort))
+    if kinds[0].name == kinds[1].name == "?":
+        for each in (left, right) if operator not in ("==", "!=") else ():
+            if isinstance(cell := s.resolved(each.sort).of, s.Cell):
+                cell.hint = cell.hint or s.INT
+        raise s.UnresolvedError
+    if operator in ("==", "!="):
+        same = _equal(scope, node, left, right)
+        return same if operator == "==" else proposition(f.negated(same.term), same)
+    if operator in (">", ">="):
+        operator, left, right = operator.replace(">", "<"), right, left
+    return library.apply(scope, node, operator, [left, right])
+
+
+def _connected(operator: str, left: f.Term, right: f.Term) -> f.Term:
+    if operator in ("∧", "∨") and isinstance(left, f.Infix) and left.operator == operator:
+        return f.Infix(operator, left.left, _connected(operator, left.right, right))
+    return f.Infix(operator, left, right)
+
+
+def _shape(sort: Sort | None) -> Sort | None:
+    """What one operand's type says of the other's. Of a number, nothing: it may be wider."""
+    return sort if sort and (s.machine(sort) or ("", 0))[0] == "bv" else None
+
+
+def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
+    if s.carrier(left.sort) == s.BOOL and (left.is_prop or right.is_prop):
+        return proposition(f.Infix("↔", as_prop(left), as_prop(right)), left, right)
+    if s.carrier(left.sort).name in s.FINITE:
+        return library.apply(scope, node, "==", [left, right])
+    sort = scope.unknown(node, "both")
+    for each in (left, right):
+        s.flow(each.sort, sort)
+    first, second = (coerced(scope, each, sort) for each in (left, right))
+    scope.need(EQUALITY, sort)
+    return Typed(
+        f.Infix(
+            "=",
+            first if f.is_anchored(second) and not isinstance(second, f.Function) else scope.anchored(first, sort),
+            second,
+        ),
+        s.BOOL,
+        True,
+        s.has_equality(sort),
+    )

@@ -1,0 +1,106 @@
+"""Apply a line of `verified-calls.txt`."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from studio.folders import bundled
+from studio.translate import form as f
+from studio.translate.parsing import Expr
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import sorts as s
+from studio.translate.verified.numbers import coerced
+from studio.translate.verified.scope import DEFAULT, EQUALITY, Scope, Typed
+from studio.translate.verified.sorts import Sort
+
+_LINE = re.compile(r"([^#(]+)\((.*?)\) -> (.+?) = (.+)")
+_SAME_AS = {"add": "+", "union": "+", "difference": "-", "intersect": "*", "subset_of": "<=", "is_prefix_of": "<="}
+_SAME_AS |= {"disjoint": "!!", "dom": "Keys", "values": "Values", "spec_index": "index"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    parameters: tuple[Sort, ...]
+    result: Sort
+    template: str
+    needs: tuple[str, ...]
+
+
+def _pattern(node: ast.expr) -> Sort:
+    if not isinstance(node, ast.Subscript):
+        return s.variable(name) if (name := ast.unparse(node)).isupper() else Sort(name)
+    name, inner = ast.unparse(node.value), node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    return (
+        Sort("Option", (_pattern(inner[0]),), s.OPTION) if name == "option" else Sort(name, tuple(map(_pattern, inner)))
+    )
+
+
+@cache
+def _entries() -> dict[str, list[Entry]]:
+    found: dict[str, list[Entry]] = {}
+    for line in (bundled("resources") / "preludes" / "verified-calls.txt").read_text("utf-8").splitlines():
+        if match := _LINE.fullmatch(line):
+            written = ast.parse(f"[{match[3]}, {match[2]}]", mode="eval").body
+            assert isinstance(written, ast.List)
+            (result, *parameters), (template, *needs) = map(_pattern, written.elts), match[4].split(" ; ")
+            found.setdefault(match[1], []).append(Entry(tuple(parameters), result, template, tuple(needs)))
+    return found
+
+
+def has(name: str) -> bool:
+    return _SAME_AS.get(name, name) in _entries()
+
+
+def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], types: Sequence[Sort] = ()) -> Typed:
+    """The first argument's type chooses the line."""
+    is_chosen = bool(given) and isinstance(given[0], Typed)
+    first = s.carrier(given[0].sort) if given and isinstance(given[0], Typed) else s.UNIT
+    if first.name == "?":
+        raise s.UnresolvedError
+    lines = _entries().get(_SAME_AS.get(name, name), ())
+    entry = next(
+        (
+            each
+            for each in lines
+            if len(each.parameters) == len(given) and (not is_chosen or each.parameters[0].name == first.name)
+        ),
+        None,
+    )
+    if entry is None:
+        raise RefusalError(f"`{name}` is not drafted" + (f" for a `{first}`" if is_chosen else ""))
+    used = [each for each in "TKV" if any(each in s.variables_in(sort) for sort in (*entry.parameters, entry.result))]
+    values = {each: scope.unknown(node, name + each) for each in used} | dict(zip(used, types, strict=False))
+    wanted = [s.substituted(each, values) for each in entry.parameters]
+    arguments = [
+        each if isinstance(each, Typed) else scope.typed(each, sort) for each, sort in zip(given, wanted, strict=True)
+    ]
+    for each, sort in zip(arguments, wanted, strict=True):
+        s.flow(each.sort, sort)
+    terms = [coerced(scope, each, sort) for each, sort in zip(arguments, wanted, strict=True)]
+    terms = [
+        each
+        if sort == s.NAT or (index and f"${index}." not in entry.template and not isinstance(each, f.Function))
+        else scope.anchored(each, sort)
+        for index, (each, sort) in enumerate(zip(terms, wanted, strict=True))
+    ]
+    is_decidable = entry.result.name != "claim"
+    for need in entry.needs:
+        scope.is_classical |= need == "classical"
+        if need != "classical":
+            scope.need(EQUALITY if need.startswith("eq") else DEFAULT, values[need[-1]])
+            is_decidable &= need.startswith("default") or s.has_equality(values[need[-1]])
+    infix = re.fullmatch(r"\$(\d) ([^\w\s]+) \$(\d)", entry.template)
+    term = (
+        f.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
+        if infix
+        else f.Idiom(entry.template, tuple(terms))
+    )
+    if entry.result.name in ("prop", "claim"):
+        return Typed(term, s.BOOL, True, is_decidable)
+    result = s.substituted(entry.result, values)
+    is_open = not given or entry.template.startswith("fun ")
+    return Typed(
+        terms[0] if entry.template == "$0" else f.Ascribed(term, scope.lean_type(result)) if is_open else term, result
+    )

@@ -1,0 +1,174 @@
+"""Patterns, and the expressions that choose or name a value: `if`, `let` and `match`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from studio.translate import form as f
+from studio.translate.parsing import ABSENT, Expr, integer, unescaped
+from studio.translate.quoting import field_name
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import sorts as s
+from studio.translate.verified.numbers import coerced
+from studio.translate.verified.scope import DEFAULT, Scope, Typed, as_prop
+from studio.translate.verified.sorts import Sort
+
+
+def constructor_word(data: s.Data, name: str) -> str:
+    return "mk" if data.is_structure else field_name(name)
+
+
+def field_word(name: str) -> str:
+    return f"field{name}" if name.isdigit() else field_name(name)
+
+
+def _branches(
+    scope: Scope, node: Expr, values: Sequence[Typed], expected: Sort | None, build: Callable[[list[f.Term]], f.Term]
+) -> Typed:
+    is_bool = any(s.carrier(each.sort) == s.BOOL for each in values)
+    if is_bool and (not scope.wants_bool or not all(each.is_decidable for each in values)):
+        return Typed(build([as_prop(each) for each in values]), s.BOOL, True, False)
+    sort = expected if expected and not isinstance(expected.of, s.Cell) else scope.unknown(node, "result")
+    for each in values:
+        s.flow(each.sort, sort)
+    terms = [coerced(scope, each, sort) for each in values]
+    return Typed(build([scope.anchored(terms[0], sort) if sort is not expected else terms[0], *terms[1:]]), sort)
+
+
+def conditional(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    test = scope.typed(node.args[0], s.BOOL)
+    s.flow(test.sort, s.BOOL)
+    values = [scope.typed(each, expected, as_claim=True) for each in node.args[1:]]
+    return _branches(scope, node, values, expected, lambda terms: f.If(scope.as_condition(test), *terms))
+
+
+def _subject(scope: Scope, node: Expr, written: Expr) -> Typed:
+    stated = None if written is ABSENT else scope.world.sort_of(written, scope)
+    value = scope.typed(node, stated)
+    sort = stated or (scope.unknown(node, "literal") if s.resolved(value.sort) == s.LITERAL else value.sort)
+    if not stated and value.is_prop and not value.is_decidable:
+        return value
+    return Typed(coerced(scope, value, sort), sort)
+
+
+def let(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    pattern, written, source, body = node.args
+    value = _subject(scope, source, written)
+    if pattern.op != "name":
+        return _match(scope, node, value, [Expr("case", (pattern, ABSENT, body))], expected)
+    with scope.nested():
+        name = scope.bind(pattern.text, value.sort)
+        if pattern.text in scope.locals:
+            scope.locals[pattern.text] = replace(value, term=name)
+        inner = scope.typed(body, expected, as_claim=True)
+    if name not in f.nodes(inner.term):
+        return inner
+    type_ = f.PROP if value.is_prop else scope.lean_type(value.sort)
+    return _branches(scope, node, [inner], expected, lambda terms: f.Let(name, type_, value.term, terms[0]))
+
+
+def match(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    return _match(scope, node, _subject(scope, node.args[0], ABSENT), node.args[1:], expected)
+
+
+def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expected: Sort | None) -> Typed:
+    patterns, values = list[f.Term](), list[Typed]()
+    for case in cases:
+        written, guard, body = case.args
+        if guard is not ABSENT:
+            raise RefusalError("a case has a guard")
+        for option in written.args if written.op == "or" else [written]:
+            with scope.nested():
+                pattern = _pattern(scope, option, subject.sort)
+                value = scope.typed(body, expected, as_claim=True)
+            if _misses(patterns, subject.sort):
+                patterns.append(pattern)
+                values.append(value)
+    is_partial = scope.is_final and _misses(patterns, subject.sort)
+    whole = scope.anchored(scope.as_bool(subject), subject.sort)
+
+    def build(terms: list[f.Term]) -> f.Term:
+        # The source's verifier has shown that no other case arises.
+        rest = [((f.WILDCARD,), f.Name("default"))] if is_partial else []
+        return f.Match((whole,), (*(((pattern,), term) for pattern, term in zip(patterns, terms, strict=True)), *rest))
+
+    result = _branches(scope, node, values, expected, build)
+    if is_partial:
+        scope.need(DEFAULT, result.sort)
+    return result
+
+
+def _pattern(scope: Scope, node: Expr, sort: Sort) -> f.Term:
+    kind = s.carrier(sort)
+    match node.op:
+        case "number" | "char" | "bool":
+            return (
+                f.Number(integer(node.text))
+                if node.op == "number"
+                else f.Text(unescaped(node.text), True)
+                if node.op == "char"
+                else f.Name(node.text)
+            )
+        case "name" if not (isinstance(kind.of, s.Data) and kind.of.constructors.get(node.text) == {}):
+            if kind.name == "?" and node.text[0].isupper():
+                raise s.UnresolvedError
+            if node.text[0].isupper() and scope.world.names.value_named([node.text], scope.item):
+                raise RefusalError(f"the constant `{node.text}` is used as a pattern")
+            return scope.bind(node.text, sort)
+        case _ if kind.name == "?":
+            raise s.UnresolvedError
+        case "tuple" if kind.name == "tuple" and len(kind.args) == len(node.args):
+            return f.tuple_of([_pattern(scope, *each) for each in zip(node.args, kind.args, strict=True)])
+        case "name" | "constructor" if isinstance(kind.of, s.Data):
+            name = next(iter(kind.of.constructors)) if kind.of.is_structure else node.text
+            fields = s.fields_of(kind).get(name)
+            if fields is not None:
+                given = {
+                    each.text if each.op == "named" else key: each.args[0] if each.op == "named" else each
+                    for key, each in zip(fields, node.args, strict=False)
+                }
+                parts = [
+                    _pattern(scope, given[key], each) if key in given else f.WILDCARD for key, each in fields.items()
+                ]
+                return f.applied(f".{constructor_word(kind.of, name)}", *parts)
+    raise RefusalError(f"a pattern for a `{kind}` is not drafted")
+
+
+def _misses(patterns: Sequence[f.Term], sort: Sort) -> bool:
+    return _is_open([[each] for each in patterns], [sort])
+
+
+def _is_open(rows: Sequence[Sequence[f.Term]], sorts: Sequence[Sort]) -> bool:
+    """Whether some values match none of the rows."""
+    if not rows or not sorts:
+        return not rows
+    kind, heads = s.carrier(sorts[0]), [_head(row[0]) for row in rows]
+    shapes: dict[str | None, Sequence[Sort]] = {None: ()}
+    if any(name for name, _ in heads):
+        if isinstance(kind.of, s.Data):
+            shapes = {
+                f".{constructor_word(kind.of, name)}": list(each.values()) for name, each in s.fields_of(kind).items()
+            }
+        elif kind.name in ("tuple", "bool"):
+            shapes = {"()": kind.args} if kind.name == "tuple" else {"true": (), "false": ()}
+    return any(
+        _is_open(
+            [
+                [*(inner if name else [f.WILDCARD] * len(fields)), *row[1:]]
+                for row, (name, inner) in zip(rows, heads, strict=True)
+                if name in (None, shape)
+            ],
+            [*fields, *sorts[1:]],
+        )
+        for shape, fields in shapes.items()
+    )
+
+
+def _head(pattern: f.Term) -> tuple[str | None, Sequence[f.Term]]:
+    match pattern:
+        case f.Apply(f.Name(name), inner):
+            return name, inner
+        case f.Bracketed(_, inner):
+            return "()", inner
+        case f.Name(name):
+            return name if name.startswith(".") or name in ("true", "false") else None, ()
+    return repr(pattern), ()

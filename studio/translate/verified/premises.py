@@ -1,0 +1,69 @@
+"""What a source's type says of a value, beyond what its Lean type says."""
+
+from collections.abc import Sequence
+
+from studio.translate import form as f
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import sorts as s
+from studio.translate.verified.scope import Scope, Signature, Typed, proposition
+from studio.translate.verified.sorts import Sort
+
+
+def is_constrained(sort: Sort, seen: set[s.Data] | None = None) -> bool:
+    sort, seen = s.resolved(sort), seen or set()
+    if isinstance(sort.of, s.Subset):
+        return bool(sort.of.predicate) or is_constrained(s.base_of(sort), seen)
+    inner = list(sort.args)
+    if isinstance(sort.of, s.Data) and sort.of not in seen:
+        seen.add(sort.of)
+        inner += [each for fields in sort.of.constructors.values() for each in fields.values()]
+    return any(is_constrained(each, seen) for each in inner)
+
+
+def all_of(parts: Sequence[Typed]) -> Typed:
+    return parts[0] if len(parts) == 1 else proposition(f.joined("∧", [each.term for each in parts]), *parts)
+
+
+def premises(scope: Scope, term: f.Term, sort: Sort) -> list[Typed]:
+    sort = s.resolved(sort)
+    if not scope.is_final or not is_constrained(sort):
+        return []
+    if isinstance(sort.of, s.Subset):
+        own = [_holds(scope, scope.world.predicate(sort.of), term, sort.args)] if sort.of.predicate else []
+        return premises(scope, term, s.base_of(sort)) + own
+    if sort.name == "tuple":
+        return [
+            each
+            for at, part in enumerate(sort.args)
+            for each in premises(scope, f.projection(term, at, len(sort.args)), part)
+        ]
+    if sort.name in ("seq", *s.FINITE) or sort.of is s.OPTION:
+        with scope.nested():
+            item = Sort("tuple", sort.args) if sort.name == "map" else sort.args[0]
+            name = scope.bind("each", item)
+            inner = all_of(premises(scope, name, item))
+        return [proposition(f.idiom("∀ @0 ∈ $1, @2", name, term, inner.term), inner)]
+    if isinstance(sort.of, s.Data) and (validity := scope.world.validity(sort)):
+        return [_holds(scope, validity, term, [s.variable(each) for each in validity.syntax.variables])]
+    if sort.name == "fn":
+        with scope.nested():
+            names = [scope.bind("argument", each) for each in sort.args[:-1]]
+            given = [
+                each.term for name, its in zip(names, sort.args, strict=False) for each in premises(scope, name, its)
+            ]
+            result = premises(scope, f.applied(term, *names), sort.args[-1])
+        binders = tuple(f.Binder(name.text, s.lean_type(its)) for name, its in zip(names, sort.args, strict=False))
+        return (
+            [Typed(f.Quantified("∀", binders, f.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
+            if result
+            else []
+        )
+    raise RefusalError(f"what `{sort}` says of its values cannot be stated")
+
+
+def _holds(scope: Scope, predicate: Signature, term: f.Term, types: Sequence[Sort]) -> Typed:
+    values = dict(zip(predicate.syntax.variables, types, strict=True))
+    for kind, name in predicate.needs:
+        scope.need(kind, values[name])
+    scope.is_classical |= predicate.is_classical and not predicate.is_prop
+    return Typed(f.applied(f.Reference(predicate.name), term), s.BOOL, predicate.is_prop, not predicate.is_prop)

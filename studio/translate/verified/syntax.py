@@ -1,0 +1,79 @@
+"""Declarations as the parsers give them, and what each language has to say about its names."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from studio.sources.declarations import Declaration
+from studio.translate.parsing import ABSENT, Expr
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Expr
+    default: Expr = ABSENT
+
+
+@dataclass
+class FunctionSyntax:
+    """A function, a constant or a lemma. A method's first parameter is its receiver."""
+
+    variables: list[str] = field(default_factory=list)
+    bounds: list[tuple[str, Expr]] = field(default_factory=list)  # a type variable, and a trait that it has
+    parameters: list[Parameter] = field(default_factory=list)
+    results: list[Parameter] = field(default_factory=list)
+    requires: list[Expr] = field(default_factory=list)
+    ensures: list[Expr] = field(default_factory=list)
+    decreases: list[Expr] = field(default_factory=list)
+    body: Expr = ABSENT
+    receiver: Expr = ABSENT  # the type that `Self` or `this` has
+    is_constant: bool = False
+    is_proved: bool = True
+    is_machine_code: bool = False  # its arithmetic stays in the operands' types
+
+
+@dataclass(frozen=True)
+class DataSyntax:
+    variables: Sequence[str]
+    constructors: Sequence[tuple[str, Sequence[Parameter]]]
+
+
+@dataclass(frozen=True)
+class AliasSyntax:
+    """With a constraint, it holds only some of its base's values."""
+
+    variables: Sequence[str]
+    base: Expr
+    bound: str = ""
+    constraint: Expr = ABSENT
+    is_new: bool = False
+
+
+@dataclass(frozen=True)
+class TraitSyntax:
+    functions: Sequence["Item"]
+    has_laws: bool
+
+
+Syntax = FunctionSyntax | DataSyntax | AliasSyntax | TraitSyntax
+
+
+@dataclass(frozen=True)
+class Item:
+    declaration: Declaration
+    context: Hashable = None  # the module that inherits it, where that is not its own
+
+
+class Names(Protocol):
+    receiver: str  # `this` or `self`
+
+    def syntax(self, item: Item) -> Syntax: ...
+
+    def type_named(self, path: Sequence[str], user: Item) -> Item | None: ...
+
+    def value_named(self, path: Sequence[str], user: Item) -> Item | tuple[Item, str] | None:
+        """A function, or a type with the name of one of its constructors."""
+
+    def members(self, owner: Item | str, name: str) -> list[Item]:
+        """Of a type of the source, or of one of the language's by its name."""

@@ -1,0 +1,220 @@
+"""The source's types as Lean's, with the definitions that go with them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from studio.task.links import Role
+from studio.translate import form as f
+from studio.translate.drafts import Drafts
+from studio.translate.parsing import ABSENT, Expr
+from studio.translate.quoting import lean_word
+from studio.translate.refusal import RefusalError
+from studio.translate.verified import sorts as s
+from studio.translate.verified.definitions import settled, type_binders
+from studio.translate.verified.matching import constructor_word, field_word
+from studio.translate.verified.premises import all_of, premises
+from studio.translate.verified.scope import DEFAULT, Scope, Signature, as_prop
+from studio.translate.verified.sorts import Sort
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Item, Names, Parameter
+
+_ARITIES = {
+    "seq": 1,
+    "set": 1,
+    "iset": 1,
+    "multiset": 1,
+    "map": 2,
+    "imap": 2,
+    "ghost": 1,
+    "int": 0,
+    "nat": 0,
+    "bool": 0,
+    "char": 0,
+}
+_DERIVING = (("DecidableEq", "Inhabited", "Repr"), ("Inhabited",), ())
+
+
+class Types:
+    """The half of a drafter that deals in types."""
+
+    def __init__(
+        self,
+        drafts: Drafts,
+        names: Names,
+        scope_for: Callable[[Item, Sequence[str]], Scope],
+        define: Callable[[Item, FunctionSyntax, str], Signature],
+    ) -> None:
+        self._define = define
+        self._drafts, self._names, self._scope_for = drafts, names, scope_for
+        self._bench = drafts.bench
+        self._started: dict[Item, Sort] = {}
+        self._accessors: dict[tuple[s.Data, str, str], f.Term] = {}
+        self._validities: dict[str, Signature] = {}
+
+    def name_of(self, item: Item, wanted: str) -> str:
+        return self._bench.name_of(item.declaration, wanted) if item.context is None else self._bench.fresh_name(wanted)
+
+    def sort_of(self, written: Expr, scope: Scope) -> Sort:
+        if written.op == "refused":
+            raise RefusalError(written.text, written.line)
+        if written.text == "_":
+            return scope.unknown(written)
+        arguments = tuple(self.sort_of(each, scope) for each in written.args)
+        if written.op == "builtin":
+            if written.text == "Option":
+                return Sort("Option", arguments, s.OPTION)
+            count = _ARITIES.get(written.text, len(arguments))
+            return Sort(written.text, arguments or tuple(scope.unknown(written, str(at)) for at in range(count)))
+        if written.text in scope.types:
+            return scope.types[written.text]
+        item = self._names.type_named(written.text.split("."), scope.item)
+        if item is None:
+            raise RefusalError(f"the type `{written.text}` is not in the source, or is not drafted", written.line)
+        if not arguments and (count := len(getattr(self._names.syntax(item), "variables", ()))):
+            # Dafny fills these in from the declaration's own.
+            own = list(scope.types.values())
+            arguments = tuple(
+                own[at] if at < len(own) and not scope.locals else scope.unknown(written, str(at))
+                for at in range(count)
+            )
+        return self.named_sort(item, arguments)
+
+    def named_sort(self, item: Item, arguments: Sequence[Sort]) -> Sort:
+        general = self._started.get(item) if self._drafts.is_current(item.declaration) else None
+        general = general or self._drafts.once(item.declaration, lambda: self._draft(item), variant=item.context)
+        variables = getattr(self._names.syntax(item), "variables", ())
+        return s.substituted(general, dict(zip(variables, arguments, strict=False)))
+
+    def _draft(self, item: Item) -> Sort:
+        syntax = self._names.syntax(item)
+        if not isinstance(syntax, DataSyntax | AliasSyntax):
+            raise RefusalError("a trait is used as a type")
+        scope, variables = self._scope_for(item, syntax.variables), tuple(map(s.variable, syntax.variables))
+        name = self.name_of(item, lean_word(item.declaration.short_name, capital=True))
+        if isinstance(syntax, AliasSyntax):
+            return self._alias(item, syntax, scope, name)
+        data = s.Data(item, name, list(syntax.variables), {each: {} for each, _ in syntax.constructors})
+        scope.types["Self"] = self._started[item] = Sort(name, variables, data)
+        data.constructors = {
+            each: {field.name: self.sort_of(field.type, scope) for field in fields}
+            for each, fields in syntax.constructors
+        }
+        constructors = tuple(
+            f.Constructor(
+                constructor_word(data, each),
+                tuple(f.Binder(field_word(key), s.lean_type(sort)) for key, sort in fields.items()),
+            )
+            for each, fields in data.constructors.items()
+        )
+        declared = f.Inductive(
+            name,
+            tuple(type_binders(syntax.variables, set(), "()")),
+            constructors,
+            item.declaration.doc,
+            (),
+            data.is_structure,
+        )
+        is_plain = all(s.has_equality(each) for fields in data.constructors.values() for each in fields.values())
+        tried = ((replace(declared, deriving=each),) for each in _DERIVING[not is_plain :])
+        data.has_equality = self._bench.add_first(tried, item.declaration, Role.HELPER) == 0 and is_plain
+        return self._started[item]
+
+    def _alias(self, item: Item, syntax: AliasSyntax, scope: Scope, name: str) -> Sort:
+        base = self.sort_of(syntax.base, scope)
+        binders = tuple(type_binders(syntax.variables, set(), "()"))
+        doc = item.declaration.doc
+        self._bench.add(
+            f.Definition(name, binders, f.SORT, f.TypeTerm(s.lean_type(base)), doc, keyword="abbrev"),
+            item.declaration,
+            Role.HELPER,
+        )
+        if syntax.constraint is ABSENT and not syntax.is_new:
+            return base
+        subset = s.Subset(item, list(syntax.variables), base, syntax.is_new)
+        if syntax.constraint is not ABSENT:
+            test = FunctionSyntax(
+                list(syntax.variables),
+                [],
+                [Parameter(syntax.bound, syntax.base)],
+                [Parameter("", Expr("builtin", (), "bool"))],
+                body=syntax.constraint,
+            )
+            subset.predicate = self._bench.fresh_name(f"is{name}")
+            self._validities[subset.predicate] = self._define(item, test, subset.predicate)
+        return Sort(name, tuple(map(s.variable, syntax.variables)), subset)
+
+    def predicate(self, subset: s.Subset) -> Signature:
+        return self._validities[subset.predicate]
+
+    def accessor(self, sort: Sort, field: str, constructor: str) -> f.Term:
+        """A field that only some constructors have."""
+        data = sort.of
+        assert isinstance(data, s.Data) and data.item
+        if (data, field, constructor) not in self._accessors:
+            having = {
+                name: fields
+                for name, fields in data.constructors.items()
+                if field in fields and constructor in ("", name)
+            }
+            arms = [
+                (
+                    (
+                        f.applied(
+                            f".{constructor_word(data, name)}",
+                            *(f.Name("part") if each == field else f.WILDCARD for each in fields),
+                        ),
+                    ),
+                    f.Name("part"),
+                )
+                for name, fields in having.items()
+            ]
+            arms += [((f.WILDCARD,), f.Name("default"))] if len(having) < len(data.constructors) else []
+            result = next(iter(having.values()))[field]
+            whole = s.lean_type(Sort(data.name, tuple(map(s.variable, data.variables)), data))
+            binders = (
+                *type_binders(data.variables, {(DEFAULT, each) for each in s.variables_in(result)}),
+                f.Binder("whole", whole),
+            )
+            name = self._bench.fresh_name(lean_word(f"{data.name}_{constructor}_{field_word(field)}"))
+            self._bench.add(
+                f.Definition(name, binders, s.lean_type(result), f.Match((f.Name("whole"),), tuple(arms))),
+                data.item.declaration,
+                Role.HELPER,
+            )
+            self._accessors[data, field, constructor] = f.Reference(name)
+        return self._accessors[data, field, constructor]
+
+    def validity(self, sort: Sort) -> Signature:
+        """That each field of a value is in its own type."""
+        data, key = sort.of, str(sort)
+        assert isinstance(data, s.Data) and data.item
+        if key not in self._validities:
+            variables = sorted(s.variables_in(sort))
+            own = Signature(
+                data.item, self._bench.fresh_name(f"is{data.name}"), FunctionSyntax(variables), [sort], s.BOOL, []
+            )
+            self._validities[key], scope = own, self._scope_for(data.item, variables)
+            try:
+                self._bench.add(
+                    settled(scope, lambda: self._validity(scope, own, sort, data)), data.item.declaration, Role.HELPER
+                )
+            except RefusalError:
+                del self._validities[key]
+                raise
+        return self._validities[key]
+
+    def _validity(self, scope: Scope, own: Signature, sort: Sort, data: s.Data) -> f.Definition:
+        whole, cases = scope.bind("whole", sort), []
+        for name, fields in s.fields_of(sort).items():
+            with scope.nested():
+                names = [scope.bind(field_word(key), each) for key, each in fields.items()]
+                given = [premises(scope, *each) for each in zip(names, fields.values(), strict=True)]
+                pattern = f.applied(
+                    f".{constructor_word(data, name)}",
+                    *(each if its else f.WILDCARD for each, its in zip(names, given, strict=True)),
+                )
+                cases.append((pattern, all_of([each for its in given for each in its])))
+        own.is_prop = not all(each.is_decidable for _, each in cases)
+        arms = tuple(((pattern,), as_prop(each) if own.is_prop else scope.as_bool(each)) for pattern, each in cases)
+        own.needs, own.is_classical = scope.needs, scope.is_classical
+        binders = (*type_binders(own.syntax.variables, scope.needs), f.Binder(whole.text, s.lean_type(sort)))
+        return f.Definition(own.name, binders, f.PROP if own.is_prop else f.BOOL, f.Match((whole,), arms))

@@ -1,0 +1,1 @@
+"""Verus: its syntax and its names."""

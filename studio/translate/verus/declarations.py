@@ -1,0 +1,121 @@
+"""The declarations of Rust with Verus's additions."""
+
+from studio.translate.parsing import ABSENT, Expr
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Parameter, Syntax
+from studio.translate.verus.expressions import ExpressionParser
+
+_KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
+_CLAUSES = ("requires", "ensures", "recommends", "decreases", "returns", "opens_invariants", "when", "via", "no_unwind")
+
+
+class DeclarationParser(ExpressionParser):
+    def container(self) -> FunctionSyntax:
+        """The header of an `impl` or a trait, as what each function in it starts with."""
+        found = FunctionSyntax()
+        if self.take("trait"):
+            found.variables, found.bounds = ["Self"], [("Self", self.node("type", text=self.word()))]
+        elif self.take("impl"):
+            self._generics(found)
+            found.receiver = self.type()
+            found.receiver = self.type() if self.take("for") else found.receiver
+            self._where(found)
+        return found
+
+    def declaration(self, found: FunctionSyntax) -> Syntax:
+        self.skip_to(*_KEYWORDS)
+        modifiers = {each.text for each in self.tokens[: self.at]}
+        keyword = self.next()
+        keyword = self.take("fn") or keyword
+        self.word()
+        self._generics(found)
+        if keyword == "type":
+            self.expect("=")
+            return AliasSyntax(found.variables, self.type())
+        if keyword in ("struct", "enum"):
+            if "external_body" in self.attributes:
+                raise self.refusal("its fields are hidden from the verifier")
+            self._where(found)
+            if keyword == "enum":
+                self.expect("{")
+            return DataSyntax(
+                found.variables,
+                self.listed(lambda: (self.word(), self._fields()), "}")
+                if keyword == "enum"
+                else [("", self._fields())],
+            )
+        found.is_machine_code = not modifiers & {"spec", "proof"}
+        if keyword == "fn":
+            return self._function(found, is_proof=bool(modifiers & {"proof", "axiom"}))
+        self.expect(":")
+        found.is_constant, found.results = True, [Parameter("", self.type())]
+        found.body = self.expression() if self.take("=") else ABSENT
+        return found
+
+    def _generics(self, found: FunctionSyntax) -> None:
+        def variable() -> None:
+            name = self.next()
+            if name == "const":
+                raise self.refusal("it has a constant among its generics")
+            found.variables += [] if name.startswith("'") else [name]
+            self._bounds(found, name)
+
+        if self.take("<"):
+            self.listed(variable, ">")
+
+    def _bounds(self, found: FunctionSyntax, name: str) -> None:
+        while self.take(":", "+"):
+            self.take("?")
+            found.bounds += [] if self.peek().startswith("'") and self.next() else [(name, self.type())]
+
+    def _where(self, found: FunctionSyntax) -> None:
+        while self.take("where", ",") and self.peek() not in ("{", ";", "", *_CLAUSES):
+            self._bounds(found, self.type().text)
+
+    def _fields(self) -> list[Parameter]:
+        def field() -> tuple[str, Expr]:
+            while self.take("pub", "ghost", "tracked"):
+                if self.peek() == "(" and self.peek(1) in ("crate", "super"):
+                    self.skip()
+            name = self.word() if self.peek(1) == ":" else ""
+            self.take(":")
+            return name, self.type()
+
+        opener = self.take("{", "(")
+        fields = self.listed(field, "}" if opener == "{" else ")") if opener else []
+        return [Parameter(name or str(at), type_) for at, (name, type_) in enumerate(fields)]
+
+    def _parameter(self) -> Parameter:
+        if "self" in (self.peek(), self.peek(1), self.peek(2)):
+            is_changed = self.take("&") and self.take("mut")
+            self.skip_to(",", ")")
+            return Parameter(
+                "self", self.refused("it changes `self`") if is_changed else self.node("type", text="Self")
+            )
+        self.take("tracked")
+        name = self.word()
+        self.expect(":")
+        return Parameter(name, self.type())
+
+    def _function(self, found: FunctionSyntax, *, is_proof: bool) -> FunctionSyntax:
+        self.expect("(")
+        found.parameters = self.listed(self._parameter, ")")
+        if self.take("->"):
+            is_named = self.peek() == "(" and ":" in (self.peek(2), self.peek(3)) and self.next()
+            found.results = self.listed(self._parameter, ")") if is_named else [Parameter("", self.type())]
+        self._where(found)
+        while word := self.take(*_CLAUSES):
+            clauses = {"requires": found.requires, "ensures": found.ensures, "decreases": found.decreases}.get(word, [])
+            while self.peek() not in ("{", ";", "", *_CLAUSES) or (self.peek() == "{" and self.peek(-1) == word):
+                clauses.append(self.expression(braces_end=True))
+                self.take(",")
+            if word in ("returns", "when"):
+                raise self.refusal(f"a `{word}` clause is not drafted")
+        is_trusted = bool(self.attributes & {"external_body", "external"})
+        found.is_proved = (
+            self.peek() == "{" and not is_trusted and not {"assume", "admit"} & {each.text for each in self.tokens}
+        )
+        if self.peek() == "{" and not is_proof and not is_trusted:
+            if not found.results:
+                raise self.refusal("it is run for its effect")
+            found.body = self.block()
+        return found
