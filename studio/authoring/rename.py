@@ -189,6 +189,7 @@ def _with_curation_renamed(task: Task, in_text: Callable[[str], str], names: Map
         "waivers": [
             each | {"subject": names.get(each["subject"], each["subject"])} for each in record.get("waivers", ())
         ],
+        "model_drafted": rekeyed(record.get("model_drafted", {})),
         "pins": rekeyed(record.get("pins", {})),
         "reviewed": rekeyed(record.get("reviewed", {})),
         "originals": {key: original(entry) for key, entry in rekeyed(record.get("originals", {})).items()},

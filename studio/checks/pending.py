@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from studio.checks.findings import Code, Finding
 from studio.errors import InputError
+from studio.task.curation import model_drafts
 from studio.task.links import LINKS, TODO, Link, Role, fidelity_basis, lean_places, read_links
 from studio.task.model import Task
 
@@ -70,8 +71,10 @@ def check_pending(task: Task) -> Iterator[Finding]:
         if place and link.has_changed:
             message = f"{link.place} has changed upstream since `{link.lean}` was reviewed"
             yield Finding(Code.SOURCE_CHANGED, link.name, message, *place, rests_on=links.snapshot)
-        if place and link.model:
-            yield Finding(Code.MODEL_DRAFTED, link.lean, f"drafted by {link.model}, and not yet reviewed", *place)
+    with suppress(InputError):  # a record that cannot be read is reported elsewhere
+        for name, model in model_drafts(task).items():
+            if place := lean_places(task).get(name):
+                yield Finding(Code.MODEL_DRAFTED, name, f"drafted by {model}, and not yet reviewed", *place)
     for text, place in todos.items():
         name = text.partition(" — ")[0].rpartition(":")[2]
         yield Finding(Code.SOURCE_PENDING, name, "a to-do is left; delete the line once it is done", *place)

@@ -129,8 +129,10 @@ def ask_properties(parent: QWidget, old: Properties, submit: Callable[[Propertie
     Form(parent, "Task Properties", "These are kept in manifest.json.", fields, submit_properties).open()
 
 
-def ask_to_apply(parent: QWidget, title: str, note: str, diff: str, submit: Callable[[], object]) -> None:
-    preview = CodeView("changes.diff", diff)
+def ask_to_apply(
+    parent: QWidget, title: str, note: str, diff: str, submit: Callable[[], object], shown_as: str = "changes.diff"
+) -> None:
+    preview = CodeView(shown_as, diff)
     preview.setMinimumSize(820, 400)
     Form(parent, title, note, {"": preview}, submit).open()
 

@@ -13,6 +13,7 @@ from studio.gui.actions import TaskActions
 from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
+from studio.gui.panes.link_text import is_model_drafted
 from studio.sources.fetching import Origin
 from studio.task.links import Link, Role
 from studio.task.model import Task
@@ -55,7 +56,7 @@ class SourceActions:
                 "acknowledge",
                 "Mark as Re&viewed",
                 self._acknowledge,
-                enabled=lambda: any(each.has_changed or each.model for each in self._links()),
+                enabled=lambda: any(map(self._needs_review, self._links())),
             ),
             source("upstream", "Move to Another &Upstream Version…", self._move, starts_group=True),
         ]
@@ -65,6 +66,9 @@ class SourceActions:
 
     def _has_items(self) -> bool:
         return self._has_links() and self._pane.isVisible() and bool(self._pane.tree.selected)
+
+    def _needs_review(self, link: Link) -> bool:
+        return link.has_changed or (self._controller.task is not None and is_model_drafted(link, self._controller.task))
 
     def _links(self) -> list[Link]:
         return self._pane.selected_links if self._has_items() else []

@@ -11,6 +11,7 @@ from studio.folders import bundled
 from studio.gui import dialogs
 from studio.gui.actions import TaskActions
 from studio.gui.applying import follow_settings
+from studio.gui.assistant_actions import AssistantActions
 from studio.gui.buttons import CommandButtons
 from studio.gui.commands import Command, CommandSet
 from studio.gui.controller import Controller
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         on_task = task_commands(self.controller, self.panes, self.actions_on_task)
         in_editor = EditorActions(self.controller, self.panes, self.actions_on_task, self.picker).commands()
         on_source = SourceActions(self.controller, self.panes, self.actions_on_task, self._open_made).commands()
+        on_source += AssistantActions(self.controller, self.panes, self.actions_on_task).commands()
         self.commands = CommandSet(self, [*first, *on_task, *on_source, *in_editor, *last])
         auditor = self.panes.audit.auditor
         others = [auditor.imports, auditor.rechecks, self.panes.suggestions.runner, self.panes.source.runner]

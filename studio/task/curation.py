@@ -82,6 +82,17 @@ def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> E
     )
 
 
+def model_drafts(task: Task) -> dict[str, str]:
+    """For each item that a model drafted and nobody has reviewed, the model."""
+    return dict(read_record(task).get("model_drafted", {}))
+
+
+def with_model_draft(task: Task, name: str, model: str | None) -> Task:
+    """None takes the mark away."""
+    marks = {key: each for key, each in (model_drafts(task) | {name: model}).items() if each}
+    return with_entry(task, "model_drafted", marks) if marks != model_drafts(task) else task
+
+
 def source_folder(task: Task) -> Path | None:
     relative = read_record(task).get("source_folder")
     return snapshot_folder(task) or ((task.folder / relative).resolve() if relative else None)

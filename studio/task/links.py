@@ -50,7 +50,6 @@ class Link:
     fidelity: str = ""  # `equivalent` or `weaker`
     fidelity_reason: str = ""
     fidelity_basis: str = ""
-    model: str = ""  # the model that drafted it, until it is reviewed
 
     @property
     def file(self) -> str:

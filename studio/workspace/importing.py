@@ -14,6 +14,7 @@ from studio.sources.declarations import Declaration
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.inventory import take_inventory
 from studio.sources.licences import licence_notice
+from studio.task.curation import with_model_draft
 from studio.task.edit import Edit
 from studio.task.links import (
     SNAPSHOTS,
@@ -171,13 +172,15 @@ def acknowledge(task: Task, catalogue: Catalogue, keys: Iterable[str]) -> Edit:
         replace(
             each,
             has_changed=False,
-            model="",
             source_hash=catalogue.hash_of(item) if (item := catalogue.by_key.get(each.key)) else "",
         )
         for each in links.items
         if each.key in wanted
     ]
-    return task.edit_to(with_links(task, links.updated(read)), "Mark source items as reviewed")
+    marked = with_links(task, links.updated(read))
+    for each in read:
+        marked = with_model_draft(marked, each.lean, None)
+    return task.edit_to(marked, "Mark source items as reviewed")
 
 
 def record_fidelity(task: Task, keys: Iterable[str], weaker_because: str = "") -> Edit:

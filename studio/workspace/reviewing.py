@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from studio.checks.items import Item
 from studio.errors import InputError
-from studio.task.curation import read_record, with_entry
+from studio.task.curation import read_record, with_entry, with_model_draft
 from studio.task.edit import Edit
 from studio.task.model import Task
 
@@ -33,7 +33,8 @@ def toggle_review(task: Task, item: Item) -> Edit:
     if review_of(marks, item) is Review.CURRENT:
         del marks[_key(item)]
         return task.edit_to(with_entry(task, "reviewed", marks), f"Withdraw the review of {item.name}")
-    return task.edit_to(with_entry(task, "reviewed", marks | {_key(item): item.basis}), f"Review {item.name}")
+    read = with_model_draft(task, item.name, None)
+    return task.edit_to(with_entry(read, "reviewed", marks | {_key(item): item.basis}), f"Review {item.name}")
 
 
 def _key(item: Item) -> str:

@@ -2,11 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from studio.checks.findings import counted, listed
 from studio.checks.pending import Progress, fidelity_of, progress_of
+from studio.errors import InputError
+from studio.task.curation import RECORD, model_drafts
 from studio.task.links import Link, Links, lean_excerpt, lean_places
 from studio.task.model import Task
+
+
+def is_model_drafted(link: Link, task: Task) -> bool:
+    with suppress(InputError):
+        return RECORD in task.documents and "model_drafted" in task.text(RECORD) and link.lean in model_drafts(task)
+    return False
 
 
 def state_of(link: Link, task: Task) -> str:
@@ -14,7 +23,7 @@ def state_of(link: Link, task: Task) -> str:
     words = [link.role, progress] if link.is_wanted else [progress]
     flags = {
         "changed upstream": link.has_changed,
-        "model-drafted": link.model,
+        "model-drafted": is_model_drafted(link, task),
         "refused": link.refusal and progress is Progress.PENDING,
     }
     return ", ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])

@@ -132,7 +132,7 @@ class _Adoption:
         return task
 
     def _without_proofs(self, file: str) -> str:
-        """Proofs would be seen by solvers, and would break as the definitions are marked. Those that code needs stay."""
+        """Solvers would see the proofs, and marking would break them. Those that code needs stay."""
         text = self._catalogue.text(file)
         splices = [
             Splice(token.start, token.end, f"{self._root}.Impl.{self._modules[other]}")

@@ -353,7 +353,8 @@ def called(scope: Scope, callee: Signature, values: Mapping[str, Sort], terms: S
         if kind == EQUALITY and not s.has_equality(values[name]):
             scope.is_classical = True
             term = f.idiom("let _ := Classical.typeDecidableEq $0; @1", f.TypeTerm(scope.lean_type(values[name])), term)
-    return Typed(term,,
+    return Typed(
+        term,
         s.substituted(callee.result, values),
         callee.is_prop,
         not callee.is_prop,

@@ -1,0 +1,1 @@
+"""The optional model assistant. What it writes is only ever offered, as an edit with its evidence."""
