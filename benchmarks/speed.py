@@ -90,7 +90,7 @@ def edit_seconds(folder: Path) -> float:
 
 def with_copied_specs(scratch: Path, copies: int) -> Path:
     """The bundled example, with each spec stated `copies` times under other names."""
-    folder = shutil.copytree(next(example_workspace().iterdir()), scratch / f"copies-{copies}")
+    folder = shutil.copytree(example_workspace() / "column-codec", scratch / f"copies-{copies}")
     task = read_task(folder)
     source, texts = task.manifest.source, {}
     for module in task.manifest.modules:

@@ -80,9 +80,9 @@ class _Source:
 
 
 def compare_apis(
-    lab: Lab, environment: Environment, seed: int, python: str | None = None
+    lab: Lab, environment: Environment, seed: int, python: str | None = None, folder: Path | None = None
 ) -> list[tuple[BoundApi, Comparison]]:
-    folder, links, job = source_folder(lab.task), read_links(lab.task), lab.lean.job
+    folder, links, job = folder or source_folder(lab.task), read_links(lab.task), lab.lean.job
     apis = [(bound, links.of_lean(bound.api.name)) for bound in bind_apis(lab.task, environment)]
     apis = [(bound, link) for bound, link in apis if link is None or link.file.endswith(".py")]
     if folder is None or not folder.is_dir():

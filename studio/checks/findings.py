@@ -46,6 +46,8 @@ class Code(StrEnum):
     PROOF_BROKEN = "proof.broken"
     LAYOUT_REMARK = "layout.remark"
     CHECK_INCOMPLETE = "check.incomplete"
+    CHECK_CLOCK = "check.clock"
+    POLICY_UNMET = "policy.unmet"
     WAIVER_LAPSED = "waiver.lapsed"
 
     @property
@@ -67,7 +69,7 @@ _WARNINGS = {
     Code.SOURCE_CHANGED,
     Code.MODEL_DRAFTED,
 }
-_REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.WAIVER_LAPSED}
+_REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.CHECK_CLOCK, Code.WAIVER_LAPSED}
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ class Finding:
 
     @property
     def blocks_export(self) -> bool:
-        return self.waiver is None and (self.severity is Severity.ERROR or self.code is Code.SPEC_UNKNOWN)
+        return self.waiver is None and (
+            self.severity is Severity.ERROR or self.code in (Code.SPEC_UNKNOWN, Code.CHECK_CLOCK)
+        )
 
     @property
     def place(self) -> str:

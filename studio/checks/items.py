@@ -47,6 +47,8 @@ class Item:
     statement: str = ""
     hints: tuple[str, ...] = ()
     signature: Signature | None = field(default=None, hash=False)
+    meaning: str = ""  # a hash of it, elaborated, and of all that it rests on
+    signature_meaning: str = ""
 
 
 def signature_from_json(data: Mapping[str, Any]) -> Signature:

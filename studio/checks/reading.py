@@ -1,6 +1,7 @@
 """Read a task's APIs and specs as Lean elaborated them, with hints where text and meaning tend to part."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from textwrap import dedent
 from typing import Any
 
@@ -37,18 +38,24 @@ def read_items(lab: Lab, environment: Environment, apis: Sequence[BoundApi], sub
     def source(declaration: Declaration) -> str:
         return "".join(lines[declaration.file][declaration.first_line - 1 : declaration.last_line])
 
+    def meaning_of(names: Iterable[str]) -> str:
+        return meaning_hash(environment.declarations[each] for each in environment.reach(names))
+
     def item(kind: str, name: str, declaration: Declaration, **details: Any) -> Item:
         description = _description(source(declaration))
-        meaning = meaning_hash(environment.declarations[each] for each in environment.reach([declaration.name]))
+        meaning = meaning_of([declaration.name])
         place, basis = (declaration.file, declaration.line), digest(description, meaning)[:16]
-        return Item(kind, name, declaration.name, *place, description, basis, **details)
+        return Item(kind, name, declaration.name, *place, description, basis, meaning=meaning[:16], **details)
 
     items = []
     for bound in apis:
         if bound.declaration:
             signature = reading["apis"].get(bound.field.projection) if bound.field else None
+            made = item(
+                "api", bound.api.name, bound.declaration, signature=signature and signature_from_json(signature)
+            )
             items.append(
-                item("api", bound.api.name, bound.declaration, signature=signature and signature_from_json(signature))
+                replace(made, signature_meaning=meaning_of([bound.field.projection])[:16] if bound.field else "")
             )
     for subject in subjects:
         read = reading["specs"].get(subject.declaration.name, {"statement": "", "pitfalls": []})

@@ -65,7 +65,7 @@ def with_waivers(report: Report, waivers: list[Waiver]) -> Report:
             used.update(covering)
             findings.append(replace(finding, waiver=covering[0].reason if covering else None))
     for waiver in waivers if report.complete else []:
-        if waiver not in used:
+        if waiver not in used and waiver.code != Code.CHECK_CLOCK:
             message = f"the waiver of {waiver.code} covers nothing now: the finding is gone, or its cause has changed"
             findings.append(Finding(Code.WAIVER_LAPSED, waiver.subject, message, RECORD))
     return replace(report, findings=tuple(findings))

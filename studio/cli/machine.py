@@ -10,6 +10,7 @@ import typer
 from studio.cli.options import JsonOption
 from studio.cli.terminal import print_json, say, terminal_job
 from studio.errors import StudioError
+from studio.workspace.desktop import install_desktop_entry
 from studio.workspace.doctor import diagnose, prepare_lean
 from studio.workspace.system_libraries import install_command, missing_libraries
 from studio.workspace.tasks import example_workspace
@@ -38,12 +39,15 @@ def doctor(
     install: Annotated[
         bool, typer.Option("--install", help="Install Lean and compile the checker now, if need be.")
     ] = False,
+    desktop: Annotated[bool, typer.Option("--desktop", help="Add the studio to the desktop's menu.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show the toolchain, libraries, sandbox and folders in use, and how to mend what is missing."""
     if install:
         with terminal_job() as job:
             prepare_lean(job)
+    if desktop:
+        say(f"Wrote {install_desktop_entry()}", error=True)
     diagnoses = list(diagnose())
     if as_json:
         print_json({"diagnoses": [vars(diagnosis) for diagnosis in diagnoses]})

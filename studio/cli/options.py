@@ -15,4 +15,5 @@ SolverOption = Annotated[str | None, typer.Option(metavar="NAME", help="By defau
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the change, and do not make it.")]
 PythonOption = Annotated[str | None, typer.Option(metavar="PROGRAM", help="The interpreter that runs a Python source.")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty folder.")]

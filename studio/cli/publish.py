@@ -1,18 +1,34 @@
-"""`render` and `export`."""
+"""`render`, `export`, `ready`, `verify` and `regrade`."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from studio.checks.findings import counted
-from studio.cli.options import ModeOption, OutOption, PathsArgument, TaskArgument, WorkspaceOption
-from studio.cli.terminal import print_finding, say, terminal_job
+from studio.cli.options import (
+    JsonOption,
+    ModeOption,
+    OutOption,
+    PathsArgument,
+    PythonOption,
+    SchedulerOption,
+    TaskArgument,
+    WorkspaceOption,
+)
+from studio.cli.terminal import print_finding, print_json, print_skipped, say, terminal_job
+from studio.errors import InputError, StudioError
 from studio.release.bundle import ExportRefusedError
+from studio.release.verifying import verify_release
 from studio.task.reading import read_task
 from studio.workspace.exporting import export_release, write_solver_copy
+from studio.workspace.readiness import RULES, Policy, policy_folder, read_policy, survey
+from studio.workspace.suite import regrade_runs
 from studio.workspace.tasks import locate_tasks, open_one
 
 commands = typer.Typer()
+RequireOption = Annotated[list[str] | None, typer.Option(metavar="RULE,...", help=f"Any of: {', '.join(RULES)}.")]
 
 
 @commands.command()
@@ -28,12 +44,17 @@ def export(
     out: OutOption,
     version: Annotated[str, typer.Option(metavar="V", help="The release's version.")],
     workspace: WorkspaceOption = None,
+    require: RequireOption = None,
+    since: Annotated[Path | None, typer.Option(metavar="RELEASE", help="List the changes since this one.")] = None,
+    python: PythonOption = None,
 ) -> None:
     """Check tasks and write a release. An error or unknown spec that is not waived stops it."""
     tasks = [read_task(folder) for folder in locate_tasks(paths, workspace)]
     try:
         with terminal_job() as job:
-            export_release(tasks, version, out, job)
+            export_release(
+                tasks, version, out, job, policy=_policy(paths, workspace, require), since=since, python=python
+            )
     except ExportRefusedError as refusal:
         for task_id, findings in refusal.blockers.items():
             say((task_id, "bold"), error=True)
@@ -41,3 +62,65 @@ def export(
                 print_finding(finding, error=True)
         raise
     say(f"Exported {counted(len(tasks), 'task')} as version {version} to {out}")
+
+
+@commands.command()
+def ready(
+    paths: PathsArgument, require: RequireOption = None, as_json: JsonOption = False, workspace: WorkspaceOption = None
+) -> None:
+    """Show how near each task is to a release, from its last check."""
+    folders, policy = locate_tasks(paths, workspace), _policy(paths, workspace, require)
+    with terminal_job() as job:
+        rows = survey(Path(os.path.commonpath([each.resolve() for each in folders])), folders, policy, job)
+    if as_json:
+        print_json({"policy": sorted(policy), "tasks": [each.to_json() for each in rows]})
+    for each in () if as_json else rows:
+        counts = (
+            f"{value} {key.replace('_', ' ')}" for key, value in vars(each).items() if isinstance(value, int) and value
+        )
+        say(
+            (f"{each.state:11}", "green" if each.state == "ready" else "yellow"),
+            f"{each.id}  ",
+            (", ".join([*counts, *(f"fails `{rule}`" for rule in each.unmet)]), "dim"),
+        )
+    raise typer.Exit(0 if all(each.state == "ready" for each in rows) else 1)
+
+
+@commands.command()
+def verify(
+    release: Annotated[Path, typer.Argument(metavar="RELEASE", help="A release's folder, or its archive.")],
+    hashes_only: Annotated[
+        bool, typer.Option("--hashes-only", help="Do not build it, and so run none of its code.")
+    ] = False,
+) -> None:
+    """Check a release's hashes, and rebuild it from nothing."""
+    with terminal_job() as job:
+        problems = verify_release(release, job, rebuilds=not hashes_only)
+    for problem in problems:
+        say(("  error ", "red"), str(problem))
+    if problems:
+        raise InputError(f"it does not verify: {counted(len(problems), 'problem')}", str(release))
+    say(f"{release}: every hash is right" + ("" if hashes_only else ", and every task builds"))
+
+
+@commands.command()
+def regrade(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Reports, or folders of runs.")],
+    workspace: Annotated[Path, typer.Option(metavar="DIR", help="The tasks, as they are now.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The new reports go here.")],
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Grade the artifacts of earlier runs again."""
+    tasks = [read_task(folder) for folder in locate_tasks([workspace])]
+    with terminal_job() as job:
+        results = list(regrade_runs(paths, tasks, out, job, scheduler))
+    print_skipped(skipped := [each for each in results if isinstance(each, InputError)])
+    say(f"Regraded {counted(len(results) - len(skipped), 'run')} into {out}")
+    raise typer.Exit(1 if skipped else 0)
+
+
+def _policy(paths: list[Path], workspace: Path | None, required: list[str] | None) -> Policy:
+    rules = {rule.strip() for each in required or () for rule in each.split(",")}
+    for rule in sorted(rules - RULES.keys()):
+        raise StudioError(f"there is no rule `{rule}`; there are {', '.join(RULES)}")
+    return frozenset(rules).union(*(read_policy(policy_folder(each)) for each in ([workspace] if workspace else paths)))

@@ -1,25 +1,28 @@
 """`check`, `waive`, `unwaive`, `keep`, `pin` and `history`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from studio.checks import for_ci
 from studio.checks.findings import Code
 from studio.checks.report import Report, report_to_json
 from studio.checks.verdicts import SpecResult, Verdict
 from studio.cli.author import change_task
-from studio.cli.options import JsonOption, PathsArgument, TaskArgument, WorkspaceOption
+from studio.cli.options import JsonOption, PathsArgument, PythonOption, SchedulerOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.task.curation import remove_waivers, set_pinned_inputs
 from studio.task.edit import Edit
+from studio.task.json_text import dump
 from studio.task.model import Task
-from studio.task.reading import read_task
-from studio.task.saving import save_edit
+from studio.task.saving import save_edit, write_atomically
 from studio.workspace import keeping, waiving
 from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.history import check_and_record, task_history
+from studio.workspace.history import task_history
+from studio.workspace.suite import check_suite
 from studio.workspace.tasks import locate_tasks, open_one
 
 commands = typer.Typer()
@@ -36,15 +39,24 @@ def check(
     jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Build and search from nothing.")] = False,
     workspace: WorkspaceOption = None,
+    scheduler: SchedulerOption = None,
+    python: PythonOption = None,
+    sarif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings as SARIF.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")] = None,
 ) -> None:
     """Validate tasks: layout, reference, the solver's view, and evidence for each spec."""
-    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache)
-    reports = {}
+    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache, python=python)
+    folders, done = locate_tasks(paths, workspace), {}
     with terminal_job(jobs) as job:
-        for folder in locate_tasks(paths, workspace):
-            reports[folder] = check_and_record(read_task(folder), job, options)
+        for folder, report in check_suite(folders, job, options, scheduler):
+            done[folder] = report
             if not as_json:
-                _print_report(reports[folder], str(folder), with_specs=not quick)
+                _print_report(report, str(folder), with_specs=not quick)
+    reports = {folder: done[folder] for folder in folders}
+    if sarif:
+        write_atomically(sarif, dump(for_ci.sarif(reports)).encode("utf-8", "replace"))
+    if junit:
+        write_atomically(junit, for_ci.junit(reports))
     if as_json:
         print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
     if any(report.lacks_lean for report in reports.values()):

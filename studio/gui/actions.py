@@ -21,9 +21,8 @@ from studio.lean.job import Job
 from studio.task.curation import remove_waivers, set_source_folder
 from studio.task.edit import Edit
 from studio.task.model import Task
-from studio.task.reading import read_task
 from studio.task.scaffold import add_module, read_properties, set_properties
-from studio.workspace.exporting import export_release, write_solver_copy
+from studio.workspace.exporting import write_solver_copy
 from studio.workspace.tasks import is_trusted, trust
 from studio.workspace.waiving import is_waivable, waive
 
@@ -157,25 +156,6 @@ class TaskActions:
             note = f"Write the {mode} copy into a new or empty folder. The mode is the one chosen under Solver's view."
             start = Path.home() / f"{task.folder.name}-{mode}"
             dialogs.ask_folder(self._panes, "Solver's Copy", note, start, partial(write_solver_copy, task, mode))
-
-    def export(self) -> None:
-        page, task = self._panes.release, self._controller.task
-        if not page.isVisible():
-            self._panes.show_stage(Stage.RELEASE)
-            return
-        destination, version = page.folder, page.version.text()
-        if task is None or destination is None:
-            self._controller.failed.emit(StudioError("name the folder to export to"))
-            return
-        folders = self._panes.workspace.folders if page.whole_workspace.isChecked() else [task.folder]
-        if not self.may_run_code(folders) or not self._controller.save():
-            return
-        page.outcome.clear()
-        self._controller.operations.start(
-            "Exporting",
-            lambda job: export_release([read_task(folder) for folder in folders], version, destination, job),
-            lambda _: page.outcome.setText(f"✓ Exported {counted(len(folders), 'task')} to {destination}"),
-        )
 
     def with_lean(self, label: str, prepare: Callable[[Task, Job], Edit]) -> None:
         if self.may_run_code():

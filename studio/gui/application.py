@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from studio.gui.window import TITLE, MainWindow
+from studio.workspace.desktop import DESKTOP_NAME
 
 
 def run_window(path: Path) -> int:
@@ -15,6 +16,7 @@ def run_window(path: Path) -> int:
     for handler in logging.getLogger().handlers:
         handler.setLevel(logging.WARNING)
     application = QApplication([TITLE])
+    application.setDesktopFileName(DESKTOP_NAME)
     window = MainWindow()
     window.show()
     window.open_path(path)

@@ -16,7 +16,7 @@ def follow_settings(settings: Settings, controller: Controller, panes: Panes) ->
         now = settings.now
         apply_theme(now.theme, now.font_size)
         controller.checks_by_itself = now.check_by_itself
-        controller.python = now.python or None
+        controller.python, controller.scheduler = now.python or None, now.scheduler or None
         panes.assistance.completes_by_itself = now.complete_by_itself
         if panes.language.is_wanted != now.language_server:
             panes.language.is_wanted = now.language_server

@@ -38,6 +38,8 @@ class CommandButtons(QObject):
             "export": panes.release.export_button,
             **panes.source.buttons,
             **panes.comparison.buttons,
+            "verify": panes.release.verify_button,
+            "check_all": panes.release.readiness.check_button,
             "trial": panes.audit.trial.start_button,
             **panes.audit.inbox.buttons,
         }

@@ -47,6 +47,7 @@ class Controller(QObject):
         self.lean_version: str | None = None
         self.checks_by_itself = True
         self.python: str | None = None  # the interpreter for a Python source
+        self.scheduler: str | None = None
         # Setting Lean up is apart from checking, so that typing does not restart a download.
         self.operations, self.set_up, self.checks = self.runners = [Runner(self) for _ in range(3)]
         self.operations.failed.connect(self.failed)

@@ -74,7 +74,7 @@ class Panes(QWidget):
         self._side_by_side = SideBySide(controller, self.source, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
         self.audit = AuditPage(controller)
-        self.release = ReleasePage(controller, self.audit.auditor)
+        self.release = ReleasePage(controller, self.audit.auditor, self.workspace)
         self._add_results(controller)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._beside_editor = splitter(down, (self.goals, 1), (self.inspector, 1))

@@ -8,10 +8,11 @@ from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.evidence_actions import EvidenceActions
 from studio.gui.layout import Panes, Stage
+from studio.gui.release_actions import ReleaseActions
 
 
 def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list[Command]:
-    evidence = EvidenceActions(controller, panes, do)
+    evidence, release = EvidenceActions(controller, panes, do), ReleaseActions(controller, panes, do)
 
     def is_open() -> bool:
         return controller.task is not None
@@ -43,9 +44,11 @@ def task_commands(controller: Controller, panes: Panes, do: TaskActions) -> list
         task("properties", "&Properties…", do.edit_properties, "Alt+Return"),
         task("source", "Choose the &Source Folder…", do.choose_source),
         task("render", "Write the Solver's &Copy…", do.write_solver_copy, starts_group=True),
-        task("export", "&Export…", do.export, "Ctrl+E"),
+        task("export", "&Export…", release.export, "Ctrl+E"),
+        task("verify", "&Verify a Release…", release.verify),
         check("check", "&Check", do.check, "F5"),
         check("check_afresh", "Check from &Nothing", partial(do.check, use_cache=False), "Ctrl+F5"),
+        check("check_all", "Check Every &Task", release.check_all, enabled=do.can_change),
         check("cancel", "C&ancel", controller.cancel, "Shift+F5"),
         check("next_finding", "Next &Finding", panes.next_finding, "F8", starts_group=True),
         check("fix", "Fi&x…", evidence.fix_chosen, "Ctrl+.", enabled=evidence.can_fix),

@@ -17,7 +17,10 @@ _SWITCHES = {
     "complete_by_itself": "Offer completions while typing",
     "type_symbols": "Type symbols with a backslash",
 }
-_TEXTS = {"python": ("Python for sources", "By default, the studio's own")}
+_TEXTS = {
+    "python": ("Python for sources", "By default, the studio's own"),
+    "scheduler": ("Dask scheduler", "By default, every task is checked here"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Preferences:
     complete_by_itself: bool = True
     type_symbols: bool = True
     python: str = ""
+    scheduler: str = ""
 
 
 class Settings(QObject):

@@ -42,7 +42,7 @@ class SourceActions:
                 "Ctrl+I",
                 enabled=lambda: not self._controller.operations.busy,
             ),
-            source("choose_role", "&Role, Module and Types…", self._choose, "Ctrl+R", enabled=self._has_items),
+            source("choose_role", "&Role, Module and Types…", self._choose, "Ctrl+Alt+R", enabled=self._has_items),
             source("survey", "&What Can Be Drafted?", self._survey, enabled=self._has_items),
             source("draft", "&Draft…", self._draft, "Ctrl+D"),
             source(

@@ -109,6 +109,7 @@ class MainWindow(QMainWindow):
         self._remembering.save()
         self.controller.close(discard=True)
         self.panes.workspace.runner.shut_down()
+        self.panes.release.readiness.runner.shut_down()
         self.panes.audit.shut_down()
         self.panes.log.stop()
 
@@ -168,6 +169,7 @@ class MainWindow(QMainWindow):
         panes, controller = self.panes, self.controller
         release = panes.release
         panes.workspace.task_chosen.connect(self.open_task)
+        release.readiness.task_chosen.connect(self.open_task)
         panes.workspace.root_changed.connect(panes.audit.auditor.open)
         panes.audit.inbox.place_wanted.connect(self._go_to_task)
         for cancel in (panes.audit.auditor.cancel, panes.suggestions.cancel, panes.source.cancel):

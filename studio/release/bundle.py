@@ -1,21 +1,25 @@
 """Write a release. The same tasks, evidence and version always give the same bytes."""
 
-import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from studio.checks.findings import Finding
 from studio.checks.report import Report
 from studio.errors import InputError, StudioError
+from studio.release.archive import ARCHIVE_SUFFIX, FIXED_TIME, SUMS, checksums, packed
+from studio.release.changes import change_lines, changes_since
+from studio.release.index import INDEX, task_entry
+from studio.release.page import report_page
+from studio.release.tables import inventory_csv, vero_entry
+from studio.sources.licences import licence_files
+from studio.task.curation import source_folder
+from studio.task.document import Document
 from studio.task.json_text import dump
 from studio.task.model import Task
 from studio.task.saving import new_folder, write_files
-
-INDEX = "release.json"
-_FIXED_TIME = 946684800  # 2000-01-01, late enough for zip files
 
 
 class ExportRefusedError(InputError):
@@ -42,7 +46,15 @@ def require_exportable_names(tasks: Sequence[Task], version: str) -> None:
             raise InputError(f"{other.folder} and {task.folder} would both be exported as `{bundle_name(task.id)}`")
 
 
-def write_release(checked: Sequence[tuple[Task, Report]], version: str, destination: Path) -> None:
+def write_release(
+    checked: Sequence[tuple[Task, Report]],
+    version: str,
+    destination: Path,
+    *,
+    earlier: Mapping[str, Any] | None = None,
+    policy: Iterable[str] = (),
+) -> None:
+    """`earlier` is the index of a release to list the changes since, and `policy` what the tasks were held to."""
     require_exportable_names([task for task, _ in checked], version)
     if blockers := {task.id: report.blockers for task, report in checked if report.blockers}:
         raise ExportRefusedError(blockers)
@@ -51,27 +63,36 @@ def write_release(checked: Sequence[tuple[Task, Report]], version: str, destinat
     for task, report in sorted(checked, key=lambda pair: pair[0].id):
         if report.revision != task.revision or not report.complete or task.manifest_violations:
             raise InputError(f"nothing was exported: {task.id} has not been fully checked as it is now")
-        folder = f"benchmarks/{bundle_name(task.id)}"
+        name = bundle_name(task.id)
         contents = {path: document.clean_data for path, document in task.files.items()}
-        files |= {f"{folder}/{path}": data for path, data in contents.items()}
-        entries.append(_entry(task, report, folder, contents))
-    files[INDEX] = dump({"format": 1, "version": version, "tasks": entries}).encode()
+        entries.append(task_entry(task, report, f"benchmarks/{name}", contents))
+        files |= {f"benchmarks/{name}/{path}": data for path, data in contents.items()}
+        files |= {f"licenses/{name}/{file}": data for file, data in _licences(task).items()}
+        files[f"conf/benchmark/{name}.yaml"] = vero_entry(entries[-1]).encode()
+    index = {"format": 1, "version": version, "policy": sorted(policy), "tasks": entries}
+    texts = {"inventory.csv": inventory_csv(entries)}
+    if earlier:
+        index["changes"] = changes = changes_since(earlier, entries)
+        texts["CHANGES.txt"] = "\n".join([f"Since {earlier['version']}", "", *change_lines(changes), ""])
+    texts |= {INDEX: dump(index), "report.html": report_page(index)}
+    files |= {path: text.encode("utf-8", "replace") for path, text in texts.items()}
+    _write(files, "release-" + re.sub(r"[^A-Za-z0-9._-]", "_", version)[:100], destination)
+
+
+def _licences(task: Task) -> dict[str, bytes]:
+    folder = source_folder(task)
+    return (
+        {each.name: Document(each.read_bytes()).clean_data for each in licence_files(folder)}
+        if folder and folder.is_dir()
+        else {}
+    )
+
+
+def _write(files: dict[str, bytes], name: str, destination: Path) -> None:
+    files = files | {SUMS: checksums(files)}
+    archive = {name + ARCHIVE_SUFFIX: packed(name, files)}
     with new_folder(destination) as draft:
-        write_files(draft, files)
+        write_files(draft, files | archive | {f"{name}{ARCHIVE_SUFFIX}.sha256": checksums(archive)})
         for path in [draft, *draft.rglob("*")]:
             path.chmod(0o755 if path.is_dir() else 0o644)
-            os.utime(path, (_FIXED_TIME, _FIXED_TIME))
-
-
-def _entry(task: Task, report: Report, folder: str, contents: dict[str, bytes]) -> dict[str, Any]:
-    waived = [finding for finding in report.findings if finding.waiver]
-    return {
-        "id": task.id,
-        "path": folder,
-        "content_hash": task.content_hash,
-        "lean_pinned": task.manifest.lean_version,
-        "lean_checked": report.lean,
-        "specs": [{"name": spec.name, "verdict": spec.verdict, "certified": spec.certified} for spec in report.specs],
-        "waivers": [{"code": each.code, "subject": each.subject, "reason": each.waiver} for each in waived],
-        "files": {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()},
-    }
+            os.utime(path, (FIXED_TIME, FIXED_TIME))

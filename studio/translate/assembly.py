@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
+from studio.errors import InputError
 from studio.task.curation import TESTING
 from studio.task.links import Role
-from studio.task.manifest import MANIFEST
+from studio.task.manifest import Package
 from studio.task.markers import slot_text
 from studio.task.model import Task
 from studio.translate import form as f
-from studio.translate.bench import Unit, api_text, signature_name
+from studio.translate.bench import Unit, api_text
 from studio.translate.prelude import Prelude
-from studio.translate.printer import Printer, signature_text
+from studio.translate.printer import Printer
+from studio.translate.wiring import import_lines, module_file, wiring_texts
 
+_MOST_FIELDS = 250  # Lean compiles no structure of over 255
 _IMPL = f.Binder("impl", f.Type("RepoImpl"))
 
 
@@ -70,52 +72,62 @@ class Assembly:
                 for module in merged:
                     self._todos.setdefault(kept, []).extend(self._todos.pop(module, ()))
 
+    def _packages(self, frame: Task, members: Mapping[str, Sequence[Unit]]) -> dict[str, Package]:
+        """By module. One bundle has room for only so many APIs, so a large task gets several."""
+        first = package = frame.manifest.packages[0]
+        found, room, count = {}, _MOST_FIELDS, 1
+        for module, units in members.items():
+            needed = sum(each.name in self._apis for each in units)
+            if needed > _MOST_FIELDS:
+                raise InputError(
+                    f"the module {module} would have over {_MOST_FIELDS} APIs; select fewer, or split it"
+                )
+            if needed > room:
+                room, count = _MOST_FIELDS, count + 1
+                name = f"{first.name}{count}"
+                package = Package(
+                    name, f"{name}/Bundle.lean", f"{name}Bundle", f"{first.repo_impl_field}{count}", (), ()
+                )
+            found[module], room = package, room - needed
+        return found
+
     def texts(self, frame: Task, prelude: Prelude, guards: Mapping[str, Sequence[str]]) -> dict[str, str]:
         """`frame` is a new task, whose manifest has the names to use."""
-        manifest, root = frame.manifest, frame.manifest.root_package
-        package, members = manifest.packages[0], {module: list[Unit]() for module in self._imports}
+        root, members = frame.manifest.root_package, {module: list[Unit]() for module in self._imports}
         for name, unit in self._units.items():
             members[self.module_of[name]].append(unit)
-        routes = {name: f"impl.{package.repo_impl_field}.{name}" for name in self._apis}
-        routes |= {name: f"{self._spec_side(name)} impl" for name in self._over_impl}
-        printer = Printer(routes)
+        packages = self._packages(frame, members)
+        routes = {name: f"impl.{packages[self.module_of[name]].repo_impl_field}.{name}" for name in self._apis}
+        printer = Printer(routes | {name: f"{self._spec_side(name)} impl" for name in self._over_impl})
         code = {module: self._code(units) for module, units in members.items()}
         claims = {
             module: [self._claim(each, printer) for each in units if self._is_in_spec(each.name)]
             for module, units in members.items()
         }
         pieces = prelude.needed_by(text for texts in (*code.values(), *claims.values()) for text in texts)
-        base = [f"{root}.Prelude"] if pieces else []
         files = {f"{root}/Prelude.lean": "\n".join(prelude.pieces[each] for each in pieces)} if pieces else {}
+
+        def imports(kind: str, modules: Iterable[str]) -> str:
+            return import_lines(f"{packages[each].name}.{kind}.{each}" for each in modules)
+
         for module, needed in self._imports.items():
-            path = module.replace(".", "/")
-            head = _imports([*base, *(f"{root}.Impl.{each}" for each in sorted(needed))]) + slot_text("imports")
-            parts = [
-                head,
-                f"namespace {root}\n",
-                slot_text("global_aux"),
-                *code[module],
-                *self._todos.get(module, ()),
-                f"end {root}\n",
-            ]
-            files[f"{root}/Impl/{path}.lean"] = "\n".join(parts)
-            head = _imports([f"{root}.Harness", *(f"{root}.Spec.{each}" for each in sorted(needed))])
-            files[f"{root}/Spec/{path}.lean"] = "\n".join([head, f"open {root}\n", *claims[module]])
+            head = (
+                import_lines([f"{root}.Prelude"] if pieces else [])
+                + imports("Impl", sorted(needed))
+                + slot_text("imports")
+            )
+            body = [slot_text("global_aux"), *code[module], *self._todos.get(module, ())]
+            files[module_file(packages[module], "Impl", module)] = "\n".join(
+                [head, f"namespace {root}\n", *body, f"end {root}\n"]
+            )
+            head = import_lines([f"{root}.Harness"]) + imports("Spec", sorted(needed))
+            files[module_file(packages[module], "Spec", module)] = "\n".join([head, f"open {root}\n", *claims[module]])
         apis = [unit.name for units in members.values() for unit in units if unit.name in self._apis]
-        impls, specs = (_imports(f"{root}.{kind}.{each}" for each in members) for kind in ("Impl", "Spec"))
-        fields = "".join(f"  {name} : {root}.{signature_name(name)}\n" for name in apis)
-        wiring = "".join(f"    {name} := {root}.{name}\n" for name in apis)
-        tests = ["".join(f"{line}\n" for line in guards[name]) for name in apis if guards.get(name)]
-        entries = [self._entry(root, module, units) for module, units in members.items()]
         if conditions := [self._precondition(root, name) for name in apis if f"pre_{name}" in self._units]:
-            files[TESTING] = "\n".join([specs, *conditions])
-        return files | {
-            package.bundle: f"{impls}\nstructure {package.bundle_type} where\n{fields}",
-            manifest.harness: frame.text(manifest.harness).replace(":= {\n", f":= {{\n{wiring}", 1),
-            manifest.test: "\n".join([impls, f"open {root}\n", *tests]),
-            manifest.hub: impls + _imports([f"{root}.Bundle", f"{root}.Harness"]) + specs + _imports([f"{root}.Test"]),
-            MANIFEST: manifest.source.set((*package.pointer, "modules"), entries).text,
-        }
+            files[TESTING] = "\n".join([imports("Spec", members), *conditions])
+        tests = ["".join(f"{line}\n" for line in guards[name]) for name in apis if guards.get(name)]
+        files[frame.manifest.test] = "\n".join([imports("Impl", members), f"open {root}\n", *tests])
+        return files | wiring_texts(frame, packages, members)
 
     def _precondition(self, root: str, api: str) -> str:
         own = f"pre_{api} canonical" if f"pre_{api}" in self._over_impl else f"{root}.pre_{api}"
@@ -146,20 +158,6 @@ class Assembly:
             replace(unit.declared, name=self._spec_side(unit.name), binders=(_IMPL, *unit.declared.binders))
         )
 
-    def _entry(self, root: str, module: str, units: Sequence[Unit]) -> dict[str, Any]:
-        impl, spec = (f"{root}/{kind}/{module.replace('.', '/')}.lean" for kind in ("Impl", "Spec"))
-        apis = [
-            {"name": each.name, "sig": signature_name(each.name), "type": signature_text(each.declared)}
-            for each in units
-            if each.name in self._apis and isinstance(each.declared, f.Definition)
-        ]
-        specs = [each.name for each in units if each.role is Role.SPEC]
-        return {"name": module, "impl": impl, "spec": spec, "apis": apis, "specs": specs}
-
 
 def _is_type(unit: Unit) -> bool:
     return isinstance(unit.declared, f.Inductive) or unit.declared.result == f.SORT
-
-
-def _imports(modules: Iterable[str]) -> str:
-    return "".join(f"import {each}\n" for each in modules)

@@ -140,7 +140,11 @@ def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
 def remember_as_drafted(task: Task) -> Task:
     """For a task that has just been made, whose files the first draft may replace."""
     return task.with_texts(
-        dict(_bases({path: task.text(path) for path in task.files if path.endswith(".lean") or path == MANIFEST}))
+        dict(
+            _bases(
+                {path: task.text(path) for path in task.files if path.endswith((".lean", ".toml")) or path == MANIFEST}
+            )
+        )
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from studio.checks import axioms, comparison, consistency, layout, pending, reference, slots, solver_view
 from studio.checks.findings import Code, Finding
@@ -31,6 +32,7 @@ class CheckOptions:
     use_cache: bool = True
     preview: SpecResult | None = None  # a first verdict on the spec just edited, shown until its real one
     python: str | None = None  # the interpreter for a Python source
+    source: Path | None = None  # where the source is, if not where the task says
 
 
 def check_task(
@@ -103,7 +105,9 @@ class _Check:
 
     def _compare(self, lab: Lab, environment: Environment) -> None:
         if environment.harness and all(each.code is not Code.CURATION_INVALID for each in self._tally.findings):
-            found = comparison.compare_apis(lab, environment, self._options.seed, self._options.python)
+            found = comparison.compare_apis(
+                lab, environment, self._options.seed, self._options.python, self._options.source
+            )
             self._add(comparison.comparison_findings(found))
 
     def _open_lab(self, lean: Lean, build: Build) -> Lab:

@@ -13,6 +13,8 @@ from studio.lean.bindings import bind_apis
 from studio.lean.environment import Environment
 from studio.workspace.tally import Tally
 
+_CUT_SHORT = "the clock cut its search short, so another run may differ; check from nothing, or waive this to export"
+
 
 class Examination:
     def __init__(self, lab: Lab, environment: Environment, tally: Tally, seed: int) -> None:
@@ -64,6 +66,11 @@ class Examination:
             )
         )
         results = list(self._tally.results.values())
+        slow = [each.name for each in results if each.cut_short and each.verdict is Verdict.TESTED]
+        self._tally.add(
+            Finding(Code.CHECK_CLOCK, name, _CUT_SHORT)
+            for name in (*slow, *(each.api for each in grids if each.cut_short))
+        )
         self._tally.note(satisfiable=satisfiability.joint_satisfiability(results, grids, has_conflict=has_conflict))
 
     def _result(self, subject: Subject) -> SpecResult:
@@ -123,8 +130,6 @@ class Examination:
             self._tally.add(
                 strength.check_weak(bound, grid) for bound, grid in zip(self._apis, drawn, strict=True) if grid
             )
-        if slow := [grid.api for grid in grids if grid.cut_short]:
-            self._tally.add([Finding(Code.CHECK_INCOMPLETE, "", f"the clock cut short the mutants of {listed(slow)}")])
         constrained = {field for subject in self._subjects for field in subject.fields}
         pairs = zip(self._apis, drawn, strict=True)
         if untried := [

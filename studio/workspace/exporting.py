@@ -8,6 +8,7 @@ from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.release.bundle import require_exportable_names, write_release
+from studio.release.verifying import read_index
 from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.render import solver_files
@@ -17,6 +18,7 @@ from studio.workspace.audit.inbox import entries
 from studio.workspace.audit.recheck import recheck_task
 from studio.workspace.checking import CheckOptions
 from studio.workspace.history import check_and_record, record_export
+from studio.workspace.readiness import Policy, unmet_rules
 from studio.workspace.tasks import require_outside
 
 
@@ -26,21 +28,27 @@ def export_release(
     destination: Path,
     job: Job,
     on_checked: Callable[[Task, Report], None] | None = None,
+    *,
+    policy: Policy = frozenset(),
+    since: Path | None = None,
+    python: str | None = None,
 ) -> None:
     """Check every task in full, and write all of them or none."""
     require_exportable_names(tasks, version)
     require_outside(tasks, destination)
     require_unused(destination)
-    checked = []
+    earlier, checked = read_index(since) if since else None, []
     for task in tasks:
-        report = check_and_record(task, job, CheckOptions())
+        report = check_and_record(task, job, CheckOptions(python=python))
         if on_checked:
             on_checked(task, report)
         if report.lacks_lean:
             raise StudioError(f"nothing was exported: {task.id} cannot be checked without Lean; run `studio doctor`")
-        checked.append((task, _with_audit(task, report, job)))
+        report = _with_audit(task, report, job)
+        unmet = () if report.blockers else unmet_rules(task, report, policy)
+        checked.append((task, replace(report, findings=(*report.findings, *unmet))))
     job.report("Writing the release")
-    write_release(checked, version, destination)
+    write_release(checked, version, destination, earlier=earlier, policy=policy)
     for task in tasks:
         record_export(task, version, destination)
 

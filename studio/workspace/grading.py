@@ -9,6 +9,7 @@ from studio.grading.grader import grade
 from studio.grading.report import REPORT, Grade, grade_to_json
 from studio.grading.report_markdown import grade_to_markdown
 from studio.grading.runs import RunFiles, read_runs
+from studio.grading.submission import Submission
 from studio.lean.build import MODULE_SECONDS
 from studio.lean.job import Job
 from studio.task.json_text import dump
@@ -27,12 +28,20 @@ def grade_submission(
     submission = read_submission(task, path, mode)
     graded = grade(task, submission, job, seconds)
     if out:
-        files = {REPORT: dump(grade_to_json(graded)), "report.md": grade_to_markdown(graded)}
-        if Path(submission.origin).resolve() != (out / ARTIFACT).resolve():
-            files[ARTIFACT] = dump(artifact_to_json(task, submission))
+        files = run_texts(task, submission, graded)
+        if Path(submission.origin).resolve() == (out / ARTIFACT).resolve():
+            del files[ARTIFACT]
         for name, text in files.items():
             write_atomically(out / name, text.encode("utf-8", "replace"))
     return graded
+
+
+def run_texts(task: Task, submission: Submission, graded: Grade) -> dict[str, str]:
+    return {
+        REPORT: dump(grade_to_json(graded)),
+        "report.md": grade_to_markdown(graded),
+        ARTIFACT: dump(artifact_to_json(task, submission)),
+    }
 
 
 def runs_to_score(

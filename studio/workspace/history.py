@@ -30,12 +30,16 @@ def check_and_record(
 ) -> Report:
     started = time.monotonic()
     report = check_task(task, job, options, on_update)
+    record_check(task, report, time.monotonic() - started)
+    return report
+
+
+def record_check(task: Task, report: Report, seconds: float) -> None:
     try:
-        history.record_check(task.folder, report, time.monotonic() - started)
+        history.record_check(task.folder, report, seconds)
         record_own_findings(task, report)
     except DatabaseError as error:
         _log.warning("This check is not in the history: %s", error)
-    return report
 
 
 def record_export(task: Task, version: str, destination: Path) -> None:

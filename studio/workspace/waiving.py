@@ -10,11 +10,13 @@ from studio.task.model import Task
 
 # Without a manifest there is nothing to export, and without the record nowhere to keep a waiver.
 # An audit finding is triaged instead.
-_UNWAIVABLE = (Code.MANIFEST_INVALID, Code.CURATION_INVALID, Code.AUDIT_OPEN)
+_UNWAIVABLE = (Code.MANIFEST_INVALID, Code.CURATION_INVALID, Code.AUDIT_OPEN, Code.POLICY_UNMET)
 
 
 def is_waivable(finding: Finding) -> bool:
-    return finding.severity is not Severity.INFO and finding.code not in _UNWAIVABLE
+    return (
+        finding.severity is not Severity.INFO or finding.code is Code.CHECK_CLOCK
+    ) and finding.code not in _UNWAIVABLE
 
 
 def waive(task: Task, findings: Sequence[Finding], reason: str) -> Edit:

@@ -5,18 +5,22 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
-from studio.checks.findings import counted
+from studio.checks.findings import Code, counted
 from studio.gui.audit.auditor import Auditor
 from studio.gui.controller import Controller
 from studio.gui.dialogs import FolderField
+from studio.gui.panes.readiness import ReadinessPane
 from studio.gui.panes.results import FINDING_COLUMNS, finding_row
+from studio.gui.panes.workspace import WorkspaceList
 from studio.gui.widgets import Table, column, plain_label, row
 from studio.workspace.audit.blocking import audit_blockers
+from studio.workspace.readiness import unmet_rules
 
 
 class ReleasePage(QWidget):
-    def __init__(self, controller: Controller, auditor: Auditor) -> None:
+    def __init__(self, controller: Controller, auditor: Auditor, workspace: WorkspaceList) -> None:
         super().__init__()
+        self.readiness = ReadinessPane(controller, workspace)
         self._auditor = auditor
         self._controller = controller
         self.headline = plain_label()
@@ -28,22 +32,38 @@ class ReleasePage(QWidget):
         self.obstacles.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.version = QLineEdit("1.0.0")
         self.destination = FolderField("A new or empty folder")
+        self.earlier = FolderField("Optional: a release to list the changes since")
         self.whole_workspace = QCheckBox("Export every task in the workspace")
         self.waive_button, self.withdraw_button = QPushButton("Waive…"), QPushButton("Withdraw Waiver")
-        self.export_button = QPushButton("Export")
+        self.export_button, self.verify_button = QPushButton("Export"), QPushButton("Verify a Release…")
         self.outcome = plain_label(wrap=True)
         form = QFormLayout()
         form.setSpacing(8)
         form.addRow("Versio&n", self.version)
         form.addRow("Fol&der", self.destination)
+        form.addRow("Sin&ce", self.earlier)
         form.addRow("", self.whole_workspace)
-        waiving, exporting = row(self.waive_button, self.withdraw_button, None), row(self.export_button, self.outcome)
-        exporting.setStretch(1, 1)
+        waiving, exporting = (
+            row(self.waive_button, self.withdraw_button, None),
+            row(self.export_button, self.verify_button, self.outcome),
+        )
+        exporting.setStretch(2, 1)
         self.setLayout(
-            column(self.headline, self._summary, self.obstacles, waiving, form, exporting, margin=18, spacing=10)
+            column(
+                self.readiness,
+                self.headline,
+                self._summary,
+                self.obstacles,
+                waiving,
+                form,
+                exporting,
+                margin=14,
+                spacing=7,
+            )
         )
         controller.opened.connect(self._suggest_folder)
         controller.reported.connect(self.refresh)
+        self.readiness.policy_changed.connect(self.refresh)
         auditor.entries_changed.connect(self.refresh)
 
     @property
@@ -57,7 +77,13 @@ class ReleasePage(QWidget):
             current = (task.folder, task.revision)
             entries = (each for each in self._auditor.entries if (each.folder, each.checked_revision) == current)
             audited = audit_blockers(entries, report)
-            report = replace(report, findings=(*report.findings, *audited))
+            is_readable = all(each.code is not Code.CURATION_INVALID for each in report.findings)
+            unmet = (
+                unmet_rules(task, report, self.readiness.policy)
+                if report.complete and is_readable and not stale and not task.manifest_violations
+                else ()
+            )
+            report = replace(report, findings=(*report.findings, *audited, *unmet))
         findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
         hint = "An error, an unknown verdict or an open audit finding would be listed here until it is dealt with."
         self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)

@@ -34,7 +34,7 @@ def adopt_lean(frame: Task, catalogue: Catalogue, links: Links, job: Job) -> tup
     }
     adoption = _Adoption(frame, catalogue, chosen, job)
     task = adoption.run()
-    texts = {path: task.text(path) for path in task.documents if path.endswith(".lean") or path == MANIFEST}
+    texts = {path: task.text(path) for path in task.documents if path.endswith((".lean", ".toml")) or path == MANIFEST}
     return texts, links.updated(adoption.links.values())
 
 

@@ -101,7 +101,8 @@ def _common(scope: Scope, left: Typed, right: Typed, expected: Sort | None = Non
         raise s.UnresolvedError
     if not known:
         return s.carrier(expected) if expected and (s.machine(expected) or ("", 0))[0] == "bv" else s.INT
-    return known[0] if known[0] == known[-1] else s.INT
+    are_natural = all(each == s.NAT or (s.machine(each) or ("",))[0] == "u" for each in known)
+    return known[0] if known[0] == known[-1] else s.NAT if are_natural else s.INT
 
 
 def _fits(value: Typed, sort: Sort) -> bool:

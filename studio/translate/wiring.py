@@ -1,0 +1,71 @@
+"""The files that tie a drafted task's modules together: bundles, harness, hub, lakefile and manifest."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from studio.task.links import Role
+from studio.task.manifest import MANIFEST, Package
+from studio.task.model import Task
+from studio.translate import form as f
+from studio.translate.bench import Unit, signature_name
+from studio.translate.printer import signature_text
+
+
+def import_lines(modules: Iterable[str]) -> str:
+    return "".join(f"import {each}\n" for each in modules)
+
+
+def module_file(package: Package, kind: str, module: str) -> str:
+    return f"{package.name}/{kind}/{module.replace('.', '/')}.lean"
+
+
+def wiring_texts(frame: Task, packages: Mapping[str, Package], members: Mapping[str, Sequence[Unit]]) -> dict[str, str]:
+    manifest, root = frame.manifest, frame.manifest.root_package
+    modules: dict[Package, list[str]] = {}
+    for module, package in packages.items():
+        modules.setdefault(package, []).append(module)
+    files, values, entries = {}, [], []
+    for package, own in modules.items():
+        apis = [unit.name for module in own for unit in members[module] if unit.role is Role.API]
+        fields = "".join(f"  {name} : {root}.{signature_name(name)}\n" for name in apis)
+        head = import_lines(f"{package.name}.Impl.{each}" for each in own)
+        files[package.bundle] = (
+            f"{head}\nstructure {package.bundle_type} where\n{fields}"
+        )
+        values.append(
+            f"  {package.repo_impl_field} := {{\n"
+            + "".join(f"    {name} := {root}.{name}\n" for name in apis)
+            + "  }\n"
+        )
+        names = {key: getattr(package, key) for key in ("name", "bundle", "bundle_type", "repo_impl_field")}
+        entries.append(names | {"modules": [_entry(package, each, members[each]) for each in own]})
+    field, bundles = manifest.packages[0].repo_impl_field, import_lines(f"{each.name}.Bundle" for each in modules)
+    harness = (
+        frame.text(manifest.harness)
+        .replace(f"import {root}.Bundle\n", bundles)
+        .replace(
+            f"  {field} : {root}Bundle\n",
+            "".join(f"  {each.repo_impl_field} : {each.bundle_type}\n" for each in modules),
+        )
+        .replace(f"  {field} := {{\n  }}\n", "".join(values))
+    )
+    impls, specs = (
+        import_lines(f"{package.name}.{kind}.{each}" for each, package in packages.items()) for kind in ("Impl", "Spec")
+    )
+    head, mark, library = frame.text(manifest.lakefile).partition("\n[[lean_lib]]")
+    return files | {
+        manifest.harness: harness,
+        manifest.hub: f"{impls}{bundles}import {root}.Harness\n{specs}import {root}.Test\n",
+        manifest.lakefile: head + "".join(mark + library.replace(f'"{root}"', f'"{each.name}"') for each in modules),
+        MANIFEST: manifest.source.set(["packages"], entries).text,
+    }
+
+
+def _entry(package: Package, module: str, units: Sequence[Unit]) -> dict[str, Any]:
+    apis = [
+        {"name": each.name, "sig": signature_name(each.name), "type": signature_text(each.declared)}
+        for each in units
+        if each.role is Role.API and isinstance(each.declared, f.Definition)
+    ]
+    files = {kind.lower(): module_file(package, kind, module) for kind in ("Impl", "Spec")}
+    return {"name": module, **files, "apis": apis, "specs": [each.name for each in units if each.role is Role.SPEC]}

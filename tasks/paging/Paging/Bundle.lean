@@ -1,0 +1,5 @@
+import Paging.Impl.Paging
+
+structure PagingBundle where
+  pageCount : Paging.PageCountSig
+  page : Paging.PageSig

@@ -1,0 +1,5 @@
+import RingSlots.Impl.Ring
+
+structure RingSlotsBundle where
+  room : RingSlots.RoomSig
+  slot : RingSlots.SlotSig

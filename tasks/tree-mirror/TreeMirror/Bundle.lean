@@ -1,0 +1,5 @@
+import TreeMirror.Impl.Trees
+
+structure TreeMirrorBundle where
+  labels : TreeMirror.LabelsSig
+  mirror : TreeMirror.MirrorSig

@@ -1,0 +1,5 @@
+import WaitingLine.Impl.Queue
+
+structure WaitingLineBundle where
+  join : Waiting.JoinSig
+  next : Waiting.NextSig
