@@ -104,6 +104,18 @@ def capture_audit(window: MainWindow, folder: Path) -> None:
     window.commands.actions["theme_light"].trigger()
 
 
+def capture_source(window: MainWindow, folder: Path) -> None:
+    window.open_task(example_workspace() / "headcount")
+    window.panes.show_stage(Stage.SOURCE)
+    source = window.panes.source
+    while source.inventory is None:
+        settle(window)
+    file = source.tree.topLevelItem(0)
+    source.tree.setCurrentItem(file.child(file.childCount() - 1))
+    settle(window)
+    window.grab().save(str(folder / "source.png"))
+
+
 def capture(folder: Path) -> None:
     window = MainWindow()
     window.resize(1280, 800)
@@ -148,6 +160,7 @@ def capture(folder: Path) -> None:
     window.grab().save(str(folder / "map.png"))
     session.undo()
     session.undo()
+    capture_source(window, folder)
     window.close()
 
 

@@ -1,4 +1,4 @@
-"""`doctor`, and opening the window."""
+"""`doctor`, `tutorial`, and opening the window."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ from studio.workspace.desktop import install_desktop_entry
 from studio.workspace.doctor import diagnose, prepare_lean
 from studio.workspace.system_libraries import install_command, missing_libraries
 from studio.workspace.tasks import example_workspace
+from studio.workspace.tutorial import make_tutorial
 
 commands = typer.Typer()
 
@@ -32,6 +33,12 @@ def open_window(path: Annotated[Path | None, typer.Argument(help="A task or a fo
     from studio.gui.application import run_window
 
     raise typer.Exit(run_window(path or example_workspace()))
+
+
+@commands.command()
+def tutorial(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make the tutorial's faulty task, with audit findings to work through."""
+    say(f"Made {make_tutorial(folder)}. Open it with: studio {folder}")
 
 
 @commands.command()

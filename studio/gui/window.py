@@ -30,6 +30,7 @@ from studio.gui.widgets import column, panel
 from studio.task.reading import find_tasks
 from studio.workspace.doctor import diagnose
 from studio.workspace.tasks import create_task, example_workspace, is_example
+from studio.workspace.tutorial import make_tutorial
 
 TITLE = "Lean Task Studio"
 _IN_EDITOR_MENU = (
@@ -156,6 +157,7 @@ class MainWindow(QMainWindow):
             view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"),
             helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
             helping("tour", "Take the &Tour", self._start_tour),
+            helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
             helping("doctor", "Show the Set-&up", self._show_doctor),
         ]
         for name in THEME_CHOICES:
@@ -249,6 +251,16 @@ class MainWindow(QMainWindow):
 
     def _show_palette(self) -> None:
         self.picker.ask("A command", self.commands.choices())
+
+    def _start_tutorial(self) -> None:
+        note = "A faulty task goes here, with audit findings to work through. The manual's tutorial leads the way."
+        dialogs.ask_folder(
+            self,
+            "Tutorial",
+            note,
+            Path.home() / "studio-tutorial",
+            lambda folder: self.open_path(make_tutorial(folder).parent),
+        )
 
     def _start_tour(self) -> None:
         self.open_path(example_workspace())

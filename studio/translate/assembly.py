@@ -79,9 +79,7 @@ class Assembly:
         for module, units in members.items():
             needed = sum(each.name in self._apis for each in units)
             if needed > _MOST_FIELDS:
-                raise InputError(
-                    f"the module {module} would have over {_MOST_FIELDS} APIs; select fewer, or split it"
-                )
+                raise InputError(f"the module {module} would have over {_MOST_FIELDS} APIs; select fewer, or split it")
             if needed > room:
                 room, count = _MOST_FIELDS, count + 1
                 name = f"{first.name}{count}"

@@ -29,9 +29,7 @@ def wiring_texts(frame: Task, packages: Mapping[str, Package], members: Mapping[
         apis = [unit.name for module in own for unit in members[module] if unit.role is Role.API]
         fields = "".join(f"  {name} : {root}.{signature_name(name)}\n" for name in apis)
         head = import_lines(f"{package.name}.Impl.{each}" for each in own)
-        files[package.bundle] = (
-            f"{head}\nstructure {package.bundle_type} where\n{fields}"
-        )
+        files[package.bundle] = f"{head}\nstructure {package.bundle_type} where\n{fields}"
         values.append(
             f"  {package.repo_impl_field} := {{\n"
             + "".join(f"    {name} := {root}.{name}\n" for name in apis)

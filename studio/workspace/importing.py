@@ -1,6 +1,7 @@
 """From a source to a task: import it, choose among its items, draft them, and follow it upstream."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -38,6 +39,7 @@ from studio.translate.roles import default_roles
 from studio.translate.translation import Translation, remember_as_drafted, translate
 from studio.workspace.tasks import trust
 
+_UNFINISHED = f".import{PENDING_SUFFIX}"
 _catalogues: dict[Path, Catalogue] = {}
 
 
@@ -47,6 +49,8 @@ def import_source(
     """Drafts what is selected: for None the library, and for an empty list nothing yet. A failure makes nothing."""
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
+    if (beside / _UNFINISHED).exists():  # an import was killed between its last two steps
+        shutil.rmtree(beside)
     if beside.exists():
         raise StudioError(f"{beside} is left from another task; move it, or choose another name")
     if not origin.is_url and folder.is_relative_to(Path(origin.location).resolve()):
@@ -80,7 +84,9 @@ def import_source(
                 if path.startswith(CURATION)
             },
         )
+        (private / _UNFINISHED).touch()
         private.rename(beside)
+    (beside / _UNFINISHED).unlink()
     trust(folder)
     return replace(result, task=read_task(folder))
 

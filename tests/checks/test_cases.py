@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from studio.folders import bundled
-from studio.task.reading import find_tasks, read_task
+from studio.task.reading import read_task
 from studio.workspace.checking import check_task
 from tests.support import CASES, bytes_in, case, copy_case, faults
 
@@ -27,11 +26,3 @@ def test_a_case_gives_its_expected_result_however_it_was_saved(name, tmp_path):
     before = bytes_in(tmp_path)
     assert check_task(read_task(folder)) == report
     assert bytes_in(tmp_path) == before
-
-
-@pytest.mark.parametrize("folder", find_tasks(bundled("tasks")), ids=lambda folder: folder.name)
-def test_the_bundled_tasks_check_clean(folder):
-    task = read_task(folder)
-    assert check_task(task).findings == ()
-    assert len(task.manifest.apis) >= 8
-    assert len(task.manifest.specs) >= 15

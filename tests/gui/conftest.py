@@ -55,6 +55,11 @@ class Curator:
         form.accept()
         return form
 
+    def accept_form(self):
+        """The one that a job opens when it is done."""
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(Form)))
+        next(each for each in self.window.findChildren(Form) if each.isVisible()).accept()
+
     def put_cursor(self, file, text):
         editor = self.panes.tabs.open_file(file, 1)
         assert editor.find(text)

@@ -17,3 +17,40 @@ def test_the_source_is_searched_and_a_declaration_is_shown_with_what_it_rests_on
     curator.wait(lambda: pane.tree.topLevelItemCount() == 1)
     pane.tree.setCurrentItem(pane.tree.topLevelItem(0).child(0))
     assert (pane.summary.text(), pane.viewer.content.line) == ("It rests on two, one.", 4)
+
+
+def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(curator, tmp_path):
+    filler = "\n" * 80
+    write_files(
+        tmp_path / "source",
+        {
+            "parts.py": f"def half(n: int):\n    return n // 2\n{filler}def third(n: int):\n    return n / 3\n{filler}def twice(n: int):\n    return 2 * n\n{filler}".encode()
+        },
+    )
+    curator.window.settings.change(check_by_itself=False)
+    curator.fill("import", {"Source": tmp_path / "source", "Task folder": tmp_path / "parts"})
+    pane, editors = curator.panes.source, curator.panes.tabs
+    curator.wait(lambda: pane.inventory and not curator.controller.busy)
+    file = pane.tree.topLevelItem(0)
+    pane.tree.setCurrentItem(file)
+    curator.run("survey")
+    curator.wait(lambda: [file.child(at).text(1) for at in range(2)] == ["can be drafted", "cannot be drafted"])
+    curator.fill("choose_role", {"Module": "Sums"})
+    curator.run("draft")
+    curator.accept_form()
+    curator.wait(lambda: "2 translated, 1 pending" in pane.summary.text())
+
+    pane.tree.setCurrentItem(file.child(0))
+    editors.editor.appendPlainText(filler)
+    pane.viewer.content.verticalScrollBar().setValue(161)
+    assert editors.editor.path == "Parts/Impl/Sums.lean"
+    assert "twice" in editors.editor.text.lines[editors.editor.verticalScrollBar().value() + 3]
+
+    curator.put_cursor("Parts/Impl/Sums.lean", "n / 2").insertPlainText("n.tdiv 2")
+    curator.run("compare")
+    table = curator.panes.comparison.table
+    curator.wait(lambda: table.rows and not curator.controller.busy)
+    table.select(table.rows[0].value)
+    assert table.rows[0].cells[1:] == ("differs", "-1", "-1", "0")
+    curator.fill("accept_mismatch", {"Reason": "Wanted."})
+    curator.wait(lambda: table.rows[0].cells[1] == "accepted: Wanted.")

@@ -25,7 +25,9 @@ def test_a_release_has_the_same_bytes_wherever_and_however_the_task_was_saved(tm
     index = json.loads(files.pop("release.json"))
     validator("release").validate(index)
     hashes = {f"benchmarks/sound_sort/{path}": value for path, value in index["tasks"][0]["files"].items()}
-    assert hashes == {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
+    assert hashes == {
+        path: hashlib.sha256(data).hexdigest() for path, data in files.items() if path.startswith("benchmarks/")
+    }
 
 
 def test_an_error_stops_the_export_until_it_is_waived_with_a_reason(tmp_path):

@@ -1,0 +1,4 @@
+import Parking.Impl.Core
+
+structure ParkingBundle where
+  fee : Parking.FeeSig

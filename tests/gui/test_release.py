@@ -1,0 +1,26 @@
+from studio.workspace.readiness import read_policy
+from tests.support import copy_case
+
+
+def test_the_workspace_is_checked_listed_by_readiness_and_held_to_a_policy(curator, tmp_path):
+    for name in ("sound-sort", "wrong-reference"):
+        copy_case(name, tmp_path)
+    curator.open(tmp_path)
+    pane = curator.panes.release.readiness
+
+    def states():
+        return [each.cells[:2] for each in pane.table.rows]
+
+    curator.run("check_all")
+    curator.wait(lambda: states() == [("sound_sort", "ready"), ("wrong_reference", "blocked")])
+    pane.rules["reviewed"].click()
+    pane.search.setText("sound")
+    curator.wait(lambda: states() == [("sound_sort", "blocked")])
+    assert read_policy(tmp_path) == {"reviewed"}
+
+
+def test_the_tutorial_opens_with_two_findings_in_its_inbox(curator, tmp_path):
+    curator.window.settings.change(check_by_itself=False)
+    curator.fill("tutorial", {"Folder": tmp_path / "tutorial"})
+    curator.wait(lambda: len(curator.panes.audit.auditor.entries) == 2)
+    assert {each.specs for each in curator.panes.audit.auditor.entries} == {("spec_capped",), ("spec_never_cheaper",)}

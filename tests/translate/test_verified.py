@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.checks.pending import fidelity_of
+from studio.folders import bundled
+from studio.lean.job import Job
+from studio.sources.fetching import Origin
+from studio.task.curation import PROOFS, source_folder
+from studio.task.links import read_links
+from studio.task.reading import read_task
+from studio.translate.coq.context import read_facts
+from studio.translate.coq.parser import CoqParser
+from studio.translate.dafny.declarations import DeclarationParser as DafnyParser
+from studio.translate.merging import merged_text
+from studio.translate.refusal import RefusalError
+from studio.translate.verified.syntax import FunctionSyntax
+from studio.translate.verus.declarations import DeclarationParser as VerusParser
+from studio.workspace.checking import check_task
+from studio.workspace.importing import import_source, record_fidelity
+from tests.support import replaced
+
+SOURCES = Path(__file__).parent / "sources" / "verified"
+
+
+@pytest.mark.parametrize("name", ["headcount", "ring-slots", "tree-mirror", "waiting-line"])
+def test_a_source_of_each_language_imports_as_the_bundled_task_that_checks_clean(name, tmp_path):
+    example = read_task(bundled("tasks") / name)
+    result = import_source(Origin(str(source_folder(example))), tmp_path / name, Job())
+    assert [each for each in result.links if each.refusal] == []
+    files = {*example.manifest.lean_files, *([PROOFS] if name == "waiting-line" else [])} - {example.manifest.test}
+    assert {path: result.task.text(path) for path in files} == {path: example.text(path) for path in files}
+
+
+def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft_is_called_a_mistranslation(tmp_path):
+    """Each statement is false under another language's arithmetic, or without a premise that only a type gives."""
+    result = import_source(
+        Origin(str(SOURCES)), tmp_path / "mixed", Job(), select=[each.name for each in SOURCES.iterdir()]
+    )
+    refused = {each.name.removeprefix("Numbers.") for each in result.links if each.refusal}
+    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "counted", "decided"}
+    task = replaced(result.task, "manifest.json", ',\n    "codeproof"', "")
+    task = task.apply(record_fidelity(task, ["numbers.dfy:Numbers.WrapsAround"]))
+    assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "equivalent"
+    task = replaced(task, "Mixed/Spec/Numbers.lean", "wrapped 255", "wrapped 254")
+    assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "not recorded"
+    report = check_task(task)
+    assert len(report.specs) == 9
+    assert [each.name for each in report.specs if each.verdict not in ("proved", "tested")] == ["spec_wraps_around"]
+    assert "mistranslated" in next(each.message for each in report.findings if each.code == "spec.refuted")
+
+
+def damaged(file):
+    words = (SOURCES / file).read_text("utf-8").split()
+    return st.lists(st.sampled_from(words), max_size=4).flatmap(
+        lambda noise: st.tuples(st.integers(0, len(words)), st.integers(0, 25)).map(
+            lambda at: " ".join([*words[at[0] : at[0] + at[1]], *noise, *words[at[0] + at[1] :][:30]])
+        )
+    )
+
+
+@given(damaged("numbers.dfy"), damaged("bytes.rs"), damaged("Floors.v"))
+def test_the_parsers_give_a_tree_or_a_refusal_with_a_line_for_damaged_text(dafny, verus, coq):
+    for parse in (
+        lambda: DafnyParser(f"function F(): int {{ {dafny}", 1).declaration(None),
+        lambda: DafnyParser(dafny, 1).declaration(None),
+        lambda: VerusParser(verus, 1).declaration(FunctionSyntax()),
+        lambda: CoqParser(coq, 1).term(),
+        lambda: read_facts(coq),
+    ):
+        try:
+            assert parse()
+        except RefusalError as error:
+            assert error.line == 1
+
+
+lines = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n"]), max_size=8)
+
+
+@given(lines, lines, st.integers(0, 8))
+def test_a_merge_never_loses_a_line_that_the_curator_added(base, drafted, at):
+    merged, _ = merged_text("".join(base), "".join([*base[:at], "mine\n", *base[at:]]), "".join(drafted))
+    assert merged.count("mine\n") == 1
+    assert merged_text("".join(base), "".join(base), "".join(drafted)) == ("".join(drafted), False)
