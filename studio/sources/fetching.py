@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from studio.errors import InputError, StudioError
@@ -53,8 +53,14 @@ def take_snapshot(origin: Origin, parent: Path, job: Job) -> Snapshot:
         root, copy = Path(origin.location).absolute(), Path(scratch, "copy")
         if origin.is_url or origin.commit or ((root / "HEAD").is_file() and (root / "objects").is_dir()):
             url = _public(origin.location) if origin.is_url else _described(root, job)[0]
-            commit: str | None = _check_out(origin, root := Path(scratch, "repository"), job)
-            within = ""
+            within = "" if origin.is_url else _described(root, job)[2]
+            top = (
+                origin
+                if origin.is_url
+                else replace(origin, location=str(root.resolve().joinpath(*[".."] * len(PurePosixPath(within).parts))))
+            )
+            commit: str | None = _check_out(top, Path(scratch, "repository"), job)
+            root = Path(scratch, "repository", within)
         else:
             url, commit, within = _described(root if root.is_dir() else root.parent, job)
         wanted = root / inner

@@ -68,14 +68,14 @@ class Catalogue:
 
     def library(self) -> list[Declaration]:
         """What is drafted when nothing is selected: all but tests, set-up scripts and Python's private functions."""
-        offered = [each for each in self.inventory.declarations if self.is_offered(each)]
+        offered = [each for each in self.keys if language_of(each.file) == self.language and self.is_offered(each)]
         own = [each for each in offered if not _is_aside(each.file)]
         return own or offered
 
     def is_offered(self, item: Declaration) -> bool:
-        if language_of(item.file) != self.language or item.kind is Kind.TEST:
+        if item.kind is Kind.TEST:
             return False
-        if self.language != "python":
+        if language_of(item.file) != "python":
             return True
         owner = self.by_key.get(f"{item.file}:{item.name.rpartition('.')[0]}")
         is_private = item.short_name.startswith("_") and item.short_name != "__init__"

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -49,46 +49,49 @@ def import_source(
     """Drafts what is selected: for None the library, and for an empty list nothing yet. A failure makes nothing."""
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
-    if (beside / _UNFINISHED).exists():  # an import was killed between its last two steps
-        shutil.rmtree(beside)
+    _clear_unfinished(beside)
     if beside.exists():
         raise StudioError(f"{beside} is left from another task; move it, or choose another name")
     if not origin.is_url and folder.is_relative_to(Path(origin.location).resolve()):
         raise StudioError(f"{folder} is inside the source; choose another folder")
-    with (
-        new_folder(folder) as draft,
-        tempfile.TemporaryDirectory(prefix=".", suffix=PENDING_SUFFIX, dir=folder.parent) as scratch,
-    ):
-        private = Path(scratch, "curation")
-        snapshot = take_snapshot(origin, private / SNAPSHOTS, job)
-        catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
-        chosen = catalogue.library() if select is None else catalogue.select(select)
-        links = Links(
-            snapshot.folder.name, (), "" if origin.is_url else os.path.relpath(Path(origin.location).resolve(), folder)
-        )
-        task = remember_as_drafted(
-            _with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue)
-        )
-        task = with_links(
-            task,
-            links.updated(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items()),
-        )
-        result = translate(task, catalogue, job, python) if chosen else Translation(task, ())
-        job.report("Writing the task")
-        write_files(draft, {path: document.data for path, document in result.task.files.items()})
-        write_files(
-            private,
-            {
-                path.removeprefix(CURATION): each.data
-                for path, each in result.task.documents.items()
-                if path.startswith(CURATION)
-            },
-        )
-        (private / _UNFINISHED).touch()
-        private.rename(beside)
-    (beside / _UNFINISHED).unlink()
-    trust(folder)
+    try:
+        with new_folder(folder) as draft:
+            private = draft.with_name("curation")
+            result = _first_draft(origin, folder, take_snapshot(origin, private / SNAPSHOTS, job), select, job, python)
+            job.report("Writing the task")
+            files = {path: each.data for path, each in result.task.documents.items()}
+            write_files(draft, {path: files[path] for path in result.task.files})
+            write_files(
+                private,
+                {_UNFINISHED: b""}
+                | {path.removeprefix(CURATION): data for path, data in files.items() if path.startswith(CURATION)},
+            )
+            private.rename(beside)
+    except BaseException:
+        _clear_unfinished(beside)
+        raise
+    with suppress(OSError):  # the task is whole; at worst, the window asks before it runs its code
+        (beside / _UNFINISHED).unlink()
+        trust(folder)
     return replace(result, task=read_task(folder))
+
+
+def _clear_unfinished(curation: Path) -> None:
+    """The curation folder lands just before its task."""
+    if (curation / _UNFINISHED).exists():
+        shutil.rmtree(curation, ignore_errors=True)
+
+
+def _first_draft(
+    origin: Origin, folder: Path, snapshot: Snapshot, select: Sequence[str] | None, job: Job, python: str | None
+) -> Translation:
+    catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
+    chosen = catalogue.library() if select is None else catalogue.select(select)
+    items = tuple(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items())
+    place = "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), folder)
+    task = remember_as_drafted(_with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue))
+    task = with_links(task, Links(snapshot.folder.name, items, place))
+    return translate(task, catalogue, job, python) if chosen else Translation(task, ())
 
 
 def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:

@@ -124,7 +124,12 @@ def smaller(value: Any, type_: Ty) -> Iterator[Any]:
             steps = (
                 value - (abs(value) >> shift) * (1 if value > 0 else -1) for shift in range(abs(value).bit_length())
             )
-            yield from map(type(value), [*([-value] if value < 0 else []), *steps])
+            nearest = [
+                each
+                for each in (0, 1, -1, 2, -2, value - 2, value + 2)
+                if abs(each) < abs(value) and (type_.kind == "int" or each >= 0)
+            ]
+            yield from map(type(value), dict.fromkeys([*nearest, *([-value] if value < 0 else []), *steps]))
         case "char":
             yield from (each for each in "a0" if each < value and value != "a" and not value.isalnum())
         case "str":
