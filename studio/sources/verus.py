@@ -44,6 +44,7 @@ def _keyword_at(tokens: Sequence[Token], index: int) -> int | None:
         or (text(index) == "const" and text(index + 1) in (*_MODIFIERS, "fn"))
     ):
         index += 1
+    index += 2 * (text(index) == text(index + 1) == ":")
     while text(index + 1) == text(index + 2) == ":":
         index += 3
     is_call = text(index + 1) == "!" and text(index + 2) in ("{", "(")
@@ -88,6 +89,9 @@ def _members(
             header = scanner.source(item[at:-1])
             for member in _members(scanner, file, body.children, f"{scope}{owner}.", imports):
                 yield replace(member, container=member.container or header)
+        elif body and keyword == "macro_rules":
+            for expansion in (token for token in body.children if token.text == "{"):
+                yield from _members(scanner, file, expansion.children, f"{scope}{name.text}.", imports)
         elif keyword not in _KEYWORDS:
             for group in (token for token in item[at:] if token.text in ("{", "(")):
                 yield from _members(scanner, file, group.children, scope, imports)
