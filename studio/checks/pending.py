@@ -8,7 +8,7 @@ from enum import StrEnum
 from studio.checks.findings import Code, Finding
 from studio.errors import InputError
 from studio.task.curation import model_drafts
-from studio.task.links import LINKS, TODO, Link, Role, fidelity_basis, lean_places, read_links
+from studio.task.links import LINKS, Link, Role, fidelity_basis, lean_places, read_links, todo_places
 from studio.task.model import Task
 
 NOT_RECORDED = "not recorded"
@@ -49,13 +49,7 @@ def check_pending(task: Task) -> Iterator[Finding]:
     except InputError as error:
         yield Finding(Code.CURATION_INVALID, LINKS, error.cause, LINKS, error.line)
         return
-    todos = {
-        line.removeprefix(TODO).strip(): (path, number)
-        for path in task.files
-        if path.endswith(".lean") and TODO in task.text(path)
-        for number, line in enumerate(task.text(path).split("\n"), 1)
-        if line.startswith(TODO)
-    }
+    todos = todo_places(task)
     by_key = {text.partition(" — ")[0]: text for text in todos}
     for link in (each for each in links.items if each.is_wanted):
         place = lean_places(task).get(link.lean)

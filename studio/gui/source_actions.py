@@ -15,6 +15,7 @@ from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
 from studio.gui.panes.link_text import is_model_drafted
 from studio.sources.fetching import Origin
+from studio.task.edit import Edit
 from studio.task.links import Link, Role
 from studio.task.model import Task
 from studio.translate.translation import Translation
@@ -142,6 +143,11 @@ class SourceActions:
         task = self._controller.task
         assert task
 
+        def bring_in(edit: Edit) -> None:
+            self._do.apply(lambda _: edit)
+            drafted = set(task.apply(edit).manifest.impl_files).intersection(edit.paths)
+            self._panes.go_to(min(drafted, default=None), 1)
+
         def preview(result: Translation) -> None:
             edit, refused = task.edit_to(result.task, "Draft"), sum(bool(each.refusal) for each in result.links)
             if not result.links:
@@ -150,9 +156,7 @@ class SourceActions:
             note += (
                 f" Your edits stand where the new draft differs, in {', '.join(result.kept)}." if result.kept else ""
             )
-            dialogs.ask_to_apply(
-                self._panes, "Draft", note, edit.diff(public=True), lambda: self._do.apply(lambda _: edit)
-            )
+            dialogs.ask_to_apply(self._panes, "Draft", note, edit.diff(public=True), partial(bring_in, edit))
 
         self._translating("Drafting", task, preview)
 

@@ -142,6 +142,17 @@ def lean_places(task: Task) -> dict[str, tuple[str, int]]:
     }
 
 
+def todo_places(task: Task) -> dict[str, tuple[str, int]]:
+    """The file and line of each to-do, by its text."""
+    return {
+        line.removeprefix(TODO).strip(): (path, number)
+        for path in task.files
+        if path.endswith(".lean") and TODO in task.text(path)
+        for number, line in enumerate(task.text(path).split("\n"), 1)
+        if line.startswith(TODO)
+    }
+
+
 def lean_range(task: Task, name: str) -> tuple[str, int, int]:
     """The file, and the lines as far as the next blank one."""
     file, first = lean_places(task)[name]

@@ -55,6 +55,8 @@ def test_a_refusal_names_its_line_and_blocks_the_export_until_the_item_is_droppe
     assert {name: lines[int(found[1]) - 1].strip() for name, found in refused.items()} == {
         "halved": "return int(n / 2)",
         "shared_rows": "return rows",
+        "smaller_first": "return (left if left < right else right).pop()",
+        "chunks": 'return ["".join(letters) for _ in range(2)]',
         "first_member": "for item in items:",
     }
     task = imported.task

@@ -9,7 +9,7 @@ from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.source import SourcePane
-from studio.task.links import Link, lean_places, lean_range, read_links
+from studio.task.links import Link, lean_places, lean_range, read_links, todo_places
 
 _MARGIN = 3  # lines between the top of a view and the one that it is said to show
 
@@ -69,6 +69,10 @@ class SideBySide(QObject):
             file, first, last = lean_range(task, link.lean)
             if editor := self._tabs.open_file(file, focus=False):
                 _scroll(editor, share, first, last)
+        elif task and (
+            place := next((each for text, each in todo_places(task).items() if text.startswith(f"{link.key} ")), None)
+        ):
+            self._tabs.open_file(*place, focus=False)
 
 
 def _share(line: int, first: int, last: int) -> float:

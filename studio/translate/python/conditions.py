@@ -40,7 +40,7 @@ def test_of(frame: Frame, node: ast.expr) -> Test:
             one, other = frame.values([left, operands[0]])
             return _chain(frame, operators, one, other, operands[1:])
         case ast.Call(ast.Name("isinstance"), [subject, classes]):
-            return _instance_test(frame, frame.value(subject), classes)
+            return _instance_test(frame, _worked_out(frame, frame.value(subject)), classes)
     return truth(frame, frame.value(node))
 
 
@@ -64,12 +64,19 @@ def truth(frame: Frame, value: Value) -> Test:
             inner = v.at_path(f.idiom("$0.get!", value.term), value.type.item, value.path)
             return _connected(frame, True, _is_none(frame, value).negated(), lambda: truth(frame, inner))
         case "none" | "char" | "tuple":
+            _worked_out(frame, value)
             return Test(f.FALSE if value.type == t.NONE else f.TRUE, facts, facts)
     raise RefusalError(f"the truth of a `{value.type}` is tested")
 
 
+def _worked_out(frame: Frame, value: Value) -> Value:
+    """The type alone may settle a test, but what the value raises must still be raised."""
+    return frame.kept(value, "tested") if f.has_effects(value.term) else value
+
+
 def _is_none(frame: Frame, value: Value) -> Test:
     if value.type.kind != "optional":
+        _worked_out(frame, value)
         return Test(f.TRUE if value.type == t.NONE else f.FALSE, frame.facts, frame.facts)
     return Test(f.Infix("=", value.term, f.Name("none")), frame.facts, frame.facts.given(f"!{value.path}"))
 

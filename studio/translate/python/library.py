@@ -220,6 +220,8 @@ def _popped(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Valu
     else:
         rest = table.apply(frame, "delete", whole, at)
     if not places.is_place(receiver):
+        if v.built_from(whole.term, whole.type, [whole]).shares != whole.shares:
+            raise RefusalError("it changes an object that an expression chooses")
         return item
     places.change(frame, receiver, rest)
     return replace(item, shares=frozenset(each for each in item.shares if each[0] != whole.path))

@@ -76,6 +76,8 @@ def _set(frame: Frame, key: str, value: Value) -> None:
     if key in frame.scope:
         frame.lessons.reassigned.add(key)
         frame.changes.append(key)
+        if isinstance(term, f.Name) and frame.steps[-1:] == [f.Assign(f.Name(frame.scope[key]), term)]:
+            return
         frame.steps.append(
             f.Assign(f.Name(frame.scope[key]), f.applied("some", term) if variable.may_be_unset else term)
         )

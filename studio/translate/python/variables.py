@@ -50,8 +50,21 @@ def split_variables(function: ast.FunctionDef) -> dict[str, Variable]:
         variable.positions.append((position, is_plain))
         node.id = key
     for variable in (each for each in variables.values() if not each.is_parameter):
+        variable.reads += _is_read_in_a_loop(variable)
         variable.declared_before = function.body[0] if variable.may_be_unset else _home(variable)
     return variables
+
+
+def _is_read_in_a_loop(variable: Variable) -> bool:
+    """One that does not assign it afresh. That counts as a second read."""
+    (first, _), *later = variable.positions
+    around = (
+        node
+        for position, _ in later
+        for node in position[1::2]
+        if node is not position[-1] or not isinstance(node, ast.For)
+    )
+    return any(isinstance(node, ast.For | ast.While | ast.comprehension) and node not in first[1::2] for node in around)
 
 
 def _home(variable: Variable) -> ast.AST | None:

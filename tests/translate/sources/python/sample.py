@@ -80,6 +80,15 @@ def shared_rows(n: int) -> list[list[int]]:
     return rows
 
 
+def smaller_first(left: list[int], right: list[int]) -> int:
+    return (left if left < right else right).pop()
+
+
+def chunks(text: str) -> list[str]:
+    letters = iter(text)
+    return ["".join(letters) for _ in range(2)]
+
+
 def first_member(items: set[int]) -> int:
     for item in items:
         return item
