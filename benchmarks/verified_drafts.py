@@ -43,7 +43,7 @@ def main(repository, out):
     for each in tally.results.values():
         if each.verdict is Verdict.REFUTED:
             print("refuted:", each.name, each.counterexample.assignment if each.counterexample else "")
-    print(*(each for each in tally.findings if each.severity == "error"), sep="\n")
+    print(*(f"{each.place}: {each.message}" for each in tally.findings if each.severity == "error"), sep="\n")
 
 
 if __name__ == "__main__":

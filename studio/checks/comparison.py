@@ -15,7 +15,7 @@ from studio.checks.lab import Lab
 from studio.lean.bindings import BoundApi, bind_apis
 from studio.lean.environment import Environment, meaning_hash
 from studio.sources.declarations import Declaration, Kind
-from studio.sources.inventory import take_inventory, walk_source
+from studio.sources.inventory import walk_source
 from studio.task.curation import source_folder
 from studio.task.document import digest
 from studio.task.links import Link, read_links
@@ -41,7 +41,7 @@ class _Source:
     @cached_property
     def observer(self) -> Observer:
         job = self._lab.lean.job
-        catalogue = Catalogue(self._folder, take_inventory(self._folder, job))
+        catalogue = Catalogue.read(self._folder, job)
         return Observer(catalogue, self._stack.enter_context(Interpreter(self._folder, job, self._python)))
 
     @cached_property
@@ -112,7 +112,9 @@ def compare_apis(
             key = digest("compare", shared, bound.api.name, meaning, repr(link and (link.key, link.changed_arguments)))
             if (stored := lab.lean.cache.read(key)) is None:
                 result = source.compare(bound, link, seed)
-                lab.lean.cache.write(key, stored := asdict(result) if result else {})
+                stored = asdict(result) if result else {}
+                if not stored.get("reason"):  # its cause may pass, as a missing package may come
+                    lab.lean.cache.write(key, stored)
             if stored:
                 found.append(
                     (

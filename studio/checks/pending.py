@@ -21,10 +21,20 @@ class Progress(StrEnum):
     TEST = "test"
 
 
+def is_written(link: Link, task: Task) -> bool:
+    """A refused Lean item is in the task as its source has it, and is done only once it is marked."""
+    if link.refusal and link.file.endswith(".lean") and not task.manifest_violations:
+        return link.lean in {
+            *(api.name for _, api in task.manifest.apis),
+            *(spec.name for _, spec in task.manifest.specs),
+        }
+    return link.lean in lean_places(task)
+
+
 def progress_of(link: Link, task: Task) -> Progress:
     if not link.is_wanted:
         return Progress.DROPPED if link.role is Role.DROPPED else Progress.TEST
-    return Progress.TRANSLATED if link.lean in lean_places(task) else Progress.PENDING
+    return Progress.TRANSLATED if is_written(link, task) else Progress.PENDING
 
 
 def fidelity_of(link: Link, task: Task) -> str:
@@ -52,7 +62,7 @@ def check_pending(task: Task) -> Iterator[Finding]:
     todos = todo_places(task)
     by_key = {text.partition(" — ")[0]: text for text in todos}
     for link in (each for each in links.items if each.is_wanted):
-        place = lean_places(task).get(link.lean)
+        place = lean_places(task).get(link.lean) if is_written(link, task) else None
         if link.is_chosen and place is None:
             cause = f"it was refused ({link.refusal})" if link.refusal else "it has not been drafted"
             advice = (

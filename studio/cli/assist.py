@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from studio.cli.options import TaskArgument, WorkspaceOption
+from studio.cli.options import PythonOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import say, terminal_job
 from studio.errors import StudioError
 from studio.task.saving import save_edit
@@ -58,11 +58,13 @@ def assist(
     send: Annotated[bool, typer.Option("--send", help="Do not ask before sending.")] = False,
     apply: Annotated[bool, typer.Option("--apply", help="Do not ask before saving a draft that passed.")] = False,
     workspace: WorkspaceOption = None,
+    python: PythonOption = None,
 ) -> None:
     """Ask the assistant for a draft. It shows what will be sent, and then the edit with its evidence."""
     configuration, opened = settings.required_configuration(), open_one(task, workspace)
     with terminal_job() as job:
         assignment = ASSIGNMENTS[work](opened, name, job)
+    assignment.python = python
     say(
         (f"This goes to {configuration.destination}, followed by Lean's complaints about each reply:\n", "bold"),
         assignment.prompt,

@@ -16,7 +16,7 @@ from studio.sources.inventory import inventory_to_json, take_inventory
 from studio.task.links import Role, read_links
 from studio.task.saving import save_edit
 from studio.translate.translation import Translation
-from studio.workspace import importing
+from studio.workspace import following, importing
 from studio.workspace.comparing import Compared, compare_task
 from studio.workspace.importing import import_source
 from studio.workspace.tasks import open_one
@@ -120,9 +120,9 @@ def upstream(
             keys = [
                 each.key for each in read_links(opened).items if {each.key, each.name, each.lean} & {*_names(reviewed)}
             ]
-            edit = importing.acknowledge(opened, importing.catalogue_of(opened, job), keys)
+            edit = following.acknowledge(opened, importing.catalogue_of(opened, job), keys)
         else:
-            edit = importing.move_upstream(opened, job, commit, source)
+            edit = following.move_upstream(opened, job, commit, source)
     save_edit(opened.folder, edit)
     changed = [each for each in read_links(opened.apply(edit)).items if each.has_changed]
     for link in changed:

@@ -91,6 +91,7 @@ class AssistantActions:
 
     def _confirm(self, configuration: Configuration, assignment: Assignment) -> None:
         def send() -> None:
+            assignment.python = self._controller.python
             if self._do.may_run_code():
                 self._controller.checks.cancel()
                 self._controller.operations.start(
@@ -103,5 +104,5 @@ class AssistantActions:
     def _offer(self, proposal: Proposal) -> None:
         if (edit := proposal.edit) is None:
             raise InputError(proposal.evidence)
-        note = f"{proposal.evidence} It is marked as model-drafted until you review it."
+        note = f"{proposal.evidence} It is marked as model-drafted."
         dialogs.ask_to_apply(self._panes, edit.label, note, edit.diff(), lambda: self._do.apply(lambda _: edit))

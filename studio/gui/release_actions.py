@@ -13,6 +13,7 @@ from studio.release.verifying import verify_release
 from studio.task.reading import read_task
 from studio.workspace.checking import CheckOptions
 from studio.workspace.exporting import export_release
+from studio.workspace.readiness import policy_folder, read_policy
 from studio.workspace.suite import check_suite
 
 
@@ -33,9 +34,12 @@ class ReleaseActions:
         if not self._do.may_run_code(folders) or not self._controller.save():
             return
         page.outcome.clear()
-        export = partial(
-            export_release, policy=page.readiness.policy, since=page.earlier.path, python=self._controller.python
-        )
+        try:
+            policy = page.readiness.policy | read_policy(policy_folder(self._panes.workspace.root))
+        except StudioError as error:
+            self._controller.failed.emit(error)
+            return
+        export = partial(export_release, policy=policy, since=page.earlier.path, python=self._controller.python)
         self._controller.operations.start(
             "Exporting",
             lambda job: export([read_task(folder) for folder in folders], version, destination, job),

@@ -19,7 +19,7 @@ from studio.task.edit import Edit
 from studio.task.links import Link, Role
 from studio.task.model import Task
 from studio.translate.translation import Translation
-from studio.workspace import importing
+from studio.workspace import following, importing
 from studio.workspace.comparing import compare_task, pin_mismatch
 from studio.workspace.waiving import waive
 
@@ -186,7 +186,7 @@ class SourceActions:
 
     def _record(self, weaker_because: str) -> None:
         keys = [each.key for each in self._links() if each.statement]
-        self._do.apply(lambda task: importing.record_fidelity(task, keys, weaker_because))
+        self._do.apply(lambda task: following.record_fidelity(task, keys, weaker_because))
 
     def _weaker(self) -> None:
         def submit(reason: str) -> None:
@@ -201,7 +201,7 @@ class SourceActions:
     def _acknowledge(self) -> None:
         if catalogue := self._pane.catalogue:
             self._controller.change(
-                lambda task: importing.acknowledge(task, catalogue, (each.key for each in self._links()))
+                lambda task: following.acknowledge(task, catalogue, (each.key for each in self._links()))
             )
 
     def _move(self) -> None:
@@ -211,7 +211,7 @@ class SourceActions:
         )
 
         def submit() -> None:
-            move = partial(importing.move_upstream, commit=commit.text().strip(), location=location.text().strip())
+            move = partial(following.move_upstream, commit=commit.text().strip(), location=location.text().strip())
             self._controller.change_with_lean("Fetching the source", move)
 
         note = "Items whose source has changed are flagged. No Lean is touched."

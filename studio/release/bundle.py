@@ -18,6 +18,7 @@ from studio.sources.licences import licence_files
 from studio.task.curation import source_folder
 from studio.task.document import Document
 from studio.task.json_text import dump
+from studio.task.links import snapshot_folder
 from studio.task.model import Task
 from studio.task.saving import new_folder, write_files
 
@@ -81,6 +82,8 @@ def write_release(
 
 def _licences(task: Task) -> dict[str, bytes]:
     folder = source_folder(task)
+    if snapshot_folder(task) and not (folder and folder.is_dir()):
+        raise InputError(f"nothing was exported: the copy of {task.id}'s source is missing, and its licence with it")
     return (
         {each.name: Document(each.read_bytes()).clean_data for each in licence_files(folder)}
         if folder and folder.is_dir()

@@ -77,8 +77,9 @@ def _hash_problems(files: Mapping[str, bytes], index: Mapping[str, Any]) -> Iter
     listed = {f"{task['path']}/{path}": value for task in index["tasks"] for path, value in task["files"].items()}
     yield from _differences({path: data for path, data in own.items() if path.startswith("benchmarks/")}, listed, INDEX)
     covered = {path: data for path, data in own.items() if path != SUMS}
-    # The first releases have only their index and their tasks.
-    if own.get(SUMS) != checksums(covered) and any(not each.startswith(("benchmarks/", INDEX)) for each in files):
+    # The first releases had no policy, and no files but their index and their tasks.
+    is_first = "policy" not in index and all(each.startswith(("benchmarks/", INDEX)) for each in files)
+    if own.get(SUMS) != checksums(covered) and not is_first:
         sums = {line[66:]: line[:64] for line in own.get(SUMS, b"").decode("utf-8", "replace").splitlines()}
         found = [each for each in _differences(covered, sums, SUMS) if each.file not in listed] if SUMS in own else []
         yield from found or [InputError("it is missing, or does not match the files", SUMS)]
@@ -99,13 +100,12 @@ def _differences(files: Mapping[str, bytes], hashes: Mapping[str, str], where: s
 
 def _build_problems(files: Mapping[str, bytes], entry: Mapping[str, Any], job: Job) -> list[InputError]:
     folder = entry["path"]
-    is_waived = any(each["code"] in ("build.failed", "guard.failed") for each in entry["waivers"])
     with tempfile.TemporaryDirectory(prefix="studio-verify-") as scratch:
         task = Task(Path(scratch), {path: Document(files[f"{folder}/{path}"]) for path in entry["files"]})
         build = Lean.for_task(task, job, Cache(fresh_keys=set())).build(
             task, task.manifest.lean_files, f"Rebuilding {entry['id']}"
         )
-    found = [InputError(each.message, f"{folder}/{each.file}", each.line) for each in build.errors if not is_waived]
+    found = [InputError(each.message, f"{folder}/{each.file}", each.line) for each in build.errors]
     for unit in build.units.values():
         found += [
             InputError(f"`{each.text}` is not available here", f"{folder}/{unit.file}", each.line)

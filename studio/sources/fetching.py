@@ -13,6 +13,7 @@ from studio.lean import process
 from studio.lean.job import Job
 from studio.sources.inventory import MAX_SOURCE_FILES, READERS, walk_source
 from studio.sources.licences import licence_files, licence_of
+from studio.task.document import digest
 
 MAX_SOURCE_BYTES = 2**30
 _LARGEST_DATA_FILE = 2**20
@@ -71,6 +72,7 @@ def take_snapshot(origin: Origin, parent: Path, job: Job) -> Snapshot:
         above = [outer, *outer.parents[: len(inner.parts) + len(PurePosixPath(within).parts)]]
         for file in next(filter(None, map(licence_files, above)), []):
             shutil.copyfile(file, copy / file.name)
+            name = digest(name, file.read_bytes())[:12]
         if not (parent / name).exists():
             copy.rename(parent / name)
     path = PurePosixPath(within, "" if root.is_dir() or origin.is_url or commit else root.name, inner).as_posix()
@@ -89,7 +91,7 @@ def _copy(source: Path, copy: Path, job: Job) -> str:
         if done % 50 == 0:
             job.report("Copying the source", done, len(files))
         file, target = root / name, copy / prefix / name
-        if not file.is_file() or not file.resolve().is_relative_to(root.resolve()):
+        if file.name.startswith(".") or not file.is_file() or not file.resolve().is_relative_to(root.resolve()):
             continue
         size = file.stat().st_size
         if file.suffix in READERS or size <= _LARGEST_DATA_FILE:
@@ -153,11 +155,11 @@ def _described(folder: Path, job: Job) -> tuple[str | None, str | None, str]:
     if not shutil.which("git") or not _git(folder, job, "ls-tree", "--name-only", "HEAD")[0]:
         return None, None, ""
     url = _git(folder, job, "config", "remote.origin.url")[0] or ""
-    is_clean = _git(folder, job, "status", "--porcelain", "--untracked-files=no", ".")[0] == ""
+    is_clean = _git(folder, job, "status", "--porcelain", ".")[0] == ""
     commit = _git(folder, job, "rev-parse", "HEAD")[0] if is_clean else None
     return _public(url) if _URL.match(url) else None, commit, _git(folder, job, "rev-parse", "--show-prefix")[0] or ""
 
 
 def _public(text: str) -> str:
     """Without the password or token that a URL may hold."""
-    return re.sub(r"(https?://)[^/\s]*@", r"\1", text)
+    return re.sub(r"(https?://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@", r"\1\2", text)

@@ -4,7 +4,10 @@ import re
 from pathlib import Path
 
 UNKNOWN = "NOASSERTION"
-_FILE_NAME = re.compile(r"(un)?licen[cs]e|copying|notice|copyright", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"((un)?licen[cs]e|copying|notice|copyright)([-.](lesser|lib|mit|apache|bsd|l?gpl)[-.\d]*)?(\.(txt|md|rst))?",
+    re.IGNORECASE,
+)
 _MOST_BYTES = 200_000
 # In order: the later ones have phrases that the earlier ones hold too.
 _PHRASES = (
@@ -38,7 +41,9 @@ _COPYLEFT = re.compile(r"GPL|MPL|EPL|EUPL|CECILL-[C2]|-SA-")
 
 def licence_files(folder: Path) -> list[Path]:
     return sorted(
-        each for each in folder.iterdir() if _FILE_NAME.match(each.name) and each.is_file() and not each.is_symlink()
+        each
+        for each in folder.iterdir()
+        if _FILE_NAME.fullmatch(each.name) and each.is_file() and not each.is_symlink()
     )
 
 

@@ -134,11 +134,12 @@ def _module(impl: str) -> str:
 def lean_places(task: Task) -> dict[str, tuple[str, int]]:
     """The file and line of each name that follows a declaring keyword."""
     return {
-        name.text.rpartition(".")[2]: (path, name.line)
+        key: (path, name.line)
         for path in task.files
         if path.endswith(".lean")
         for keyword, name in pairwise(code_tokens(task.text(path)))
         if keyword.text in _DECLARING
+        for key in (name.text.rpartition(".")[2], ".".join(name.text.split(".")[-2:]))
     }
 
 
@@ -166,7 +167,7 @@ def lean_excerpt(task: Task, name: str) -> str:
 
 
 def fidelity_basis(task: Task, link: Link) -> str:
-    return digest(link.statement, lean_excerpt(task, link.lean), str(link.has_changed))[:12]
+    return digest(link.statement, lean_excerpt(task, link.lean), link.source_hash, str(link.has_changed))[:12]
 
 
 def snapshot_folder(task: Task) -> Path | None:

@@ -22,10 +22,10 @@ _IMPL = f.Binder("impl", f.Type("RepoImpl"))
 
 class Assembly:
     def __init__(
-        self, units: Mapping[str, Unit], modules: Mapping[str, str], todos: Mapping[str, Sequence[str]]
+        self, root: str, units: Mapping[str, Unit], modules: Mapping[str, str], todos: Mapping[str, Sequence[str]]
     ) -> None:
         """`units` come each after those it needs, `modules` gives each one's module, and `todos` are by module."""
-        self._units = units
+        self._root, self._units = root, units
         self._apis = {name for name, unit in units.items() if unit.role is Role.API}
         self._over_impl: set[str] = set()  # what reaches an API, so that a spec must give it `impl`
         for name, unit in units.items():
@@ -35,7 +35,9 @@ class Assembly:
                 self._over_impl.add(name)
         self._of_code = self._needed_by(self._apis)
         self._of_specs = self._needed_by(name for name, unit in units.items() if unit.role is Role.SPEC)
-        self._frozen = self._of_specs | self._needed_by(name for name in units if name not in self._of_code)
+        self._frozen = self._of_specs | self._needed_by(
+            name for name in units if name not in self._of_code and name not in self._apis
+        )
         self._frozen |= {name for name, unit in units.items() if name not in self._of_code or _is_type(unit)}
         self._frozen -= self._apis
         self.module_of, self._todos = dict(modules), {module: list(lines) for module, lines in todos.items()}
@@ -128,15 +130,15 @@ class Assembly:
         return files | wiring_texts(frame, packages, members)
 
     def _precondition(self, root: str, api: str) -> str:
-        own = f"pre_{api} canonical" if f"pre_{api}" in self._over_impl else f"{root}.pre_{api}"
-        return f"abbrev precondition.{api} := @{own}\n"
+        return f"abbrev precondition.{api} := @{root}.pre_{api}{' canonical' * (f'pre_{api}' in self._over_impl)}\n"
 
     def _is_in_spec(self, name: str) -> bool:
         return name in self._over_impl and name in self._frozen
 
     def _spec_side(self, name: str) -> str:
         """A helper that both sides use, and that reaches an API, is written twice."""
-        return f"{name}Given" if name in self._of_code else name
+        own = f"{name}Given" if name in self._of_code else name
+        return own if self._units[name].role is Role.SPEC else f"{self._root}.{own}"
 
     def _code(self, units: Sequence[Unit]) -> list[str]:
         """A helper that no spec needs goes into the slot of the next API, so that a solver does not see it."""

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from studio.errors import InputError
+from studio.lean.job import Job
 from studio.sources.declarations import Declaration, Kind
-from studio.sources.inventory import Inventory, source_text
+from studio.sources.inventory import Inventory, source_text, take_inventory
 from studio.task.document import digest, split_lines
 
 LANGUAGES = {".py": "python", ".dfy": "dafny", ".rs": "verus", ".v": "coq", ".lean": "lean"}
@@ -41,6 +42,10 @@ class Catalogue:
             self.in_file.setdefault(each.file, []).append(each)
         self.by_key = {key: each for each, key in self.keys.items()}
         self._lines: dict[str, list[str]] = {}
+
+    @classmethod
+    def read(cls, root: Path, job: Job) -> "Catalogue":
+        return cls(root, take_inventory(root, job))
 
     @cached_property
     def language(self) -> str:

@@ -130,6 +130,7 @@ def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
             todos.setdefault(modules[link.key], []).append(todo_line(link))
     units = bench.needed_units(lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted), drafts.kept)
     assembly = Assembly(
+        bench.root,
         units,
         {name: modules[keys[unit.source]] for name, unit in units.items()},
         todos or ({} if units else {"Core": []}),

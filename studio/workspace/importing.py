@@ -1,4 +1,4 @@
-"""From a source to a task: import it, choose among its items, draft them, and follow it upstream."""
+"""From a source to a task: import it, choose among its items, and draft them."""
 
 import os
 import shutil
@@ -13,17 +13,13 @@ from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
 from studio.sources.declarations import Declaration
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
-from studio.sources.inventory import take_inventory
 from studio.sources.licences import licence_notice
-from studio.task.curation import with_model_draft
 from studio.task.edit import Edit
 from studio.task.links import (
     SNAPSHOTS,
     Link,
     Links,
     Role,
-    fidelity_basis,
-    lean_places,
     read_links,
     snapshot_folder,
     with_links,
@@ -85,13 +81,17 @@ def _clear_unfinished(curation: Path) -> None:
 def _first_draft(
     origin: Origin, folder: Path, snapshot: Snapshot, select: Sequence[str] | None, job: Job, python: str | None
 ) -> Translation:
-    catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
+    catalogue = Catalogue.read(snapshot.folder, job)
     chosen = catalogue.library() if select is None else catalogue.select(select)
     items = tuple(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items())
-    place = "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), folder)
-    task = remember_as_drafted(_with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue))
-    task = with_links(task, Links(snapshot.folder.name, items, place))
+    task = remember_as_drafted(with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue))
+    task = with_links(task, Links(snapshot.folder.name, items, place_of(origin, folder)))
     return translate(task, catalogue, job, python) if chosen else Translation(task, ())
+
+
+def place_of(origin: Origin, task: Path) -> str:
+    """Of a folder, relative to the task."""
+    return "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), task)
 
 
 def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:
@@ -100,7 +100,7 @@ def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:
     )
 
 
-def _with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Task:
+def with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Task:
     source = task.manifest.source
     facts = {
         "kind": "translated",
@@ -121,10 +121,12 @@ def catalogue_of(task: Task, job: Job) -> Catalogue:
     if folder is None:
         raise InputError("this task has no imported source")
     if not folder.is_dir():
-        raise StudioError(f"{folder}: the copy of the source is missing; `studio upstream` fetches it again")
+        raise StudioError(
+            f"{folder}: the copy of the source is missing; `studio upstream --commit`, with its commit, restores it"
+        )
     if folder not in _catalogues:
         _catalogues.clear()
-        _catalogues[folder] = Catalogue(folder, take_inventory(folder, job))
+        _catalogues[folder] = Catalogue.read(folder, job)
     return _catalogues[folder]
 
 
@@ -148,61 +150,3 @@ def choose(
 
 def draft(task: Task, job: Job, python: str | None = None) -> Translation:
     return translate(task, catalogue_of(task, job), job, python)
-
-
-def move_upstream(task: Task, job: Job, commit: str = "", location: str = "") -> Edit:
-    """Only the links and the manifest change. Each item whose source differs is flagged."""
-    links, recorded = read_links(task), task.manifest.source.value["source"]
-    if not links.snapshot:
-        raise InputError("this task has no imported source")
-    local = (task.folder / links.origin).resolve() if links.origin else None
-    location = location or (str(local) if local and local.exists() else recorded.get("repo_url") or "")
-    if not location:
-        raise InputError("the source's folder has moved; say where it is")
-    origin = Origin(location, commit)
-    origin = replace(origin, path=recorded.get("path") or "") if origin.is_url else origin
-    snapshot = take_snapshot(origin, curation_folder(task.folder) / SNAPSHOTS, job)
-    catalogue = Catalogue(snapshot.folder, take_inventory(snapshot.folder, job))
-    moved = []
-    for link in links.items:
-        item = catalogue.by_key.get(link.key)
-        has_changed = item is None or catalogue.hash_of(item) != link.source_hash
-        moved.append(replace(link, has_changed=has_changed, lines=(item.first_line, item.last_line) if item else ()))
-    links = replace(links, snapshot=snapshot.folder.name, items=tuple(moved))
-    return task.edit_to(
-        with_links(_with_provenance(task, snapshot, catalogue), links), "Move to another upstream version"
-    )
-
-
-def acknowledge(task: Task, catalogue: Catalogue, keys: Iterable[str]) -> Edit:
-    """The curator has read these items as they now are, in the source and in Lean."""
-    links, wanted = read_links(task), set(keys)
-    read = [
-        replace(
-            each,
-            has_changed=False,
-            source_hash=catalogue.hash_of(item) if (item := catalogue.by_key.get(each.key)) else "",
-        )
-        for each in links.items
-        if each.key in wanted
-    ]
-    marked = with_links(task, links.updated(read))
-    for each in read:
-        marked = with_model_draft(marked, each.lean, None)
-    return task.edit_to(marked, "Mark source items as reviewed")
-
-
-def record_fidelity(task: Task, keys: Iterable[str], weaker_because: str = "") -> Edit:
-    """These specs say what their source statements say; or less, for a reason."""
-    links, wanted = read_links(task), set(keys)
-    recorded = [
-        replace(
-            each,
-            fidelity="weaker" if weaker_because else "equivalent",
-            fidelity_reason=weaker_because,
-            fidelity_basis=fidelity_basis(task, each),
-        )
-        for each in links.items
-        if each.key in wanted and each.lean in lean_places(task)
-    ]
-    return task.edit_to(with_links(task, links.updated(recorded)), "Record a spec's fidelity")

@@ -52,8 +52,10 @@ class Readiness:
 
 
 def read_policy(workspace: Path) -> Policy:
-    file = workspace / POLICY_FILE
-    return frozenset(read_json_file("policy", file)["require"] if file.exists() else ())
+    """The nearest, in this folder or one above it."""
+    files = (each / POLICY_FILE for each in (workspace.resolve(), *workspace.resolve().parents))
+    file = next((each for each in files if each.exists()), None)
+    return frozenset(read_json_file("policy", file)["require"] if file else ())
 
 
 def save_policy(workspace: Path, policy: Policy) -> None:
@@ -98,14 +100,14 @@ def readiness_of(task: Task, report: Report | None, policy: Policy, open_finding
     report, counts = with_waivers(report, readable_waivers(task)), Counter(each.verdict for each in report.specs)
     unmet = tuple(each.subject for each in unmet_rules(task, report, policy))
     state = "blocked" if report.blockers or unmet or open_findings else "ready"
+    if report.revision != task.revision:
+        state = "stale"
+    elif report.ok and not report.complete:
+        state = "unchecked"
     return Readiness(
         task.folder,
         task.id,
-        "stale"
-        if report.revision != task.revision
-        else state
-        if report.complete or report.standing(Severity.ERROR)
-        else "unchecked",
+        state,
         errors=len(report.standing(Severity.ERROR)),
         waivers=sum(each.waiver is not None for each in report.findings),
         open_findings=open_findings,

@@ -42,7 +42,11 @@ def _packed(task: Task, *, with_source: bool) -> _Parcel:
         folder = source_folder(task) if with_source else None
     except InputError:
         folder = None
-    names = sorted(walk_source(folder, lambda _: None, Job())) if folder else []
+    names = (
+        sorted(each for each in walk_source(folder, lambda _: None, Job()) if not Path(each).name.startswith("."))
+        if folder
+        else []
+    )
     for name in names if folder and any(each.endswith(".py") for each in names) else ():
         assert folder
         try:
@@ -96,8 +100,12 @@ def check_suite(
 
 
 def _regrade(given: tuple[_Parcel, Submission], job: Job) -> Any:
+    """The run's files, or why this one cannot be graded."""
     with _opened(given[0]) as (task, _):
-        return run_texts(task, given[1], grade(task, given[1], job))
+        try:
+            return run_texts(task, given[1], grade(task, given[1], job))
+        except InputError as error:
+            return str(error)
 
 
 def regrade_runs(
@@ -123,6 +131,9 @@ def regrade_runs(
     }
     for key, texts in run_resumably(_regrade, parcels, job, scheduler):
         run = runs[key].run
+        if isinstance(texts, str):
+            yield InputError(texts, str(run.path))
+            continue
         folder = out / bundle_name(run.solver) / f"{bundle_name(run.task_id)}-{run.mode}-{runs[key].identity[:8]}"
         for name, text in texts.items():
             write_atomically(folder / name, text.encode("utf-8", "replace"))

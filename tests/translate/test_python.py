@@ -11,7 +11,7 @@ from studio.lean.job import Job
 from studio.sources.fetching import Origin
 from studio.task.links import Role, read_links
 from studio.task.schema import validator
-from studio.workspace import importing
+from studio.workspace import following, importing
 from studio.workspace.checking import CheckOptions, check_task
 from studio.workspace.comparing import compare_task, pin_mismatch
 from studio.workspace.waiving import waive
@@ -46,6 +46,7 @@ def test_drafts_are_pure_where_they_can_be_and_take_types_and_guards_from_tests(
     assert types["add"] == "(self : Meter) → (amount : Int) → Bool × Meter"
     assert '#guard Sample.tally ["b", "a", "b"] == [("b", 2), ("a", 1)]' in task.text("Sample/Test.lean")
     assert not re.search(r"\b(partial|while|splitOn|mergeSort)\b", task.text(IMPL) + task.text("Sample/Prelude.lean"))
+    assert "def digits" in task.markup(IMPL).find("code_aux", "spelled").body(task.text(IMPL))
     assert "Py.div" in task.text("Sample/Prelude.lean") and "Py.upper" not in task.text("Sample/Prelude.lean")
 
 
@@ -88,7 +89,7 @@ def test_edits_survive_a_new_draft_and_a_move_upstream_and_a_mismatch_is_shrunk_
     assert check_task(task).ok
 
     (source / "parts.py").write_text("\n\n" + text.replace("n // 2", "n >> 1"))
-    moved = task.apply(importing.move_upstream(task, Job()))
+    moved = task.apply(following.move_upstream(task, Job()))
     shutil.rmtree(source)
     assert moved.files[impl] == task.files[impl]
     assert [each.name for each in read_links(moved).items if each.has_changed] == ["half"]

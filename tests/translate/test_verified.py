@@ -19,7 +19,8 @@ from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import FunctionSyntax
 from studio.translate.verus.declarations import DeclarationParser as VerusParser
 from studio.workspace.checking import check_task
-from studio.workspace.importing import import_source, record_fidelity
+from studio.workspace.following import record_fidelity
+from studio.workspace.importing import import_source
 from tests.support import replaced
 
 SOURCES = Path(__file__).parent / "sources" / "verified"

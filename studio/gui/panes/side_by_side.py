@@ -53,7 +53,12 @@ class SideBySide(QObject):
 
     def _lean_scrolled(self, view: CodeView, line: int) -> None:
         task = self._controller.task
-        for link in self._translated():
+        above = [
+            each
+            for each in self._translated()
+            if task and (view.path, 0) < lean_places(task)[each.lean] <= (view.path, line)
+        ]
+        for link in sorted(above, key=lambda each: lean_places(task)[each.lean])[-1:]:
             assert task
             if (
                 lean_places(task)[link.lean][0] == view.path

@@ -15,7 +15,7 @@ from studio.gui.panes.inventory_tree import InventoryTree
 from studio.gui.runner import Runner
 from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
 from studio.sources.declarations import Declaration
-from studio.sources.inventory import Inventory, take_inventory
+from studio.sources.inventory import Inventory
 from studio.task.curation import source_folder
 from studio.task.document import Document
 from studio.task.links import Link, Links, read_links
@@ -144,9 +144,7 @@ class SourcePane(QWidget):
             self.viewer.hold(f"{folder} is gone. Choose the source folder again.")
         else:
             self.viewer.hold("Reading the source…")
-            self.runner.start(
-                "Reading the source", lambda job: Catalogue(folder, take_inventory(folder, job)), self._take
-            )
+            self.runner.start("Reading the source", lambda job: Catalogue.read(folder, job), self._take)
 
     def _take(self, catalogue: Catalogue) -> None:
         self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered

@@ -1,5 +1,6 @@
 """Copy a Lean source's files into a task. Its definitions become APIs, and its theorems specs."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -13,7 +14,7 @@ from studio.sources.declarations import Declaration, Kind
 from studio.task.curation import PROOFS
 from studio.task.edit import Splice, spliced
 from studio.task.links import Link, Links, Role
-from studio.task.manifest import MANIFEST
+from studio.task.manifest import MANIFEST, Spec
 from studio.task.model import CORE_LIBRARIES, Task
 from studio.task.scaffold import add_module
 from studio.task.source_text import line_end, line_start, removal, terminated, unused_name
@@ -22,6 +23,7 @@ from studio.translate.catalogue import Catalogue
 from studio.translate.lean.certificates import certificates
 from studio.translate.roles import module_name, todo_line, usual_name
 
+_log = logging.getLogger(__name__)
 _OPENERS, _CLOSERS = "([{⟨⦃", ")]}⟩⦄"
 
 
@@ -59,6 +61,8 @@ class _Adoption:
         self._needed = {used for each in definitions for used in catalogue.inventory.closure(each)}
 
     def _file_of(self, module: str) -> str | None:
+        if name_parts(module)[0] in CORE_LIBRARIES:
+            return None
         path = "/".join(name_parts(module)) + ".lean"
         return min(
             (each for each in self._catalogue.inventory.files if f"/{each}".endswith(f"/{path}")), key=len, default=None
@@ -108,6 +112,10 @@ class _Adoption:
             task = self._marked(task, item)
         proved = {item: link.lean for item, link in self.links.items() if link.role is Role.SPEC and not link.refusal}
         proofs = certificates(task, self._catalogue, list(self._modules), self._needed, proved, self._job)
+        if lost := [
+            name for name in proved.values() if f"theorem {Spec(name, ()).theorem('prove')} " not in (proofs or "")
+        ]:
+            _log.warning("The source's proofs no longer check, and were left out, for: %s", ", ".join(lost))
         return self._with_todos(self._with_guards(task)).with_texts({PROOFS: proofs})
 
     def _copied(self) -> Task:
@@ -194,7 +202,10 @@ class _Adoption:
         ]
         test = task.manifest.test
         tested = task.with_texts({test: "\n".join([task.text(test), *guards])})
-        return tested if guards and Workbench(tested, self._job).build.is_built(test) else task
+        if not guards or Workbench(tested, self._job).build.is_built(test):
+            return tested
+        _log.warning("The source's #guards were left out: they do not all hold away from their files")
+        return task
 
     def _with_todos(self, task: Task) -> Task:
         for item, link in self.links.items():

@@ -60,25 +60,21 @@ def _without(parts: Sequence[tuple[str, bool]], lines: set[int]) -> list[tuple[s
 def _replayed(catalogue: Catalogue, file: str, in_task: Collection[Declaration]) -> list[tuple[str, bool]]:
     """The file's theorems and the commands that scope them, each with whether it is a theorem."""
     text, parts, at = catalogue.text(file), [("section\n", False)], 0
-    opened = 0
+    scopes = [""]
     for item in [*catalogue.in_file.get(file, ()), None]:
         between = text[at : item.span[0] if item else None]
         for line in (without_imports(between) if at == 0 else between).split("\n"):
-            word = line.removeprefix("noncomputable ").partition(" ")[0]
-            if word in _SCOPING and not line.endswith(" in") and (word != "end" or opened):
-                opened += (word in ("namespace", "section")) - (word == "end")
-                parts.append((f"{line}\n", False))
+            word, *rest = line.removeprefix("noncomputable ").split(" ")
+            if word not in _SCOPING or line.endswith(" in") or (word == "end" and rest[:1] != scopes[-1].split()):
+                continue
+            if word in ("namespace", "section"):
+                scopes.append(" ".join(rest[:1]))
+            elif word == "end" and len(scopes) > 1:
+                scopes.pop()
+            elif word == "end":  # of a `mutual` block
+                continue
+            parts.append((f"{line}\n", False))
         if item and item.kind is Kind.LEMMA and item not in in_task and not item.signature.startswith("axiom"):
             parts.append((f"{text[slice(*item.span)]}\n", True))
         at = item.span[1] if item else at
-    scopes: list[str] = []
-    for line, _ in (each for each in parts if not each[1]):
-        word, *name = line.removeprefix("noncomputable ").split()
-        scopes = (
-            [*scopes, " ".join(name[:1])]
-            if word in ("namespace", "section")
-            else scopes[:-1]
-            if word == "end"
-            else scopes
-        )
     return [*parts, *((f"end {each}".strip() + "\n", False) for each in reversed(scopes))]

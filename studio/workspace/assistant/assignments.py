@@ -1,5 +1,6 @@
 """What the assistant can be asked for: the prompt, where a reply goes, and what must hold of it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
@@ -13,7 +14,8 @@ from studio.checks.verdicts import Verdict
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.task.curation import PROOFS, with_model_draft
-from studio.task.links import TODO, Link, Role, lean_places, read_links
+from studio.task.document import split_lines
+from studio.task.links import Link, Role, lean_places, read_links, todo_places
 from studio.task.manifest import MANIFEST, Module
 from studio.task.model import Task
 from studio.task.source_text import terminated
@@ -30,6 +32,7 @@ _LONGEST_FILE = 20_000
 class Assignment(ABC):
     title: str
     keywords = ("def",)
+    python: str | None = None  # the interpreter for a Python source
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -118,10 +121,14 @@ class ItemAssignment(Assignment):
             raise InputError(f"`{name}` is not one item that was refused and is still to do")
         self._link: Link = found[0]
         catalogue = catalogue_of(task, job)
-        item = catalogue.by_key[self._link.key]
+        item = catalogue.by_key.get(self._link.key)
+        place = next((each for text, each in todo_places(task).items() if text.startswith(f"{self._link.key} ")), None)
+        if item is None or place is None:
+            raise InputError(f"`{name}` is gone from the source, or its to-do is gone from the task; draft again")
+        self._file, self._line = place
         self._source = "\n".join(map(catalogue.excerpt, [item, *catalogue.inventory.closure(item)[:8]]))
         self._module = next(
-            (each for each in task.manifest.modules if each.name == self._link.module), task.manifest.modules[0]
+            (each for each in task.manifest.modules if each.impl == self._file), task.manifest.modules[0]
         )
         self.title = f"Draft {self._link.name}"
 
@@ -144,21 +151,16 @@ class ItemAssignment(Assignment):
         return f"{_fenced(self._link.place, self._source)}\n\n{files}"
 
     def placed(self, code: str, author: str, job: Job) -> Task:
-        link, file = self._link, self._module.impl or ""
+        link, file, is_spec = self._link, self._file, self._link.role is Role.SPEC
         _require_declared(code, link.lean)
-        is_spec, marker = link.role is Role.SPEC, f"{TODO} {comment_text(link.key)} "
+        lines = split_lines(self.task.text(file))
+        lines[self._line - 1] = "" if is_spec else code
         task = (
             self._with_spec(self._module, code, link.lean, author)
             if is_spec
             else with_model_draft(self.task, link.lean, author)
         )
-        lines = task.text(file).splitlines(True)
-        at = next((index for index, line in enumerate(lines) if line.startswith(marker)), None)
-        if at is None and not is_spec:
-            raise InputError(f"the to-do for `{link.name}` is gone, so there is no place for it; draft again", file)
-        task = task.with_texts(
-            {file: "".join(("" if is_spec else code) if index == at else line for index, line in enumerate(lines))}
-        )
+        task = task.with_texts({file: "".join(lines)})
         Workbench(task, job).require_built([file])
         return task.apply(mark_api(task, job, name=link.lean)) if link.role is Role.API else task
 
@@ -170,7 +172,11 @@ class ItemAssignment(Assignment):
             return (
                 "It builds, and breaks no spec. It could not be run against its source, so read the two side by side."
             )
-        result = next(each.comparison for each in compare_task(candidate, job) if each.comparison.name == link.lean)
+        result = next(
+            each.comparison
+            for each in compare_task(candidate, job, python=self.python)
+            if each.comparison.name == link.lean
+        )
         if not result.agrees:
             raise InputError(f"it cannot be compared with the source: {result.reason}")
         return f"It builds, and agrees with the source on {result.inputs} inputs."
@@ -230,7 +236,8 @@ class ProofAssignment(Assignment):
         theorem = self._spec.theorem("prove")
         _require_declared(code, theorem)
         text = self.task.apply(start_proof(self.task, self._spec.name)).text(PROOFS)
-        text = text.replace(f"\ntheorem {theorem} : {self._spec.name} canonical := by\n  sorry\n", "")
+        # What was there of the proof gives way: its line, and the indented ones after it.
+        text = re.sub(rf"\n?^theorem {re.escape(theorem)}\s.*\n(?:[ \t].*\n)*", "", text, flags=re.MULTILINE)
         return self.task.with_texts({PROOFS: f"{text}\n-- Drafted by {comment_text(author)}.\n{code}"})
 
     def evidence(self, candidate: Task, report: Report, job: Job) -> str:

@@ -43,7 +43,7 @@ class Proposal:
 
 def propose(assignment: Assignment, configuration: Configuration, job: Job) -> Proposal:
     """The task is not changed."""
-    task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS)
+    task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS, python=assignment.python)
     before = check_task(task, job, options)
     messages: list[Message] = [{"role": "user", "content": assignment.prompt}]
     attempts: list[Attempt] = []
