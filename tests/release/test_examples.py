@@ -13,21 +13,25 @@ EXAMPLES = find_tasks(bundled("tasks"))
 
 
 def solution(task, mode):
-    """The reference, with the private proofs in a namespace of each proof file."""
+    """The reference, with the private proofs pasted into each proof file."""
     slots = [slot for slot in schedule(task.manifest, mode) if slot.file in task.manifest.impl_files]
     bodies = {
         slot: task.markup(slot.file).find(slot.key, slot.name).body(task.text(slot.file)).rstrip("\n") for slot in slots
     }
     for module in task.manifest.modules:
-        own = f"Kept{module.name}"
+        proofs = without_imports(task.text(PROOFS)).replace("prove_", f"kept_{module.name}_")
+        # Each file gets all the lemmas, so with several they need namespaces.
+        own = f"Kept{module.name}" if len(task.manifest.modules) > 1 else ""
         bodies[SlotId(module.proof_file, "imports", None)] = "\n".join(
             f"import {each.spec_import}" for each in task.manifest.modules
         )
         bodies[SlotId(module.proof_file, "global_aux", None)] = (
-            f"namespace {own}\n{without_imports(task.text(PROOFS))}\nend {own}"
+            f"namespace {own}\n{proofs}\nend {own}" if own else proofs
         )
-        for theorem in (spec.theorem("prove") for spec in module.specs):
-            bodies[SlotId(module.proof_file, "proof", theorem)] = f"  exact {own}.{theorem}"
+        for spec in module.specs:
+            bodies[SlotId(module.proof_file, "proof", spec.theorem("prove"))] = (
+                "  exact " + f"{own}.{spec.theorem(f'kept_{module.name}')}".lstrip(".")
+            )
     return bodies
 
 

@@ -41,7 +41,7 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
         Origin(str(SOURCES)), tmp_path / "mixed", Job(), select=[each.name for each in SOURCES.iterdir()]
     )
     refused = {each.name.removeprefix("Numbers.") for each in result.links if each.refusal}
-    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "counted", "decided"}
+    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "Anything", "counted", "decided"}
     task = replaced(result.task, "manifest.json", ',\n    "codeproof"', "")
     task = task.apply(record_fidelity(task, ["numbers.dfy:Numbers.WrapsAround"]))
     assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "equivalent"

@@ -122,6 +122,8 @@ class VerifiedDrafter:
             source = items[items.index(declaration) - 1]
             function = self.signature(Item(source))
         syntax = self._function_syntax(Item(source))
+        if function is None and not syntax.is_proved:
+            raise RefusalError("the source assumes it, and has no proof of it")
         scope, own = self._opened(Item(source), syntax)
         if any(getattr(self.names.syntax(trait), "has_laws", False) for _, trait in own.traits):
             raise RefusalError("it rests on the laws of a trait, which would be lost as premises")
