@@ -43,5 +43,9 @@ prepare() {
     (cd "$root" && "$venv/bin/python" -m pip install --quiet -c packaging/constraints.txt -e ".${extras:+[$extras]}") || exit 2
     "$venv/bin/python" -P -m studio.workspace.system_libraries
   } >&2 </dev/null
-  echo "$wanted" >"$stamp"
+  # What was installed serves for each of these extras alone too.
+  local extra
+  for extra in "" ${extras//,/ } "$extras"; do
+    echo "$wanted" >"$venv/.ready-$extra"
+  done
 }

@@ -40,7 +40,7 @@ class SourceActions:
                 "import",
                 "&Import a Source…",
                 self._import,
-                "Ctrl+I",
+                "Ctrl+Shift+I",
                 enabled=lambda: not self._controller.operations.busy,
             ),
             source("choose_role", "&Role, Module and Types…", self._choose, "Ctrl+Alt+R", enabled=self._has_items),

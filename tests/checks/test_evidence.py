@@ -1,5 +1,7 @@
 """Satisfiability, emptiness, strength and leaks, on faults other than those in tests/cases."""
 
+import pytest
+
 from studio.checks.certificates import KEPT
 from studio.task.curation import PROOFS, TESTING, set_pinned_inputs
 from studio.workspace.checking import check_task
@@ -74,6 +76,7 @@ def test_specs_that_say_nothing():
     assert "by way of `fixed`" in finding(report, "spec.bypass").message
 
 
+@pytest.mark.thorough
 def test_axioms_that_give_false_alone_or_together():
     prelude = "axiom anything : ∀ A : Type, A\nopaque size : Nat\naxiom small : size < 2\naxiom fine : 0 ≤ size\naxiom big : 5 < size"
     task = demo_task(
@@ -91,6 +94,7 @@ def test_axioms_that_give_false_alone_or_together():
     }
 
 
+@pytest.mark.thorough
 def test_a_copy_of_the_algorithm_leaks_but_an_equation_does_not():
     body = "| [] => 0\n  | x :: rest => x * x + {} rest + rest.length"
     apis = {"f": ("List Nat → Nat", "fun xs => go xs"), "g": (NAT, "fun n => n * n * n + 3 * n * n + 3 * n + 1 - n")}
@@ -109,6 +113,7 @@ def test_a_copy_of_the_algorithm_leaks_but_an_equation_does_not():
     assert ("leak.reference", "g") in faults(check_task(notes))
 
 
+@pytest.mark.thorough
 def test_the_curators_generators_preconditions_and_wrong_implementations_are_used():
     apis = {"f": ("List Nat → Nat", "fun xs => xs.length"), "g": (NAT, "fun n => n - 1")}
     specs = {
@@ -159,6 +164,7 @@ def test_kept_proofs_are_rechecked():
     assert ("proof.broken", PROOFS) in faults(changed)
 
 
+@pytest.mark.thorough
 def test_editing_one_spec_retests_only_that_spec(caplog):
     task = demo_task(
         {"f": (NAT, "fun n => n + 41")}, {"spec_a": "∀ n, n < impl.demo.f n", "spec_b": "∀ n, 1 < impl.demo.f n"}

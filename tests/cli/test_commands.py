@@ -7,6 +7,7 @@ from studio.task.schema import validator
 from tests.support import CASES, bytes_in, copy_case, proof_task, saved
 
 
+@pytest.mark.thorough
 def test_from_an_empty_folder_to_a_release(studio):
     studio("new", "my démo", "--package", "Demo")
     Path("my démo/Demo/Impl/Core.lean").write_text(
@@ -68,6 +69,7 @@ def test_doctor_names_the_lean_in_use(studio):
     assert "4.33.0" in studio("doctor").out
 
 
+@pytest.mark.thorough
 def test_suggest_call_review_and_rename(studio):
     apis = {
         "encode": ("Int → Bool × Nat", "fun n => (n < 0, n.natAbs)"),

@@ -57,6 +57,7 @@ def viaLoop (n : Nat) : Nat := Id.run do
     assert (graded.status, graded.notes) == ("passed", "")
 
 
+@pytest.mark.thorough
 def test_shared_and_renumbered_auxiliaries_do_not_change_a_spec(tmp_path):
     task = demo_task(
         {"first": ("List Nat → Option Nat", "fun xs => xs.head?")},
@@ -90,6 +91,7 @@ CHOSEN = "  exact fun a b => Classical.choose_spec (someTop a b)"
     ],
     ids=["unproved csimp", "attribute set by a program"],
 )
+@pytest.mark.thorough
 def test_other_code_cannot_be_attached_to_a_choice(helpers, tmp_path):
     graded = with_code(tmp_path, helpers, top="  pick", proof=CHOSEN, imports="import Lean" * ("run_cmd" in helpers))
     assert graded.status == "impl_oracle"
@@ -112,6 +114,7 @@ noncomputable abbrev canonical : RepoImpl := ⟨⟨Demo.big⟩⟩"""
     assert (graded.status, graded.notes) == ("impl_oracle", "`Demo.big` is not defined in the implementation")
 
 
+@pytest.mark.thorough
 def test_a_trusted_axiom_counts_only_with_its_own_statement(tmp_path):
     task = demo_task(
         {"one": ("Nat", "1")}, {"spec_one": "impl.demo.one = 1"}, spec_prelude="axiom given : 2 < 3", trusted=["given"]

@@ -1,3 +1,5 @@
+import pytest
+
 from studio.gui.dialogs import Form
 from studio.task.curation import PROOFS, pinned_inputs
 from tests.support import copy_case
@@ -15,6 +17,7 @@ def test_the_grid_shows_the_survivor(curator, tmp_path):
     assert "fun _ => []" in curator.panes.inspector.text.toPlainText()
 
 
+@pytest.mark.thorough
 def test_a_fix_is_previewed_applied_and_undone(curator, tmp_path):
     open_case(curator, "leaked-reference", tmp_path)
     before = curator.controller.task.documents

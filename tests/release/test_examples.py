@@ -8,6 +8,7 @@ from studio.task.reading import find_tasks, read_task
 from studio.task.source_text import without_imports
 from studio.workspace.checking import check_task
 from tests.grading.support import grade_copy
+from tests.support import with_thorough
 
 EXAMPLES = find_tasks(bundled("tasks"))
 
@@ -40,7 +41,11 @@ def test_there_is_an_example_for_each_source_language():
     assert languages == {"python", "dafny", "verus", "coq", "lean"}
 
 
-@pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
+@pytest.mark.parametrize(
+    "folder",
+    with_thorough(EXAMPLES, lambda each: each.name in ("column-codec", "paging")),
+    ids=lambda folder: folder.name,
+)
 def test_an_example_has_every_spec_proved_and_no_surviving_mutant(folder):
     report = check_task(read_task(folder))
     assert report.findings == ()

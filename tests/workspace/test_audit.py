@@ -72,6 +72,7 @@ def test_a_bogus_finding_is_told_from_an_outdated_one(tmp_path):
     assert states(folder) == expected | {("disprove", "spec_c"): "open"}
 
 
+@pytest.mark.thorough
 def test_a_fault_that_tests_miss_gets_its_input_from_the_proof_and_blocks_export(rare, tmp_path):
     assert 7433 * 7433 % 100003 == 47833
     proof = "  intro h\n  exact absurd (h 7433 (by decide)) (by unfold canonical Demo.rare; decide)"

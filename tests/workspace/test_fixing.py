@@ -38,6 +38,7 @@ def test_faults_of_layout_are_mended_in_one_edit():
 
 
 @pytest.mark.parametrize("name", ["spec-needs-aux", "leaked-reference"])
+@pytest.mark.thorough
 def test_a_helper_is_moved_to_the_right_side_of_its_slot(name):
     task = case(name)
     assert faults(check_task(task.apply(mend(task, Job()).edit))) == set()
@@ -47,6 +48,7 @@ def test_a_sound_task_is_left_alone():
     assert mend(case("sound-sort"), Job()).edit.changes == ()
 
 
+@pytest.mark.thorough
 def test_a_slot_that_the_bundle_cannot_take_is_listed_as_a_helper():
     task = demo_task(APIS, SPECS)
     extra = "def Demo.count {α : Type} : List α → Nat :=\n" + slot_text("code", "count", "  List.length\n")
