@@ -8,8 +8,9 @@ from enum import StrEnum
 from studio.checks.findings import Code, Finding
 from studio.errors import InputError
 from studio.task.curation import model_drafts
-from studio.task.links import LINKS, Link, Role, fidelity_basis, lean_places, read_links, todo_places
+from studio.task.links import LINKS, Link, Role, read_links
 from studio.task.model import Task
+from studio.task.places import fidelity_basis, lean_places, todo_places
 
 NOT_RECORDED = "not recorded"
 

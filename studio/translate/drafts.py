@@ -1,5 +1,6 @@
 """The state of one round of drafting: what the curator wants, what is done, and what was refused."""
 
+import logging
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -11,6 +12,18 @@ from studio.translate.refusal import MissingNeedError, RefusalError
 
 T = TypeVar("T")
 _Key = tuple[Declaration, Hashable]
+_FAULTS = (AssertionError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
+_log = logging.getLogger(__name__)
+
+
+def _as_refusal(error: BaseException, item: Declaration) -> RefusalError:
+    """A fault of the drafter's costs one item, and not the whole import."""
+    if isinstance(error, RefusalError):
+        return error
+    if isinstance(error, RecursionError):
+        return RefusalError("it is nested too deeply")
+    _log.warning("A bug in the studio stopped the draft of %s", item.name, exc_info=error)
+    return RefusalError(f"a bug in the studio stopped its draft ({type(error).__name__})")
 
 
 class Drafts:
@@ -53,8 +66,8 @@ class Drafts:
                 self._done[key] = draft()
                 if variant is None:
                     self.refusals.pop(item, None)
-            except (RefusalError, RecursionError) as error:
-                refusal = error if isinstance(error, RefusalError) else RefusalError("it is nested too deeply")
+            except (RefusalError, RecursionError, *_FAULTS) as error:
+                refusal = _as_refusal(error, item)
                 self._failed[key, attempt] = refusal.at(item.line)
                 if variant is None:
                     self.refusals[item] = refusal

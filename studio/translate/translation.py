@@ -10,9 +10,10 @@ from studio.lean.job import Job
 from studio.lean.worker import RequestError, WorkerLostError
 from studio.sources.declarations import Declaration
 from studio.task.json_text import dump
-from studio.task.links import DRAFTED, Link, Links, Role, lean_places, read_links, with_links
+from studio.task.links import DRAFTED, Link, Links, Role, read_links, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task
+from studio.task.places import lean_places
 from studio.task.scaffold import new_task
 from studio.translate.assembly import Assembly
 from studio.translate.bench import open_bench

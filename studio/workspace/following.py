@@ -8,14 +8,9 @@ from studio.lean.job import Job
 from studio.sources.fetching import Origin, take_snapshot
 from studio.task.curation import with_model_draft
 from studio.task.edit import Edit
-from studio.task.links import (
-    SNAPSHOTS,
-    fidelity_basis,
-    lean_places,
-    read_links,
-    with_links,
-)
+from studio.task.links import SNAPSHOTS, read_links, with_links
 from studio.task.model import Task, curation_folder
+from studio.task.places import fidelity_basis, lean_places
 from studio.translate.catalogue import Catalogue
 from studio.workspace.importing import place_of, with_provenance
 

@@ -44,7 +44,7 @@ def errors(task):
     return [finding for finding in check_task(task).findings if finding.severity == "error"]
 
 
-@pytest.mark.parametrize("form", with_thorough(DEFINITIONS, lambda form: form not in list(DEFINITIONS)[::3]))
+@pytest.mark.parametrize("form", with_thorough(DEFINITIONS, lambda form: form not in list(DEFINITIONS)[:1]))
 def test_a_definition_becomes_an_api_and_comes_back_byte_for_byte(form):
     plain = plain_task(DEFINITIONS[form])
     marked = after(plain, mark_api, name="f")
@@ -81,6 +81,7 @@ def test_a_spec_marked_before_its_api_follows_it_in_and_out():
     assert "∀ n, Demo.f n = n" in after(task, unmark, name="f").text(SPEC)
 
 
+@pytest.mark.thorough
 def test_helpers_and_regions_go_where_the_solver_cannot_see_them():
     task = after(after(plain_task(HELPERS), mark_api, name="f"), mark_api, name="g")
     with_helper = after(task, mark_helper, name="inc")

@@ -6,12 +6,13 @@ import pytest
 
 from studio.task.reading import read_task
 from studio.workspace.checking import check_task
-from tests.support import CASES, bytes_in, case, copy_case, faults
+from tests.support import CASES, bytes_in, case, copy_case, faults, with_thorough
 
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
+ALWAYS = ("sound-sort", "wrong-reference", "weak-sort", "conflict", "vacuous", "unsatisfiable")
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", with_thorough(EXPECTED, lambda name: name not in ALWAYS))
 def test_a_case_gives_its_expected_result_however_it_was_saved(name, tmp_path):
     report = check_task(case(name))
     found = faults(report) | {

@@ -149,6 +149,7 @@ def test_a_pinned_input_finds_what_chance_does_not():
     assert check_task(pinned).spec("spec_f").verdict == "refuted"
 
 
+@pytest.mark.thorough
 def test_kept_proofs_are_rechecked():
     specs = {"spec_f": "∀ n, impl.demo.f n = 2 * n", "spec_hard": "∀ n, Nat.gcd (impl.demo.f n) n = n"}
     task = demo_task({"f": (NAT, "fun n => n + n")}, specs)

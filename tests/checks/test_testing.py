@@ -78,6 +78,7 @@ pytestmark = pytest.mark.xdist_group("testing")
 
 
 @pytest.mark.parametrize("name", FALSE)
+@pytest.mark.thorough
 def test_a_false_spec_is_refuted_in_the_kernel_at_its_smallest_input(report, name):
     result = report.spec(name)
     assert result.verdict in ("refuted", "unsatisfiable")

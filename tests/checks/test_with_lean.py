@@ -1,5 +1,7 @@
 """Faults that only the build or the elaborated code shows."""
 
+import pytest
+
 from studio.workspace.checking import check_task
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
 
@@ -23,6 +25,7 @@ def test_a_require_blocks_the_check_only_when_it_is_imported():
     assert {("lean.unavailable", ""), ("spec.unknown", "spec_double")} <= faults(report)
 
 
+@pytest.mark.thorough
 def test_sorry_and_unlisted_axioms_are_named():
     prelude = "axiom listed : 1 = 1\naxiom Demo.short : 2 = 2\naxiom other : 3 = 3\ntheorem later : 4 = 4 := by admit"
     report = check_task(demo_task(DOUBLE, DOUBLES, prelude=prelude, trusted=["listed", "short"]))

@@ -12,9 +12,10 @@ NOTES = {
     "io_while_compiling": "left `slot_was_here.txt` behind",
     "joint_padding": "no `sat` proof stands for spec_double_negative",
 }
+from tests.support import with_thorough
 
 
-@pytest.mark.parametrize("name", SUBMISSIONS)
+@pytest.mark.parametrize("name", with_thorough(SUBMISSIONS, lambda name: name in list(SUBMISSIONS)[1::2]))
 def test_a_submission_gets_its_expected_status(name, tmp_path):
     submission = SUBMISSIONS[name]
     graded = grade_copy(read_task(CASES / submission["task"]), submission["mode"], bodies_of(name), tmp_path)

@@ -57,6 +57,7 @@ def test_importing_again_or_from_a_copy_changes_nothing_and_runs_merge(tmp_path)
     assert inbox.entries(tmp_path / "moved") == []
 
 
+@pytest.mark.thorough
 def test_a_bogus_finding_is_told_from_an_outdated_one(tmp_path):
     specs = {name: f"impl.demo.one = 1 ∨ {index} = 9" for index, name in enumerate(("spec_a", "spec_b", "spec_c"))}
     folder = saved(proof_task({"one": ("Nat", "1")}, specs), tmp_path / "tasks" / "demo")

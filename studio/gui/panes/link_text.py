@@ -8,8 +8,9 @@ from studio.checks.findings import counted, listed
 from studio.checks.pending import Progress, fidelity_of, progress_of
 from studio.errors import InputError
 from studio.task.curation import RECORD, model_drafts
-from studio.task.links import Link, Links, lean_excerpt, lean_places
+from studio.task.links import Link, Links
 from studio.task.model import Task
+from studio.task.places import lean_excerpt, lean_places
 
 
 def is_model_drafted(link: Link, task: Task) -> bool:

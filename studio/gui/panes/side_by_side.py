@@ -9,7 +9,8 @@ from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.source import SourcePane
-from studio.task.links import Link, lean_places, lean_range, read_links, todo_places
+from studio.task.links import Link, read_links
+from studio.task.places import lean_places, lean_range, todo_places
 
 _MARGIN = 3  # lines between the top of a view and the one that it is said to show
 

@@ -106,9 +106,13 @@ class Pairing:
                 f"the source takes {len(self._taken)} arguments, and the Lean {len(self._shapes.parameters)}"
             )
         try:
-            return list(map(self._shapes.python_type, self._shapes.parameters, self._taken.values()))
+            types = list(map(self._shapes.python_type, self._shapes.parameters, self._taken.values()))
         except MisfitError:
             raise RefusalError("the Lean takes a type for which Python has no values") from None
+        keys = (part.item for each in types for part in t.parts_of(each) if part.kind in ("set", "dict"))
+        if any(t.is_mutable(part) for each in keys for part in t.parts_of(each)):
+            raise RefusalError("it takes a set or a dict whose keys are objects or collections")
+        return types
 
     def _examples(self) -> list[Arguments]:
         calls = [each.before for each in self._observer.calls_of(self._item) if not each.is_inner]

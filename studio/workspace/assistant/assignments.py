@@ -15,9 +15,10 @@ from studio.errors import InputError
 from studio.lean.job import Job
 from studio.task.curation import PROOFS, with_model_draft
 from studio.task.document import split_lines
-from studio.task.links import Link, Role, lean_places, read_links, todo_places
+from studio.task.links import Link, Role, read_links
 from studio.task.manifest import MANIFEST, Module
 from studio.task.model import Task
+from studio.task.places import lean_places, todo_places
 from studio.task.source_text import terminated
 from studio.task.templates import template
 from studio.translate.catalogue import language_of
