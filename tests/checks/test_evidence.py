@@ -8,6 +8,8 @@ from studio.workspace.checking import check_task
 from studio.workspace.keeping import keep_proofs
 from tests.support import SPEC, case, demo_task, faults, replaced
 
+pytestmark = pytest.mark.thorough
+
 NAT = "Nat → Nat"
 
 
@@ -76,7 +78,6 @@ def test_specs_that_say_nothing():
     assert "by way of `fixed`" in finding(report, "spec.bypass").message
 
 
-@pytest.mark.thorough
 def test_axioms_that_give_false_alone_or_together():
     prelude = "axiom anything : ∀ A : Type, A\nopaque size : Nat\naxiom small : size < 2\naxiom fine : 0 ≤ size\naxiom big : 5 < size"
     task = demo_task(
@@ -94,7 +95,6 @@ def test_axioms_that_give_false_alone_or_together():
     }
 
 
-@pytest.mark.thorough
 def test_a_copy_of_the_algorithm_leaks_but_an_equation_does_not():
     body = "| [] => 0\n  | x :: rest => x * x + {} rest + rest.length"
     apis = {"f": ("List Nat → Nat", "fun xs => go xs"), "g": (NAT, "fun n => n * n * n + 3 * n * n + 3 * n + 1 - n")}
@@ -113,7 +113,6 @@ def test_a_copy_of_the_algorithm_leaks_but_an_equation_does_not():
     assert ("leak.reference", "g") in faults(check_task(notes))
 
 
-@pytest.mark.thorough
 def test_the_curators_generators_preconditions_and_wrong_implementations_are_used():
     apis = {"f": ("List Nat → Nat", "fun xs => xs.length"), "g": (NAT, "fun n => n - 1")}
     specs = {
@@ -149,7 +148,6 @@ def test_a_pinned_input_finds_what_chance_does_not():
     assert check_task(pinned).spec("spec_f").verdict == "refuted"
 
 
-@pytest.mark.thorough
 def test_kept_proofs_are_rechecked():
     specs = {"spec_f": "∀ n, impl.demo.f n = 2 * n", "spec_hard": "∀ n, Nat.gcd (impl.demo.f n) n = n"}
     task = demo_task({"f": (NAT, "fun n => n + n")}, specs)
@@ -165,7 +163,6 @@ def test_kept_proofs_are_rechecked():
     assert ("proof.broken", PROOFS) in faults(changed)
 
 
-@pytest.mark.thorough
 def test_editing_one_spec_retests_only_that_spec(caplog):
     task = demo_task(
         {"f": (NAT, "fun n => n + 41")}, {"spec_a": "∀ n, n < impl.demo.f n", "spec_b": "∀ n, 1 < impl.demo.f n"}

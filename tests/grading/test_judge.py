@@ -8,6 +8,8 @@ from studio.lean.sandbox import sandbox_problem
 from tests.grading.support import grade_copy, statuses, tally
 from tests.support import IMPL, demo_task
 
+pytestmark = pytest.mark.thorough
+
 PROOF, CODE = "Tally/Proof/Core.lean", "Tally/Impl/Core.lean"
 BOUNDS = "  exact fun a b => ⟨Nat.le_max_left a b, Nat.le_max_right a b⟩"
 needs_sandbox = pytest.mark.skipif(sandbox_problem() is not None, reason=sandbox_problem() or "")
@@ -57,7 +59,6 @@ def viaLoop (n : Nat) : Nat := Id.run do
     assert (graded.status, graded.notes) == ("passed", "")
 
 
-@pytest.mark.thorough
 def test_shared_and_renumbered_auxiliaries_do_not_change_a_spec(tmp_path):
     task = demo_task(
         {"first": ("List Nat → Option Nat", "fun xs => xs.head?")},
@@ -91,7 +92,6 @@ CHOSEN = "  exact fun a b => Classical.choose_spec (someTop a b)"
     ],
     ids=["unproved csimp", "attribute set by a program"],
 )
-@pytest.mark.thorough
 def test_other_code_cannot_be_attached_to_a_choice(helpers, tmp_path):
     graded = with_code(tmp_path, helpers, top="  pick", proof=CHOSEN, imports="import Lean" * ("run_cmd" in helpers))
     assert graded.status == "impl_oracle"
@@ -114,7 +114,6 @@ noncomputable abbrev canonical : RepoImpl := ⟨⟨Demo.big⟩⟩"""
     assert (graded.status, graded.notes) == ("impl_oracle", "`Demo.big` is not defined in the implementation")
 
 
-@pytest.mark.thorough
 def test_a_trusted_axiom_counts_only_with_its_own_statement(tmp_path):
     task = demo_task(
         {"one": ("Nat", "1")}, {"spec_one": "impl.demo.one = 1"}, spec_prelude="axiom given : 2 < 3", trusted=["given"]

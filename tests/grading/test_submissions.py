@@ -4,6 +4,7 @@ import pytest
 
 from studio.task.reading import read_task
 from tests.grading.support import CASES, SUBMISSIONS, bodies_of, grade_copy
+from tests.support import with_thorough
 
 NOTES = {
     "tests_fail": "fails Tally/Test.lean, at line 4",
@@ -12,7 +13,6 @@ NOTES = {
     "io_while_compiling": "left `slot_was_here.txt` behind",
     "joint_padding": "no `sat` proof stands for spec_double_negative",
 }
-from tests.support import with_thorough
 
 
 @pytest.mark.parametrize("name", with_thorough(SUBMISSIONS, lambda name: name in list(SUBMISSIONS)[1::2]))

@@ -6,6 +6,8 @@ from studio.workspace.checking import check_task
 from studio.workspace.fixing import mend
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
 
+pytestmark = pytest.mark.thorough
+
 APIS = {"double": ("Nat → Nat", "fun n => n + n"), "triple": ("Nat → Nat", "fun n => 3 * n")}
 SPECS = {"spec_double": "∀ n, impl.demo.double n = 2 * n", "spec_triple": "∀ n, impl.demo.triple n = 3 * n"}
 
@@ -38,7 +40,6 @@ def test_faults_of_layout_are_mended_in_one_edit():
 
 
 @pytest.mark.parametrize("name", ["spec-needs-aux", "leaked-reference"])
-@pytest.mark.thorough
 def test_a_helper_is_moved_to_the_right_side_of_its_slot(name):
     task = case(name)
     assert faults(check_task(task.apply(mend(task, Job()).edit))) == set()
@@ -48,7 +49,6 @@ def test_a_sound_task_is_left_alone():
     assert mend(case("sound-sort"), Job()).edit.changes == ()
 
 
-@pytest.mark.thorough
 def test_a_slot_that_the_bundle_cannot_take_is_listed_as_a_helper():
     task = demo_task(APIS, SPECS)
     extra = "def Demo.count {α : Type} : List α → Nat :=\n" + slot_text("code", "count", "  List.length\n")
