@@ -93,3 +93,17 @@ def test_of_two_windows_on_one_task_the_second_cannot_save_over_the_first(tmp_pa
     assert read_task(folder).text(path).endswith("-- one\n") and second.task.text(path).endswith("-- two\n")
     for window in (first, second):
         window.close(discard=True)
+
+
+@pytest.mark.skipif(os.getuid() == 0, reason="root may write anywhere")
+def test_a_read_only_task_opens_and_a_save_says_why_it_fails_and_keeps_the_text(tmp_path):
+    folder = copy_case("sound-sort", tmp_path)
+    folder.chmod(0o555)
+    window = OpenTask(folder)
+    path = window.task.manifest.hub
+    window.apply(window.task.edit_to(window.task.with_texts({path: "-- mine\n"}), "Note"))
+    with pytest.raises(StudioError, match="read-only; nothing was saved"):
+        window.save()
+    assert window.task.text(path) == "-- mine\n" != read_task(folder).text(path)
+    window.close(discard=True)
+    folder.chmod(0o755)
