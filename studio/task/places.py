@@ -35,6 +35,11 @@ def todo_places(task: Task) -> dict[str, tuple[str, int]]:
     }
 
 
+def todo_place(task: Task, key: str) -> tuple[str, int] | None:
+    """The file and line of the to-do that stands for one source item."""
+    return next((place for text, place in todo_places(task).items() if text.startswith(f"{key} ")), None)
+
+
 def lean_range(task: Task, name: str) -> tuple[str, int, int]:
     """The file, and the lines as far as the next blank one."""
     file, first = lean_places(task)[name]

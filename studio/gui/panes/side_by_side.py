@@ -10,7 +10,7 @@ from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.source import SourcePane
 from studio.task.links import Link, read_links
-from studio.task.places import lean_places, lean_range, todo_places
+from studio.task.places import lean_places, lean_range, todo_place
 
 _MARGIN = 3  # lines between the top of a view and the one that it is said to show
 
@@ -75,9 +75,7 @@ class SideBySide(QObject):
             file, first, last = lean_range(task, link.lean)
             if editor := self._tabs.open_file(file, focus=False):
                 _scroll(editor, share, first, last)
-        elif task and (
-            place := next((each for text, each in todo_places(task).items() if text.startswith(f"{link.key} ")), None)
-        ):
+        elif task and (place := todo_place(task, link.key)):
             self._tabs.open_file(*place, focus=False)
 
 

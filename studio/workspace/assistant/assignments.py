@@ -18,7 +18,7 @@ from studio.task.document import split_lines
 from studio.task.links import Link, Role, read_links
 from studio.task.manifest import MANIFEST, Module
 from studio.task.model import Task
-from studio.task.places import lean_places, todo_places
+from studio.task.places import lean_places, todo_place
 from studio.task.source_text import terminated
 from studio.task.templates import template
 from studio.translate.catalogue import language_of
@@ -123,7 +123,7 @@ class ItemAssignment(Assignment):
         self._link: Link = found[0]
         catalogue = catalogue_of(task, job)
         item = catalogue.by_key.get(self._link.key)
-        place = next((each for text, each in todo_places(task).items() if text.startswith(f"{self._link.key} ")), None)
+        place = todo_place(task, self._link.key)
         if item is None or place is None:
             raise InputError(f"`{name}` is gone from the source, or its to-do is gone from the task; draft again")
         self._file, self._line = place
