@@ -54,20 +54,16 @@ class SideBySide(QObject):
 
     def _lean_scrolled(self, view: CodeView, line: int) -> None:
         task = self._controller.task
-        above = [
-            each
-            for each in self._translated()
-            if task and (view.path, 0) < lean_places(task)[each.lean] <= (view.path, line)
-        ]
-        for link in sorted(above, key=lambda each: lean_places(task)[each.lean])[-1:]:
-            assert task
-            if (
-                lean_places(task)[link.lean][0] == view.path
-                and (found := lean_range(task, link.lean))[1] <= line <= found[2]
-            ):
-                if source := self._source.view_of(link.file):
-                    _scroll(source, _share(line, *found[1:]), *link.lines)
-                return
+        if not task:
+            return
+        places = lean_places(task)
+        above = [each for each in self._translated() if (view.path, 0) < places[each.lean] <= (view.path, line)]
+        if not above:
+            return
+        link = sorted(above, key=lambda each: places[each.lean])[-1]
+        _, first, last = lean_range(task, link.lean)
+        if line <= last and (source := self._source.view_of(link.file)):
+            _scroll(source, _share(line, first, last), *link.lines)
 
     def _show_lean(self, link: Link, share: float) -> None:
         task = self._controller.task
