@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from studio.analysis.checking import check_task
 from studio.checks.certificates import KEPT
 from studio.checks.report import Report
 from studio.checks.verdicts import Verdict
@@ -25,7 +26,6 @@ from studio.task.model import Task
 from studio.task.reading import read_task
 from studio.task.render import graded_copy, with_reference_pasted
 from studio.task.saving import write_files
-from studio.workspace.checking import check_task
 
 REPEATS = 3
 

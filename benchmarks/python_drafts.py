@@ -16,10 +16,10 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.lean.job import Job
+from studio.operations.source.comparison import compare_task
+from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.translate.python.inside.loading import parse
-from studio.workspace.comparing import compare_task
-from studio.workspace.importing import import_source
 
 FLOATS = {"float", "complex", "Decimal", "Fraction", "sqrt", "log", "log2", "log10", "exp", "sin", "cos", "pi", "inf"}
 OUTSIDE = {"print", "input", "open", "os", "sys", "time", "timeit", "datetime", "Path", "random", "secrets", "logging"}

@@ -19,10 +19,10 @@ from studio.folders import cache_dir
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.lean.toolchain import Toolchain, toolchain_for
+from studio.operations.setup.doctor import prepare_lean
 from studio.task.manifest import MANIFEST
 from studio.task.reading import read_task
 from studio.task.saving import save_edit
-from studio.workspace.doctor import prepare_lean
 from studio.workspace.tasks import example_workspace, trust
 
 

@@ -8,14 +8,14 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from studio.analysis.examination import Examination
+from studio.analysis.tally import Tally
 from studio.checks.lab import Lab
 from studio.checks.verdicts import Verdict
 from studio.lean.job import Job
 from studio.lean.session import Lean
+from studio.operations.source.importing import catalogue_of, import_source
 from studio.sources.fetching import Origin
-from studio.workspace.examination import Examination
-from studio.workspace.importing import catalogue_of, import_source
-from studio.workspace.tally import Tally
 
 
 def kind_of(item):

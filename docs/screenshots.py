@@ -16,10 +16,10 @@ from studio.gui.layout import Stage
 from studio.gui.runner import Runner
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
+from studio.operations.audit.grading import grade_submission
 from studio.task.manifest import Mode
 from studio.task.render import graded_copy
 from studio.task.saving import write_files
-from studio.workspace.grading import grade_submission
 from studio.workspace.tasks import example_workspace
 
 SPECS, RUNS = "ColumnCodec/Spec/Varint.lean", "ColumnCodec/Spec/Runs.lean"

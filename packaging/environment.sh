@@ -41,7 +41,7 @@ prepare() {
   {
     "$venv/bin/python" -m pip --version >/dev/null 2>&1 || make_venv || exit 2
     (cd "$root" && "$venv/bin/python" -m pip install --quiet -c packaging/constraints.txt -e ".${extras:+[$extras]}") || exit 2
-    "$venv/bin/python" -P -m studio.workspace.system_libraries
+    "$venv/bin/python" -P -m studio.operations.setup.system_libraries
   } >&2 </dev/null
   # What was installed serves for each of these extras alone too.
   local extra

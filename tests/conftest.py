@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from studio.folders import cache_dir
 from studio.lean.job import Job
-from studio.workspace.doctor import prepare_lean
+from studio.operations.setup.doctor import prepare_lean
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)

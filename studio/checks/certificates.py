@@ -6,7 +6,7 @@ from typing import Any
 
 from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
-from studio.checks.subject import Subject
+from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.verdicts import SpecResult, Verdict
 from studio.lean.environment import Harness
 from studio.task.curation import PROOFS
@@ -42,11 +42,11 @@ class Prover:
         found = self.lab.ask(method, rests_on, seconds=seconds, **parameters).result
         return found["script"] if found and self.allowed_axioms.issuperset(found["axioms"]) else None
 
-    def about(self, subject: Subject, method: str, **parameters: Any) -> str | None:
+    def about(self, subject: ResolvedSpec, method: str, **parameters: Any) -> str | None:
         seconds = _SECONDS if subject.fields and method == "prove" else _LIBRARY_SECONDS
         return self.script(method, subject.rests_on, seconds=seconds, spec=subject.declaration.name, **parameters)
 
-    def replay(self, subject: Subject, result: SpecResult) -> SpecResult:
+    def replay(self, subject: ResolvedSpec, result: SpecResult) -> SpecResult:
         """Certify a counterexample. One that testing only suspected becomes a refutation if this works."""
         if result.counterexample is None:
             return result
@@ -54,7 +54,7 @@ class Prover:
             return replace(result, verdict=Verdict.REFUTED, proof=proof, reason="")
         return replace(result, reason=result.reason or "found by running the reference; the kernel could not replay it")
 
-    def prove(self, subject: Subject, result: SpecResult) -> SpecResult:
+    def prove(self, subject: ResolvedSpec, result: SpecResult) -> SpecResult:
         if result.samples == 0 and result.verdict in (Verdict.UNKNOWN, Verdict.PROVED):
             proof = self.about(subject, "vacuous", effort=EFFORT // 2)
             if proof:
@@ -64,7 +64,9 @@ class Prover:
         proof = self.about(subject, "prove", effort=EFFORT)
         return as_proved(result, proof) if proof else result
 
-    def prove_from_lemmas(self, subject: Subject, result: SpecResult, proved: Sequence[Subject]) -> SpecResult:
+    def prove_from_lemmas(
+        self, subject: ResolvedSpec, result: SpecResult, proved: Sequence[ResolvedSpec]
+    ) -> SpecResult:
         """Worth trying only when proved specs speak of every API that this one does."""
         related = sorted(
             (each for each in proved if each.fields and each.fields <= subject.fields),
@@ -83,7 +85,7 @@ class Prover:
         return as_proved(result, proof) if proof else result
 
     def recheck_kept(
-        self, harness: Harness, subjects: Sequence[Subject]
+        self, harness: Harness, subjects: Sequence[ResolvedSpec]
     ) -> tuple[Mapping[str, Verdict], list[Finding]]:
         """The verdicts that `Proofs.lean` proves, by spec, and what is wrong with it."""
         task = self.lab.task

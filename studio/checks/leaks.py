@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from studio.checks.emptiness import about_api
 from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
+from studio.checks.vacuity import about_api
 from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment, meaning_hash
 from studio.task.manifest import Mode

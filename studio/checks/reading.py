@@ -7,7 +7,7 @@ from typing import Any
 
 from studio.checks.items import Item, signature_from_json
 from studio.checks.lab import Lab
-from studio.checks.subject import Subject
+from studio.checks.resolved_spec import ResolvedSpec
 from studio.lean.bindings import BoundApi
 from studio.lean.environment import Declaration, Environment, meaning_hash
 from studio.lean.session import task_units
@@ -29,7 +29,9 @@ def ask_reading(lab: Lab, specs: Sequence[str], helpers: Sequence[str] = ()) -> 
     return dict(answer.result or {"specs": {}, "apis": {}, "helpers": {}})
 
 
-def read_items(lab: Lab, environment: Environment, apis: Sequence[BoundApi], subjects: Sequence[Subject]) -> list[Item]:
+def read_items(
+    lab: Lab, environment: Environment, apis: Sequence[BoundApi], subjects: Sequence[ResolvedSpec]
+) -> list[Item]:
     reading = ask_reading(lab, [subject.declaration.name for subject in subjects])
     lines = {
         file: split_lines(lab.task.text(file)) for file in {each.file for each in environment.declarations.values()}

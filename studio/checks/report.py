@@ -7,7 +7,16 @@ from typing import Any
 
 from studio.checks.findings import Code, Finding, Severity, counted
 from studio.checks.items import Item, item_from_json
-from studio.checks.verdicts import Assignment, Counterexample, Fact, Grid, Mutant, Satisfiability, SpecResult, Verdict
+from studio.checks.verdicts import (
+    Assignment,
+    Counterexample,
+    Fact,
+    KillMatrix,
+    Mutant,
+    Satisfiability,
+    SpecResult,
+    Verdict,
+)
 from studio.task.curation import RECORD, Waiver
 
 
@@ -19,7 +28,7 @@ class Report:
     lean: str | None = None
     findings: tuple[Finding, ...] = ()
     specs: tuple[SpecResult, ...] = ()
-    grids: tuple[Grid, ...] = ()
+    grids: tuple[KillMatrix, ...] = ()
     satisfiable: Satisfiability = Satisfiability.UNKNOWN
     complete: bool = False  # no stage was skipped on request, cancelled, or stopped by the time budget
     items: tuple[Item, ...] = ()
@@ -119,11 +128,11 @@ def facts_from_json(facts: list[dict[str, Any]]) -> tuple[Fact, ...]:
     return tuple(Fact(fact["text"], fact["holds"], assignment_from_json(fact["values"])) for fact in facts)
 
 
-def _grid_from_json(data: dict[str, Any]) -> Grid:
+def _grid_from_json(data: dict[str, Any]) -> KillMatrix:
     mutants = tuple(
         Mutant(each["label"], tuple(each["passes"]), each["text"], each["difference"]) for each in data["mutants"]
     )
-    return Grid(data["api"], tuple(data["specs"]), mutants, data["cut_short"])
+    return KillMatrix(data["api"], tuple(data["specs"]), mutants, data["cut_short"])
 
 
 def _finding_from_json(data: dict[str, Any]) -> Finding:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from studio.checks.certificates import EFFORT, Prover
 from studio.checks.findings import Code, Finding, listed
-from studio.checks.subject import Subject
-from studio.checks.verdicts import Grid, Satisfiability, SpecResult, Verdict
+from studio.checks.resolved_spec import ResolvedSpec
+from studio.checks.verdicts import KillMatrix, Satisfiability, SpecResult, Verdict
 from studio.task.document import digest
 
 _MOST_RIVALS = 10
 
 
-def _contradiction(prover: Prover, group: Sequence[Subject], result: SpecResult) -> str | None:
+def _contradiction(prover: Prover, group: Sequence[ResolvedSpec], result: SpecResult) -> str | None:
     """The first of the group is the refuted spec."""
     return prover.script(
         "conflict",
@@ -23,14 +23,14 @@ def _contradiction(prover: Prover, group: Sequence[Subject], result: SpecResult)
     )
 
 
-def try_unsatisfiable(prover: Prover, subject: Subject, result: SpecResult) -> SpecResult:
+def try_unsatisfiable(prover: Prover, subject: ResolvedSpec, result: SpecResult) -> SpecResult:
     proof = _contradiction(prover, [subject], result) if result.verdict is Verdict.REFUTED else None
     return replace(result, verdict=Verdict.UNSATISFIABLE, proof=proof, reason="") if proof else result
 
 
 def find_conflict(
-    prover: Prover, subject: Subject, result: SpecResult, others: Sequence[Subject]
-) -> tuple[list[Subject], str] | None:
+    prover: Prover, subject: ResolvedSpec, result: SpecResult, others: Sequence[ResolvedSpec]
+) -> tuple[list[ResolvedSpec], str] | None:
     """A set of specs with this one in it that nothing meets together, and from which none can be left out."""
     rivals = [each for each in others if each is not subject and each.fields & subject.fields]
     rivals = sorted(rivals, key=lambda each: len(each.fields ^ subject.fields))[:_MOST_RIVALS]
@@ -51,7 +51,7 @@ def find_conflict(
     return [subject, *rivals], proof
 
 
-def conflict_finding(group: Sequence[Subject], proof: str) -> Finding:
+def conflict_finding(group: Sequence[ResolvedSpec], proof: str) -> Finding:
     first, *others = sorted(group, key=lambda each: each.spec.pointer)
     message = f"no implementation meets it together with {listed([each.spec.name for each in others], _MOST_RIVALS)}"
     evidence = f"-- ¬ ∃ impl, {' ∧ '.join(f'{each.spec.name} impl' for each in group)}\n{proof}"
@@ -62,7 +62,7 @@ def conflict_finding(group: Sequence[Subject], proof: str) -> Finding:
     )
 
 
-def with_blame(result: SpecResult, grids: Sequence[Grid], conflict: Sequence[Subject]) -> SpecResult:
+def with_blame(result: SpecResult, grids: Sequence[KillMatrix], conflict: Sequence[ResolvedSpec]) -> SpecResult:
     """Look among the mutants for an implementation that meets a refuted spec."""
     meeting = [
         (grid, mutant)
@@ -84,7 +84,9 @@ def with_blame(result: SpecResult, grids: Sequence[Grid], conflict: Sequence[Sub
     return replace(result, blame=blame, witness=witness)
 
 
-def joint_satisfiability(results: Sequence[SpecResult], grids: Sequence[Grid], *, has_conflict: bool) -> Satisfiability:
+def joint_satisfiability(
+    results: Sequence[SpecResult], grids: Sequence[KillMatrix], *, has_conflict: bool
+) -> Satisfiability:
     verdicts = {result.verdict for result in results}
     if has_conflict or Verdict.UNSATISFIABLE in verdicts:
         return Satisfiability.IMPOSSIBLE

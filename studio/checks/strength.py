@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from studio.checks.aids import ask_with_aids
-from studio.checks.emptiness import about_api
 from studio.checks.findings import Code, Finding, counted
 from studio.checks.lab import Lab
 from studio.checks.report import assignment_from_json
-from studio.checks.subject import Subject
+from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import STAGES
-from studio.checks.verdicts import Grid, Mutant, SpecResult, Verdict, show_assignment
+from studio.checks.testing_hints import ask_with_aids
+from studio.checks.vacuity import about_api
+from studio.checks.verdicts import KillMatrix, Mutant, SpecResult, Verdict, show_assignment
 from studio.lean.bindings import BoundApi
 from studio.task.document import digest
 
@@ -25,11 +25,11 @@ _SHOWN_SURVIVORS = 3
 def draw_grid(
     lab: Lab,
     bound: BoundApi,
-    subjects: Sequence[Subject],
+    subjects: Sequence[ResolvedSpec],
     results: Mapping[str, SpecResult],
     options: dict[str, Any],
     milliseconds: int = _MILLISECONDS,
-) -> Grid | None:
+) -> KillMatrix | None:
     users = [
         each
         for each in subjects
@@ -64,13 +64,13 @@ def draw_grid(
         lost = [*lost, answer.last_event["running"]]
     names = tuple(each.spec.name for each in users)
     if answer.result is None:
-        return Grid(bound.api.name, names, (), cut_short=True) if answer.refusal is None else None
+        return KillMatrix(bound.api.name, names, (), cut_short=True) if answer.refusal is None else None
 
     def mutant(row: dict[str, Any]) -> Mutant:
         passed = {each.spec.name: passes for each, passes in zip(runnable, row["passes"], strict=True)}
         return Mutant(row["label"], tuple(map(passed.get, names)), row["text"] or "", _difference(row))
 
-    return Grid(
+    return KillMatrix(
         bound.api.name, names, tuple(map(mutant, answer.result["rows"])), bool(lost) or answer.result["cutShort"]
     )
 
@@ -84,7 +84,7 @@ def _difference(row: dict[str, Any]) -> str:
     return f"{f'At {values} it' if values else 'It'}{outputs}"
 
 
-def check_weak(bound: BoundApi, grid: Grid) -> Finding | None:
+def check_weak(bound: BoundApi, grid: KillMatrix) -> Finding | None:
     survivors = [mutant for mutant in grid.mutants if mutant.survives]
     if not survivors:
         return None

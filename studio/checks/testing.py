@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from studio.checks.aids import ask_with_aids
 from studio.checks.findings import counted, listed
 from studio.checks.lab import Answer, Lab
 from studio.checks.report import assignment_from_json, facts_from_json
-from studio.checks.subject import Subject
+from studio.checks.resolved_spec import ResolvedSpec
+from studio.checks.testing_hints import ask_with_aids
 from studio.checks.verdicts import Counterexample, SpecResult, Verdict, show_assignment
 from studio.errors import InputError
 from studio.task.curation import pinned_inputs
@@ -46,7 +46,9 @@ def sampling_request(task: Task, lean_name: str, spec: str, options: dict[str, A
     return {"spec": lean_name, "options": options, "pinned": pinned}
 
 
-def run_trial(lab: Lab, subject: Subject, options: dict[str, Any], first: Sequence[list[list[str]]] = ()) -> SpecResult:
+def run_trial(
+    lab: Lab, subject: ResolvedSpec, options: dict[str, Any], first: Sequence[list[list[str]]] = ()
+) -> SpecResult:
     """The inputs in `first` are tried as pinned ones are."""
     if obstacle := _obstacle(subject):
         return subject.result(Verdict.UNKNOWN, reason=obstacle)
@@ -75,7 +77,7 @@ def run_trial(lab: Lab, subject: Subject, options: dict[str, Any], first: Sequen
     return subject.result(Verdict.UNKNOWN, samples=progress["samples"], reason=trouble, cut_short=True)
 
 
-def _obstacle(subject: Subject) -> str | None:
+def _obstacle(subject: ResolvedSpec) -> str | None:
     if subject.unfinished:
         return f"it rests on `sorry`, in {listed([each.display_name for each in subject.unfinished], 3)}"
     # Running an `opaque` constant uses a stand-in value, which says nothing about what can be proved.

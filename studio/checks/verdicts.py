@@ -104,7 +104,7 @@ class Mutant:
 
 
 @dataclass(frozen=True)
-class Grid:
+class KillMatrix:
     """The specs that use one API, against its mutants."""
 
     api: str

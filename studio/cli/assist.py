@@ -9,11 +9,11 @@ import typer
 from studio.cli.options import PythonOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import say, terminal_job
 from studio.errors import StudioError
+from studio.operations.assistant import configuration as settings
+from studio.operations.assistant.assignments import ASSIGNMENTS
+from studio.operations.assistant.configuration import Configuration, Provider
+from studio.operations.assistant.loop import propose
 from studio.task.saving import save_edit
-from studio.workspace.assistant import configuration as settings
-from studio.workspace.assistant.assignments import ASSIGNMENTS
-from studio.workspace.assistant.configuration import Configuration, Provider
-from studio.workspace.assistant.loop import propose
 from studio.workspace.tasks import open_one
 
 commands = typer.Typer()

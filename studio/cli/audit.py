@@ -11,11 +11,11 @@ from studio.cli.options import JsonOption, SolverOption
 from studio.cli.terminal import print_json, print_skipped, say, terminal_job
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
-from studio.workspace.audit import inbox
-from studio.workspace.audit.exchange import export_findings
-from studio.workspace.audit.importing import Imported, import_runs
-from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry, State, Triage
-from studio.workspace.audit.recheck import recheck_workspace
+from studio.operations.audit import inbox
+from studio.operations.audit.exchange import export_findings
+from studio.operations.audit.importing import Imported, import_runs
+from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, State, Triage
+from studio.operations.audit.recheck import recheck_workspace
 
 commands = typer.Typer()
 _audit = typer.Typer(help="The faults that solvers, and the studio, have found in a workspace's tasks.")

@@ -17,13 +17,13 @@ from studio.cli.options import DryRunOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import say, terminal_job
 from studio.errors import StudioError
 from studio.lean.job import Job
+from studio.operations.author.fixes import apply_fixes
 from studio.task.curation import set_source_folder, source_folder
 from studio.task.edit import Edit
 from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.saving import save_edit
 from studio.task.scaffold import add_module, read_properties, set_properties
-from studio.workspace.fixing import mend
 from studio.workspace.tasks import create_task, open_one
 
 commands = typer.Typer()
@@ -166,12 +166,12 @@ def fix(path: TaskArgument, dry_run: DryRunOption = False, workspace: WorkspaceO
     """Apply the fixes that need no judgement."""
 
     def prepare(task: Task, job: Job) -> Edit:
-        mending = mend(task, job)
-        for title in mending.done:
+        fixes = apply_fixes(task, job)
+        for title in fixes.done:
             say(("✓ ", "green"), title)
-        for cause in mending.refused:
+        for cause in fixes.refused:
             say(("not applied: ", "yellow"), cause, error=True)
-        return mending.edit
+        return fixes.edit
 
     change_task(path, workspace, dry_run, prepare)
 

@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
+from studio.analysis.checking import CheckOptions, check_task
 from studio.checks.findings import counted
 from studio.checks.items import Item
 from studio.checks.report import Report
 from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import print_json, say, terminal_job
 from studio.errors import InputError
+from studio.operations.author.playground import call_api, pin_call
+from studio.operations.author.reviews import review_of, reviews, toggle_review
+from studio.operations.author.suggestions import add_suggestion, suggest_specs
 from studio.task.saving import save_edit
-from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.playground import call_api, pin_call
-from studio.workspace.reviewing import review_of, reviews, toggle_review
-from studio.workspace.suggesting import add_suggestion, suggest_specs
 from studio.workspace.tasks import open_one
 
 commands = typer.Typer()

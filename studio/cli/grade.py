@@ -15,7 +15,7 @@ from studio.grading.report import Grade, Status, grade_to_json
 from studio.grading.runs import RunFiles
 from studio.grading.scores import Scores, score, scores_to_json
 from studio.lean.build import MODULE_SECONDS
-from studio.workspace.grading import grade_submission, runs_to_score
+from studio.operations.audit.grading import grade_submission, runs_to_score
 from studio.workspace.tasks import open_one
 
 commands = typer.Typer()

@@ -10,11 +10,11 @@ import typer
 from studio.cli.options import JsonOption
 from studio.cli.terminal import print_json, say, terminal_job
 from studio.errors import StudioError
-from studio.workspace.desktop import install_desktop_entry
-from studio.workspace.doctor import diagnose, prepare_lean
-from studio.workspace.system_libraries import install_command, missing_libraries
+from studio.operations.setup.desktop import install_desktop_entry
+from studio.operations.setup.doctor import diagnose, prepare_lean
+from studio.operations.setup.system_libraries import install_command, missing_libraries
+from studio.operations.setup.tutorial import make_tutorial
 from studio.workspace.tasks import example_workspace
-from studio.workspace.tutorial import make_tutorial
 
 commands = typer.Typer()
 

@@ -19,12 +19,12 @@ from studio.cli.options import (
 )
 from studio.cli.terminal import print_finding, print_json, print_skipped, say, terminal_job
 from studio.errors import InputError, StudioError
+from studio.operations.release.export import export_release, write_solver_copy
+from studio.operations.release.readiness import RULES, Policy, policy_folder, read_policy, survey
+from studio.operations.validate.suite import regrade_runs
 from studio.release.bundle import ExportRefusedError
 from studio.release.verifying import verify_release
 from studio.task.reading import read_task
-from studio.workspace.exporting import export_release, write_solver_copy
-from studio.workspace.readiness import RULES, Policy, policy_folder, read_policy, survey
-from studio.workspace.suite import regrade_runs
 from studio.workspace.tasks import locate_tasks, open_one
 
 commands = typer.Typer()

@@ -11,14 +11,14 @@ from studio.checks.findings import counted
 from studio.cli.options import DryRunOption, JsonOption, OutOption, PythonOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import StudioError
+from studio.operations.source import importing, upstream
+from studio.operations.source.comparison import Compared, compare_task
+from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.sources.inventory import inventory_to_json, take_inventory
 from studio.task.links import Role, read_links
 from studio.task.saving import save_edit
 from studio.translate.translation import Translation
-from studio.workspace import following, importing
-from studio.workspace.comparing import Compared, compare_task
-from studio.workspace.importing import import_source
 from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
@@ -103,8 +103,8 @@ def draft(
     _print_translation(result, as_json)
 
 
-@commands.command()
-def upstream(
+@commands.command("upstream")
+def move_upstream(
     task: TaskArgument,
     commit: CommitOption = "",
     source: Annotated[str, typer.Option(metavar="FOLDER|URL", help="Where the source is now.")] = "",
@@ -120,9 +120,9 @@ def upstream(
             keys = [
                 each.key for each in read_links(opened).items if {each.key, each.name, each.lean} & {*_names(reviewed)}
             ]
-            edit = following.acknowledge(opened, importing.catalogue_of(opened, job), keys)
+            edit = upstream.acknowledge(opened, importing.catalogue_of(opened, job), keys)
         else:
-            edit = following.move_upstream(opened, job, commit, source)
+            edit = upstream.move_upstream(opened, job, commit, source)
     save_edit(opened.folder, edit)
     changed = [each for each in read_links(opened.apply(edit)).items if each.has_changed]
     for link in changed:

@@ -8,8 +8,8 @@ import typer
 from studio.cli.grade import print_grade
 from studio.cli.options import JsonOption, ModeOption, SolverOption, TaskArgument, WorkspaceOption
 from studio.cli.terminal import say, terminal_job
+from studio.operations.audit.trial import DEFAULT_MINUTES, TrialPlan, run_trial
 from studio.workspace.tasks import open_one
-from studio.workspace.trial import DEFAULT_MINUTES, TrialPlan, run_trial
 
 commands = typer.Typer()
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from studio.analysis.checking import CheckOptions, check_task
 from studio.checks import for_ci
 from studio.checks.findings import Code
 from studio.checks.report import Report, report_to_json
@@ -14,15 +15,14 @@ from studio.cli.options import JsonOption, PathsArgument, PythonOption, Schedule
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import InputError
 from studio.lean.job import Job
+from studio.operations.validate import saved_proofs, waivers
+from studio.operations.validate.history import task_history
+from studio.operations.validate.suite import check_suite
 from studio.task.curation import remove_waivers, set_pinned_inputs
 from studio.task.edit import Edit
 from studio.task.json_text import dump
 from studio.task.model import Task
 from studio.task.saving import save_edit, write_atomically
-from studio.workspace import keeping, waiving
-from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.history import task_history
-from studio.workspace.suite import check_suite
 from studio.workspace.tasks import locate_tasks, open_one
 
 commands = typer.Typer()
@@ -92,7 +92,7 @@ def waive(
     findings = [each for each in report.findings if each.code is code and subject in (None, each.subject)]
     if not findings:
         raise InputError(f"{task.id} has no finding {code}" + (f" about `{subject}`" if subject else ""))
-    save_edit(task.folder, waiving.waive(task, findings, reason))
+    save_edit(task.folder, waivers.waive(task, findings, reason))
     for finding in findings:
         say(f"Waived {finding.code} {finding.subject}")
 
@@ -120,7 +120,7 @@ def keep(
         for name in specs or ():
             if not _result_of(report, name).certified:
                 raise InputError(f"no proof was found about `{name}`")
-        return keeping.keep_proofs(
+        return saved_proofs.keep_proofs(
             task, report, specs or [each.name for each in report.specs if each.verdict is Verdict.PROVED]
         )
 
@@ -140,7 +140,7 @@ def pin(
         return (
             set_pinned_inputs(task, spec, [])
             if clear
-            else keeping.pin_counterexample(task, _result_of(check_task(task, job), spec))
+            else saved_proofs.pin_counterexample(task, _result_of(check_task(task, job), spec))
         )
 
     change_task(path, workspace, False, prepare)

@@ -18,13 +18,13 @@ from studio.gui import dialogs
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
 from studio.lean.job import Job
+from studio.operations.release.export import write_solver_copy
+from studio.operations.validate.waivers import is_waivable, waive
 from studio.task.curation import remove_waivers, set_source_folder
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.scaffold import add_module, read_properties, set_properties
-from studio.workspace.exporting import write_solver_copy
 from studio.workspace.tasks import is_trusted, trust
-from studio.workspace.waiving import is_waivable, waive
 
 
 class _Marking(Protocol):

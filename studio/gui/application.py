@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from studio.gui.window import TITLE, MainWindow
-from studio.workspace.desktop import DESKTOP_NAME
+from studio.operations.setup.desktop import DESKTOP_NAME
 
 
 def run_window(path: Path) -> int:

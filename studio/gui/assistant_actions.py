@@ -10,10 +10,10 @@ from studio.gui.actions import TaskActions
 from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes
-from studio.workspace.assistant import configuration as settings
-from studio.workspace.assistant.assignments import ASSIGNMENTS, Assignment
-from studio.workspace.assistant.configuration import Configuration, Provider
-from studio.workspace.assistant.loop import Proposal, propose
+from studio.operations.assistant import configuration as settings
+from studio.operations.assistant.assignments import ASSIGNMENTS, Assignment
+from studio.operations.assistant.configuration import Configuration, Provider
+from studio.operations.assistant.loop import Proposal, propose
 
 _LABELS = {"item": "Item of the source", "spec": "API", "proof": "Spec"}
 

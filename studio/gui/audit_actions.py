@@ -12,10 +12,10 @@ from studio.gui.actions import TaskActions
 from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
+from studio.operations.audit import inbox
+from studio.operations.audit.exchange import export_findings
+from studio.operations.audit.inbox import Triage
 from studio.task.manifest import MANIFEST
-from studio.workspace.audit import inbox
-from studio.workspace.audit.exchange import export_findings
-from studio.workspace.audit.inbox import Triage
 
 _FINDINGS_FILES = "Audit findings (*.json)"
 

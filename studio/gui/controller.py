@@ -8,19 +8,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.preview import SpecPreview
+from studio.analysis.tally import readable_waivers
 from studio.checks.items import Item
 from studio.checks.report import Report, with_waivers
 from studio.errors import InputError, StudioError
 from studio.gui.runner import Runner
 from studio.lean.job import Job
+from studio.operations.setup.doctor import prepare_lean
+from studio.operations.validate.history import check_and_record, last_report
 from studio.task.edit import Edit
 from studio.task.model import Task
-from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.doctor import prepare_lean
-from studio.workspace.history import check_and_record, last_report
 from studio.workspace.open_task import TYPING, OpenTask
-from studio.workspace.preview import SpecPreview
-from studio.workspace.tally import readable_waivers
 from studio.workspace.tasks import is_trusted
 
 _log = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from studio.gui.editor.text_editor import TextEditor
 from studio.gui.layout import Panes
 from studio.gui.picker import Choice, Picker
 from studio.gui.theme import Mark
-from studio.workspace.reviewing import toggle_review
+from studio.operations.author.reviews import toggle_review
 
 
 class EditorActions:

@@ -9,10 +9,10 @@ from studio.gui import dialogs
 from studio.gui.actions import TaskActions
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
+from studio.operations.author.fixes import AppliedFixes, apply_fixes, may_have_fix
+from studio.operations.validate import saved_proofs
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs
 from studio.task.manifest import Spec
-from studio.workspace import keeping
-from studio.workspace.fixing import Mending, may_have_fix, mend
 
 
 class EvidenceActions:
@@ -33,14 +33,16 @@ class EvidenceActions:
 
     def fix(self, codes: list[Code] | None = None) -> None:
         if (task := self._controller.task) and self._on_task.may_run_code():
-            self._controller.operations.start("Looking for fixes", lambda job: mend(task, job, codes), self._offer)
+            self._controller.operations.start(
+                "Looking for fixes", lambda job: apply_fixes(task, job, codes), self._offer
+            )
 
-    def _offer(self, mending: Mending) -> None:
-        if not mending.done:
-            raise StudioError("; ".join(mending.refused) or "There is no quick fix for this; it needs your judgement.")
-        note = "\n".join([*(f"✓ {title}" for title in mending.done), *(f"✗ {cause}" for cause in mending.refused)])
+    def _offer(self, fixes: AppliedFixes) -> None:
+        if not fixes.done:
+            raise StudioError("; ".join(fixes.refused) or "There is no quick fix for this; it needs your judgement.")
+        note = "\n".join([*(f"✓ {title}" for title in fixes.done), *(f"✗ {cause}" for cause in fixes.refused)])
         dialogs.ask_to_apply(
-            self._panes, "Quick Fixes", note, mending.edit.diff(), lambda: self._on_task.apply(lambda _: mending.edit)
+            self._panes, "Quick Fixes", note, fixes.edit.diff(), lambda: self._on_task.apply(lambda _: fixes.edit)
         )
 
     def _pins(self) -> list[list[list[str]]]:
@@ -57,7 +59,7 @@ class EvidenceActions:
 
     def pin(self) -> None:
         if spec := self._spec:
-            self._controller.change(partial(keeping.pin_counterexample, result=spec))
+            self._controller.change(partial(saved_proofs.pin_counterexample, result=spec))
 
     def can_unpin(self) -> bool:
         return bool(self._pins())
@@ -67,16 +69,16 @@ class EvidenceActions:
             self._controller.change(partial(set_pinned_inputs, spec=spec.name, inputs=[]))
 
     def can_keep(self) -> bool:
-        return self._spec is not None and keeping.can_keep(self._spec)
+        return self._spec is not None and saved_proofs.can_keep(self._spec)
 
     def keep(self) -> None:
         if (spec := self._spec) and (report := self._controller.report):
-            self._controller.change(partial(keeping.keep_proofs, report=report, names=[spec.name]))
+            self._controller.change(partial(saved_proofs.keep_proofs, report=report, names=[spec.name]))
 
     def keep_all(self) -> None:
         if report := self._controller.report:
             proved = [spec.name for spec in report.specs if spec.verdict is Verdict.PROVED]
-            self._controller.change(partial(keeping.keep_proofs, report=report, names=proved))
+            self._controller.change(partial(saved_proofs.keep_proofs, report=report, names=proved))
 
     def can_write_proof(self) -> bool:
         return self._spec is not None and self._spec.verdict in (Verdict.TESTED, Verdict.UNKNOWN)
@@ -84,7 +86,7 @@ class EvidenceActions:
     def write_proof(self) -> None:
         """The proof bench: the spec's theorem, with its goal in view and its `sorry` ready to be typed over."""
         spec = self._spec
-        if spec and self._controller.change(partial(keeping.start_proof, name=spec.name)):
+        if spec and self._controller.change(partial(saved_proofs.start_proof, name=spec.name)):
             self._panes.show_stage(Stage.AUTHOR)
             if editor := self._panes.tabs.open_file(PROOFS, 1):
                 editor.find(f"theorem {Spec(spec.name, ()).theorem('prove')} ")
@@ -94,5 +96,5 @@ class EvidenceActions:
                     editor.setTextCursor(editor.cursor_at((proof - 1, len("  sorry")), (proof - 1, 2)))
 
     def edit_aids(self) -> None:
-        if self._controller.change(keeping.start_testing_aids):
+        if self._controller.change(saved_proofs.start_testing_aids):
             self._panes.go_to(TESTING, None)

@@ -3,18 +3,18 @@
 from functools import partial
 from pathlib import Path
 
+from studio.analysis.checking import CheckOptions
 from studio.checks.findings import counted
 from studio.errors import InputError, StudioError
 from studio.gui import dialogs
 from studio.gui.actions import TaskActions
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
+from studio.operations.release.export import export_release
+from studio.operations.release.readiness import policy_folder, read_policy
+from studio.operations.validate.suite import check_suite
 from studio.release.verifying import verify_release
 from studio.task.reading import read_task
-from studio.workspace.checking import CheckOptions
-from studio.workspace.exporting import export_release
-from studio.workspace.readiness import policy_folder, read_policy
-from studio.workspace.suite import check_suite
 
 
 class ReleaseActions:

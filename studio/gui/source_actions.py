@@ -14,14 +14,14 @@ from studio.gui.commands import Command
 from studio.gui.controller import Controller
 from studio.gui.layout import Panes, Stage
 from studio.gui.panes.link_text import is_model_drafted
+from studio.operations.source import importing, upstream
+from studio.operations.source.comparison import compare_task, pin_mismatch
+from studio.operations.validate.waivers import waive
 from studio.sources.fetching import Origin
 from studio.task.edit import Edit
 from studio.task.links import Link, Role
 from studio.task.model import Task
 from studio.translate.translation import Translation
-from studio.workspace import following, importing
-from studio.workspace.comparing import compare_task, pin_mismatch
-from studio.workspace.waiving import waive
 
 
 class SourceActions:
@@ -186,7 +186,7 @@ class SourceActions:
 
     def _record(self, weaker_because: str) -> None:
         keys = [each.key for each in self._links() if each.statement]
-        self._do.apply(lambda task: following.record_fidelity(task, keys, weaker_because))
+        self._do.apply(lambda task: upstream.record_fidelity(task, keys, weaker_because))
 
     def _weaker(self) -> None:
         def submit(reason: str) -> None:
@@ -201,7 +201,7 @@ class SourceActions:
     def _acknowledge(self) -> None:
         if catalogue := self._pane.catalogue:
             self._controller.change(
-                lambda task: following.acknowledge(task, catalogue, (each.key for each in self._links()))
+                lambda task: upstream.acknowledge(task, catalogue, (each.key for each in self._links()))
             )
 
     def _move(self) -> None:
@@ -211,7 +211,7 @@ class SourceActions:
         )
 
         def submit() -> None:
-            move = partial(following.move_upstream, commit=commit.text().strip(), location=location.text().strip())
+            move = partial(upstream.move_upstream, commit=commit.text().strip(), location=location.text().strip())
             self._controller.change_with_lean("Fetching the source", move)
 
         note = "Items whose source has changed are flagged. No Lean is touched."

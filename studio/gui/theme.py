@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from studio.checks.findings import Finding, Severity
 from studio.checks.verdicts import Verdict
 from studio.folders import bundled
-from studio.workspace.reviewing import Review
+from studio.operations.author.reviews import Review
 
 
 @dataclass(frozen=True)

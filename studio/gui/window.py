@@ -27,10 +27,10 @@ from studio.gui.source_actions import SourceActions
 from studio.gui.theme import THEME_CHOICES, apply_theme, load_fonts
 from studio.gui.tour import Tour
 from studio.gui.widgets import column, panel
+from studio.operations.setup.doctor import diagnose
+from studio.operations.setup.tutorial import make_tutorial
 from studio.task.reading import find_tasks
-from studio.workspace.doctor import diagnose
 from studio.workspace.tasks import create_task, example_workspace, is_example
-from studio.workspace.tutorial import make_tutorial
 
 TITLE = "Lean Task Studio"
 _IN_EDITOR_MENU = (

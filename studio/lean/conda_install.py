@@ -16,7 +16,8 @@ _MB = 2**20
 
 
 def _report(label: str, done: int = 0, total: int = 0) -> None:
-    print(json.dumps({"label": label, "done": done, "total": total}), flush=True)
+    # One write, since downloads report from several threads, and an unbuffered `print` writes its newline apart.
+    os.write(1, json.dumps({"label": label, "done": done, "total": total}).encode() + b"\n")
 
 
 class _Reporter(rattler.InstallerReporter):

@@ -1,1 +1,1 @@
-"""The curator's use cases, shared by the command line and the window."""
+"""The curator's folders of tasks, and a task that is open for editing."""

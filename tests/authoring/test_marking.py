@@ -1,5 +1,6 @@
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.authoring.api import mark_api
 from studio.authoring.region import mark_helper, mark_region
 from studio.authoring.spec import mark_spec
@@ -8,7 +9,6 @@ from studio.errors import InputError
 from studio.lean.job import Job
 from studio.task.manifest import Mode
 from studio.task.render import solver_files
-from studio.workspace.checking import check_task
 from tests.support import IMPL, SPEC, case, plain_task, replaced, with_thorough
 
 # Each has the word `secret` in its body, which solvers must not see.

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.task.reading import read_task
-from studio.workspace.checking import check_task
 from tests.support import CASES, bytes_in, case, copy_case, faults, with_thorough
 
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))

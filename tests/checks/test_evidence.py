@@ -2,10 +2,10 @@
 
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.checks.certificates import KEPT
+from studio.operations.validate.saved_proofs import keep_proofs
 from studio.task.curation import PROOFS, TESTING, set_pinned_inputs
-from studio.workspace.checking import check_task
-from studio.workspace.keeping import keep_proofs
 from tests.support import SPEC, case, demo_task, faults, replaced
 
 pytestmark = pytest.mark.thorough

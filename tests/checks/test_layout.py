@@ -1,6 +1,6 @@
 import pytest
 
-from studio.workspace.checking import CheckOptions, check_task
+from studio.analysis.checking import CheckOptions, check_task
 from tests.support import case, faults, replaced
 
 IMPL, SPEC, MANIFEST = "SoundSort/Impl/Core.lean", "SoundSort/Spec/Core.lean", "manifest.json"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from studio.analysis.checking import CheckOptions, check_task
 from studio.checks.verdicts import show_assignment
-from studio.workspace.checking import CheckOptions, check_task
 from tests.support import case, proof_task
 
 PRELUDE = """

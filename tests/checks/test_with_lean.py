@@ -2,7 +2,7 @@
 
 import pytest
 
-from studio.workspace.checking import check_task
+from studio.analysis.checking import check_task
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
 
 DOUBLE = {"double": ("Nat → Nat", "fun n => n + n")}

@@ -11,8 +11,8 @@ from studio.grading.schedule import SlotId
 from studio.grading.scores import score
 from studio.grading.submission import Submission
 from studio.lean.job import Job
+from studio.operations.audit.grading import runs_to_score
 from studio.task.manifest import Mode
-from studio.workspace.grading import runs_to_score
 from tests.grading.support import grade_copy, tally, write_run
 
 FILE = "Tally/Proof/Core.lean"

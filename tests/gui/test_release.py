@@ -1,4 +1,4 @@
-from studio.workspace.readiness import read_policy
+from studio.operations.release.readiness import read_policy
 from tests.support import copy_case
 
 

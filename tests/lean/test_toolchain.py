@@ -5,12 +5,12 @@ import tarfile
 
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.lean import managed, process
 from studio.lean.job import Job
 from studio.lean.managed import LeanUnavailableError
 from studio.lean.program import ready_program
 from studio.lean.toolchain import toolchain_for
-from studio.workspace.checking import check_task
 from tests.support import case
 
 

@@ -1,12 +1,12 @@
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.folders import bundled
 from studio.grading.schedule import SlotId, schedule
 from studio.task.curation import PROOFS
 from studio.task.manifest import Mode
 from studio.task.reading import find_tasks, read_task
 from studio.task.source_text import without_imports
-from studio.workspace.checking import check_task
 from tests.grading.support import grade_copy
 from tests.support import with_thorough
 

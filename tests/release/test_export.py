@@ -3,14 +3,14 @@ import json
 
 import pytest
 
+from studio.analysis.checking import CheckOptions, check_task
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
+from studio.operations.release.export import export_release
+from studio.operations.validate.waivers import waive
 from studio.release.bundle import ExportRefusedError, write_release
 from studio.task.reading import read_task
 from studio.task.schema import validator
-from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.exporting import export_release
-from studio.workspace.waiving import waive
 from tests.support import bytes_in, case, copy_case, demo_task, replaced
 
 

@@ -10,19 +10,19 @@ from xml.etree import ElementTree
 
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.checks import for_ci
 from studio.checks.findings import Code, Finding
 from studio.errors import InputError
 from studio.folders import bundled
 from studio.lean.job import Job
+from studio.operations.release.export import export_release
+from studio.operations.release.readiness import RULES
 from studio.release.archive import unpacked
 from studio.release.bundle import ExportRefusedError, write_release
 from studio.release.changes import changes_since
 from studio.release.verifying import verify_release
 from studio.task.reading import read_task
-from studio.workspace.checking import check_task
-from studio.workspace.exporting import export_release
-from studio.workspace.readiness import RULES
 from tests.support import bytes_in, case, replaced
 
 pytestmark = pytest.mark.xdist_group("releases")

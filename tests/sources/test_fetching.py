@@ -5,11 +5,11 @@ import pytest
 
 from studio.errors import CancelledError, StudioError
 from studio.lean.job import Job
+from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.sources.licences import licence_of
 from studio.task.curation import source_folder
 from studio.task.saving import write_files
-from studio.workspace.importing import import_source
 
 
 @pytest.fixture

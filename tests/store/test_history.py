@@ -7,12 +7,12 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
+from studio.analysis.checking import CheckOptions
 from studio.lean.job import Job
+from studio.operations.audit import inbox
+from studio.operations.validate.history import check_and_record, last_report, task_history
 from studio.store import database
 from studio.store.database import MIGRATIONS, REVISION, DatabaseError, database_file, open_database
-from studio.workspace.audit import inbox
-from studio.workspace.checking import CheckOptions
-from studio.workspace.history import check_and_record, last_report, task_history
 from tests.support import case
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from studio.analysis.checking import CheckOptions, check_task
 from studio.authoring.workbench import Workbench
 from studio.errors import InputError
 from studio.lean.job import Job
+from studio.operations.source import importing, upstream
+from studio.operations.source.comparison import compare_task, pin_mismatch
+from studio.operations.validate.waivers import waive
 from studio.sources.fetching import Origin
 from studio.task.links import Role, read_links
 from studio.task.schema import validator
-from studio.workspace import following, importing
-from studio.workspace.checking import CheckOptions, check_task
-from studio.workspace.comparing import compare_task, pin_mismatch
-from studio.workspace.waiving import waive
 from tests.support import faults, replaced
 
 pytestmark = pytest.mark.xdist_group("python drafts")
@@ -89,7 +89,7 @@ def test_edits_survive_a_new_draft_and_a_move_upstream_and_a_mismatch_is_shrunk_
     assert check_task(task).ok
 
     (source / "parts.py").write_text("\n\n" + text.replace("n // 2", "n >> 1"))
-    moved = task.apply(following.move_upstream(task, Job()))
+    moved = task.apply(upstream.move_upstream(task, Job()))
     shutil.rmtree(source)
     assert moved.files[impl] == task.files[impl]
     assert [each.name for each in read_links(moved).items if each.has_changed] == ["half"]

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.analysis.checking import check_task
 from studio.checks.pending import fidelity_of
 from studio.folders import bundled
 from studio.lean.job import Job
+from studio.operations.source.importing import import_source
+from studio.operations.source.upstream import record_fidelity
 from studio.sources.fetching import Origin
 from studio.task.curation import PROOFS, source_folder
 from studio.task.links import read_links
@@ -18,9 +21,6 @@ from studio.translate.merging import merged_text
 from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import FunctionSyntax
 from studio.translate.verus.declarations import DeclarationParser as VerusParser
-from studio.workspace.checking import check_task
-from studio.workspace.following import record_fidelity
-from studio.workspace.importing import import_source
 from tests.support import replaced
 
 SOURCES = Path(__file__).parent / "sources" / "verified"

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from studio.analysis.checking import check_task
 from studio.errors import StudioError
 from studio.lean.job import Job
+from studio.operations.source.importing import import_source
 from studio.release.bundle import write_release
 from studio.sources.fetching import Origin
 from studio.task.reading import read_task
 from studio.task.saving import save_edit, write_files
-from studio.workspace.checking import check_task
-from studio.workspace.importing import import_source
 from studio.workspace.open_task import OpenTask
 from tests.support import case, copy_case
 

@@ -12,12 +12,12 @@ from studio.grading.scores import Scores, score
 from studio.gui.controller import Controller
 from studio.gui.runner import Runner
 from studio.lean.job import Job
+from studio.operations.audit import inbox
+from studio.operations.audit.importing import Imported, import_runs
+from studio.operations.audit.inbox import Entry
+from studio.operations.audit.recheck import recheck_task, recheck_workspace
 from studio.store.runs import scored_runs
 from studio.task.model import Task
-from studio.workspace.audit import inbox
-from studio.workspace.audit.importing import Imported, import_runs
-from studio.workspace.audit.inbox import Entry
-from studio.workspace.audit.recheck import recheck_task, recheck_workspace
 from studio.workspace.tasks import is_trusted
 
 _log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from studio.grading.counterproofs import Fault, Standing
 from studio.gui.rich_text import code, muted, prose, status
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
-from studio.workspace.audit.inbox import Dossier, Entry, Excerpt, State, Triage
+from studio.operations.audit.inbox import Dossier, Entry, Excerpt, State, Triage
 
 _LONGEST_PROOF = 20_000
 _MARKS = {

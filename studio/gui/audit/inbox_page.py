@@ -10,8 +10,8 @@ from studio.gui.audit.dossier_view import DossierView, state_mark
 from studio.gui.controller import Controller
 from studio.gui.theme import FAILED
 from studio.gui.widgets import Row, Table, column, panel, plain_label, row, splitter
-from studio.workspace.audit.importing import Imported
-from studio.workspace.audit.inbox import NEEDS_ATTENTION, Entry, dossier
+from studio.operations.audit.importing import Imported
+from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, dossier
 
 _HINT = (
     "Import graded runs, or start a trial run. Each disproof, unsat proof and joint claim becomes a finding here,"

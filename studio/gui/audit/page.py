@@ -7,7 +7,7 @@ from studio.gui.audit.inbox_page import InboxPage
 from studio.gui.audit.scores_page import ScoresPage
 from studio.gui.audit.trial_page import TrialPage
 from studio.gui.controller import Controller
-from studio.workspace.audit.inbox import NEEDS_ATTENTION
+from studio.operations.audit.inbox import NEEDS_ATTENTION
 
 
 class AuditPage(QTabWidget):

@@ -13,9 +13,9 @@ from studio.gui.audit.auditor import Auditor
 from studio.gui.runner import Runner
 from studio.gui.theme import code_font
 from studio.gui.widgets import button, column, plain_label, row
+from studio.operations.audit.trial import DEFAULT_MINUTES, Trial, TrialPlan, run_trial
 from studio.task.manifest import Mode
 from studio.task.model import Task
-from studio.workspace.trial import DEFAULT_MINUTES, Trial, TrialPlan, run_trial
 
 _LINES_SHOWN, _LINES_AT_ONCE, _LONGEST_LINE = 5000, 300, 2000
 _NOTE = (

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from studio.analysis.tally import readable_waivers
 from studio.checks.findings import Finding, counted
 from studio.checks.report import waived
 from studio.gui.controller import Controller
 from studio.gui.theme import FAILED, PASSED, PENDING
 from studio.gui.widgets import Row, Table, column, row
-from studio.workspace.comparing import Compared
-from studio.workspace.tally import readable_waivers
+from studio.operations.source.comparison import Compared
 
 
 class ComparisonPane(QWidget):

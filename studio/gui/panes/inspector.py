@@ -13,7 +13,7 @@ from studio.gui.controller import Controller
 from studio.gui.rich_text import code, hint, muted, prose, status
 from studio.gui.theme import current_theme, finding_mark, review_mark, verdict_mark
 from studio.gui.widgets import column, row
-from studio.workspace.reviewing import Review, review_of, reviews
+from studio.operations.author.reviews import Review, review_of, reviews
 
 _ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")  # an API is shown by its name alone, as in a counterexample
 _HINT = (

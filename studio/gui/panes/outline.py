@@ -10,10 +10,10 @@ from studio.checks.report import Report
 from studio.gui.controller import Controller
 from studio.gui.theme import PENDING, Mark, current_theme, review_mark, verdict_mark
 from studio.gui.widgets import plain_tooltip
+from studio.operations.author.reviews import review_of, reviews
 from studio.task.manifest import Module
 from studio.task.model import CURATION, Task
 from studio.task.tokens import code_tokens
-from studio.workspace.reviewing import review_of, reviews
 
 _FILES = "Files"
 _ENTRY = Qt.ItemDataRole.UserRole

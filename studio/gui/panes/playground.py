@@ -10,7 +10,7 @@ from studio.gui.panes.api_choice import ApiChoice
 from studio.gui.runner import Runner
 from studio.gui.theme import code_font
 from studio.gui.widgets import Holder, button, column, panel, row
-from studio.workspace.playground import Call, call_api, pin_call
+from studio.operations.author.playground import Call, call_api, pin_call
 
 _HINT = "Type a Lean term for each argument, and press Enter to call the reference."
 

@@ -12,7 +12,15 @@ from studio.gui.panes.workspace import WorkspaceList
 from studio.gui.runner import Runner
 from studio.gui.theme import FAILED, PASSED, PENDING
 from studio.gui.widgets import Row, Table, column, plain_label, row
-from studio.workspace.readiness import RULES, Policy, Readiness, policy_folder, read_policy, save_policy, survey
+from studio.operations.release.readiness import (
+    RULES,
+    Policy,
+    Readiness,
+    policy_folder,
+    read_policy,
+    save_policy,
+    survey,
+)
 
 _COUNTS = ("errors", "waivers", "open_findings", "unreviewed", "proved", "tested", "unknown")
 _MARKS = {"ready": PASSED, "blocked": FAILED, "unreadable": FAILED}

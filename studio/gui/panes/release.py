@@ -13,8 +13,8 @@ from studio.gui.panes.readiness import ReadinessPane
 from studio.gui.panes.results import FINDING_COLUMNS, finding_row
 from studio.gui.panes.workspace import WorkspaceList
 from studio.gui.widgets import Table, column, plain_label, row
-from studio.workspace.audit.blocking import audit_blockers
-from studio.workspace.readiness import unmet_rules
+from studio.operations.audit.blocking import audit_blockers
+from studio.operations.release.readiness import unmet_rules
 
 
 class ReleasePage(QWidget):

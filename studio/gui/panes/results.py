@@ -12,7 +12,7 @@ from studio.errors import StudioError
 from studio.gui.controller import Controller
 from studio.gui.theme import finding_mark, verdict_mark
 from studio.gui.widgets import Row, Table
-from studio.workspace.history import task_history
+from studio.operations.validate.history import task_history
 
 FINDING_COLUMNS = ("Finding", "Subject", "Where", "Message")
 

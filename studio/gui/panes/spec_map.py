@@ -8,7 +8,7 @@ from studio.checks.findings import Code
 from studio.checks.items import Item
 from studio.gui.controller import Controller
 from studio.gui.theme import PENDING, Mark, current_theme, review_mark, verdict_mark
-from studio.workspace.reviewing import review_of, reviews
+from studio.operations.author.reviews import review_of, reviews
 
 _MARGIN, _WIDEST = 10, 330
 _HINT = "When the task has been checked, its APIs are drawn here with the specs that constrain them."

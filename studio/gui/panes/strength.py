@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFrame, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from studio.checks.findings import counted
-from studio.checks.verdicts import Grid, Mutant
+from studio.checks.verdicts import KillMatrix, Mutant
 from studio.gui.controller import Controller
 from studio.gui.theme import Mark, current_theme
 from studio.gui.widgets import column, plain_label, plain_tooltip, row
@@ -19,7 +19,7 @@ class StrengthGrid(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._grids: tuple[Grid, ...] = ()
+        self._grids: tuple[KillMatrix, ...] = ()
         self._rows: list[Mutant] = []
         self.apis = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.apis.setAccessibleName("API")
@@ -56,7 +56,7 @@ class StrengthGrid(QWidget):
 
     def _draw(self) -> None:
         index = self.apis.currentIndex()
-        grid = self._grids[index] if 0 <= index < len(self._grids) else Grid("", (), ())
+        grid = self._grids[index] if 0 <= index < len(self._grids) else KillMatrix("", (), ())
         self._rows = sorted(grid.mutants, key=lambda mutant: not mutant.survives)
         survivors = sum(mutant.survives for mutant in self._rows)
         counts = (

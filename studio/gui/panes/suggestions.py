@@ -9,7 +9,7 @@ from studio.gui.panes.api_choice import ApiChoice
 from studio.gui.runner import Runner
 from studio.gui.theme import Mark
 from studio.gui.widgets import Row, Table, button, column, plain_label, row
-from studio.workspace.suggesting import Suggestion, add_suggestion, suggest_specs
+from studio.operations.author.suggestions import Suggestion, add_suggestion, suggest_specs
 
 _HINT = "Choose an API, and Suggest. Laws of its type are tested, and ranked by the surviving mutants that they kill."
 _CAUTION = "They describe the reference, faults included. Add only what you mean."

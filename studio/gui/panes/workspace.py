@@ -12,8 +12,8 @@ from studio.gui.runner import Runner
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
 from studio.gui.widgets import Row, Table
 from studio.lean.job import Job
+from studio.operations.validate.history import last_report
 from studio.task.reading import read_task
-from studio.workspace.history import last_report
 
 _MOST_ROWS = 6
 

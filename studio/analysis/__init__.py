@@ -1,0 +1,1 @@
+"""Queries over a task, their cache, the worker pool and its queue."""

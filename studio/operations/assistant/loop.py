@@ -1,0 +1,109 @@
+"""Draft, build, test and compare, then repair from the errors, within a budget of rounds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from studio.analysis.checking import CheckOptions, check_task
+from studio.authoring.workbench import DECLARING_KEYWORDS
+from studio.checks.findings import Code, Finding, Severity
+from studio.checks.report import Report
+from studio.errors import InputError
+from studio.lean.job import Job
+from studio.operations.assistant.assignments import Assignment
+from studio.operations.assistant.configuration import Configuration
+from studio.operations.assistant.providers import Message, Reply, ask
+from studio.task.edit import Edit
+from studio.task.source_text import terminated
+from studio.task.tokens import code_tokens, name_parts
+
+# A reply is built with the curator's rights, so it may hold nothing that runs at build time or reaches outside Lean.
+_FORBIDDEN = frozenset(
+    """sorry admit axiom partial unsafe native_decide native import namespace end section export attribute macro
+    macro_rules syntax notation infix infixl infixr prefix postfix elab elab_rules by_elab run_cmd run_tac run_elab
+    run_meta initialize builtin_initialize include_str implemented_by extern init csimp set_option simproc dsimproc
+    bv_decide bv_check IO BaseIO EIO System Lean unsafeIO unsafeBaseIO unsafeCast""".split()  # noqa: SIM905
+)
+_LONGEST_REPLY = 50_000
+_SEARCH_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Attempt:
+    reply: str
+    objection: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    edit: Edit | None  # None where no reply passed
+    evidence: str
+    attempts: Sequence[Attempt]  # those that failed
+
+
+def propose(assignment: Assignment, configuration: Configuration, job: Job) -> Proposal:
+    """The task is not changed."""
+    task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS, python=assignment.python)
+    before = check_task(task, job, options)
+    messages: list[Message] = [{"role": "user", "content": assignment.prompt}]
+    attempts: list[Attempt] = []
+    for done in range(configuration.rounds):
+        job.report(f"Asking {configuration.author}", done, configuration.rounds)
+        reply = ask(configuration, messages, job)
+        try:
+            candidate = assignment.placed(_code_in(reply, assignment.keywords), configuration.author, job)
+            report = check_task(candidate, job, options)
+            _require_no_new_fault(before, report)
+            return Proposal(
+                task.edit_to(candidate, assignment.title), assignment.evidence(candidate, report, job), attempts
+            )
+        except InputError as error:
+            attempts.append(Attempt(reply.text, str(error)))
+        # The providers refuse an empty turn.
+        messages.append({"role": "assistant", "content": reply.text[:_LONGEST_REPLY].strip() or "(nothing)"})
+        messages.append(
+            {
+                "role": "user",
+                "content": f"That was not accepted:\n{attempts[-1].objection}\n\nSend the whole block again.",
+            }
+        )
+    return Proposal(None, f"No reply passed in {len(attempts)} rounds. The last: {attempts[-1].objection}", attempts)
+
+
+def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
+    if reply.is_cut_off or len(reply.text) > _LONGEST_REPLY:
+        raise InputError("the reply was cut off at its limit; write less")
+    blocks = re.findall(r"^```+ *(?:lean4?)? *\n(.*?)^```", reply.text.replace("\r\n", "\n"), re.DOTALL | re.MULTILINE)
+    if not blocks:
+        raise InputError(
+            "the reply was empty" if not reply.text.strip() else "the reply has no fenced `lean` code block"
+        )
+    code = terminated(blocks[-1].strip())
+    if re.search(r"!(benchmark|solution|curation)", code):
+        raise InputError("the reply holds a marker")
+    for token in code_tokens(code):
+        is_other_command = token.text in DECLARING_KEYWORDS and token.text not in keywords
+        if (
+            is_other_command
+            or re.match(r"#\w", token.text)
+            or _FORBIDDEN.intersection(name_parts(token.text) if token.text[0] != '"' else ())
+        ):
+            raise InputError(f"`{token.text}` is not allowed in a reply")
+    return code
+
+
+def _require_no_new_fault(before: Report, after: Report) -> None:
+    def faults(report: Report) -> dict[tuple[str, str, str], Finding]:
+        found = [
+            *report.standing(Severity.ERROR),
+            *(each for each in report.findings if each.code is Code.PROOF_BROKEN),
+        ]
+        return {(each.code, each.subject, each.message): each for each in found}
+
+    old = faults(before)
+    if new := [each for key, each in faults(after).items() if key not in old]:
+        raise InputError(
+            "\n".join(
+                f"{each.place}: {each.subject}: {each.message}\n{each.evidence}".strip()[:1500] for each in new[:4]
+            )
+        )

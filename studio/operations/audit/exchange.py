@@ -1,0 +1,103 @@
+"""Findings as a text file, to pass between curators. Whoever imports it rechecks them on their own tasks."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sqlmodel import Session
+
+from studio.errors import InputError
+from studio.grading.artifact import ARTIFACT
+from studio.grading.counterproofs import CounterProof, Fault, slots_from_json
+from studio.grading.report import REPORT
+from studio.operations.audit.catalogue import Catalogue
+from studio.store import findings
+from studio.store.database import open_database
+from studio.store.tables import AuditEvent, AuditFinding
+from studio.task.json_text import dump
+from studio.task.saving import write_atomically
+from studio.task.schema import read_json_file
+
+_FORMAT = 1
+_HEAD_BYTES = 400
+
+
+def export_findings(workspace: Path, file: Path) -> int:
+    with open_database() as session:
+        listed = [_to_json(session, row) for row in findings.findings_within(session, workspace.resolve())]
+    write_atomically(file, dump({"audit_findings_format": _FORMAT, "findings": listed}).encode())
+    return len(listed)
+
+
+def is_findings_file(path: Path) -> bool:
+    if not path.is_file() or path.name in (REPORT, ARTIFACT):
+        return False
+    with path.open("rb") as stream:
+        return b"benchmark_id" not in stream.read(_HEAD_BYTES)
+
+
+def import_findings(catalogue: Catalogue, file: Path) -> tuple[int, list[InputError]]:
+    """How many were merged into the inbox, and why any were not."""
+    try:
+        listed = _with_valid_text(read_json_file("findings", file))["findings"]
+    except InputError as error:
+        return 0, [error]
+    skipped = []
+    with open_database() as session:
+        for data in listed:
+            try:
+                _merge(session, catalogue.folder_for(data["task"], file), data)
+            except InputError as error:
+                skipped.append(error)
+    return len(listed) - len(skipped), list({str(error): error for error in skipped}.values())
+
+
+def _to_json(session: Session, row: AuditFinding) -> dict[str, Any]:
+    return {
+        "task": row.task_id,
+        "kind": row.kind,
+        "specs": json.loads(row.specs),
+        "state": row.state,
+        "triage": row.triage,
+        "confirmed": row.confirmed,
+        "tests_missed_it": row.tests_missed_it,
+        "basis": row.basis,
+        "sources": [{"run": each.run, "solver": each.solver} for each in findings.sources_of(session, row)],
+        "proofs": [
+            {
+                "specs": json.loads(each.specs),
+                "made_for": each.made_for,
+                "has_held": each.has_held,
+                "slots": json.loads(each.slots),
+            }
+            for each in reversed(findings.proofs_of(session, row))
+        ],
+        "history": [
+            {"at": each.at, "author": each.author, "action": each.action, "text": each.text}
+            for each in findings.events_of(session, row)
+        ],
+    }
+
+
+def _merge(session: Session, folder: Path, data: dict[str, Any]) -> None:
+    kind = Fault(data["kind"])
+    row = findings.find_or_add(session, folder, data["task"], kind, data["specs"], reporter=None)
+    findings.add_sources(session, [findings.Source(row.id, each["run"], each["solver"]) for each in data["sources"]])
+    for each in data["proofs"]:
+        if set(each["specs"]) == set(data["specs"]):
+            proof = CounterProof(kind, tuple(each["specs"]), slots_from_json(each["slots"]))
+            findings.add_proof(session, row, proof, each["made_for"], each["has_held"])
+    ours = findings.events_of(session, row)
+    known = {(each.at, each.author, each.action, each.text) for each in ours}
+    new = [each for each in data["history"] if (each["at"], each["author"], each["action"], each["text"]) not in known]
+    for each in new:
+        session.add(AuditEvent(finding_id=row.id, **{key: each[key] for key in ("at", "author", "action", "text")}))
+    decided = max((each.at for each in ours if each.action.startswith("triaged")), default=0)
+    if any(each["action"].startswith("triaged") and each["at"] > decided for each in new):
+        row.triage, row.basis, row.checked_revision = data["triage"], data["basis"], ""
+    if data["confirmed"] and not row.confirmed:
+        row.confirmed, row.tests_missed_it, row.checked_revision = True, data["tests_missed_it"], ""
+
+
+def _with_valid_text(data: Any) -> Any:
+    return json.loads(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace"))

@@ -1,0 +1,1 @@
+"""Try out, improve and review a task's APIs and specs."""

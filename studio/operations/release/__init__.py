@@ -1,0 +1,1 @@
+"""Judge whether tasks are ready, and export them."""

@@ -1,0 +1,133 @@
+"""How near each task is to a release, and what the curator's policy asks of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from studio.analysis.tally import readable_waivers
+from studio.checks.findings import Code, Finding, Severity, counted, listed
+from studio.checks.pending import NOT_RECORDED, fidelity_of
+from studio.checks.report import Report, with_waivers
+from studio.checks.verdicts import Verdict
+from studio.errors import StudioError
+from studio.lean.job import Job
+from studio.operations.audit.inbox import NEEDS_ATTENTION, entries
+from studio.operations.author.reviews import Review, review_of, reviews
+from studio.operations.validate.history import last_report
+from studio.task.json_text import dump
+from studio.task.links import read_links
+from studio.task.model import Task
+from studio.task.reading import read_task
+from studio.task.saving import write_atomically
+from studio.task.schema import read_json_file
+
+POLICY_FILE = "release-policy.json"
+RULES = {
+    "proved": "Every spec proved",
+    "pinned": "Checked on the pinned Lean",
+    "reviewed": "Every item reviewed",
+    "no-warnings": "No warnings",
+    "no-waivers": "No waivers",
+}
+Policy = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Readiness:
+    folder: Path
+    id: str
+    state: str  # ready, blocked, stale, unchecked or unreadable
+    errors: int = 0
+    waivers: int = 0
+    open_findings: int = 0
+    unreviewed: int = 0
+    proved: int = 0
+    tested: int = 0
+    unknown: int = 0
+    unmet: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        return asdict(self) | {"folder": str(self.folder)}
+
+
+def read_policy(workspace: Path) -> Policy:
+    """The nearest, in this folder or one above it."""
+    files = (each / POLICY_FILE for each in (workspace.resolve(), *workspace.resolve().parents))
+    file = next((each for each in files if each.exists()), None)
+    return frozenset(read_json_file("policy", file)["require"] if file else ())
+
+
+def save_policy(workspace: Path, policy: Policy) -> None:
+    try:
+        write_atomically(workspace / POLICY_FILE, dump({"format": 1, "require": sorted(policy)}).encode())
+    except OSError as error:
+        raise StudioError(f"{workspace / POLICY_FILE}: {error.strerror}; the policy was not saved") from error
+
+
+def policy_folder(path: Path) -> Path:
+    """Never a task's own folder, which solvers see."""
+    return path.resolve().parent if (path / "manifest.json").exists() or path.is_file() else path
+
+
+def unreviewed_items(task: Task, report: Report) -> list[str]:
+    marks = reviews(task)
+    names = [each.name for each in report.items if review_of(marks, each) is not Review.CURRENT]
+    drafted = (each for each in read_links(task).items if each.is_wanted and each.statement)
+    return list(dict.fromkeys([*names, *(each.lean for each in drafted if fidelity_of(each, task) == NOT_RECORDED)]))
+
+
+def unmet_rules(task: Task, report: Report, policy: Policy) -> Iterator[Finding]:
+    unproved = [each.name for each in report.specs if each.verdict is not Verdict.PROVED]
+    unreviewed = unreviewed_items(task, report) if "reviewed" in policy else []
+    warnings, waived = report.standing(Severity.WARNING), [each for each in report.findings if each.waiver]
+    is_other = report.lean != task.pinned_lean or any(each.code is Code.LEAN_VERSION for each in report.findings)
+    complaints = {
+        "proved": unproved and f"not proved: {listed(unproved)}",
+        "pinned": is_other and f"it pins Lean {task.pinned_lean}, and was not checked on that alone",
+        "reviewed": unreviewed and f"not reviewed: {listed(unreviewed)}",
+        "no-warnings": warnings and f"it has {counted(len(warnings), 'warning')}",
+        "no-waivers": waived and f"it has {counted(len(waived), 'waiver')}",
+    }
+    return (
+        Finding(Code.POLICY_UNMET, rule, str(complaints[rule])) for rule in RULES if rule in policy and complaints[rule]
+    )
+
+
+def readiness_of(task: Task, report: Report | None, policy: Policy, open_findings: int) -> Readiness:
+    if report is None:
+        return Readiness(task.folder, task.id, "unchecked", open_findings=open_findings)
+    report, counts = with_waivers(report, readable_waivers(task)), Counter(each.verdict for each in report.specs)
+    unmet = tuple(each.subject for each in unmet_rules(task, report, policy))
+    state = "blocked" if report.blockers or unmet or open_findings else "ready"
+    if report.revision != task.revision:
+        state = "stale"
+    elif report.ok and not report.complete:
+        state = "unchecked"
+    return Readiness(
+        task.folder,
+        task.id,
+        state,
+        errors=len(report.standing(Severity.ERROR)),
+        waivers=sum(each.waiver is not None for each in report.findings),
+        open_findings=open_findings,
+        unreviewed=len(unreviewed_items(task, report)),
+        proved=counts[Verdict.PROVED],
+        tested=counts[Verdict.TESTED],
+        unknown=counts[Verdict.UNKNOWN],
+        unmet=unmet,
+    )
+
+
+def survey(workspace: Path, folders: Sequence[Path], policy: Policy, job: Job) -> list[Readiness]:
+    """From the last check of each task. It starts no Lean."""
+    open_findings = Counter(each.folder for each in entries(workspace.resolve()) if each.state in NEEDS_ATTENTION)
+    rows = []
+    for done, folder in enumerate(each.resolve() for each in folders):
+        if done % 20 == 0:
+            job.report("Reading the last checks", done, len(folders))
+        try:
+            rows.append(readiness_of(read_task(folder), last_report(folder), policy, open_findings[folder]))
+        except StudioError:
+            rows.append(Readiness(folder, folder.name, "unreadable"))
+    return rows

@@ -1,0 +1,1 @@
+"""Prepare this machine, and a first task to learn on."""

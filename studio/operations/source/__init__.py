@@ -1,0 +1,1 @@
+"""Import a source, draft from it, compare with it, and follow it upstream."""

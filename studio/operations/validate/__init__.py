@@ -1,0 +1,1 @@
+"""Check tasks, and keep what the checks found."""

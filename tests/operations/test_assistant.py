@@ -1,0 +1,116 @@
+import json
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from studio.analysis.checking import CheckOptions, check_task
+from studio.errors import StudioError
+from studio.lean.job import Job
+from studio.operations.assistant.assignments import ItemAssignment, ProofAssignment
+from studio.operations.assistant.configuration import Configuration, Provider, required_configuration
+from studio.operations.assistant.loop import propose
+from studio.operations.assistant.providers import AssistantError, ask
+from studio.operations.source.importing import import_source
+from studio.sources.fetching import Origin
+from studio.task.saving import write_files
+from tests.support import bytes_in, case, faults, replaced
+
+KEY = "key-for-tests-only"
+QUESTION = [{"role": "user", "content": "?"}]
+
+
+class Scripted(BaseHTTPRequestHandler):
+    """Each step is a status, a reply, a reply with how it ended, or None for silence."""
+
+    def do_POST(self):
+        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        step = self.server.steps.pop(0)
+        if step is None:
+            return self.server.ended.wait()
+        text, is_cut = step if isinstance(step, tuple) else (step, False)
+        body = {
+            "choices": [{"message": {"content": text}, "finish_reason": "length" if is_cut else "stop"}],
+            "content": [{"type": "text", "text": text}],
+            "stop_reason": "max_tokens" if is_cut else "end_turn",
+        }
+        data = json.dumps({"error": {"message": f"no luck with {KEY}"}} if isinstance(step, int) else body).encode()
+        self.send_response(step if isinstance(step, int) else 200)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(data),
+            "retry-after-ms": 1,
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        return self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("STUDIO_ASSISTANT_KEY", KEY)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as made:
+        made.requests, made.ended, made.url = [], threading.Event(), f"http://127.0.0.1:{made.server_port}"
+        threading.Thread(target=made.serve_forever, args=(0.01,)).start()
+        yield made
+        made.ended.set()
+        made.shutdown()
+
+
+def test_it_is_off_until_it_is_set_up():
+    with pytest.raises(StudioError, match="is off"):
+        required_configuration()
+
+
+@pytest.mark.parametrize("provider", [Provider.OPENAI, Provider.ANTHROPIC])
+def test_failures_are_retried_or_explained_and_the_key_is_never_shown(server, provider):
+    configuration = Configuration(provider, "model", server.url, seconds=0.2)
+    server.steps = [429, 503, ("so far", True)]
+    reply = ask(Configuration(provider, "model", server.url), QUESTION, Job())
+    assert (reply.text, reply.is_cut_off) == ("so far", True)
+    for steps, cause in (
+        ([429] * 3, "limiting your rate"),
+        ([401], "refused the key"),
+        ([None] * 3, "no reply within"),
+    ):
+        server.steps = steps
+        with pytest.raises(AssistantError, match=cause) as failure:
+            ask(configuration if None in steps else Configuration(provider, "model", server.url), QUESTION, Job())
+        assert KEY not in str(failure.value)
+
+
+def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is_offered(server, tmp_path):
+    write_files(tmp_path, {"source/parts.py": b"def half(n: int) -> int:\n    return int(n % 100 / 2)\n"})
+    task = import_source(Origin(str(tmp_path / "source")), tmp_path / "parts", Job()).task
+    task, before = replaced(task, "manifest.json", ',\n    "codeproof"', ""), bytes_in(tmp_path)
+    block = "```lean\ndef half (n : Int) : Int := {}\n```".format
+    server.steps = ["", (block("n"), True), block("0\n#eval 1"), block("n / 2"), block("n % 100 / 2")]
+    assignment = ItemAssignment(task, "half", Job())
+    proposal = propose(assignment, Configuration(Provider.OPENAI, "tiny", server.url, rounds=5), Job())
+    objections = [each.objection for each in proposal.attempts]
+    assert [word in each for word, each in zip(("empty", "cut off", "#eval", "on (-1)"), objections, strict=True)] == [
+        True
+    ] * 4
+    assert server.requests[0]["messages"] == [{"role": "user", "content": assignment.prompt}]
+    assert objections[-1] in server.requests[-1]["messages"][-1]["content"]
+    assert "agrees with the source" in proposal.evidence and bytes_in(tmp_path) == before
+    assert ("model.unreviewed", "half") in faults(
+        check_task(task.apply(proposal.edit), options=CheckOptions(quick=True))
+    )
+
+
+@pytest.mark.thorough
+def test_a_command_whose_proof_does_not_check_gets_no_edit(tmp_path):
+    task = case("sound-sort")
+    spec = task.manifest.specs[0][1]
+    (script := tmp_path / "agent.py").write_text(
+        f"print('```lean\\ntheorem {spec.theorem('prove')} : True := trivial\\n```')"
+    )
+    configuration = Configuration(Provider.COMMAND, command=f"'{sys.executable}' '{script}'", rounds=1)
+    proposal = propose(ProofAssignment(task, spec.name, Job()), configuration, Job())
+    assert proposal.edit is None and spec.theorem("prove") in proposal.evidence
