@@ -11,5 +11,5 @@ unsafe def main (arguments : List String) : IO Unit := do
   | _ =>
     Lean.enableInitializersExecution
     StudioWorker.serve
-  -- The watchdog's thread would keep the process alive.
+  -- Tasks that Lean has left running would keep the process alive.
   IO.Process.forceExit 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from studio.checks.items import Signature, Type
+from studio.lean.evidence import Signature, Type
 from studio.task.tokens import tokenize_once
 
 _SIZES = {"List": "length", "String": "length", "Array": "size", "ByteArray": "size"}

@@ -1,25 +1,33 @@
 """The manifest against the elaborated code, both ways."""
 
-from collections.abc import Callable, Iterator
+from asyncio import gather
+from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.checks.findings import Code, Finding
+from studio.checks.elaborated import ElaboratedTask
+from studio.checks.findings import Code, Finding, QuickFix
 from studio.checks.layout import mismatch_at, unlisted_spec
-from studio.lean.bindings import BoundApi, bind_apis, bind_spec
+from studio.lean.bindings import BoundApi, bind_spec
 from studio.lean.build import Build
 from studio.lean.environment import Declaration, Environment, Harness
+from studio.lean.protocol import SameType
 from studio.task.model import Task
 from studio.task.tokens import code_tokens
 
-# Whether a signature means what a text says; None when Lean cannot read the text.
-SameType = Callable[[str, str], bool | None]
+
+async def check_signatures(elaborated: ElaboratedTask) -> list[Finding]:
+    """Each API's signature, against its type in the manifest and its field in the bundle."""
+    apis = [bound for bound in elaborated.apis if elaborated.build.is_built(bound.module.impl)]
+    return list(filter(None, await gather(*(_signature(elaborated, bound) for bound in apis))))
 
 
-def check_consistency(build: Build, environment: Environment, same_type: SameType) -> Iterator[Finding]:
-    task = build.task
-    apis = [bound for bound in bind_apis(task, environment) if build.is_built(bound.module.impl)]
+def check_consistency(elaborated: ElaboratedTask) -> Iterator[Finding]:
+    task, build, environment = elaborated.task, elaborated.build, elaborated.environment
+    apis = [bound for bound in elaborated.apis if build.is_built(bound.module.impl)]
     for bound in apis:
-        yield from _api(task, environment, bound, same_type)
+        if bound.declaration is None:
+            message = f"listed, but not defined in {bound.module.impl}"
+            yield mismatch_at(task.manifest, bound.api.pointer, bound.api.name, message)
     if environment.harness:
         yield from _harness(task, environment, environment.harness, apis)
     elif build.is_built(task.manifest.harness):
@@ -28,26 +36,27 @@ def check_consistency(build: Build, environment: Environment, same_type: SameTyp
     yield from _specs(build, environment)
 
 
-def _api(task: Task, environment: Environment, bound: BoundApi, same_type: SameType) -> Iterator[Finding]:
-    manifest, api = task.manifest, bound.api
-    if bound.declaration is None:
-        yield mismatch_at(manifest, api.pointer, api.name, f"listed, but not defined in {bound.module.impl}")
+async def _signature(elaborated: ElaboratedTask, bound: BoundApi) -> Finding | None:
+    task, api, file = elaborated.task, bound.api, bound.module.impl
     if api.sig is None:
-        return
-    signature = next((each for each in environment.in_file(bound.module.impl) if each.is_called(api.sig)), None)
+        return None
+
+    async def differs(signature: str) -> bool:
+        """False too where Lean cannot read the text."""
+        request = SameType(signature, api.type or "")
+        return bool(api.type) and await elaborated.reply(request, elaborated.keys.of_all_code(), api.name) is False
+
+    signature = next((found for found in elaborated.environment.in_file(file) if found.is_called(api.sig)), None)
     in_bundle = bound.field.signature if bound.field else None
     if signature is None:
-        yield mismatch_at(
-            manifest, (*api.pointer, "sig"), api.name, f"`{api.sig}` is not defined in {bound.module.impl}"
-        )
-    elif (
-        api.type and _written_type(task, signature) != _words(api.type) and same_type(signature.name, api.type) is False
-    ):
-        message = f"the manifest gives the type `{api.type}`, which is not what `{api.sig}` says"
-        yield mismatch_at(manifest, (*api.pointer, "type"), api.name, message)
-    elif in_bundle and in_bundle != signature.name and api.type and same_type(in_bundle, api.type) is False:
-        message = f"the bundle's field is a `{in_bundle}`, not a `{api.sig}`"
-        yield mismatch_at(manifest, (*api.pointer, "sig"), api.name, message)
+        key, message = "sig", f"`{api.sig}` is not defined in {file}"
+    elif _written_type(task, signature) != _words(api.type or "") and await differs(signature.name):
+        key, message = "type", f"the manifest gives the type `{api.type}`, which is not what `{api.sig}` says"
+    elif in_bundle and in_bundle != signature.name and await differs(in_bundle):
+        key, message = "sig", f"the bundle's field is a `{in_bundle}`, not a `{api.sig}`"
+    else:
+        return None
+    return mismatch_at(task.manifest, (*api.pointer, key), api.name, message)
 
 
 def _words(text: str) -> list[str]:
@@ -55,11 +64,8 @@ def _words(text: str) -> list[str]:
 
 
 def _written_type(task: Task, signature: Declaration) -> list[str]:
-    words = [
-        each.text
-        for each in code_tokens(task.text(signature.file))
-        if signature.line <= each.line <= signature.last_line
-    ]
+    tokens = code_tokens(task.text(signature.file))
+    words = [token.text for token in tokens if signature.line <= token.line <= signature.last_line]
     return words[words.index(":=") + 1 :] if ":=" in words else []
 
 
@@ -75,7 +81,7 @@ def _harness(task: Task, environment: Environment, harness: Harness, apis: list[
             message = f"`RepoImpl.{package.repo_impl_field}` is a `{bundle}`, not a `{package.bundle_type}`"
             yield mismatch_at(manifest, (*package.pointer, "bundle_type"), package.name, message)
     known_packages = {package.repo_impl_field for package in manifest.packages}
-    for name in harness.packages.keys() - known_packages:
+    for name in sorted(harness.packages.keys() - known_packages):
         yield Finding(
             Code.MANIFEST_MISMATCH, name, "a field of `RepoImpl` that is no package", canonical.file, canonical.line
         )
@@ -93,7 +99,9 @@ def _harness(task: Task, environment: Environment, harness: Harness, apis: list[
         if field not in claimed and field.name not in excused and field.package in known_packages:
             place = environment.declarations.get(field.projection, canonical)
             message = "in the bundle, but the manifest does not list it as an API"
-            yield Finding(Code.MANIFEST_MISMATCH, field.name, message, place.file, place.line)
+            has_slot = any(task.markup(file).find("code", field.name) for file in manifest.impl_files)
+            finding = Finding(Code.MANIFEST_MISMATCH, field.name, message, place.file, place.line)
+            yield finding.fixed_by(QuickFix.LIST_SLOTS if has_slot else None)
 
 
 def _specs(build: Build, environment: Environment) -> Iterator[Finding]:
@@ -122,11 +130,11 @@ def _specs(build: Build, environment: Environment) -> Iterator[Finding]:
             if build.is_built(file)
             else ()
         )
-        for each in environment.in_file(file):
-            if each.kind == "theorem" and each.line in keyword_lines:
+        for found in environment.in_file(file):
+            if found.kind == "theorem" and found.line in keyword_lines:
                 message = "a theorem in a Spec file is not graded, and Vero's validator refuses it; mark it as a spec"
-                yield Finding(Code.MANIFEST_MISMATCH, each.display_name, message, file, each.line)
-            elif each.is_spec and each.name not in used and not any(map(each.is_called, helpers)):
-                finding = unlisted_spec(each.display_name, file, each.line)
-                is_meant = each.display_name.rpartition(".")[2].startswith("spec_")
+                yield Finding(Code.MANIFEST_MISMATCH, found.display_name, message, file, found.line)
+            elif found.is_spec and found.name not in used and not any(map(found.is_called, helpers)):
+                finding = unlisted_spec(found.display_name, file, found.line)
+                is_meant = found.display_name.rpartition(".")[2].startswith("spec_")
                 yield finding if is_meant else replace(finding, code=Code.LAYOUT_REMARK)

@@ -1,8 +1,9 @@
 """What a check can find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from studio.lean.environment import Meaning
 from studio.task.document import digest
 
 
@@ -47,6 +48,7 @@ class Code(StrEnum):
     LAYOUT_REMARK = "layout.remark"
     CHECK_INCOMPLETE = "check.incomplete"
     CHECK_CLOCK = "check.clock"
+    CHECK_INTERRUPTED = "check.interrupted"
     POLICY_UNMET = "policy.unmet"
     WAIVER_LAPSED = "waiver.lapsed"
 
@@ -68,8 +70,35 @@ _WARNINGS = {
     Code.SOURCE_UNCOMPARED,
     Code.SOURCE_CHANGED,
     Code.MODEL_DRAFTED,
+    Code.CHECK_INTERRUPTED,
 }
 _REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.CHECK_CLOCK, Code.WAIVER_LAPSED}
+# Some work was lost, so a fault may have been missed.
+INTERRUPTIONS = (Code.CHECK_CLOCK, Code.CHECK_INTERRUPTED)
+
+
+class QuickFix(StrEnum):
+    """The fixes that need no judgement, by their titles."""
+
+    RENAME_MODULES = "Rename modules that Lean refuses"
+    DROP_REQUIRES = "Drop a `require` that nothing imports"
+    FREEZE_HEADERS = "Move `def` headers out of `code` slots"
+    LIST_SLOTS = "List the unlisted slots"
+    EXPORT_NAMES = "Let the stubs see names in namespaces"
+    ADD_JOINT_COMMAND = "Add the `joint_unsat` command"
+    FREEZE_HELPERS = "Freeze helpers that specs need"
+    HIDE_HELPERS = "Hide helpers that give the reference away"
+    COMPLETE_HUB = "Import every listed file in the hub"
+
+
+@dataclass(frozen=True)
+class TextRange:
+    """Lines count from 1, and columns from 0, in code points."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
 
 
 @dataclass(frozen=True)
@@ -80,9 +109,19 @@ class Finding:
     file: str | None = None
     line: int | None = None
     evidence: str = ""  # Lean text or output, to be shown in a fixed-width font
-    rests_on: str = ""  # a hash of what the finding is about, where its words do not say it all
+    rests_on: str = ""  # a digest of what the finding is about, where its words do not say it all
     waiver: str | None = None  # the reason, if it is waived
     members: tuple[str, ...] = ()  # the specs of a conflict
+    range: TextRange | None = None
+    fixes: tuple[QuickFix, ...] = ()
+    weak_basis: str = ""  # what `basis` was in format 1, where that differs
+
+    def about(self, meaning: Meaning) -> "Finding":
+        """The same, with a waiver that holds while this meaning does."""
+        return replace(self, rests_on=meaning.digest, weak_basis=meaning.weak_hash[:12])
+
+    def fixed_by(self, fix: QuickFix | None) -> "Finding":
+        return replace(self, fixes=(fix,)) if fix else self
 
     @property
     def severity(self) -> Severity:
@@ -96,7 +135,7 @@ class Finding:
     @property
     def blocks_export(self) -> bool:
         return self.waiver is None and (
-            self.severity is Severity.ERROR or self.code in (Code.SPEC_UNKNOWN, Code.CHECK_CLOCK)
+            self.severity is Severity.ERROR or self.code in (Code.SPEC_UNKNOWN, *INTERRUPTIONS)
         )
 
     @property

@@ -27,13 +27,16 @@ def sarif(reports: Mapping[Path, Report]) -> dict[str, Any]:
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
+        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
     }
 
 
 def _result(folder: Path, finding: Finding) -> dict[str, Any]:
     file = Path(os.path.relpath(location(folder.resolve(), finding.file or MANIFEST))).as_posix()
-    place = {"artifactLocation": {"uri": quote(os.fsencode(file))}, "region": {"startLine": finding.line or 1}}
+    region = {"startLine": finding.line or 1}
+    if span := finding.range:
+        region |= {"startColumn": span.column + 1, "endLine": span.end_line, "endColumn": span.end_column + 1}
+    place = {"artifactLocation": {"uri": quote(os.fsencode(file))}, "region": region}
     return {
         "ruleId": finding.code,
         "level": _LEVELS[finding.severity],

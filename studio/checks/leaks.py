@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from studio.checks.findings import Code, Finding
-from studio.checks.lab import Lab
+from studio.checks.findings import Code, Finding, QuickFix
+from studio.checks.elaborated import ElaboratedTask
 from studio.checks.vacuity import about_api
 from studio.lean.bindings import BoundApi, api_definitions
-from studio.lean.environment import Declaration, Environment, meaning_hash
+from studio.lean.environment import Declaration, Environment
+from studio.lean.protocol import FindResemblances, Resemblance
 from studio.task.manifest import Mode
 from studio.task.markers import AUX_KEYS
 from studio.task.model import Task
@@ -31,45 +31,53 @@ def is_hidden(task: Task, declaration: Declaration) -> bool:
 
 
 def find_leaks(
-    task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Any]
+    task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Resemblance]
 ) -> Iterator[Leak]:
     api_names = api_definitions(apis)
     visible = {
-        name: each
-        for name, each in environment.declarations.items()
-        if name not in api_names and each.kind in ("def", "partial") and not each.is_spec and not is_hidden(task, each)
+        name: found
+        for name, found in environment.declarations.items()
+        if name not in api_names
+        and found.kind in ("def", "partial")
+        and not found.is_spec
+        and not is_hidden(task, found)
     }
-    by_code = {
-        resemblance[name]["code"]: each for name, each in visible.items() if resemblance.get(name, {}).get("code")
-    }
+    codes = {name: found.code for name, found in resemblance.items() if found.code}
+    by_code = {codes[name]: declaration for name, declaration in visible.items() if name in codes}
     for bound in apis:
         for name in _working_chain(bound, api_names, resemblance):
-            if source := visible.get(name) or by_code.get(resemblance.get(name, {}).get("code")):
+            if source := visible.get(name) or by_code.get(codes.get(name, "")):
                 yield Leak(bound, source, is_called=name in visible)
                 break
 
 
-def _working_chain(bound: BoundApi, api_names: set[str], resemblance: Mapping[str, Any]) -> list[str]:
+def _working_chain(bound: BoundApi, api_names: set[str], resemblance: Mapping[str, Resemblance]) -> list[str]:
     """The API's definition, the one that it hands its work to, and so on. Another API's code is not given away."""
     chain = [bound.declaration.name] if bound.declaration else []
-    while (
-        chain and (following := resemblance.get(chain[-1], {}).get("handsTo")) and following not in {*chain, *api_names}
-    ):
-        chain.append(following)
+    for name in chain:
+        following = resemblance.get(name, Resemblance()).hands_to
+        if following and following not in {*chain, *api_names}:
+            chain.append(following)
     return chain
 
 
-def check_leaks(lab: Lab, environment: Environment, apis: Sequence[BoundApi]) -> Iterator[Finding]:
-    task = lab.task
-    if Mode.CODEPROOF not in task.manifest.modes:
-        return
-    resemblance = lab.ask("resemblance", meaning_hash(environment.declarations.values()), seconds=60).result or {}
+async def check_leaks(elaborated: ElaboratedTask) -> list[Finding]:
+    if Mode.CODEPROOF not in elaborated.task.manifest.modes or not elaborated.environment.declarations:
+        return []
+    resemblance = await elaborated.reply(FindResemblances(), elaborated.keys.of_all_code()) or {}
+    return list(_leak_findings(elaborated.task, elaborated.environment, elaborated.apis, resemblance))
+
+
+def _leak_findings(
+    task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Resemblance]
+) -> Iterator[Finding]:
     leaks = list(find_leaks(task, environment, apis, resemblance))
     for leak in leaks:
         how = "hands its work to" if leak.is_called else "repeats"
         message = f"its code {how} `{leak.source.display_name}`, which the solver can read in {leak.source.file}"
-        yield about_api(Code.LEAK_REFERENCE, leak.api, message)
-    elaborated = {each.file for each in environment.declarations.values()}
+        can_hide = leak.is_called and leak.source.file in task.manifest.impl_files
+        yield about_api(Code.LEAK_REFERENCE, leak.api, message).fixed_by(QuickFix.HIDE_HELPERS if can_hide else None)
+    elaborated = {found.file for found in environment.declarations.values()}
     shown = {
         path: _wording(file.text)
         for path, file in graded_copy(task, Mode.CODEPROOF).files.items()
@@ -84,7 +92,7 @@ def check_leaks(lab: Lab, environment: Environment, apis: Sequence[BoundApi]) ->
                 if name in environment.declarations
             ]
             bodies = [
-                body for each in chain if (body := _wording(_body(task, each))).count(" ") > _FEWEST_TELLING_TOKENS
+                body for found in chain if (body := _wording(_body(task, found))).count(" ") > _FEWEST_TELLING_TOKENS
             ]
             if path := next((path for path, text in shown.items() if any(body in text for body in bodies)), None):
                 yield about_api(
@@ -94,12 +102,8 @@ def check_leaks(lab: Lab, environment: Environment, apis: Sequence[BoundApi]) ->
 
 def _body(task: Task, declaration: Declaration) -> str:
     """What follows the header, less a leading `fun`, since a copy may have its binders in the header instead."""
-    tokens = [
-        each
-        for each in code_tokens(task.text(declaration.file))
-        if declaration.line <= each.line <= declaration.last_line
-    ]
-    words = [token.text for token in tokens]
+    tokens = code_tokens(task.text(declaration.file))
+    words = [token.text for token in tokens if declaration.line <= token.line <= declaration.last_line]
     start = next((index + 1 for index, word in enumerate(words) if word in (":=", "|")), len(words))
     if words[start : start + 1] == ["fun"] and "=>" in words[start:]:
         start = words.index("=>", start) + 1

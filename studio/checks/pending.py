@@ -15,7 +15,7 @@ from studio.task.places import fidelity_basis, lean_places, todo_places
 NOT_RECORDED = "not recorded"
 
 
-class Progress(StrEnum):
+class ItemProgress(StrEnum):
     TRANSLATED = "translated"
     PENDING = "pending"
     DROPPED = "dropped"
@@ -32,10 +32,10 @@ def is_written(link: Link, task: Task) -> bool:
     return link.lean in lean_places(task)
 
 
-def progress_of(link: Link, task: Task) -> Progress:
+def progress_of(link: Link, task: Task) -> ItemProgress:
     if not link.is_wanted:
-        return Progress.DROPPED if link.role is Role.DROPPED else Progress.TEST
-    return Progress.TRANSLATED if is_written(link, task) else Progress.PENDING
+        return ItemProgress.DROPPED if link.role is Role.DROPPED else ItemProgress.TEST
+    return ItemProgress.TRANSLATED if is_written(link, task) else ItemProgress.PENDING
 
 
 def fidelity_of(link: Link, task: Task) -> str:
@@ -62,7 +62,7 @@ def check_pending(task: Task) -> Iterator[Finding]:
         return
     todos = todo_places(task)
     by_key = {text.partition(" — ")[0]: text for text in todos}
-    for link in (each for each in links.items if each.is_wanted):
+    for link in (link for link in links.items if link.is_wanted):
         place = lean_places(task).get(link.lean) if is_written(link, task) else None
         if link.is_chosen and place is None:
             cause = f"it was refused ({link.refusal})" if link.refusal else "it has not been drafted"

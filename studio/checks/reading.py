@@ -1,16 +1,13 @@
 """Read a task's APIs and specs as Lean elaborated them, with hints where text and meaning tend to part."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from textwrap import dedent
-from typing import Any
 
-from studio.checks.items import Item, signature_from_json
-from studio.checks.lab import Lab
-from studio.checks.resolved_spec import ResolvedSpec
-from studio.lean.bindings import BoundApi
-from studio.lean.environment import Declaration, Environment, meaning_hash
-from studio.lean.session import task_units
+from studio.checks.elaborated import ElaboratedTask
+from studio.checks.items import Item
+from studio.lean.environment import Declaration
+from studio.lean.protocol import Read, ReadReply, SpecReading
 from studio.task.document import digest, split_lines
 from studio.task.tokens import Kind, tokenize_once
 
@@ -20,51 +17,46 @@ _HINTS = {
     "division": "`{}` divides in `Nat`, which rounds down, and gives 0 for a divisor of 0.",
 }
 _MOST_HINTS = 4
+_DIGEST_LENGTH, _WEAK_LENGTH = 32, 16
 _SEPARATORS = (",", ":=", "=>", "↦", ":")
 
 
-def ask_reading(lab: Lab, specs: Sequence[str], helpers: Sequence[str] = ()) -> dict[str, Any]:
-    rests_on = digest(*(unit.key for unit in task_units(lab.build)))
-    answer = lab.ask("read", rests_on, seconds=60, specs=specs, helpers=helpers)
-    return dict(answer.result or {"specs": {}, "apis": {}, "helpers": {}})
-
-
-def read_items(
-    lab: Lab, environment: Environment, apis: Sequence[BoundApi], subjects: Sequence[ResolvedSpec]
-) -> list[Item]:
-    reading = ask_reading(lab, [subject.declaration.name for subject in subjects])
-    lines = {
-        file: split_lines(lab.task.text(file)) for file in {each.file for each in environment.declarations.values()}
-    }
+async def read_items(elaborated: ElaboratedTask) -> list[Item]:
+    environment = elaborated.environment
+    if environment.harness is None:
+        return []
+    reply = await elaborated.reply(Read([spec.lean_name for spec in elaborated.specs], [])) or ReadReply({}, {}, {})
+    files = {declaration.file for declaration in environment.declarations.values()}
+    lines = {file: split_lines(elaborated.task.text(file)) for file in files}
 
     def source(declaration: Declaration) -> str:
         return "".join(lines[declaration.file][declaration.first_line - 1 : declaration.last_line])
 
-    def meaning_of(names: Iterable[str]) -> str:
-        return meaning_hash(environment.declarations[each] for each in environment.reach(names))
+    def item(kind: str, name: str, declaration: Declaration, projection: str | None = None) -> Item:
+        description, meaning = _description(source(declaration)), environment.meaning_of([declaration.name])
+        basis = [digest(description, version) for version in meaning]
+        signature = environment.meaning_of([projection]) if projection else ("", "")
+        digests = [pair[0][:_DIGEST_LENGTH] for pair in (basis, meaning, signature)]
+        weak = [pair[1][:_WEAK_LENGTH] for pair in (basis, meaning, signature)]
+        return Item(
+            *(kind, name, declaration.name, declaration.file, declaration.line, description, digests[0]),
+            signature=reply.apis.get(projection or ""),
+            meaning=digests[1],
+            signature_meaning=digests[2],
+            weak_hashes=dict(zip(digests, weak, strict=True)),
+        )
 
-    def item(kind: str, name: str, declaration: Declaration, **details: Any) -> Item:
-        description = _description(source(declaration))
-        meaning = meaning_of([declaration.name])
-        place, basis = (declaration.file, declaration.line), digest(description, meaning)[:16]
-        return Item(kind, name, declaration.name, *place, description, basis, meaning=meaning[:16], **details)
-
-    items = []
-    for bound in apis:
-        if bound.declaration:
-            signature = reading["apis"].get(bound.field.projection) if bound.field else None
-            made = item(
-                "api", bound.api.name, bound.declaration, signature=signature and signature_from_json(signature)
-            )
-            items.append(
-                replace(made, signature_meaning=meaning_of([bound.field.projection])[:16] if bound.field else "")
-            )
-    for subject in subjects:
-        read = reading["specs"].get(subject.declaration.name, {"statement": "", "pitfalls": []})
-        used = tuple(bound.api.name for bound in apis if bound.field in subject.fields)
-        hints = tuple(dict.fromkeys(_hints(read["pitfalls"], source(subject.declaration))))[:_MOST_HINTS]
+    items = [
+        item("api", bound.api.name, bound.declaration, bound.field.projection if bound.field else None)
+        for bound in elaborated.apis
+        if bound.declaration
+    ]
+    for spec in elaborated.specs:
+        reading = reply.specs.get(spec.lean_name, SpecReading())
+        used = tuple(bound.api.name for bound in elaborated.apis if bound.field in spec.fields)
+        hints = tuple(dict.fromkeys(_hints(reading.pitfalls, source(spec.declaration))))[:_MOST_HINTS]
         items.append(
-            item("spec", subject.spec.name, subject.declaration, apis=used, statement=read["statement"], hints=hints)
+            replace(item("spec", spec.name, spec.declaration), apis=used, statement=reading.statement, hints=hints)
         )
     return items
 

@@ -1,10 +1,13 @@
 """The reference builds, and passes its guards."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from studio.checks.findings import Code, Finding, listed
+from studio.checks.findings import Code, Finding, QuickFix, TextRange, listed
 from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
+from studio.lean.process import Ending, Interrupted
+from studio.task.scaffold import is_device_name
 from studio.task.tokens import code_tokens
 
 _MOST_PER_FILE = 20
@@ -12,8 +15,10 @@ _MOST_PER_FILE = 20
 
 def check_reference(build: Build) -> Iterator[Finding]:
     for unit in build.units.values():
-        for error in unit.errors[:_MOST_PER_FILE]:
-            yield _finding(build, error)
+        if unit.interruption:
+            yield interruption_finding(unit.file, "building it", unit.interruption)
+        else:
+            yield from (_finding(build, error) for error in unit.errors[:_MOST_PER_FILE])
     needy = [unit for unit in build.units.values() if unit.missing_packages]
     if needy:
         roots = sorted({token.text.partition(".")[0] for unit in needy for token in unit.missing_packages})
@@ -26,17 +31,30 @@ def check_reference(build: Build) -> Iterator[Finding]:
         yield Finding(Code.LEAN_UNAVAILABLE, "", message, needy[0].file, needy[0].missing_packages[0].line)
 
 
+def interruption_finding(subject: str, doing: str, interruption: Interrupted) -> Finding:
+    """Work was lost, so a fault may have been missed."""
+    code = Code.CHECK_CLOCK if interruption.ending is Ending.TIMED_OUT else Code.CHECK_INTERRUPTED
+    message = f"{interruption} while {doing}, so a fault may have been missed; check again, or waive this to export"
+    return Finding(code, subject, message)
+
+
 def headline(error: Diagnostic) -> str:
     return error.message.partition("\n")[0]
 
 
 def _finding(build: Build, error: Diagnostic) -> Finding:
-    at_error = [token for token in code_tokens(build.task.text(error.file)) if token.line == error.line]
-    is_guard = any(token.column == error.column and token.text.startswith("#guard") for token in at_error)
-    # A guard that cannot be run because it rests on `sorry` has not passed either.
-    if is_guard:
-        return Finding(
-            Code.GUARD_FAILED, error.file, "the reference fails this guard", error.file, error.line, error.message
-        )
+    place = (error.line, error.column)
+    token = next(
+        (found for found in code_tokens(build.task.text(error.file)) if (found.line, found.column) == place), None
+    )
     evidence = error.message if "\n" in error.message else ""
-    return Finding(Code.BUILD_FAILED, error.file, headline(error), error.file, error.line, evidence)
+    finding = Finding(Code.BUILD_FAILED, error.file, headline(error), error.file, error.line, evidence)
+    # A guard that cannot be run because it rests on `sorry` has not passed either.
+    if token and token.text.startswith("#guard"):
+        finding = replace(
+            finding, code=Code.GUARD_FAILED, message="the reference fails this guard", evidence=error.message
+        )
+    if error.end:
+        finding = replace(finding, range=TextRange(*place, *error.end))
+    is_reserved = any(map(is_device_name, error.file.removesuffix(".lean").split("/")))
+    return finding.fixed_by(QuickFix.RENAME_MODULES if is_reserved else None)

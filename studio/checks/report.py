@@ -2,21 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from studio.checks.findings import Code, Finding, Severity, counted
-from studio.checks.items import Item, item_from_json
-from studio.checks.verdicts import (
-    Assignment,
-    Counterexample,
-    Fact,
-    KillMatrix,
-    Mutant,
-    Satisfiability,
-    SpecResult,
-    Verdict,
-)
+import msgspec
+
+from studio.checks.findings import INTERRUPTIONS, Code, Finding, Severity, counted
+from studio.checks.items import Item
+from studio.checks.verdicts import KillMatrix, Satisfiability, SpecResult, Verdict
 from studio.task.curation import RECORD, Waiver
 
 
@@ -30,8 +23,11 @@ class Report:
     specs: tuple[SpecResult, ...] = ()
     grids: tuple[KillMatrix, ...] = ()
     satisfiable: Satisfiability = Satisfiability.UNKNOWN
-    complete: bool = False  # no stage was skipped on request, cancelled, or stopped by the time budget
+    complete: bool = False  # nothing was skipped on request, stopped by the time budget, or interrupted and not waived
     items: tuple[Item, ...] = ()
+    axioms: str = ""  # a digest of what the task's axioms say
+    # While a task is being edited: the results, findings and matrices that an edit since may have changed.
+    stale: frozenset[Any] = field(default=frozenset(), compare=False)
 
     @property
     def ok(self) -> bool:
@@ -56,7 +52,7 @@ class Report:
 
     @property
     def summary(self) -> str:
-        problems = [counted(len(self.standing(each)), each) for each in (Severity.ERROR, Severity.WARNING)]
+        problems = [counted(len(self.standing(level)), level) for level in (Severity.ERROR, Severity.WARNING)]
         if waived := sum(finding.waiver is not None for finding in self.findings):
             problems.append(f"{waived} waived")
         counts = Counter(spec.verdict for spec in self.specs)
@@ -70,11 +66,11 @@ def with_waivers(report: Report, waivers: list[Waiver]) -> Report:
     findings = []
     for finding in report.findings:
         if finding.code is not Code.WAIVER_LAPSED:
-            covering = [waiver for waiver in waivers if _covers(waiver, finding)]
+            covering = [waiver for waiver in waivers if covers(waiver, finding)]
             used.update(covering)
             findings.append(replace(finding, waiver=covering[0].reason if covering else None))
     for waiver in waivers if report.complete else []:
-        if waiver not in used and waiver.code != Code.CHECK_CLOCK:
+        if waiver not in used and waiver.code not in INTERRUPTIONS:
             message = f"the waiver of {waiver.code} covers nothing now: the finding is gone, or its cause has changed"
             findings.append(Finding(Code.WAIVER_LAPSED, waiver.subject, message, RECORD))
     return replace(report, findings=tuple(findings))
@@ -84,11 +80,13 @@ def waived(findings: Iterable[Finding], waivers: list[Waiver]) -> tuple[Finding,
     return with_waivers(Report("", "", "", findings=tuple(findings)), waivers).findings
 
 
-def _covers(waiver: Waiver, finding: Finding) -> bool:
-    return (waiver.code, waiver.subject) == (finding.code, finding.subject) and waiver.basis in (None, finding.basis)
+def covers(waiver: Waiver, finding: Finding) -> bool:
+    is_same_cause = waiver.basis in (None, finding.basis, finding.weak_basis or None)
+    return is_same_cause and (waiver.code, waiver.subject) == (finding.code, finding.subject)
 
 
 def report_to_json(report: Report, path: str) -> dict[str, Any]:
+    plain = msgspec.to_builtins
     return {
         "id": report.task_id,
         "path": path,
@@ -98,57 +96,13 @@ def report_to_json(report: Report, path: str) -> dict[str, Any]:
         "satisfiable": report.satisfiable,
         "content_hash": report.content_hash,
         "revision": report.revision,
-        "findings": [{"code": each.code, "severity": each.severity, **asdict(each)} for each in report.findings],
-        "specs": [{"name": spec.name, "certified": spec.certified, **asdict(spec)} for spec in report.specs],
-        "strength": [asdict(grid) for grid in report.grids],
-        "items": [asdict(item) for item in report.items],
+        "axioms": report.axioms,
+        "findings": [{"code": found.code, "severity": found.severity, **plain(found)} for found in report.findings],
+        "specs": [{"name": spec.name, "certified": spec.certified, **plain(spec)} for spec in report.specs],
+        "strength": plain(list(report.grids)),
+        "items": plain(list(report.items)),
     }
 
 
 def report_from_json(data: dict[str, Any]) -> Report:
-    return Report(
-        task_id=data["id"],
-        content_hash=data["content_hash"],
-        revision=data["revision"],
-        lean=data["lean"],
-        complete=data["complete"],
-        satisfiable=Satisfiability(data["satisfiable"]),
-        grids=tuple(map(_grid_from_json, data["strength"])),
-        findings=tuple(map(_finding_from_json, data["findings"])),
-        specs=tuple(map(_spec_from_json, data["specs"])),
-        items=tuple(map(item_from_json, data.get("items", ()))),
-    )
-
-
-def assignment_from_json(pairs: list[list[str]]) -> Assignment:
-    return tuple((name, value) for name, value in pairs)
-
-
-def facts_from_json(facts: list[dict[str, Any]]) -> tuple[Fact, ...]:
-    return tuple(Fact(fact["text"], fact["holds"], assignment_from_json(fact["values"])) for fact in facts)
-
-
-def _grid_from_json(data: dict[str, Any]) -> KillMatrix:
-    mutants = tuple(
-        Mutant(each["label"], tuple(each["passes"]), each["text"], each["difference"]) for each in data["mutants"]
-    )
-    return KillMatrix(data["api"], tuple(data["specs"]), mutants, data["cut_short"])
-
-
-def _finding_from_json(data: dict[str, Any]) -> Finding:
-    typed = {"code": Code(data["code"]), "members": tuple(data.get("members", ()))}
-    return Finding(**_stored_fields(Finding, data | typed))
-
-
-def _spec_from_json(data: dict[str, Any]) -> SpecResult:
-    example = data["counterexample"]
-    if example:
-        example = Counterexample(assignment_from_json(example["assignment"]), facts_from_json(example["facts"]))
-    return SpecResult(
-        **_stored_fields(SpecResult, data | {"verdict": Verdict(data["verdict"]), "counterexample": example})
-    )
-
-
-def _stored_fields(kind: type[Finding | SpecResult], data: dict[str, Any]) -> dict[str, Any]:
-    """The JSON also has keys that are derived from these."""
-    return {field.name: data[field.name] for field in fields(kind) if field.name in data}
+    return msgspec.convert(data | {"task_id": data["id"], "grids": data["strength"]}, Report)

@@ -3,10 +3,11 @@
 import difflib
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from studio.checks.findings import Code, Finding, counted, listed
-from studio.checks.reference import headline
-from studio.lean.bindings import bind_spec
+from studio.checks.findings import Code, Finding, QuickFix, counted, listed
+from studio.checks.reference import headline, interruption_finding
+from studio.lean.bindings import bind_apis, bind_spec
 from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
 from studio.lean.environment import Environment
@@ -44,7 +45,7 @@ def check_gradable(task: Task, mode: Mode) -> Iterator[Finding]:
         if stranded and mode is Mode.CODEPROOF:
             names = listed([slot.name or "" for slot in stranded])
             message = f"the code of {names} stays `sorry` when grading, because the manifest does not list it"
-            yield Finding(Code.RENDER_BROKEN, mode, message, file, stranded[0].start_line)
+            yield Finding(Code.RENDER_BROKEN, mode, message, file, stranded[0].start_line).fixed_by(QuickFix.LIST_SLOTS)
         for token in code_tokens(task.text(file)):
             # The grader looks for the words inside strings too.
             found = token.kind in (Kind.WORD, Kind.STRING) and re.search(r"\b(unsafe|implemented_by)\b", token.text)
@@ -79,57 +80,70 @@ def check_joint_claims(task: Task, environment: Environment) -> Iterator[Finding
         return
     if not environment.harness.has_joint_command:
         message = "there is no `joint_unsat` command, so a solver cannot report specs that conflict"
-        yield Finding(Code.RENDER_JOINT, manifest.harness, message, manifest.harness, 1)
-    if nested := [module for module in manifest.modules if module.specs and "/" in module.name]:
-        message = (
-            f"the grader cannot build a joint claim over {listed([each.name for each in nested], 3)}: use `.` for `/`"
+        yield Finding(Code.RENDER_JOINT, manifest.harness, message, manifest.harness, 1).fixed_by(
+            QuickFix.ADD_JOINT_COMMAND
         )
+    if nested := [module for module in manifest.modules if module.specs and "/" in module.name]:
+        message = f"the grader cannot build a joint claim over {listed([module.name for module in nested], 3)}: use `.` for `/`"
         yield Finding(Code.RENDER_JOINT, nested[0].name, message, MANIFEST, manifest.line_of(nested[0].pointer))
 
 
 def _build_errors(task: Task, environment: Environment, copy: Build, mode: Mode, what: str) -> Iterator[Finding]:
     for unit in copy.units.values():
-        if not unit.errors:
+        if unit.interruption:
+            yield interruption_finding(mode, "building the solver's copy", unit.interruption)
+        if not unit.errors or unit.interruption:
             continue
         error = unit.errors[0]
-        file, line, cause = _origin(task, environment, copy.task, error)
+        file, line, cause, fix = _origin(task, environment, copy.task, error)
         more = f" ({counted(len(unit.errors), 'error')} in {unit.file})" if len(unit.errors) > 1 else ""
         evidence = f"{unit.file} of the copy:\n{error.message}"
-        yield Finding(Code.RENDER_BROKEN, mode, f"{what}: {cause or headline(error)}{more}", file, line, evidence)
+        yield Finding(
+            Code.RENDER_BROKEN, mode, f"{what}: {cause or headline(error)}{more}", file, line, evidence
+        ).fixed_by(fix)
 
 
-def _origin(task: Task, environment: Environment, copy: Task, error: Diagnostic) -> tuple[str, int, str | None]:
-    """Where in the task an error in the copy comes from, and its cause if that is known."""
+class _Origin(NamedTuple):
+    """Where in the task an error in the copy comes from, with its cause and its fix if they are known."""
+
+    file: str
+    line: int
+    cause: str | None = None
+    fix: QuickFix | None = None
+
+
+def _origin(task: Task, environment: Environment, copy: Task, error: Diagnostic) -> _Origin:
     manifest = task.manifest
     for module in manifest.modules:
         if module.specs and module.proof_file == error.file:
             if task.lakefile.file_of(module.spec_import) != module.spec:
                 cause = f"the stubs import `{module.spec_import}`, which is not {module.spec}"
-                return MANIFEST, manifest.line_of((*module.pointer, "spec")), cause
+                return _Origin(MANIFEST, manifest.line_of((*module.pointer, "spec")), cause)
             words = {token.text for token in code_tokens(copy.text(error.file)) if token.line == error.line}
             spec = next((spec for spec in module.specs if spec.name in words), module.specs[0])
             declaration = bind_spec(environment, module, spec)
             if declaration is None:
-                return MANIFEST, manifest.line_of(spec.pointer), None
+                return _Origin(MANIFEST, manifest.line_of(spec.pointer))
             names = {spec.name: declaration.name, "canonical": environment.harness and environment.harness.canonical}
             hidden = [
                 f"the stubs say `{short}`, but its name is `{full}`" for short, full in names.items() if short != full
             ]
-            return declaration.file, declaration.line, next(iter(hidden), None)
+            if hidden:
+                return _Origin(declaration.file, declaration.line, hidden[0], QuickFix.EXPORT_NAMES)
+            return _Origin(declaration.file, declaration.line)
     if error.file not in task.documents:
-        return MANIFEST, 1, None
+        return _Origin(MANIFEST, 1)
     line = _original_line(task.text(error.file), copy.text(error.file), error.line)
-    users = [each for each in environment.in_file(error.file) if each.first_line <= line <= each.last_line]
+    users = [user for user in environment.in_file(error.file) if user.first_line <= line <= user.last_line]
     for used in (
         environment.declarations[name] for user in users for name in user.uses if name in environment.declarations
     ):
         if used not in users and (slot := task.markup(used.file).slot_at(used.line)):
-            return (
-                error.file,
-                line,
-                f"`{users[0].display_name}` needs `{used.display_name}` from `{slot.label}`, which is emptied",
-            )
-    return error.file, line, None
+            cause = f"`{users[0].display_name}` needs `{used.display_name}` from `{slot.label}`, which is emptied"
+            return _Origin(error.file, line, cause, QuickFix.FREEZE_HELPERS)
+    apis = [bound.declaration for bound in bind_apis(task, environment) if bound.declaration]
+    has_header_in_slot = any(task.markup(api.file).slot_at(api.line) for api in apis)
+    return _Origin(error.file, line, fix=QuickFix.FREEZE_HEADERS if has_header_in_slot else None)
 
 
 def _original_line(original: str, rendered: str, line: int) -> int:

@@ -1,100 +1,81 @@
 """Do the specs tell the reference from wrong implementations?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
+from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding, counted
-from studio.checks.lab import Lab
-from studio.checks.report import assignment_from_json
 from studio.checks.resolved_spec import ResolvedSpec
-from studio.checks.testing import STAGES
-from studio.checks.testing_hints import ask_with_aids
+from studio.checks.testing import STAGE_STEPS, Tested
+from studio.checks.testing_hints import ask_with_hints
 from studio.checks.vacuity import about_api
-from studio.checks.verdicts import KillMatrix, Mutant, SpecResult, Verdict, show_assignment
+from studio.checks.verdicts import KillMatrix, Mutant, Verdict, show_assignment
 from studio.lean.bindings import BoundApi
+from studio.lean.protocol import Done, MutantRow, Mutate, SamplingOptions
 from studio.task.document import digest
 
-_MILLISECONDS = 2500  # the safety net for one API's mutants
-_SECONDS = 40
-_ATTEMPTS = 2
-_SMALL_STAGES = 2
+MUTANT_STEPS = 60 * STAGE_STEPS  # for all the mutants of one API
 _SHOWN_SURVIVORS = 3
 
 
-def draw_grid(
-    lab: Lab,
+async def kill_matrix(
+    elaborated: ElaboratedTask,
     bound: BoundApi,
-    subjects: Sequence[ResolvedSpec],
-    results: Mapping[str, SpecResult],
-    options: dict[str, Any],
-    milliseconds: int = _MILLISECONDS,
+    tested: Mapping[ResolvedSpec, Tested],
+    options: SamplingOptions,
+    steps: int = MUTANT_STEPS,
 ) -> KillMatrix | None:
-    users = [
-        each
-        for each in subjects
-        if bound.field in each.fields and results[each.spec.name].verdict is not Verdict.VACUOUS
-    ]
-    runnable = [
-        each
-        for each in users
-        if results[each.spec.name].samples and results[each.spec.name].verdict is not Verdict.UNKNOWN
-    ]
+    """Run the specs that use an API against its mutants. None if nothing could be run."""
+    users = {spec: found for spec, found in tested.items() if found.result.verdict is not Verdict.VACUOUS}
+    runnable = {
+        spec: result for spec, (result, _) in users.items() if result.samples and result.verdict is not Verdict.UNKNOWN
+    }
     if bound.field is None or not runnable:
         return None
-    examples = [(each, results[each.spec.name].counterexample) for each in runnable]
-    lost: list[int] = []
-    for _ in range(_ATTEMPTS):
-        answer = ask_with_aids(
-            lab,
-            "mutate",
-            [bound.field.name],
-            digest(*(each.rests_on for each in runnable)),
-            seconds=_SECONDS,
-            projection=bound.field.projection,
-            specs=[each.declaration.name for each in runnable],
-            stages=[_SMALL_STAGES if results[each.spec.name].cut_short else STAGES for each in runnable],
-            refuted=[[each.declaration.name, example.assignment] for each, example in examples if example],
-            options=options,
-            without=lost,
-            milliseconds=milliseconds,
-        )
-        if not answer.last_event or answer.over_budget:
-            break
-        lost = [*lost, answer.last_event["running"]]
-    names = tuple(each.spec.name for each in users)
-    if answer.result is None:
-        return KillMatrix(bound.api.name, names, (), cut_short=True) if answer.refusal is None else None
-
-    def mutant(row: dict[str, Any]) -> Mutant:
-        passed = {each.spec.name: passes for each, passes in zip(runnable, row["passes"], strict=True)}
-        return Mutant(row["label"], tuple(map(passed.get, names)), row["text"] or "", _difference(row))
-
-    return KillMatrix(
-        bound.api.name, names, tuple(map(mutant, answer.result["rows"])), bool(lost) or answer.result["cutShort"]
+    request = Mutate(
+        projection=bound.field.projection,
+        specs=[spec.lean_name for spec in runnable],
+        stages=[users[spec].stages for spec in runnable],
+        refuted=[
+            (spec.lean_name, found.counterexample.assignment)
+            for spec, found in runnable.items()
+            if found.counterexample
+        ],
+        options=options,
+        steps=steps,
     )
+    key = elaborated.dependency_key(list(runnable))
+    answer = await ask_with_hints(elaborated, request, key, bound.api.name, bound.field.name)
+    if not isinstance(answer, Done):
+        return None
+
+    def mutant(row: MutantRow) -> Mutant:
+        passes = dict(zip(runnable, row.passes, strict=True))
+        return Mutant(row.label, tuple(map(passes.get, users)), row.text or "", _difference(row))
+
+    names = tuple(spec.name for spec in users)
+    return KillMatrix(bound.api.name, names, tuple(map(mutant, answer.reply.rows)), answer.reply.cut_short)
 
 
-def _difference(row: dict[str, Any]) -> str:
-    if not row["text"]:
+def _difference(row: MutantRow) -> str:
+    if not row.text:
         return ""
-    values = show_assignment(assignment_from_json(row["input"]))
-    sides = [value for fact in row["facts"][:1] for _, value in fact["values"]]
+    values = show_assignment(row.input)
+    sides = [value for fact in row.facts[:1] for _, value in fact.values]
     outputs = f" gives {sides[-2]}, and the reference {sides[-1]}" if len(sides) >= 2 else " differs from the reference"
     return f"{f'At {values} it' if values else 'It'}{outputs}"
 
 
-def check_weak(bound: BoundApi, grid: KillMatrix) -> Finding | None:
-    survivors = [mutant for mutant in grid.mutants if mutant.survives]
+def check_weak(bound: BoundApi, matrix: KillMatrix) -> Finding | None:
+    survivors = [mutant for mutant in matrix.mutants if mutant.survives]
     if not survivors:
         return None
-    first = survivors[0]
-    name = f"`{first.text}`" if "\n" not in first.text and len(first.text) < 80 else f"the mutant “{first.label}”"
-    others = (
-        f", as {'does' if len(survivors) == 2 else 'do'} {counted(len(survivors) - 1, 'other')}"
-        if survivors[1:]
-        else ""
-    )
-    evidence = "\n\n".join(f"{each.text}\n-- {each.difference}" for each in survivors[:_SHOWN_SURVIVORS])
-    finding = about_api(Code.API_WEAK, bound, f"{name} meets every spec{others}", evidence)
-    return replace(finding, rests_on=digest(*(each.label for each in survivors)))
+    first, others = survivors[0], len(survivors) - 1
+    is_short = "\n" not in first.text and len(first.text) < 80
+    message = f"`{first.text}`" if is_short else f"the reference with one change ({first.label})"
+    message += " meets every spec"
+    if others:
+        message += f", as {'does' if others == 1 else 'do'} {counted(others, 'other')}"
+    evidence = "\n\n".join(f"{mutant.text}\n-- {mutant.difference}" for mutant in survivors[:_SHOWN_SURVIVORS])
+    finding = about_api(Code.API_WEAK, bound, message, evidence)
+    return replace(finding, rests_on=digest(*(mutant.label for mutant in survivors)))

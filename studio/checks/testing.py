@@ -1,117 +1,108 @@
-"""Run a spec against the reference on generated inputs."""
+"""Test a spec against the reference on generated inputs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
+from msgspec import structs
+
+from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import counted, listed
-from studio.checks.lab import Answer, Lab
-from studio.checks.report import assignment_from_json, facts_from_json
 from studio.checks.resolved_spec import ResolvedSpec
-from studio.checks.testing_hints import ask_with_aids
+from studio.checks.testing_hints import ask_with_hints
 from studio.checks.verdicts import Counterexample, SpecResult, Verdict, show_assignment
 from studio.errors import InputError
+from studio.lean.evidence import Assignment
+from studio.lean.process import Interrupted
+from studio.lean.protocol import FindExamples, Refused, Sample, SampleReply, SamplingOptions
 from studio.task.curation import pinned_inputs
-from studio.task.document import digest
 from studio.task.model import Task
 
 ENOUGH_SAMPLES = 20
 STAGES = 7
-_EFFORT = 400  # thousands of heartbeats for each stage
-_SECONDS = 60
+# A step is a call of a function, and takes about a quarter of a microsecond.
+STAGE_STEPS, _SAMPLE_STEPS, _MOST_SAMPLE_STEPS = 150_000, 600_000, 5_000_000
 _LONGEST_INPUT = 200
 
 
-def plain_options(seed: int) -> dict[str, Any]:
-    return {"seed": seed, "examples": [], "stages": STAGES, "effort": _EFFORT}
+class Tested(NamedTuple):
+    result: SpecResult
+    stages: int = STAGES  # of growing inputs, for which the reference was quick enough
 
 
-def sampling_options(lab: Lab, seed: int) -> dict[str, Any]:
+def plain_options(seed: int) -> SamplingOptions:
+    return SamplingOptions(seed, [], STAGES, STAGE_STEPS, (_MOST_SAMPLE_STEPS, _SAMPLE_STEPS))
+
+
+async def sampling_options(elaborated: ElaboratedTask, seed: int) -> SamplingOptions:
     """What every sampling request is given, the arguments of the task's guards included."""
-    test = lab.build.units.get(lab.task.manifest.test)
-    examples = None
-    if test:
-        rests_on = digest(
-            *(unit.key for unit in lab.build.closure(test.imports) if unit.file not in lab.task.manifest.spec_files)
-        )
-        examples = lab.ask("examples", rests_on, seconds=_SECONDS, text=lab.task.text(test.file)).result
-    return plain_options(seed) | {"examples": examples or []}
+    task, test = elaborated.task, elaborated.task.manifest.test
+    if test not in task.documents:
+        return plain_options(seed)
+    mentioned = [spec.lean_name for spec in elaborated.specs if spec.name in task.text(test)]
+    examples = await elaborated.reply(FindExamples(text=task.text(test)), elaborated.keys.of_all_code(mentioned), test)
+    return structs.replace(plain_options(seed), examples=examples or [])
 
 
-def sampling_request(task: Task, lean_name: str, spec: str, options: dict[str, Any]) -> dict[str, Any]:
+def pinned_assignments(task: Task, spec: str) -> list[Assignment]:
     try:
-        pinned = pinned_inputs(task, spec)
+        return [tuple((name, value) for name, value in pairs) for pairs in pinned_inputs(task, spec)]
     except InputError:  # reported as a finding of its own
-        pinned = []
-    return {"spec": lean_name, "options": options, "pinned": pinned}
+        return []
 
 
-def run_trial(
-    lab: Lab, subject: ResolvedSpec, options: dict[str, Any], first: Sequence[list[list[str]]] = ()
-) -> SpecResult:
-    """The inputs in `first` are tried as pinned ones are."""
-    if obstacle := _obstacle(subject):
-        return subject.result(Verdict.UNKNOWN, reason=obstacle)
-
-    def ask(stages: int) -> Answer:
-        request = sampling_request(lab.task, subject.declaration.name, subject.spec.name, options | {"stages": stages})
-        request["pinned"] = [*first, *request["pinned"]]
-        return ask_with_aids(lab, "test", [subject.spec.name], subject.rests_on, seconds=_SECONDS, **request)
-
-    answer = ask(STAGES)
-    if answer.refusal:
-        return subject.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.refusal.split())}")
-    if answer.result:
-        return verdict_of(subject.result(Verdict.UNKNOWN), answer.result)
-    progress = answer.last_event or {"samples": 0, "stage": 0, "counterexample": None}
-    if progress["counterexample"] is not None:
-        return verdict_of(subject.result(Verdict.UNKNOWN), progress)
-    trouble = "the time budget ran out" if answer.over_budget else f"the reference {answer.loss}{_on_input(answer)}"
-    # A total function cannot loop, so it is only slow there, and the smaller inputs still count.
-    if not subject.of_kind("partial"):
-        if progress["samples"] < ENOUGH_SAMPLES and progress["stage"] > 0:
-            progress = ask(progress["stage"]).result or progress
-        if progress["samples"] >= ENOUGH_SAMPLES or progress["counterexample"] is not None:
-            result = verdict_of(subject.result(Verdict.UNKNOWN), progress)
-            return replace(result, reason=result.reason or f"smaller inputs only: {trouble}", cut_short=True)
-    return subject.result(Verdict.UNKNOWN, samples=progress["samples"], reason=trouble, cut_short=True)
+async def sample_spec(
+    elaborated: ElaboratedTask, spec: ResolvedSpec, options: SamplingOptions, first: Sequence[Assignment] = ()
+) -> Tested:
+    """Test a spec against the reference, trying the inputs in `first` and the pinned ones before any other."""
+    if obstacle := _obstacle(spec):
+        return Tested(spec.result(Verdict.UNKNOWN, reason=obstacle))
+    may_loop = bool(spec.of_kind("partial"))
+    if may_loop:
+        options = structs.replace(options, sample_steps=(_MOST_SAMPLE_STEPS, _MOST_SAMPLE_STEPS))
+    request = Sample(spec.lean_name, options, [*first, *pinned_assignments(elaborated.task, spec.name)])
+    answer = await ask_with_hints(elaborated, request, elaborated.dependency_key([spec]), spec.name, spec.name)
+    if isinstance(answer, Refused):
+        return Tested(spec.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.message.split())}"))
+    if isinstance(answer, Interrupted):
+        return Tested(spec.result(Verdict.UNKNOWN, reason=str(answer), cut_short=True))
+    limit = answer.reply.size_limit
+    return Tested(verdict_of(spec.result(Verdict.UNKNOWN), answer.reply, may_loop), limit.stages if limit else STAGES)
 
 
-def _obstacle(subject: ResolvedSpec) -> str | None:
-    if subject.unfinished:
-        return f"it rests on `sorry`, in {listed([each.display_name for each in subject.unfinished], 3)}"
+def _obstacle(spec: ResolvedSpec) -> str | None:
+    if spec.unfinished:
+        return f"it rests on `sorry`, in {listed([found.display_name for found in spec.unfinished], 3)}"
     # Running an `opaque` constant uses a stand-in value, which says nothing about what can be proved.
-    if hidden := [each.display_name for each in subject.of_kind("opaque", "axiom") if not each.is_proof]:
+    if hidden := [found.display_name for found in spec.of_kind("opaque", "axiom") if not found.is_proof]:
         return f"it cannot be run: it rests on {listed(hidden, 3)}, which has no definition"
     return None
 
 
-def _on_input(answer: Answer) -> str:
-    values = show_assignment(assignment_from_json(answer.stuck_on or []))
+def _at(assignment: Assignment) -> str:
+    values = show_assignment(assignment)
     return f" at {values[:_LONGEST_INPUT]}" if values else ""
 
 
-def verdict_of(blank: SpecResult, findings: dict[str, Any]) -> SpecResult:
+def verdict_of(blank: SpecResult, reply: SampleReply, may_loop: bool = False) -> SpecResult:
     """Fill in a result from what the worker's search found."""
-    samples = findings["samples"]
-    result = replace(blank, samples=samples, cut_short=findings["cutShort"])
-    facts = facts_from_json(findings.get("facts", []))
-    if findings["counterexample"] is not None:
-        example = Counterexample(assignment_from_json(findings["counterexample"]), facts)
-        return replace(result, verdict=Verdict.REFUTED, samples=samples + 1, counterexample=example, cut_short=False)
-    if findings["suspect"] is not None:
-        example = Counterexample(assignment_from_json(findings["suspect"]), facts)
-        values = show_assignment(example.assignment)
-        reason = (
-            f"it may be false{' at ' if values else ''}{values[:_LONGEST_INPUT]}: a bounded search found no witness"
-        )
-        return replace(result, reason=reason, counterexample=example)
-    if findings["exhaustive"] and samples:
+    result = replace(blank, samples=reply.samples)
+    if reply.counterexample is not None:
+        example = Counterexample(reply.counterexample, reply.facts)
+        return replace(result, verdict=Verdict.REFUTED, samples=reply.samples + 1, counterexample=example)
+    if reply.suspect is not None:
+        reason = f"it may be false{_at(reply.suspect)}: a bounded search found no witness"
+        return replace(result, reason=reason, counterexample=Counterexample(reply.suspect, reply.facts))
+    if reply.exhaustive and reply.samples:
         return replace(result, verdict=Verdict.TESTED, reason="these are all the inputs there are")
-    if samples >= ENOUGH_SAMPLES:
-        slow = "smaller inputs only: it is slow to run" if result.cut_short else ""
-        return replace(result, verdict=Verdict.TESTED, reason=slow)
-    tried = counted(findings["tried"], "generated input")
-    return replace(
-        result, reason=f"only {samples} of {tried} met its premises and could be decided; a generator may help"
-    )
+    # A total function cannot loop, so it is only slow there, and the smaller inputs still count.
+    if reply.unfinished is not None and (may_loop or reply.samples < ENOUGH_SAMPLES):
+        return replace(result, reason=f"the reference did not finish within the limit on steps{_at(reply.unfinished)}")
+    if reply.samples < ENOUGH_SAMPLES:
+        tried = counted(reply.tried, "generated input")
+        reason = f"only {reply.samples} of {tried} met its premises and could be decided; a generator may help"
+        return replace(result, reason=reason)
+    if limit := reply.size_limit:
+        sizes = f"numbers up to {limit.number:,} and lengths of about {limit.length}"
+        result = replace(result, reason=f"tested on {sizes}: larger inputs take too many steps")
+    return replace(result, verdict=Verdict.TESTED)

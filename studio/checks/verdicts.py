@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from studio.checks.findings import Code, Finding, counted
+from studio.lean.environment import Meaning
+from studio.lean.evidence import Assignment, Fact
 
 # The worker's name for the choice between the two sides of an outer conjunction.
 CONJUNCT = "∧"
-Assignment = tuple[tuple[str, str], ...]
+KEPT = "-- kept in Proofs.lean"
 
 
 class Verdict(StrEnum):
@@ -19,17 +21,11 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+THEOREM_KINDS = {Verdict.PROVED: "prove", Verdict.REFUTED: "disprove", Verdict.UNSATISFIABLE: "unsat"}
+
+
 def show_assignment(assignment: Assignment) -> str:
     return ", ".join(f"{name} = {value}" for name, value in assignment if name != CONJUNCT)
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A comparison inside a spec, as it came out on a counterexample."""
-
-    text: str
-    holds: bool
-    values: Assignment
 
 
 @dataclass(frozen=True)
@@ -55,10 +51,11 @@ class SpecResult:
     reason: str = ""
     counterexample: Counterexample | None = None
     proof: str | None = None  # the tactics that the kernel accepted for this verdict
-    rests_on: str = ""
+    rests_on: str = ""  # a digest of its meaning at the reference; empty if it was not checked
     blame: str = ""  # for a refuted spec: whether the spec or the reference is wrong
     witness: str = ""  # another implementation that meets it, as Lean text
-    cut_short: bool = False  # by the clock, so another run may get further
+    cut_short: bool = False  # its test was interrupted, so another run may get further
+    weak_hash: str = ""  # what `rests_on` was in format 1
 
     @property
     def certified(self) -> bool:
@@ -86,7 +83,9 @@ class SpecResult:
             case _:
                 return None
         evidence = "\n\n".join(filter(None, [example.describe() if example else "", self.witness]))
-        return Finding(code, self.name, message, self.file, self.line, evidence, self.rests_on)
+        return Finding(code, self.name, message, self.file, self.line, evidence).about(
+            Meaning(self.rests_on, self.weak_hash)
+        )
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Mutant:
     """An implementation that differs from the reference."""
 
     label: str
-    passes: tuple[bool | None, ...]  # for each spec of its grid; None where the spec could not be run
+    passes: tuple[bool | None, ...]  # for each spec of its matrix; None where the spec could not be run
     text: str = ""  # given for those that pass every spec, or one that the reference breaks
     difference: str = ""
 
@@ -110,7 +109,13 @@ class KillMatrix:
     api: str
     specs: tuple[str, ...]
     mutants: tuple[Mutant, ...]
-    cut_short: bool = False
+    cut_short: bool = False  # the steps ran out before the mutants did
+
+    def column(self, spec: str) -> list[tuple[Mutant, bool | None]]:
+        """Each mutant, with whether it passes a spec. Empty for a spec that does not use the API."""
+        if spec not in self.specs:
+            return []
+        return [(mutant, mutant.passes[self.specs.index(spec)]) for mutant in self.mutants]
 
 
 class Satisfiability(StrEnum):

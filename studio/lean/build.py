@@ -4,20 +4,24 @@
 share what they have in common, and errors arrive as data.
 """
 
+import errno
 import json
+import os
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from studio.errors import StudioError
 from studio.lean import process
 from studio.lean.build_plan import BuildPlan, Diagnostic, Unit
 from studio.lean.cache import Cache
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.lean.toolchain import Toolchain
 from studio.task.model import Task
 from studio.task.saving import write_files
@@ -27,6 +31,13 @@ MODULE_SECONDS = 600
 OUTPUT_STEM = "module"
 _MOST_ERRORS = 2000
 _TURNS: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
+_LEAST_FREE_BYTES = 2**16
+_Error = tuple[int, int, str, tuple[int, int] | None]  # a diagnostic without its file
+
+
+class _Compiled(NamedTuple):
+    errors: list[_Error]
+    outputs: dict[str, str]  # the digest of each file
 
 
 class Build(BuildPlan):
@@ -70,17 +81,17 @@ class Build(BuildPlan):
     @contextmanager
     def search_path(self, units: Iterable[Unit]) -> Iterator[list[Path]]:
         """A `LEAN_PATH` on which just these modules and their imports can be found."""
-        with tempfile.TemporaryDirectory(prefix="studio-modules-") as scratch:
+        with scratch_folder() as scratch:
             for unit in self.closure(units):
                 link_outputs(self, unit, Path(scratch))
             yield [Path(scratch), *self.package_paths]
 
     def _restore(self, unit: Unit) -> bool:
-        stored = self.cache.read(unit.key)
-        if stored is None or not (stored or (self.cache.entry(unit.key) / f"{OUTPUT_STEM}.olean").exists()):
+        stored = self.cache.read(unit.key, _Compiled)
+        if stored is None or not self.cache.has_files(unit.key, stored.outputs):
             return False
-        unit.errors = [Diagnostic(unit.file, *error) for error in stored]
-        unit.built = not stored
+        unit.errors = [Diagnostic(unit.file, *error) for error in stored.errors]
+        unit.built = not stored.errors
         return True
 
     def _compile_once(self, unit: Unit, job: Job) -> None:
@@ -89,25 +100,25 @@ class Build(BuildPlan):
         while not turn.acquire(timeout=0.05):
             job.check_cancelled()
         try:
-            if not self._restore(unit):
+            if not self._restore(unit) and self._compile(unit, job) is process.Ending.CRASHED:
                 self._compile(unit, job)
+        except OSError as error:
+            raise StudioError(f"{unit.file} cannot be built in {self.cache.root}: {error.strerror}") from error
         finally:
             turn.release()
 
-    def _compile(self, unit: Unit, job: Job) -> None:
-        entry = self.cache.entry(unit.key)
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        errors: list[tuple[int, int, str]] = []
+    def _compile(self, unit: Unit, job: Job) -> process.Ending:
+        errors: list[_Error] = []
 
         def on_line(line: str) -> None:
             # The file's own code may print anything.
             with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
                 message = json.loads(line)
                 if message["severity"] == "error" and len(errors) < _MOST_ERRORS:
-                    position = message["pos"]
-                    errors.append((int(position["line"]), int(position["column"]), str(message["data"]).strip()))
+                    start, end = (_place(message.get(key) or message["pos"]) for key in ("pos", "endPos"))
+                    errors.append((*start, str(message["data"]).strip(), end if end > start else None))
 
-        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch, self.search_path(unit.imports) as search_path:
+        with scratch_folder() as scratch, self.search_path(unit.imports) as search_path:
             sources, outputs = Path(scratch, "sources"), Path(scratch, "outputs")
             source = "/".join(name_parts(unit.module)) + ".lean"
             files = {path: self.task.documents[path].clean_data for path in unit.data_files}
@@ -116,17 +127,19 @@ class Build(BuildPlan):
             options = [f"-D{name}={value}" for name, value in unit.options]
             arguments = ["--json", *options, "-o", str(outputs / f"{OUTPUT_STEM}.olean"), f"./{source}"]
             outcome = self._run_lean(unit, arguments, sources, outputs, search_path, job, on_line)
-            if outcome.ok and not errors:
-                if entry.exists() and not (entry / f"{OUTPUT_STEM}.olean").exists():
-                    shutil.rmtree(entry, ignore_errors=True)
-                with suppress(OSError):  # another studio has just built the same
-                    outputs.rename(entry)
-        if outcome.ok or (errors and outcome.ending is process.Ending.EXITED):
-            self.cache.write(unit.key, errors)
+            # On a full disk, Lean leaves a cut file without a word.
+            if shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES:
+                raise StudioError(f"{unit.file} cannot be built in {scratch}: {os.strerror(errno.ENOSPC)}")
+            stored = self.cache.store_files(unit.key, outputs) if outcome.ok and not errors else {}
+        has_answered = outcome.ok or (errors and outcome.ending is process.Ending.EXITED)
+        unit.interruption = None if has_answered else outcome.interruption
+        if unit.interruption:
+            errors.append((1, 0, f"Lean {outcome.ending.value} on this file. {outcome.errors[-400:]}".strip(), None))
         else:
-            errors.append((1, 0, f"Lean {outcome.ending.value} on this file. {outcome.errors[-400:]}".strip()))
+            self.cache.write(unit.key, _Compiled(errors, stored))
         unit.errors = [Diagnostic(unit.file, *error) for error in errors]
         unit.built = not errors
+        return outcome.ending
 
     def _run_lean(
         self,
@@ -144,11 +157,15 @@ class Build(BuildPlan):
         )
 
 
+def _place(position: Mapping[str, int]) -> tuple[int, int]:
+    return int(position["line"]), int(position["column"])
+
+
 def link_outputs(build: Build, unit: Unit, folder: Path, *, with_index: bool = False) -> None:
     """Make a built module importable from a folder."""
     stem = folder.joinpath(*name_parts(unit.module))
     stem.parent.mkdir(parents=True, exist_ok=True)
-    for output in build.outputs(unit).iterdir():
+    for output in build.outputs(unit).glob(f"{OUTPUT_STEM}.*"):
         link = stem.with_name(stem.name + output.name.removeprefix(OUTPUT_STEM))
         link.unlink(missing_ok=True)
         # The language server ignores an index whose real path is elsewhere.

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from studio.lean.process import Interrupted
 from studio.lean.toolchain import Toolchain
 from studio.task.document import digest
 from studio.task.lakefile import Options
@@ -19,6 +20,7 @@ class Diagnostic:
     line: int
     column: int
     message: str
+    end: tuple[int, int] | None = None
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.message}"
@@ -36,6 +38,13 @@ class Unit:
     errors: list[Diagnostic] = field(default_factory=list)
     missing_packages: list[Token] = field(default_factory=list)
     built: bool = False
+    interruption: Interrupted | None = None  # so its errors say nothing about its text
+
+
+def built_packages(task: Task, toolchain: Toolchain) -> list[Path]:
+    """The task's own `lake build` leaves these, and only the pinned Lean can read them."""
+    found = sorted(task.folder.glob(".lake/packages/*/.lake/build/lib/lean"))
+    return found if toolchain.version == task.pinned_lean else []
 
 
 class BuildPlan:
@@ -44,9 +53,9 @@ class BuildPlan:
         self.toolchain = toolchain
         self.units: dict[str, Unit] = {}  # by file; each comes after those that it imports
         self._lakefile = task.lakefile
-        # The task's own `lake build` leaves these, and only the pinned Lean can read them.
-        built_packages = sorted(task.folder.glob(".lake/packages/*/.lake/build/lib/lean"))
-        self.package_paths: list[Path] = built_packages if toolchain.version == task.pinned_lean else []
+        self.package_paths = built_packages(task, toolchain)
+        pins = task.documents.get("lake-manifest.json")
+        self.package_pins = repr(self.package_paths) + (pins.content_hash if pins else "") if self.package_paths else ""
         for file in files:
             self._add(file)
 
@@ -100,11 +109,10 @@ class BuildPlan:
             self._link(unit, token, target)
         if "include_str" in document.text:
             unit.data_files = [path for path in self.task.files if not path.endswith(".lean")]
-        pins = ["lake-manifest.json"] if self.package_paths and "lake-manifest.json" in self.task.documents else []
-        contents = [self.task.documents[path].content_hash for path in [file, *unit.data_files, *pins]]
+        contents = [self.task.documents[path].content_hash for path in [file, *unit.data_files]]
         imported = [other.key for other in unit.imports]
         unit.key = digest(
-            "indexed module", self.toolchain.identity, unit.module, repr(unit.options), *contents, *imported
+            self.toolchain.identity, self.package_pins, unit.module, repr(unit.options), *contents, *imported
         )
         return unit
 

@@ -1,29 +1,42 @@
 """A task's elaborated declarations, as the worker describes them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from studio.task.document import digest
 
 SORRY = "sorryAx"
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(Struct, frozen=True, rename="camel"):
     name: str
-    file: str
+    module: str
     kind: str  # def, partial, opaque, axiom, theorem, type, constructor or field
-    first_line: int
-    line: int
-    last_line: int
+    start: tuple[int, int]  # a line and a column
+    end: tuple[int, int]
+    line: int  # of its name
+    is_instance: bool
     is_spec: bool
     is_proof: bool
     uses: tuple[str, ...]
     axioms: tuple[str, ...]
     foreign_opaques: tuple[str, ...]
-    hash: str
+    spelling: str  # its elaborated form; in an `Environment`, the digest of that
+    weak_hash: str
+    file: str = ""
+
+    @property
+    def first_line(self) -> int:
+        return self.start[0]
+
+    @property
+    def last_line(self) -> int:
+        return self.end[0]
 
     @property
     def display_name(self) -> str:
@@ -34,8 +47,7 @@ class Declaration:
         return self.display_name == name or self.display_name.endswith("." + name)
 
 
-@dataclass(frozen=True)
-class BundleField:
+class BundleField(Struct, frozen=True):
     package: str  # the field of `RepoImpl`
     bundle: str
     name: str
@@ -48,13 +60,18 @@ class BundleField:
         return f"impl.{self.package}.{self.name}"
 
 
-@dataclass(frozen=True)
-class Harness:
+class Harness(Struct, frozen=True, rename="camel"):
     canonical: str
     repo_impl: str
-    packages: Mapping[str, str | None]  # each field of `RepoImpl`, and its structure
+    packages: dict[str, str | None]  # each field of `RepoImpl`, and its structure
     fields: tuple[BundleField, ...]
     has_joint_command: bool
+
+
+class Description(Struct, frozen=True, rename="camel"):
+    declarations: list[Declaration]
+    harness: Harness | None
+    harness_problem: str | None
 
 
 @dataclass(frozen=True)
@@ -63,13 +80,29 @@ class Environment:
     harness: Harness | None
     harness_problem: str | None
 
+    @classmethod
+    def of(cls, description: Description, file_of: Mapping[str, str]) -> "Environment":
+        declarations = {
+            found.name: replace(found, file=file_of[found.module], spelling=digest(found.spelling))
+            for found in description.declarations
+        }
+        return cls(declarations, description.harness, description.harness_problem)
+
+    @property
+    def axioms(self) -> list[Declaration]:
+        return [declaration for declaration in self.declarations.values() if declaration.kind == "axiom"]
+
+    @property
+    def axioms_digest(self) -> str:
+        return self.meaning_of(axiom.name for axiom in self.axioms).digest[:32] if self.axioms else ""
+
     def in_file(self, file: str | None) -> list[Declaration]:
         return self._by_file.get(file or "", [])
 
     @cached_property
     def _by_file(self) -> dict[str, list[Declaration]]:
         files: dict[str, list[Declaration]] = {}
-        for declaration in sorted(self.declarations.values(), key=lambda each: (each.line, len(each.name), each.name)):
+        for declaration in sorted(self.declarations.values(), key=lambda d: (d.line, len(d.name), d.name)):
             files.setdefault(declaration.file, []).append(declaration)
         return files
 
@@ -93,8 +126,8 @@ class Environment:
         types = {self.harness.repo_impl, *filter(None, self.harness.packages.values())}
         return types | {
             name
-            for name, each in self.declarations.items()
-            if each.kind == "constructor" and name.rpartition(".")[0] in types
+            for name, declaration in self.declarations.items()
+            if declaration.kind == "constructor" and name.rpartition(".")[0] in types
         }
 
     def fields_of(self, spec: str) -> list[BundleField]:
@@ -108,41 +141,20 @@ class Environment:
         references = [name for field in self.fields_of(spec) for name in field.references]
         return [self.declarations[name] for name in self.reach([spec, *references])]
 
+    def meaning_of(self, names: Iterable[str]) -> "Meaning":
+        """Of these declarations with all that they rest on."""
+        return Meaning.of([self.declarations[name] for name in self.reach(names)])
 
-def meaning_hash(declarations: Iterable[Declaration]) -> str:
-    return digest(*sorted(f"{declaration.name} {declaration.hash}" for declaration in declarations))
 
+class Meaning(NamedTuple):
+    """What some declarations say, whatever their layout, comments, proofs and names of variables."""
 
-def parse_environment(reply: dict[str, Any], file_of: Mapping[str, str]) -> Environment:
-    declarations = {
-        entry["name"]: Declaration(
-            name=entry["name"],
-            file=file_of[entry["module"]],
-            kind=entry["kind"],
-            first_line=entry["firstLine"],
-            line=entry["nameLine"],
-            last_line=entry["lastLine"],
-            is_spec=entry["isSpec"],
-            is_proof=entry["isProof"],
-            uses=tuple(entry["uses"]),
-            axioms=tuple(entry["axioms"]),
-            foreign_opaques=tuple(entry["foreignOpaques"]),
-            hash=entry["hash"],
+    digest: str
+    weak_hash: str  # stood for it in format 1, so waivers, reviews and releases may still hold it
+
+    @classmethod
+    def of(cls, declarations: Sequence[Declaration]) -> "Meaning":
+        return cls(
+            digest(*sorted(f"{declaration.name} {declaration.spelling}" for declaration in declarations)),
+            digest(*sorted(f"{declaration.name} {declaration.weak_hash}" for declaration in declarations)),
         )
-        for entry in reply["declarations"]
-    }
-    harness = None
-    if data := reply.get("harness"):
-        fields = tuple(
-            BundleField(
-                api["package"],
-                api["bundle"],
-                api["field"],
-                api["projection"],
-                api["signature"],
-                tuple(api["references"]),
-            )
-            for api in data["apis"]
-        )
-        harness = Harness(data["canonical"], data["repoImpl"], dict(data["packages"]), fields, data["hasJointCommand"])
-    return Environment(declarations, harness, reply.get("harnessProblem"))

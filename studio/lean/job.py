@@ -27,11 +27,18 @@ class Job:
     on_progress: Callable[[Progress], None] = lambda _: None
     parallelism: int = field(default_factory=default_parallelism)
     _cancelled: threading.Event = field(default_factory=threading.Event)
+    _whole: "Job | None" = None
 
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def part(self) -> "Job":
+        """A job that is cancelled with this one, and can be cancelled by itself."""
+        return Job(self.on_progress, self.parallelism, _whole=self)
+
     def check_cancelled(self) -> None:
+        if self._whole:
+            self._whole.check_cancelled()
         if self._cancelled.is_set():
             raise CancelledError
 

@@ -3,8 +3,6 @@
 Its lakefile has no targets, so Lake builds nothing. Imports come from the studio's own build cache.
 """
 
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import tomlkit
 
 from studio.lean.build import link_outputs
 from studio.lean.build_plan import BuildPlan
+from studio.lean.reaper import scratch_folder
 from studio.lean.session import Lean
 from studio.task.document import digest
 from studio.task.model import CURATION, Task
@@ -32,14 +31,15 @@ class Mirror:
     """`sync` may run on another thread, one call at a time."""
 
     def __init__(self) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="studio-editor-")).resolve()
+        self._scratch = scratch_folder()
+        self.root = Path(self._scratch.name)
         self._library = self.root / "lib"
         self._library.mkdir()
         self._written: dict[str, str] = {}
         self._linked: dict[str, str] = {}
 
     def close(self) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)
+        self._scratch.cleanup()
 
     def file_of(self, path: str) -> Path:
         return self.root / (
@@ -59,7 +59,7 @@ class Mirror:
         options = [{"name": name, "value": _typed(value)} for name, value in (library.options if library else ())]
         write_files(self.root, {"lakefile.toml": tomlkit.dumps({"name": "editor", "leanOptions": options}).encode()})
         packages = BuildPlan(task, [], lean.toolchain).package_paths
-        sources = [self.root / _SOURCES / each.folder for each in task.lakefile.libraries]
+        sources = [self.root / _SOURCES / library.folder for library in task.lakefile.libraries]
         sources += [self.root / _CURATED, *(folder.parents[3] for folder in packages)]
         env = lean.toolchain.environment([self._library, *packages])
         return [str(lean.toolchain.tool("lake")), "serve"], env | {"LEAN_SRC_PATH": ":".join(map(str, sources))}

@@ -36,6 +36,17 @@ class Ending(Enum):
 
 
 @dataclass(frozen=True)
+class Interrupted:
+    """Lean gave no answer, and another try may give one. It is never stored."""
+
+    cause: str
+    ending: Ending | None = None  # None where no process was lost
+
+    def __str__(self) -> str:
+        return f"Lean {self.cause}" if self.ending else self.cause
+
+
+@dataclass(frozen=True)
 class Outcome:
     ending: Ending
     status: int
@@ -44,6 +55,19 @@ class Outcome:
     @property
     def ok(self) -> bool:
         return self.ending is Ending.EXITED and self.status == 0
+
+    @property
+    def interruption(self) -> Interrupted:
+        """Why a Lean process ended before it had answered."""
+        errors = self.errors.lower()
+        if "stack overflow" in errors or "deep recursion" in errors or "stack_space" in errors:
+            return Interrupted("overflowed the stack", Ending.EXITED)
+        if "out of memory" in errors or "too big" in errors or "cannot allocate" in errors:
+            return Interrupted(Ending.OUT_OF_MEMORY.value, Ending.OUT_OF_MEMORY)
+        if self.ending is Ending.CRASHED and self.status == -signal.SIGKILL:
+            return Interrupted("was killed, perhaps because the machine ran out of memory", self.ending)
+        ending = Ending.CRASHED if self.ending is Ending.EXITED else self.ending
+        return Interrupted(ending.value, ending)
 
 
 class Child:

@@ -2,7 +2,10 @@
 
 import os
 import re
+import shutil
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +20,8 @@ from studio.task.document import digest
 from studio.task.saving import write_files
 
 _BUILD_SECONDS = 1800
+_REFUSAL_SECONDS = 24 * 3600
+_LEAN_ERROR = re.compile(r"^error: \S+\.lean:\d+:\d+:", re.MULTILINE)
 _LAKE_STEP = re.compile(r"\[(\d+)/(\d+)\]")
 
 
@@ -39,7 +44,14 @@ class Program:
 
     @property
     def is_ready(self) -> bool:
-        return (self.folder / "ready").exists()
+        """Whether it has been compiled, and none of its files has been cut or lost since."""
+        with suppress(OSError):
+            return (self.folder / "ready").read_bytes() == self.file_sizes()
+        return False
+
+    def file_sizes(self) -> bytes:
+        files = [self.executable, *(self.library / "StudioWorker" / f"{name}.olean" for name in ("Formula", "Steps"))]
+        return repr([file.stat().st_size for file in files]).encode()
 
     def environment(self, search_path: Sequence[Path] = ()) -> dict[str, str]:
         env = self.toolchain.environment(search_path)
@@ -61,7 +73,7 @@ def ready_program(toolchain: Toolchain, job: Job) -> Program:
     except LeanUnavailableError:
         if toolchain.origin == "managed":
             raise
-        others = [each for each in installed_toolchains() if each.version == MANAGED_VERSION and each != toolchain]
+        others = [other for other in installed_toolchains() if other.version == MANAGED_VERSION and other != toolchain]
         return _compiled(others[0] if others else managed_toolchain(job), job)
 
 
@@ -72,15 +84,19 @@ def _compiled(toolchain: Toolchain, job: Job) -> Program:
     label = f"Preparing the checker for Lean {toolchain.version} (once)"
     refusal = program.folder / "refused"
     with exclusive(program.folder, job, label):
-        if refusal.exists():
-            raise LeanUnavailableError(refusal.read_text("utf-8"))
-        if not program.is_ready and (failure := _lake_build(program, job, label)):
+        if program.is_ready:
+            return program
+        if refusal.exists() and time.time() - refusal.stat().st_mtime < _REFUSAL_SECONDS:
+            raise LeanUnavailableError(refusal.read_text("utf-8", "replace"))
+        # Lake would take damaged output for up to date.
+        shutil.rmtree(program.folder, ignore_errors=True)
+        if failure := _lake_build(program, job, label):
             message = f"the studio's Lean programs do not compile under Lean {toolchain.version}:\n{failure}"
-            # Another version will fail the same way next time. Under ours, the cause is passing, like a full disk.
-            if toolchain.version != MANAGED_VERSION:
+            # A killed compiler or a full disk passes. Errors in the source do not, and take minutes to meet again.
+            if toolchain.version != MANAGED_VERSION and _LEAN_ERROR.search(failure):
                 refusal.write_text(message, "utf-8")
             raise LeanUnavailableError(message)
-        (program.folder / "ready").touch()
+        (program.folder / "ready").write_bytes(program.file_sizes())
     return program
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import psutil
 from studio.lean import process
 from studio.lean.job import Job
 from studio.lean.process import Child, Ending
+from studio.lean.reaper import scratch_folder
 
 DISK_LIMIT_MB = 1024
 _MOST_FILES = 20_000
@@ -32,7 +32,7 @@ def sandbox_problem() -> str | None:
     """Why code cannot be confined on this machine, if it cannot."""
     if shutil.which("bwrap") is None:
         return "bubblewrap is not installed"
-    with tempfile.TemporaryDirectory(prefix="studio-sandbox-") as scratch:
+    with scratch_folder() as scratch:
         command = [*Sandbox(Path(scratch)).bubblewrap(Path(scratch)), "/bin/sh", "-c", ":"]
         outcome = process.run(command, job=Job(), seconds=10, on_line=lambda _: None)
     return None if outcome.ok else f"bubblewrap cannot start here ({outcome.errors or outcome.ending.value})"

@@ -1,21 +1,24 @@
-"""Lean, ready for one task: its toolchain, builds, workers and declarations."""
+"""Lean, ready for one task: its toolchain, builds, workers and stored answers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+import msgspec
 
 from studio.lean.build import Build
 from studio.lean.build_plan import Unit
 from studio.lean.cache import Cache
-from studio.lean.environment import Environment, parse_environment
+from studio.lean.environment import Description, Environment
 from studio.lean.job import Job
+from studio.lean.process import Ending, Interrupted
 from studio.lean.program import Program, ready_program
+from studio.lean.protocol import Answer, Describe, Done, R, Refused, Request
 from studio.lean.toolchain import Toolchain, toolchain_for
-from studio.lean.worker import Worker
+from studio.lean.worker import Worker, reply_of
 from studio.task.document import digest
 from studio.task.model import Task
-
-_DESCRIBE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -40,20 +43,39 @@ class Lean:
     def build(self, task: Task, files: Iterable[str], label: str) -> Build:
         return Build(task, files, self.toolchain, self.cache).run(self.job, label)
 
-    def describe(self, build: Build, worker: Worker) -> Environment:
-        """`worker` must have imported `task_units(build)`."""
-        units = build.closure(task_units(build))
-        key = digest("describe", self.program.identity, build.task.manifest.harness, *(unit.key for unit in units))
-        reply = self.cache.read(key)
-        if reply is None:
-            self.job.report("Reading the declarations")
-            reply = worker.call(self.job, "describe", seconds=_DESCRIBE_SECONDS)
-            self.cache.write(key, reply)
-        return parse_environment(reply, {unit.module: unit.file for unit in units})
-
     def worker(self, build: Build) -> Worker:
-        """It starts on its first request."""
         return Worker(self.program, build, task_units(build))
+
+    def stored_answer(self, request: Request[R], key: str) -> Done[R] | Refused | None:
+        """`key` is a digest of all that the answer reads, other than the request itself."""
+        kind: Any = tuple[request.reply_type() | None, str | None]  # type: ignore[misc]
+        stored = self.cache.read(self._entry(request, key), kind)
+        if stored is None:
+            return None
+        reply, refusal = stored
+        return Done(reply) if refusal is None else Refused(refusal)
+
+    def ask(self, worker: Worker, request: Request[R], key: str | None = None) -> Answer[R]:
+        """Get an answer from the cache or the worker. Without a key, it is taken to read all that the worker has."""
+        key = key or worker.identity
+        if stored := self.stored_answer(request, key):
+            return stored
+        self.job.check_cancelled()
+        answer = worker.ask(self.job, request)
+        if isinstance(answer, Interrupted) and answer.ending is Ending.CRASHED:
+            answer = worker.ask(self.job, request)
+        if not isinstance(answer, Interrupted):
+            value = (answer.reply, None) if isinstance(answer, Done) else (None, answer.message)
+            self.cache.write(self._entry(request, key), value)
+        return answer
+
+    def describe(self, build: Build) -> Environment:
+        self.job.report("Reading the declarations")
+        with self.worker(build) as worker:
+            return environment_of(build, reply_of(self.ask(worker, Describe())))
+
+    def _entry(self, request: Request[R], key: str) -> str:
+        return digest(self.program.identity, key, msgspec.json.encode(request))
 
 
 def task_units(build: Build) -> list[Unit]:
@@ -61,3 +83,7 @@ def task_units(build: Build) -> list[Unit]:
     manifest = build.task.manifest
     files = [file for file in manifest.lean_files if file not in (manifest.test, manifest.hub) and file in build.units]
     return [unit for unit in build.closure(build.units[file] for file in files) if unit.built]
+
+
+def environment_of(build: Build, description: Description) -> Environment:
+    return Environment.of(description, {unit.module: unit.file for unit in task_units(build)})

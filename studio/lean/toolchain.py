@@ -44,7 +44,8 @@ def installed_toolchains() -> list[Toolchain]:
     return sorted(found, key=lambda toolchain: toolchain.version != managed.MANAGED_VERSION)
 
 
-def toolchain_for(pinned: str, job: Job) -> Toolchain:
+def toolchain_for(pinned: str, job: Job | None = None) -> Toolchain:
+    """Without a job, none is installed."""
     installed = installed_toolchains()
     exact = [toolchain for toolchain in installed if toolchain.version == pinned]
     # Any Lean on PATH was put there on purpose. Elan's other versions belong to other projects.
@@ -53,8 +54,8 @@ def toolchain_for(pinned: str, job: Job) -> Toolchain:
     return next(iter(exact + standard + usable), None) or managed_toolchain(job)
 
 
-def managed_toolchain(job: Job) -> Toolchain:
-    if not managed.is_installed():
+def managed_toolchain(job: Job | None) -> Toolchain:
+    if job and not managed.is_installed():
         managed.install(job)
     toolchain = _inspect(managed.managed_prefix(), "managed")
     if toolchain is None:

@@ -1,19 +1,19 @@
 """A running worker: a Lean process that has imported some of a task's modules and answers requests about them."""
 
-import json
 import time
 from collections.abc import Sequence
-from typing import Any, Self
+from contextlib import suppress
+from typing import Self
+
+import msgspec
 
 from studio.errors import StudioError
 from studio.lean.build import Build
 from studio.lean.build_plan import Unit
 from studio.lean.job import Job
-from studio.lean.process import Child, Ending, Outcome
+from studio.lean.process import Child, Interrupted
 from studio.lean.program import Program
-
-SAMPLE_PATIENCE_MS = 1000
-_LOAD_SECONDS = 300
+from studio.lean.protocol import Answer, Done, Load, R, Refused, Request
 
 
 class RequestError(StudioError):
@@ -23,20 +23,29 @@ class RequestError(StudioError):
 class WorkerLostError(StudioError):
     """The worker died or was stopped. The next request starts another."""
 
-    def __init__(self, cause: str, last_event: Any = None, stuck_on: Any = None) -> None:
-        super().__init__(cause)
-        self.last_event = last_event
-        self.stuck_on = stuck_on  # the input that never finished, when the worker could still say
+
+class _Line(msgspec.Struct, forbid_unknown_fields=True):
+    result: msgspec.Raw = msgspec.Raw()
+    error: str | None = None
 
 
 class Worker:
     def __init__(self, program: Program, build: Build, units: Sequence[Unit], libraries: Sequence[str] = ()) -> None:
+        """It starts on its first request."""
         self._program = program
         self._build = build
         self._units = units
-        self._libraries = libraries
         self._child: Child | None = None
-        self._extensions: dict[str, Any] = {}
+        harness = build.units.get(build.task.manifest.harness)
+        root = build.task.lakefile.library_of(build.task.manifest.root_package)
+        self._load = Load(
+            imports=[*libraries, *(unit.module for unit in units)],
+            modules=[unit.module for unit in build.closure(units)],
+            harness=harness.module if harness else "Harness",
+            options=root.options if root else (),
+        )
+        # Workers with the same identity give the same answers.
+        self.identity = repr((program.identity, self._load, [unit.key for unit in units]))
 
     def __enter__(self) -> Self:
         return self
@@ -48,78 +57,48 @@ class Worker:
         if self._child:
             self._child.stop()
         self._child = None
-        self._extensions = {}
 
-    def call(self, job: Job, method: str, *, seconds: float, **parameters: Any) -> Any:
-        self.start(job)
-        return self._exchange(job, {"method": method, **parameters}, seconds)
+    def call(self, job: Job, request: Request[R]) -> R:
+        return reply_of(self.ask(job, request))
 
-    def extend(self, job: Job, text: str, *, seconds: float) -> Any:
-        """Add a text's declarations, once for each process. Returns its errors."""
-        if text not in self._extensions:
-            problems = self.call(job, "extend", seconds=seconds, text=text)
-            self._extensions[text] = problems
-        return self._extensions[text]
+    def ask(self, job: Job, request: Request[R]) -> Answer[R]:
+        return self.start(job) or self._exchange(job, request)
 
-    def start(self, job: Job) -> None:
-        """Does nothing if it is running."""
+    def start(self, job: Job) -> Interrupted | None:
+        """Start the process unless it is running. Returns why it could not be."""
         if self._child:
-            return
-        harness = self._build.units.get(self._build.task.manifest.harness)
-        root = self._build.task.lakefile.library_of(self._build.task.manifest.root_package)
-        request = {
-            "imports": [*self._libraries, *(unit.module for unit in self._units)],
-            "modules": [unit.module for unit in self._build.closure(self._units)],
-            "harness": harness.module if harness else "Harness",
-            "options": root.options if root else [],
-            "patienceMs": SAMPLE_PATIENCE_MS,
-        }
+            return None
         with self._build.search_path(self._units) as search_path:
             env = self._program.environment([*search_path, self._program.library])
             self._child = self._build.spawn([self._program.executable], env, self._program.folder)
-            try:
-                self._exchange(job, request, _LOAD_SECONDS)
-            except RequestError:
-                self.close()
-                raise
+            answer = self._exchange(job, self._load)
+        if isinstance(answer, Done):
+            return None
+        self.close()
+        # The cause may be a file of the cache that has gone, so this is no refusal to remember.
+        return Interrupted(answer.message) if isinstance(answer, Refused) else answer
 
-    def _exchange(self, job: Job, request: dict[str, Any], seconds: float) -> Any:
+    def _exchange(self, job: Job, request: Request[R]) -> Answer[R]:
         assert self._child
-        self._child.send(json.dumps(request, ensure_ascii=False))
-        deadline = time.monotonic() + seconds
-        last_event = None
+        self._child.send(msgspec.json.encode(request).decode())
+        deadline = time.monotonic() + request.seconds
         try:
-            while isinstance(line := self._child.read_line(job, deadline), str):
-                match _parse(line):
-                    case {"result": result}:
-                        return result
-                    case {"error": message}:
-                        raise RequestError(message)
-                    case {"event": event}:
-                        last_event = event
-                    case {"stuck": report}:
-                        cause = f"did not finish within {SAMPLE_PATIENCE_MS / 1000:g} s"
-                        raise WorkerLostError(cause, report["progress"], report["input"])
-            raise WorkerLostError(cause_of_loss(line), last_event)
-        except RequestError:
-            raise
+            while isinstance(text := self._child.read_line(job, deadline), str):
+                with suppress(msgspec.DecodeError):  # a task's code may print too
+                    line = msgspec.json.decode(text, type=_Line)
+                    if line.error is not None:
+                        return Refused(line.error)
+                    return Done(msgspec.json.decode(line.result, type=request.reply_type()))
         except BaseException:
             self.close()
             raise
+        self.close()
+        return text.interruption
 
 
-def _parse(line: str) -> Any:
-    """A task's code may print too."""
-    try:
-        return json.loads(line)
-    except ValueError:
-        return None
-
-
-def cause_of_loss(outcome: Outcome) -> str:
-    errors = outcome.errors.lower()
-    if "stack overflow" in errors or "deep recursion" in errors or "stack_space" in errors:
-        return "overflowed the stack"
-    if "out of memory" in errors or "too big" in errors:
-        return Ending.OUT_OF_MEMORY.value
-    return Ending.CRASHED.value if outcome.ending is Ending.EXITED else outcome.ending.value
+def reply_of(answer: Answer[R]) -> R:
+    if isinstance(answer, Refused):
+        raise RequestError(answer.message)
+    if isinstance(answer, Interrupted):
+        raise WorkerLostError(str(answer))
+    return answer.reply

@@ -63,7 +63,7 @@ private def guardTerms (text : String) : CoreM (Array Expr) := do
   if let some last := steps.back? then setEnv last.state.env
   terms.get
 
-unsafe def mineExamples (text : String) : WorkerM Examples := withoutModifyingEnv do
+unsafe def mineExamples (text : String) : WorkerM Examples := do
   let mut byType : Array (Expr × Array Expr) := #[]
   for argument in ← (← guardTerms text).flatMapM argumentsIn do
     let type ← normalType (← inferType argument)

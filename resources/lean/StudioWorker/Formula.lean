@@ -1,6 +1,6 @@
 /-! What a proposition is compiled to so that it can be run.
 
-This is the only module of ours that is imported beside a task, so it imports nothing. -/
+This module is imported beside a task, so it imports nothing. -/
 namespace StudioWorker
 
 /-- A run-time value of any type. -/

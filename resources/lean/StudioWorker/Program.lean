@@ -50,9 +50,9 @@ def Harness.compileReference (harness : Harness) (used : Array Nat) : WorkerM Im
 /-- The reference's APIs, and the function that makes a `RepoImpl` of them. -/
 unsafe def Implementation.load (implementation : Implementation) : MetaM (Array Obj × (Array Obj → Obj)) := do
   -- An unused API is still unboxed if its type is a machine word, and a boxed word is safe to unbox as anything.
-  let apis ← implementation.apis.mapM fun name => name.elim (pure (toObj (0 : UInt64))) (evalConst Obj ·)
-  return (apis, ← evalConst (Array Obj → Obj) implementation.assemble)
+  let apis ← implementation.apis.mapM fun name => name.elim (pure (toObj (0 : UInt64))) (StudioWorker.load Obj ·)
+  return (apis, ← StudioWorker.load (Array Obj → Obj) implementation.assemble)
 
-unsafe def Program.load (program : Program) : MetaM (Obj → Formula) := evalConst (Obj → Formula) program.formula
+unsafe def Program.load (program : Program) : MetaM (Obj → Formula) := StudioWorker.load (Obj → Formula) program.formula
 
 end StudioWorker

@@ -8,8 +8,8 @@ import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
 import StudioWorker.Requests.Signature
 import StudioWorker.Source.Outline
-/-! The protocol: one JSON request per line in; events, then one `result` or `error`, per line out.
-The first request names the modules to import. -/
+/-! The protocol: one JSON request per line in, and one `result` or `error` per line out.
+The first request names the modules to import. Each later one starts from just those, unless `declare` has added text. -/
 open Lean Meta
 namespace StudioWorker
 
@@ -19,23 +19,29 @@ structure LoadRequest where
   modules : Array Name
   harness : Name
   options : Array (Name × String)
-  /-- How long one sample may run. -/
-  patienceMs : Nat
+  deriving FromJson
+
+structure TextRequest where
+  text : String
   deriving FromJson
 
 unsafe def answer (method : String) (request : Json) : WorkerM Json := do
-  let handle {α : Type} [FromJson α] (handler : α → WorkerM Json) := do handler (← ofExcept (fromJson? request))
+  let handle {α β : Type} [FromJson α] [ToJson β] (handler : α → WorkerM β) :=
+    return toJson (← handler (← ofExcept (fromJson? request)))
+  -- The curator's `Testing.lean`, whose errors are reported by a request of their own.
+  if let .ok prelude := request.getObjValAs? String "prelude" then discard (extendEnvironment prelude)
   match method with
-  | "describe" => describe
+  | "describe" => toJson <$> describe
+  | "resemblance" => toJson <$> resemblance
   | "sameType" => handle sameType
   | "outline" => handle outline
-  | "examples" => toJson <$> mineExamples (← ofExcept (request.getObjValAs? String "text"))
-  | "extend" => toJson <$> extendEnvironment (← ofExcept (request.getObjValAs? String "text"))
-  | "attempt" => toJson <$> attemptExtension (← ofExcept (request.getObjValAs? String "text"))
+  | "examples" => handle fun (request : TextRequest) => mineExamples request.text
+  | "declare" => handle fun (request : TextRequest) => attemptExtension request.text
   | "signature" => handle signatureOf
   | "call" => handle callFunction
   | "test" => handle testSpec
-  | "prove" => handle proveSpec
+  | "findProof" => handle findProof
+  | "checkProof" => handle checkProof
   | "fromLemmas" => handle proveFromLemmas
   | "refute" => handle refuteSpec
   | "trivial" => handle proveTrivial
@@ -46,7 +52,6 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "pace" => handle pace
   | "read" => handle readTask
   | "evaluate" => handle evaluateText
-  | "resemblance" => resemblance
   | "recheck" => handle recheck
   | "preview" => handle preview
   | _ => throwError "unknown method `{method}`"
@@ -58,28 +63,15 @@ private def parseOptions (settings : Array (Name × String)) : Options :=
     | _, some n => options.set name n
     | _, none => options.set name text
 
-/-- Compiled code cannot be interrupted, so a sample that overruns ends the process. The caller starts another. -/
-private def watch (vigil : IO.Ref (Option Vigil)) (patienceMs : Nat) (send : String → Json → IO Unit) : IO Unit := do
-  repeat
-    IO.sleep 50
-    let some { since, report } ← vigil.get | continue
-    if (← IO.monoMsNow) > since + patienceMs then
-      send "stuck" (report ())
-      IO.Process.forceExit 3
-
 unsafe def serve : IO Unit := do
   let (input, output) := (← IO.getStdin, ← IO.getStdout)
   let send (kind : String) (value : Json) := do output.putStr s!"\n{(Json.mkObj [(kind, value)]).compress}\n"; output.flush
   let load : LoadRequest ← IO.ofExcept (Json.parse (← input.getLine) >>= fromJson?)
   let options := parseOptions load.options
-  let imports := (#[`Init, `StudioWorker.Formula] ++ load.imports).map ({ module := · })
+  let imports := (#[`Init, `StudioWorker.Formula, `StudioWorker.Steps] ++ load.imports).map ({ module := · })
   let env ← match ← (importModules imports options (loadExts := true) (leakEnv := true)).toBaseIO with
-    | .ok env => pure (env.setMainModule `StudioSession)
+    | .ok env => pure (IR.declMapExt.addEntry (env.setMainModule `StudioSession) entryPoint)
     | .error failure => return ← send "error" (toString failure)
-  let session : Session := {
-    modules := .ofArray load.modules, harnessModule := load.harness, emit := send "event"
-    shapes := ← IO.mkRef #[], shapeIds := ← IO.mkRef {}, compiled := ← IO.mkRef {}, vigil := ← IO.mkRef none }
-  discard <| IO.asTask (prio := .dedicated) (watch session.vigil load.patienceMs send)
   send "result" .null
   let context : Core.Context := { fileName := "<studio>", fileMap := default, options, maxRecDepth := 2048 }
   let mut state : Core.State := { env }
@@ -88,8 +80,14 @@ unsafe def serve : IO Unit := do
     if line.isEmpty then break
     let request ← IO.ofExcept (Json.parse line)
     let method ← IO.ofExcept (request.getObjValAs? String "method")
+    let session : Session := {
+      modules := .ofArray load.modules, harnessModule := load.harness
+      shapes := ← IO.mkRef #[], shapeIds := ← IO.mkRef {}, compiled := ← IO.mkRef {} }
+    Steps.taken.set 0
+    let (h0, t0) := (← IO.getNumHeartbeats, ← IO.monoMsNow) --DEBUG
     let (outcome, next) ← (bounded 2000000 (answer method request) session).run'.toIO context state
-    state := { next with messages := {}, infoState := {} }
+    if let some f ← IO.getEnv "STUDIO_TRACE" then (← IO.FS.Handle.mk f .append).putStrLn s!"{method} {load.harness} {(request.getObjValAs? String "spec" <|> request.getObjValAs? String "projection").toOption.getD "-"} {(← IO.getNumHeartbeats) - h0} {(← IO.monoMsNow) - t0} {← Steps.taken.get}" --DEBUG
+    if method == "declare" then state := { next with messages := {}, infoState := {} }
     match outcome with
     | .ok result => send "result" result
     | .error message => send "error" message

@@ -1,14 +1,10 @@
 import Lean.Elab.Command
 import StudioWorker.Sampling.Value
-/-! What a worker remembers between requests, and the monad that requests run in. -/
+/-! The monad that requests run in. -/
 open Lean Meta
 namespace StudioWorker
 
-/-- What the watchdog reports if the running code does not come back. -/
-structure Vigil where
-  since : Nat
-  report : Unit → Json
-
+/-- What one request works with. Its tables start empty. -/
 structure Session where
   /-- The modules that belong to the task. -/
   modules : NameSet
@@ -17,9 +13,6 @@ structure Session where
   shapeIds : IO.Ref (Std.HashMap Expr ShapeId)
   /-- The definition that each term was compiled as. -/
   compiled : IO.Ref (Std.HashMap Expr Name)
-  vigil : IO.Ref (Option Vigil)
-  /-- Sends an event ahead of the reply. -/
-  emit : Json → IO Unit
 
 abbrev WorkerM := ReaderT Session MetaM
 
@@ -29,6 +22,9 @@ def moduleOf (env : Environment) (name : Name) : Option Name :=
 /-- Constants that were elaborated in this process count as the task's too. -/
 def Session.owns (session : Session) (env : Environment) (name : Name) : Bool :=
   (moduleOf env name).all session.modules.contains
+
+/-- Whether text that was elaborated in this process, such as `Testing.lean`, declares it. -/
+def isLocal (name : Name) : CoreM Bool := return (← getEnv).contains name && (moduleOf (← getEnv) name).isNone
 
 def isTaskConstant (name : Name) : WorkerM Bool := return (← read).owns (← getEnv) name
 

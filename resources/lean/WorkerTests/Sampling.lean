@@ -7,7 +7,7 @@ def shapes : Shapes := #[.nat, .int, .list 1, .string]
 
 def require (what : String) (holds : Bool) : IO Unit := unless holds do throw (.userError what)
 
-unsafe def search (formula : Formula) (seed : UInt64 := 0) : IO Findings :=
+unsafe def search (formula : Formula) (seed : UInt64 := 0) : IO SearchResult :=
   (Search.run { formula := fun _ => formula, effort := 50000000 }).start { shapes } seed
 
 def shown (input : Option Input) : List String := (input.getD #[]).toList.map (shapes.render ·.toTyped)

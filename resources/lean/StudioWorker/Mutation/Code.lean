@@ -24,8 +24,8 @@ private def otherConditions (condition : Expr) : MetaM (List Expr) :=
   | Or a b => return [a, b]
   | _ => return []
 
-/-- Slips that could stand in place of `term`. -/
-private def slips (steersRecursion : Bool) (term : Expr) : MetaM (List Expr) := do
+/-- Mistakes that could stand in place of `term`. -/
+private def mistakes (steersRecursion : Bool) (term : Expr) : MetaM (List Expr) := do
   let swapped (operator : Name) (a b : Expr) := return [← mkAppM operator #[a, b]]
   match_expr term with
   | HAdd.hAdd _ _ _ _ a b => swapped ``HSub.hSub a b
@@ -45,37 +45,37 @@ private def slips (steersRecursion : Bool) (term : Expr) : MetaM (List Expr) := 
     return (← (← otherConditions condition).mapM (mkAppM ``ite #[·, yes, no])) ++ [no, yes]
   | _ => return []
 
-private structure Slip where
+private structure Mutation where
   definition : Name
   body : Expr
 
-/-- The body with its `wanted`-th slip made. The state counts the slips that were passed. -/
-private def slipped (name : Name) (body : Expr) (wanted : Option Nat) : StateRefT (Nat × String × String) MetaM Expr := do
+/-- The body with its `wanted`-th mistake made. The state counts the mistakes that were passed. -/
+private def mutated (name : Name) (body : Expr) (wanted : Option Nat) : StateRefT (Nat × String × String) MetaM Expr := do
   let env ← getEnv
   let group := ((Structural.eqnInfoExt.find? env name).map (·.declNames) <|> (WF.eqnInfoExt.find? env name).map (·.declNames)).getD #[]
   let byMeasure := (WF.eqnInfoExt.find? env name).isSome
   Meta.transform body (pre := fun term => do
     if term.getAppFn.constName?.any group.contains || (byMeasure && term.isLet) then return .done term
     if (← isProof term) || (← isTypeFormer term) || (← isClass? (← inferType term)).isSome then return .done term
-    for slip in ← (try slips byMeasure term catch _ => pure []) do
+    for mistake in ← (try mistakes byMeasure term catch _ => pure []) do
       let index ← modifyGet fun (count, texts) => (count, count + 1, texts)
       if wanted == some index then
-        let texts := (← oneLine term, ← oneLine slip)
+        let texts := (← oneLine term, ← oneLine mistake)
         modify fun (count, _) => (count, texts)
-        return .done slip
+        return .done mistake
     return if term.isAppOf ``OfNat.ofNat then .done term else .continue)
 
-/-- Copy the definitions between the API and the slip, and return the API's copy. -/
-private def copyWith (reference : Expr) (definitions : Array Name) (slip : Slip) : WorkerM Expr := do
+/-- Copy the definitions between the API and the mistake, and return the API's copy. -/
+private def copyWith (reference : Expr) (definitions : Array Name) (mutation : Mutation) : WorkerM Expr := do
   let env ← getEnv
-  let affected ← definitions.filterM fun name => return (← reachable #[name]).contains slip.definition
+  let affected ← definitions.filterM fun name => return (← reachable #[name]).contains mutation.definition
   let copies ← affected.mapM fun _ => freshDefinitionName
   let renamed (term : Expr) := term.replace fun
     | .const name levels => (affected.idxOf? name).map (.const copies[·]! levels)
     | _ => none
   let declaration := Declaration.mutualDefnDecl <| ← (affected.zip copies).toList.mapM fun (name, copy) => do
     let info ← getConstInfo name
-    let value := renamed (if name == slip.definition then slip.body else (writtenBody? env name).get!)
+    let value := renamed (if name == mutation.definition then mutation.body else (writtenBody? env name).get!)
     return { name := copy, levelParams := info.levelParams, type := info.type, value, hints := .opaque, safety := .unsafe, all := copies.toList }
   Core.resetMessageLog
   addDecl declaration
@@ -83,7 +83,7 @@ private def copyWith (reference : Expr) (definitions : Array Name) (slip : Slip)
   throwLoggedErrors
   return renamed reference
 
-/-- Up to `most` slips, spread evenly over the API's definition and the helpers nearest to it. -/
+/-- Up to `most` mistakes, spread evenly over the API's definition and the helpers nearest to it. -/
 def codeMutants (reference : Expr) (most : Nat) : WorkerM (Array Mutant) := do
   let env ← getEnv
   let reached ← reachable reference.getUsedConstants
@@ -91,13 +91,13 @@ def codeMutants (reference : Expr) (most : Nat) : WorkerM (Array Mutant) := do
   let definitions := (reached.filter fun name => names.functions.contains name || names.recursive.contains name).take 6
   let sites ← definitions.flatMapM fun name => do
     let some body := writtenBody? env name | return #[]
-    let .ok (_, count, _) ← bounded 3000 ((slipped name body none).run (0, "", "")) | return #[]
+    let .ok (_, count, _) ← bounded 3000 ((mutated name body none).run (0, "", "")) | return #[]
     return (Array.range count).map (name, body, ·)
   let count := min most sites.size
   (Array.range count).filterMapM fun position => do
     let (name, body, index) := sites[position * sites.size / count]!
     let made ← bounded 4000 do
-      let (body, _, before, after) ← (slipped name body index).run (0, "", "")
+      let (body, _, before, after) ← (mutated name body index).run (0, "", "")
       check body
       let short (text : String) := if text.length > 40 then (text.take 39).toString ++ "…" else text
       let text := return s!"-- The reference, with {name} changed to\n{(← ppExpr body).pretty 100}"

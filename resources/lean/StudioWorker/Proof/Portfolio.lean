@@ -1,3 +1,4 @@
+import Lean.Meta.Tactic.LibrarySearch
 import StudioWorker.Proof.Tactics
 import StudioWorker.Translation.Context
 /-! The cheap proof search: open the goal in a few ways, and try a few closing tactics on each part. -/
@@ -6,13 +7,13 @@ namespace StudioWorker
 
 structure ProofSearch where
   names : Unfoldable
-  /-- Thousands of heartbeats for one tactic. -/
-  step : Nat
+  /-- Thousands of heartbeats for the whole search. -/
+  effort : Nat
   /-- The heartbeat count at which the search gives up. -/
   deadline : Nat
 
 def ProofSearch.start (names : Unfoldable) (effort : Nat) : BaseIO ProofSearch :=
-  return { names, step := effort / 4, deadline := (← IO.getNumHeartbeats) + effort * 1000 }
+  return { names, effort, deadline := (← IO.getNumHeartbeats) + effort * 1000 }
 
 /-- Names for the leading binders of a goal: their own where they have one. -/
 private partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
@@ -24,9 +25,18 @@ private partial def binderNames (statement : Expr) (taken : Array Name := #[]) :
 namespace ProofSearch
 variable (search : ProofSearch)
 
+/-- The percentage of the effort that one tactic may take: about what its costlier successes have needed.
+Most of a search that fails goes to tactics that run into their limit. -/
+private def shareOf (tactic : String) : Nat :=
+  let shares := [("rfl", 3), ("try simp only", 12), ("simp only", 10), ("omega", 12), ("simp_all", 60), ("grind", 50)]
+  (shares.find? (tactic.startsWith ·.1)).elim 75 (·.2)
+
+/-- For what is tried late, when the likelier ways have failed. -/
+private def frugal : ProofSearch := { search with effort := search.effort / 2 }
+
 private def run? (goal : MVarId) (tactic : String) : OptionT WorkerM (List MVarId) := do
   guard ((← IO.getNumHeartbeats) < search.deadline)
-  OptionT.mk (runTactic? goal tactic search.step)
+  OptionT.mk (runTactic? goal tactic (search.effort * shareOf tactic / 100))
 
 /-- Apply `opener`, then solve every goal that it leaves. Nothing changes unless all are solved. -/
 private def after (goal : MVarId) (opener : String) (solve : MVarId → OptionT WorkerM String) : OptionT WorkerM String := do
@@ -75,21 +85,25 @@ private def byInduction (goal : MVarId) : OptionT WorkerM String := do
   let attempt (goal : MVarId) : OptionT WorkerM String := do
     let target ← instantiateMVars (← goal.getType)
     let calls := search.names.recursive.filter target.getUsedConstants.contains
-    ((calls.toList.take 1).map (s!"fun_induction {·}") ++ (← inductionTargets goal)).firstM (search.after goal · search.simplify)
+    ((calls.toList.take 1).map (s!"fun_induction {·}") ++ (← inductionTargets goal)).firstM (search.after goal · search.frugal.simplify)
   if search.names.functions.isEmpty then attempt goal
   else search.after goal s!"try simp only {nameList search.names.functions} at *" attempt
 
 /-- Follow the code's own case distinctions. -/
 private def byCases (goal : MVarId) : OptionT WorkerM String := do
   guard !search.names.functions.isEmpty
-  search.after goal s!"simp only {nameList search.names.functions} at * <;> split" fun goal =>
-    search.simplify goal <|> search.closeWith goal [s!"(repeat' split) <;> simp_all {nameList search.names.all} <;> omega"]
+  search.after goal s!"simp only {nameList search.names.functions} at * <;> split" search.frugal.simplify
 
 /-- A goal about Lean's own functions alone may be a library lemma. -/
 private def fromLibrary (goal : MVarId) : OptionT WorkerM String := do
   guard (search.names.functions.isEmpty && search.names.recursive.isEmpty)
   let lookUp (goal : MVarId) : OptionT WorkerM String := search.closeWith goal ["omega"] <|> do
-    let [] ← OptionT.mk (runTactic? goal "exact?" (2 * search.step)) | failure
+    -- The library's index is filled in on demand, once for each process, so that work must not count.
+    let heartbeats ← IO.getNumHeartbeats
+    discard <| OptionT.lift <| bounded 200000 <| withoutModifyingState (m := MetaM) <| goal.withContext do
+      LibrarySearch.librarySearchSymm LibrarySearch.libSearchFindDecls goal
+    IO.setNumHeartbeats heartbeats
+    let [] ← OptionT.mk (runTactic? goal "exact?" search.effort) | failure
     return "exact?"
   search.after goal "repeat' cases ‹_ ∧ _›" lookUp
 
@@ -105,7 +119,7 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
   if target.isAppOf ``And then return ← search.after goal "refine ⟨?_, ?_⟩" (solve · true)
   search.closeWith goal (if target.hasFVar then ["rfl"] else ["decide +kernel"])
     <|> search.simplify goal
-    <|> search.closeWith goal search.fullGrind
+    <|> search.frugal.closeWith goal search.fullGrind
     <|> search.fromLibrary goal
     <|> search.byInduction goal
     <|> search.byCases goal
@@ -113,12 +127,14 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
 end ProofSearch
 
 /-- Look for a proof within `effort` thousand heartbeats. `first` are whole proofs to try before searching. -/
-def prove? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String := []) :
-    WorkerM (Option Certificate) :=
+def findScript? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String) : WorkerM (Option String) :=
   withoutModifyingEnv do
     let search ← ProofSearch.start names effort
     let goal ← freshGoal statement
-    let some script ← (search.closeWith goal first <|> search.solve goal).run | return none
-    certify? statement script
+    (search.closeWith goal first <|> search.solve goal).run
+
+def prove? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String := []) :
+    WorkerM (Option Certificate) := do
+  (← findScript? names statement effort first).bindM (certify? statement ·)
 
 end StudioWorker

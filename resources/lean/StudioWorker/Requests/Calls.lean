@@ -55,28 +55,31 @@ private partial def valueFromJson : Json → Except String Value
 structure CallRequest where
   function : Name
   inputs : Array (Array Json)
-  /-- How much longer than a sample each call may run. -/
-  graceMs : Nat
   deriving FromJson
 
-/-- The function's shapes, and its result for each input: null where the input is no value of its type.
-The event before a call is its position. -/
-unsafe def callFunction (request : CallRequest) : WorkerM Json := do
+structure CallResult where
+  value : Json
+  deriving ToJson
+
+structure CallReply where
+  shapes : Array Json
+  parameters : Array ShapeId
+  result : ShapeId
+  /-- Null where the input is no value of its type. They end before the first call that passes the limit on steps. -/
+  results : Array (Option CallResult)
+  deriving ToJson
+
+unsafe def callFunction (request : CallRequest) : WorkerM CallReply := do
   let { code, parameters, result } ← callableOf (← lowestConst request.function) ``Int
   let result ← (shapeIdOf translate result).run {} |>.run' #[]
   let inputs ← ofExcept (request.inputs.mapM (·.mapM valueFromJson))
-  let session ← read
-  let shapes ← session.shapes.get
-  let sample ← samplerFor { seed := 0, examples := #[], stages := 0, effort := 0 } #[] (pure fun _ => .null)
-  let results ← inInterpreter do
-    let call ← evalConst (Array Obj → Obj) code
-    return sample 0 #[] <| inputs.mapIdxM fun position input => do
-      modify ({ · with fuel := 10000 })
-      let some arguments ← ((parameters.zip input).mapM fun (shape, value) => decode shape value).run | return Json.null
-      session.emit (toJson position)
-      let report _ := json% { input: null, progress: $position }
-      session.vigil.set (some { since := (← IO.monoMsNow) + request.graceMs, report })
-      return json% { value: $(valueToJson (shapes.encode result (← IO.lazyPure fun _ => call arguments))) }
-  return json% { shapes: $(shapes.map shapeToJson), parameters: $parameters, result: $result, results: $results }
+  let shapes ← (← read).shapes.get
+  let (call, results) := (← load (Array Obj → Obj) code, ← IO.mkRef #[])
+  discard <| (← samplerFor {} #[]) 0 #[] <| Sampler.completes <| inputs.forM fun input => do
+    startSample (fuel := 10000) (breadth := 24)
+    let arguments ← ((parameters.zip input).mapM fun (shape, value) => decode shape value).run
+    let value ← IO.lazyPure fun _ => arguments.map fun arguments => ⟨valueToJson (shapes.encode result (call arguments))⟩
+    results.modify (·.push value)
+  return { shapes := shapes.map shapeToJson, parameters, result, results := ← results.get }
 
 end StudioWorker

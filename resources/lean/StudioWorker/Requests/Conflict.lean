@@ -36,7 +36,7 @@ private def argumentsAt (harness : Harness) (statement : Expr) (texts : List Str
       found.modify (· ++ [text])
   found.get
 
-def proveConflict (request : ConflictRequest) : WorkerM Json := withoutModifyingEnv do
+def proveConflict (request : ConflictRequest) : WorkerM (Option Certificate) := do
   let harness ← findHarness
   let names ← unfoldableAmong (← reachable request.specs)
   let (statement, direct, opening) ← withLocalDeclD `impl harness.repoImpl fun impl => do
@@ -58,15 +58,15 @@ def proveConflict (request : ConflictRequest) : WorkerM Json := withoutModifying
     let direct ← if claims.size == 1 then contradictionAt? names together request.assignment else pure none
     return (mkNot (← mkAppM ``Exists #[← mkLambdaFVars #[impl] together]), direct, s!"intro ⟨impl, {pattern}⟩" :: lines)
   if let some certificate ← (direct.bindM fun script => certify? statement s!"intro ⟨impl, h⟩\n{script}") then
-    return toJson certificate
+    return certificate
   let opening := "\n".intercalate (opening ++ [s!"simp only {nameList names.statements} at *"])
-  let some goals ← runTactic? (← freshGoal statement) opening (4 * request.effort) | return .null
-  let [goal] := goals | return toJson (← certify? statement opening)
+  let some goals ← runTactic? (← freshGoal statement) opening (4 * request.effort) | return none
+  let [goal] := goals | certify? statement opening
   let general := " ".intercalate ((List.range request.specs.size).map (s!"h{·}"))
   let simplify := s!"simp_all {nameList names.all} <;> omega"
   let some closer ← firstClosing? goal ["omega",
     s!"grind {nameList names.forGrind}", s!"clear {general}; {simplify}", simplify] request.effort
-    | return .null
-  return toJson (← certify? statement s!"{opening}\n{closer}")
+    | return none
+  certify? statement s!"{opening}\n{closer}"
 
 end StudioWorker

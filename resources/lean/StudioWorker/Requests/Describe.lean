@@ -1,6 +1,6 @@
 import Lean.Util.CollectAxioms
-import StudioWorker.Dependencies
-/-! The task's declarations as data: where each is, what it uses, and a hash of its meaning. -/
+import StudioWorker.Spelling
+/-! The task's declarations as data: where each is, what it uses, and its meaning spelled out. -/
 open Lean Meta
 namespace StudioWorker
 
@@ -10,9 +10,12 @@ structure DeclarationFacts where
   name : Name
   module : Name
   kind : String
-  firstLine : Nat
-  nameLine : Nat
-  lastLine : Nat
+  /-- Lines and columns. -/
+  start : Nat × Nat
+  «end» : Nat × Nat
+  /-- Of its name. -/
+  line : Nat
+  isInstance : Bool
   isSpec : Bool
   isProof : Bool
   /-- The task's declarations that it mentions outside proofs. -/
@@ -21,7 +24,9 @@ structure DeclarationFacts where
   axioms : Array Name
   /-- Constants of other libraries that it calls and that the kernel cannot unfold. -/
   foreignOpaques : Array Name
-  hash : String
+  spelling : String
+  /-- What format 1 of the curation folder and of releases took for its meaning. Two meanings can share it. -/
+  weakHash : String
   deriving ToJson
 
 private def kindOf (env : Environment) : ConstantInfo → String
@@ -31,11 +36,6 @@ private def kindOf (env : Environment) : ConstantInfo → String
   | .inductInfo _ => "type"
   | .defnInfo info => if env.isProjectionFn info.name then "field" else if info.safety == .safe then "def" else "partial"
   | _ => "constructor"
-
-/-- Matchers, recursors and the like have no place in the source; they count as part of whatever uses them. -/
-private def rangesOf (env : Environment) (name : Name) : Option DeclarationRanges :=
-  if (privateToUserName name).isInternal then none
-  else declRangeExt.find? env name <|> declRangeExt.find? (level := .server) env name
 
 private def isCore (env : Environment) (name : Name) :
     Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
@@ -80,35 +80,61 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
       else
         unless isCore env name do axioms := axioms ++ (← collectAxioms name)
         unless inProof do foreign := foreign ++ (← modifyGet (opaquesBehind env name).run)
+  let pair (position : Position) := (position.line, position.column)
   return {
     name := info.name, module := (moduleOf env info.name).getD .anonymous, kind := kindOf env info
-    firstLine := ranges.range.pos.line, nameLine := ranges.selectionRange.pos.line, lastLine := ranges.range.endPos.line
+    start := pair ranges.range.pos, «end» := pair ranges.range.endPos, line := ranges.selectionRange.pos.line
+    isInstance := ← isInstance info.name, spelling := ← spell info
     isSpec := info.type.arrow?.any fun (domain, codomain) =>
       codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
     isProof := ← isProp info.type
-    uses, foreignOpaques := foreign.toList.eraseDups.toArray, hash := toString summary
+    uses, foreignOpaques := foreign.toList.eraseDups.toArray, weakHash := toString summary
     axioms := axioms.toList.eraseDups.toArray.filter fun name =>
       !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }
 
-private def describeHarness (harness : Harness) : WorkerM Json := do
-  let apis ← harness.apis.mapM fun api => return json% {
-    package: $(api.package), bundle: $(api.bundle), field: $(api.field), projection: $(api.projection),
-    signature: $(api.type.getAppFn.constName?), references: $(← api.reference.getUsedConstants.filterM isTaskConstant) }
-  let env ← getEnv
-  let packages ← (getStructureFields env (← structureName? harness.repoImpl).get!).mapM fun field => do
-    return (field, ← structureName? (← inferType (← mkProjection harness.canonical field)))
-  let hasJointCommand := (Parser.runParserCategory env `command "joint_unsat first second by trivial").isOk
-  return json% { canonical: $(harness.canonical.constName!), repoImpl: $(← structureName? harness.repoImpl),
-    packages: $(packages), apis: $(apis), hasJointCommand: $(hasJointCommand) }
+structure FieldFacts where
+  package : Name
+  bundle : Name
+  name : Name
+  projection : Name
+  signature : Option Name
+  references : Array Name
+  deriving ToJson
 
-def describe : WorkerM Json := do
+structure HarnessFacts where
+  canonical : Name
+  repoImpl : Option Name
+  packages : NameMap (Option Name)
+  fields : Array FieldFacts
+  hasJointCommand : Bool
+  deriving ToJson
+
+structure Description where
+  declarations : Array DeclarationFacts
+  harness : Option HarnessFacts
+  harnessProblem : Option String
+  deriving ToJson
+
+private def describeHarness (harness : Harness) : WorkerM HarnessFacts := do
   let env ← getEnv
-  let harness ← bounded 200000 findHarness
+  let repoImpl ← structureName? harness.repoImpl
+  return {
+    canonical := harness.canonical.constName!, repoImpl
+    fields := ← harness.apis.mapM fun api => return { api with
+      name := api.field, signature := api.type.getAppFn.constName?
+      references := ← api.reference.getUsedConstants.filterM isTaskConstant }
+    packages := ← (getStructureFields env repoImpl.get!).foldlM (init := {}) fun packages field =>
+      return packages.insert field (← structureName? (← inferType (← mkProjection harness.canonical field)))
+    hasJointCommand := (Parser.runParserCategory env `command "joint_unsat first second by trivial").isOk }
+
+def describe : WorkerM Description := do
+  let env ← getEnv
+  let found ← bounded 200000 findHarness
   let placed := (← taskConstants).filterMap fun info => (rangesOf env info.name).map (info, ·)
-  let declarations ← (placed.mapM fun (info, ranges) => factsOf (harness.toOption.map Harness.repoImpl) info ranges).run' {}
-  match harness with
-  | .ok harness => return json% { declarations: $(declarations), harness: $(← describeHarness harness) }
-  | .error problem => return json% { declarations: $(declarations), harnessProblem: $(problem) }
+  return {
+    declarations := ← (placed.mapM fun (info, ranges) => factsOf (found.toOption.map Harness.repoImpl) info ranges).run' {}
+    harness := ← found.toOption.mapM describeHarness
+    harnessProblem := if let .error problem := found then problem else none }
 
 structure SameTypeRequest where
   signature : Name
@@ -116,12 +142,12 @@ structure SameTypeRequest where
   deriving FromJson
 
 /-- Whether `text` means what a signature does. Null if it cannot be read where the signature stands. -/
-def sameType (request : SameTypeRequest) : WorkerM Json := do
+def sameType (request : SameTypeRequest) : WorkerM (Option Bool) := do
   let answer ← withTheReader Core.Context ({ · with currNamespace := request.signature.getPrefix }) <| bounded 20000 do
     let signature ← mkConstWithFreshMVarLevels request.signature
     -- A signature's own parameters, such as an auto-bound `α`, lead the type.
     let meaning ← forallTelescope (← inferType signature) fun xs _ => mkForallFVars xs (mkAppN signature xs)
     isDefEq meaning (← elaborateText request.text none)
-  return toJson answer.toOption
+  return answer.toOption
 
 end StudioWorker

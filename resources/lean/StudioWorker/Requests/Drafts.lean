@@ -10,16 +10,21 @@ structure RecheckRequest where
   claims : Array (Name × String)
   deriving FromJson
 
-/-- The text's errors, and the axioms of each claimed theorem that it proves. -/
-def recheck (request : RecheckRequest) : WorkerM Json := withoutModifyingEnv do
+structure RecheckReply where
+  problems : Array Problem
+  /-- The axioms of each claimed theorem that the text proves. -/
+  proved : Array (Name × Array Name)
+  deriving ToJson
+
+def recheck (request : RecheckRequest) : WorkerM RecheckReply := do
   -- Read first, so that nothing in the text can change what the statements mean.
   let statements ← request.claims.mapM fun (_, text) => return (← bounded 20000 (elaborateText text (mkSort 0))).toOption
   let problems ← extendEnvironment request.text
   let proved ← (request.claims.zip statements).filterMapM fun ((name, _), statement) => do
     let (some (.thmInfo _), some statement) := ((← getEnv).find? name, statement) | return none
     let .ok true ← bounded 20000 do withReducible (isDefEq (← inferType (← mkConstWithFreshMVarLevels name)) statement) | return none
-    return some (name.toString, toJson (← collectAxioms name))
-  return json% { problems: $(problems), proved: $(Json.mkObj proved.toList) }
+    return some (name, ← collectAxioms name)
+  return { problems, proved }
 
 structure PreviewRequest where
   text : String
@@ -29,7 +34,7 @@ structure PreviewRequest where
   deriving FromJson
 
 /-- Test one spec of a Spec file's text, in a worker that has loaded the file's imports. -/
-unsafe def preview (request : PreviewRequest) : WorkerM Json := withoutModifyingEnv do
+unsafe def preview (request : PreviewRequest) : WorkerM TestReply := do
   let steps ← elaborateSource request.text fun command =>
     let isSkipped := command.isOfKind ``Parser.Command.declaration && request.skip.contains command[1][1][0].getId
     if isSkipped then pure () else Command.elabCommandTopLevel command
@@ -42,8 +47,6 @@ unsafe def preview (request : PreviewRequest) : WorkerM Json := withoutModifying
   let support ← (← findHarness).supportOf spec
   if support.any fun name => (env.find? name).any fun info => info matches .opaqueInfo _ | .axiomInfo _ || info.value?.any (·.hasSorry) then
     throwError "the spec rests on something without a definition"
-  -- The text's types may mean something else next time.
-  let shapeIds ← (← read).shapeIds.get
-  try testSpec { request.test with spec } finally (← read).shapeIds.set shapeIds
+  testSpec { request.test with spec }
 
 end StudioWorker

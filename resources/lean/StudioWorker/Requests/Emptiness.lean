@@ -11,10 +11,10 @@ structure SpecRequest where
   deriving FromJson
 
 /-- A proof that every implementation meets the spec. -/
-def proveTrivial (request : SpecRequest) : WorkerM Json := do
+def proveTrivial (request : SpecRequest) : WorkerM (Option Certificate) := do
   let statement ← withLocalDeclD `impl (← findHarness).repoImpl fun impl => do
     mkForallFVars #[impl] (mkApp (← lowestConst request.spec) impl)
-  return toJson (← prove? (← unfoldableAmong (← reachable #[request.spec])) statement request.effort)
+  prove? (← unfoldableAmong (← reachable #[request.spec])) statement request.effort
 
 /-- The claim that no values meet a statement's premises. Nothing if some part of it has none. -/
 private partial def unreachability (statement : Expr) (underBinder : Bool) : OptionT WorkerM Expr := do
@@ -31,13 +31,13 @@ private partial def unreachability (statement : Expr) (underBinder : Bool) : Opt
   return mkConst ``False
 
 /-- A proof that nothing meets the spec's premises, whatever the implementation. -/
-def proveVacuous (request : SpecRequest) : WorkerM Json := do
+def proveVacuous (request : SpecRequest) : WorkerM (Option Certificate) := do
   let statement ← withLocalDeclD `impl (← findHarness).repoImpl fun impl => do
     (← (unreachability (mkApp (← lowestConst request.spec) impl) false).run).mapM (mkForallFVars #[impl] ·)
-  let some statement := statement | return .null
+  let some statement := statement | return none
   let names ← unfoldableAmong (← reachable statement.getUsedConstants)
   let byArithmetic := ["intros; omega", "intros; contradiction", "intro _; decide +kernel"]
-  return toJson (← prove? names statement request.effort byArithmetic)
+  prove? names statement request.effort byArithmetic
 
 structure AxiomsRequest where
   axioms : Array Name
@@ -50,23 +50,22 @@ private unsafe def refutedByTesting (statement : Expr) (names : Unfoldable) (opt
     WorkerM (Option Certificate) := do
   let harness ← findHarness
   let program ← harness.compileClaim (.lam `impl harness.repoImpl statement .default) #[]
-  let found ← harness.sampleReference program options (← reachable statement.getUsedConstants) 0 #[] (← IO.mkRef {}) fun formula =>
-    Search.run { formula, stages := allStages.take options.stages, effort := options.effort * 1000 }
+  let found ← harness.sampleReference program options (← reachable statement.getUsedConstants) 0 #[] (options.search · |>.run)
   let some input := found.counterexample <|> found.suspect | return none
   refute? names statement ((← (← read).shapes.get).assignment input)
 
 /-- A proof of `A → B → … → False`, for the types of some axioms. -/
-unsafe def proveInconsistent (request : AxiomsRequest) : WorkerM Json := do
+unsafe def proveInconsistent (request : AxiomsRequest) : WorkerM (Option Certificate) := do
   let types ← request.axioms.mapM fun name => do inferType (← lowestConst name)
   let names ← unfoldableAmong (← reachable request.axioms)
   if let #[type] := types then
     if ← isProp type then
       if let .ok (some certificate) ← bounded 200000 (refutedByTesting type names request.options) then
-        return toJson certificate
+        return certificate
   let atNothing := ["Empty", "PEmpty", "False"].flatMap fun empty =>
     [s!"intro h; exact nomatch @h {empty}",
       s!"intro h; exact (@h {empty}).elim (nomatch ·)", s!"intro h; exact nomatch (@h {empty}).default"]
   let statement ← types.foldrM (mkArrow · ·) (mkConst ``False)
-  return toJson (← prove? names statement request.effort (if types.size == 1 then atNothing else []))
+  prove? names statement request.effort (if types.size == 1 then atNothing else [])
 
 end StudioWorker

@@ -1,12 +1,12 @@
 import StudioWorker.Requests.Calls
-/-! How long an API takes as its inputs grow. -/
+/-! How many steps an API takes as its inputs grow. -/
 open Lean Meta
 namespace StudioWorker
 
 structure PaceRequest where
   projection : Name
-  /-- Sizes to try, each with the microseconds after which no larger one is tried. -/
-  steps : Array (Nat × Nat)
+  /-- Sizes to try, each with the steps after which the call is aborted and no larger one is tried. -/
+  limits : Array (Nat × Nat)
   deriving FromJson
 
 /-- Longer lists and texts would take more time to make than to use. -/
@@ -35,34 +35,25 @@ private partial def grown (shape : ShapeId) (size : Nat) (enclosing : List Shape
       else grown field size (shape :: enclosing)
   | _ => generate shape 2
 
-@[noinline] private def microseconds (call : Array Obj → Obj) (arguments : Array Obj) : IO Nat := do
-  let start ← IO.monoNanosNow
-  discard <| IO.mkRef (← IO.lazyPure fun _ => call arguments)
-  return ((← IO.monoNanosNow) - start) / 1000
-
-/-- Each size that was tried, with the microseconds of its fastest run. The event before a run names its size. -/
-unsafe def pace (request : PaceRequest) : WorkerM Json := do
+/-- Each size that was tried, with the steps that its call took. -/
+unsafe def pace (request : PaceRequest) : WorkerM (Array (Nat × Nat)) := do
   let some api := (← findHarness).apis.find? (·.projection == request.projection) | throwError "there is no such API"
-  let { code := name, parameters := shapes, .. } ← callableOf api.reference ``Nat
-  let session ← read
-  let sample ← samplerFor { seed := 0, examples := #[], stages := 0, effort := 0 } #[] (pure fun _ => .null)
-  inInterpreter do
-    let call ← evalConst (Array Obj → Obj) name
-    return toJson <$> sample 0 #[] do
-      let mut times := #[]
-      for (size, limit) in request.steps do
-        modify ({ · with random := size.toUInt64, seen := #[], fuel := 10000 })
-        let some arguments ← (shapes.mapM fun shape => do decode shape (← grown shape size)).run | break
-        session.emit (toJson size)
-        let timed : IO Nat := do
-          session.vigil.set (some { since := ← IO.monoMsNow, report := fun _ => json% { input: null, progress: $size } })
-          microseconds call arguments <* session.vigil.set none
-        let mut time ← timed
-        -- The first run also loads the code, and any run may have waited for a core.
-        for _ in [0:2] do
-          if time > limit / 4 then time := min time (← timed)
-        times := times.push (size, time)
-        if time > limit || shapes.isEmpty then break
-      return times
+  let { code, parameters, .. } ← callableOf api.reference ``Nat
+  let call ← load (Array Obj → Obj) code
+  (← samplerFor {} #[]) 0 #[] do
+    let mut counts := #[]
+    for (size, limit) in request.limits do
+      modify ({ · with random := size.toUInt64 })
+      let some (some arguments) ← Sampler.attempt do
+          startSample (fuel := 10000) (breadth := 24)
+          (parameters.mapM fun shape => do decode shape (← grown shape size)).run
+        | break
+      let start ← Steps.taken.get
+      Steps.allow limit
+      let finished ← Sampler.attempt (IO.lazyPure fun _ => call arguments)
+      let steps := (← Steps.taken.get) - start
+      counts := counts.push (size, if finished.isSome then steps else limit + 1)
+      if finished.isNone || parameters.isEmpty then break
+    return counts
 
 end StudioWorker

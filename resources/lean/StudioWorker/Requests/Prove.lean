@@ -10,12 +10,21 @@ structure ProveRequest where
   effort : Nat
   deriving FromJson
 
-def proveSpec (request : ProveRequest) : WorkerM Json := do
+/-- A script that seems to prove `spec canonical`. It is only a hint until `checkProof` has given it to the kernel. -/
+def findProof (request : ProveRequest) : WorkerM (Option String) := do
   let harness ← findHarness
   let names ← harness.unfoldable request.spec
   -- Bounded quantifiers are decidable as they stand, but not once their variables are introduced.
   let first := [s!"unfold {request.spec}; decide +kernel"]
-  return toJson (← prove? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first)
+  findScript? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first
+
+structure CheckProofRequest where
+  spec : Name
+  script : String
+  deriving FromJson
+
+def checkProof (request : CheckProofRequest) : WorkerM (Option Certificate) := do
+  certify? (mkApp (← lowestConst request.spec) (← findHarness).canonical) request.script
 
 structure LemmaRequest where
   spec : Name
@@ -25,7 +34,7 @@ structure LemmaRequest where
   deriving FromJson
 
 /-- A proof from other specs, which leaves the reference's code folded. The lemmas are taken as hypotheses. -/
-def proveFromLemmas (request : LemmaRequest) : WorkerM Json := do
+def proveFromLemmas (request : LemmaRequest) : WorkerM (Option Certificate) := do
   let harness ← findHarness
   let claim (spec : Name) := return mkApp (← lowestConst spec) harness.canonical
   let names ← unfoldableAmong (← reachable (request.lemmas.map (·.1) |>.push request.spec))
@@ -34,17 +43,17 @@ def proveFromLemmas (request : LemmaRequest) : WorkerM Json := do
   let attempts := [s!"grind {nameList names.forGrind}", s!"intros; simp_all {nameList names.all}"].map (s!"{opening}\n{·}")
   withLocalDeclsDND (← request.lemmas.mapM fun (spec, name) => return (name, ← claim spec)) fun _ => withoutModifyingEnv do
     let statement ← claim request.spec
-    let some script ← firstClosing? (← freshGoal statement) attempts request.effort | return .null
-    return toJson (← certify? statement script)
+    let some script ← firstClosing? (← freshGoal statement) attempts request.effort | return none
+    certify? statement script
 
 structure RefuteRequest where
   spec : Name
   assignment : Assignment
   deriving FromJson
 
-def refuteSpec (request : RefuteRequest) : WorkerM Json := withoutModifyingEnv do
+def refuteSpec (request : RefuteRequest) : WorkerM (Option Certificate) := do
   let harness ← findHarness
   let statement := mkApp (← lowestConst request.spec) harness.canonical
-  return toJson (← refute? (← harness.unfoldable request.spec) statement request.assignment)
+  refute? (← harness.unfoldable request.spec) statement request.assignment
 
 end StudioWorker

@@ -17,28 +17,47 @@ private def pitfallsIn (statement : Expr) : WorkerM (Array (String × String)) :
       if term.isAppOf ``HDiv.hDiv then note "division"
   found.get
 
-private def readSpec (harness : Harness) (spec : Name) : WorkerM Json :=
+structure SpecReading where
+  statement : String
+  pitfalls : Array (String × String)
+  deriving ToJson
+
+private def readSpec (harness : Harness) (spec : Name) : WorkerM SpecReading :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
     let statement := (← unfoldDefinition (.app (← lowestConst spec) impl)).headBeta
-    return json% { statement: $(← explicitly do return (← ppExpr statement).pretty 64), pitfalls: $(← pitfallsIn statement) }
+    return { statement := ← explicitly do return (← ppExpr statement).pretty 64, pitfalls := ← pitfallsIn statement }
 
 /-- A type's text, with the name and arguments of its head. -/
-private partial def outlineType (type : Expr) : WorkerM Json := do
+structure TypeOutline where
+  text : String
+  head : Option Name
+  arguments : Array TypeOutline
+  deriving ToJson, Inhabited
+
+structure Parameter where
+  name : String
+  type : TypeOutline
+  /-- What is given for a type parameter. -/
+  fixed : String
+  deriving ToJson
+
+structure Signature where
+  parameters : Array Parameter
+  result : TypeOutline
+  deriving ToJson, Inhabited
+
+private partial def outlineType (type : Expr) : WorkerM TypeOutline := do
   let type ← whnfR type
   let arguments ← (← type.getAppArgs.filterM (isType ·)).mapM outlineType
-  let head := if type.isProp then some `Prop else type.getAppFn.constName?
-  return json% { text: $(← oneLine type), head: $(head), arguments: $(arguments) }
+  return { text := ← oneLine type, head := if type.isProp then some `Prop else type.getAppFn.constName?, arguments }
 
 /-- A type parameter is taken to be `Nat`. -/
-private partial def outlineSignature (type : Expr) (parameters : Array Json := #[]) : WorkerM Json := do
-  let .forallE name domain body style ← whnfD type | return json% { parameters: $(parameters), result: $(← outlineType type) }
+private partial def outlineSignature (type : Expr) (parameters : Array Parameter := #[]) : WorkerM Signature := do
+  let .forallE name domain body style ← whnfD type | return { parameters, result := ← outlineType type }
   let label := if name.hasMacroScopes then "" else name.toString
-  if domain.isSort then
-    let fixed := json% { name: $(label), type: $(← outlineType domain), fixed: "Nat" }
-    outlineSignature (body.instantiate1 (mkConst ``Nat)) (if style.isExplicit then parameters.push fixed else parameters)
-  else withLocalDecl name style domain fun x => do
-    let parameter := json% { name: $(label), type: $(← outlineType domain), fixed: "" }
-    outlineSignature (body.instantiate1 x) (if style.isExplicit then parameters.push parameter else parameters)
+  let parameter := { name := label, type := ← outlineType domain, fixed := if domain.isSort then "Nat" else "" }
+  let next (x : Expr) := outlineSignature (body.instantiate1 x) (if style.isExplicit then parameters.push parameter else parameters)
+  if domain.isSort then next (mkConst ``Nat) else withLocalDecl name style domain next
 
 structure ReadRequest where
   specs : Array Name
@@ -46,15 +65,21 @@ structure ReadRequest where
   helpers : Array Name
   deriving FromJson
 
-/-- What cannot be read is left out. -/
-def readTask (request : ReadRequest) : WorkerM Json := do
+/-- What cannot be read is left out. APIs go by their projections. -/
+structure ReadReply where
+  specs : NameMap SpecReading
+  apis : NameMap Signature
+  helpers : NameMap Signature
+  deriving ToJson
+
+def readTask (request : ReadRequest) : WorkerM ReadReply := do
   let harness ← findHarness
-  let each {α : Type} (items : Array α) (name : α → Name) (read : α → WorkerM Json) : WorkerM Json := do
-    return Json.mkObj (← items.filterMapM fun item => return (← bounded 20000 (read item)).toOption.map (toString (name item), ·)).toList
-  return json% {
-    specs: $(← each request.specs id (readSpec harness)),
-    apis: $(← each harness.apis (·.projection) (outlineSignature ·.type)),
-    helpers: $(← each request.helpers id fun name => do outlineSignature (← inferType (← lowestConst name))) }
+  let readAll {α β : Type} (items : Array α) (name : α → Name) (read : α → WorkerM β) : WorkerM (NameMap β) :=
+    items.foldlM (init := {}) fun found item => return (← bounded 20000 (read item)).toOption.elim found (found.insert (name item))
+  return {
+    specs := ← readAll request.specs id (readSpec harness)
+    apis := ← readAll harness.apis (·.projection) (outlineSignature ·.type)
+    helpers := ← readAll request.helpers id fun name => do outlineSignature (← inferType (← lowestConst name)) }
 
 structure EvaluateRequest where
   text : String
@@ -62,8 +87,13 @@ structure EvaluateRequest where
   namespaces : Array Name
   deriving FromJson
 
+structure EvaluateReply where
+  value : String
+  type : String
+  deriving ToJson
+
 /-- A term's value as Lean text, which needs no `Repr`. -/
-unsafe def evaluateText (request : EvaluateRequest) : WorkerM Json := do
+unsafe def evaluateText (request : EvaluateRequest) : WorkerM EvaluateReply := do
   let opened := request.namespaces.toList.filter (← getEnv).isNamespace |>.map (OpenDecl.simple · [])
   let term ← withTheReader Core.Context ({ · with openDecls := opened }) (elaborateText request.text none)
   if term.hasSorry then throwError "it holds `sorry`"
@@ -73,6 +103,6 @@ unsafe def evaluateText (request : EvaluateRequest) : WorkerM Json := do
   let shape ← (shapeIdOf translate type).run {} |>.run' #[]
   let shapes ← (← read).shapes.get
   let value := shapes.encode shape (← valueOf Obj (← boxed term))
-  return json% { value: $(shapes.render { shape, value }), type: $(← oneLine type) }
+  return { value := shapes.render { shape, value }, type := ← oneLine type }
 
 end StudioWorker

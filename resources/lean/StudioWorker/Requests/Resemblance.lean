@@ -35,9 +35,9 @@ private partial def isPlain (term : Expr) : MetaM Bool := do
     if isSimple then term.getAppArgs.allM isPlain else return false
 
 /-- The function of the task that does a body's work. A conversion on the way in or out does not hide it. -/
-private partial def worker? (body : Expr) (conversions : Nat := 2) : WorkerM (Option Name) := do
+private partial def delegate? (body : Expr) (conversions : Nat := 2) : WorkerM (Option Name) := do
   let body := exposeHead body
-  if let (.proj _ _ whole, left + 1) := (body, conversions) then return ← worker? whole left
+  if let (.proj _ _ whole, left + 1) := (body, conversions) then return ← delegate? whole left
   let .const name _ := body.getAppFn | return none
   let busy ← body.getAppArgs.filterM (not <$> isPlain ·)
   let isConversion (term : Expr) : WorkerM Bool := do
@@ -47,23 +47,26 @@ private partial def worker? (body : Expr) (conversions : Nat := 2) : WorkerM (Op
   if ← isFunction name then return if ← busy.allM isConversion then name else none
   let (#[inner], left + 1) := (busy, conversions) | return none
   let isUnary := (← body.getAppArgs.filterM fun argument => return argument.hasFVar && !(← isTypeFormer argument) && (← isClass? (← inferType argument)).isNone).size ≤ 1
-  if isUnary && !(← whnfD (← inferType inner)).isForall then worker? inner left else return none
+  if isUnary && !(← whnfD (← inferType inner)).isForall then delegate? inner left else return none
 
-/-- For each function of the task: its code's hash (null if it is too plain to matter), and whom it hands its work to. -/
-def resemblance : WorkerM Json := do
+structure Resemblance where
+  /-- A hash of its code, unless that is too plain to matter. -/
+  code : Option String
+  handsTo : Option Name
+  deriving ToJson
+
+def resemblance : WorkerM (NameMap Resemblance) := do
   let env ← getEnv
   let names ← ((← taskConstants).map (·.name)).filterM fun name => do
     return (declRangeExt.find? env name).isSome &&
       (← isFunction name) && (← isClass? (← getConstInfo name).type.getForallBody).isNone
   let hashes ← IO.mkRef {}
-  let entries ← names.filterMapM fun name => Except.toOption <$> bounded 20000 do
+  names.foldlM (init := {}) fun found name => (·.toOption.getD found) <$> bounded 20000 do
     let some body := writtenBody? env name | failure
     let (code, known) ← (codeHash name []).run (← hashes.get)
     hashes.set known
     lambdaTelescope body fun _ inner => do
-      let isPlain ← isPlain inner
-      let handsTo := (← worker? inner).filter (· != name)
-      return (name.toString, json% { code: $(if isPlain then none else some (toString code)), handsTo: $(handsTo) })
-  return Json.mkObj entries.toList
+      let code := if ← isPlain inner then none else some (toString code)
+      return found.insert name { code, handsTo := (← delegate? inner).filter (· != name) }
 
 end StudioWorker

@@ -10,37 +10,33 @@ namespace StudioWorker
 deriving instance ToJson for Fact
 
 structure SamplingOptions where
-  seed : Nat
-  examples : Examples
+  seed : Nat := 0
+  examples : Examples := #[]
   /-- How many of the stages to run. -/
-  stages : Nat
-  /-- Thousands of heartbeats per stage. -/
-  effort : Nat
+  stages : Nat := 0
+  /-- Steps for each stage. -/
+  effort : Nat := 0
+  /-- Steps for one of the smallest inputs, and for one of the others. -/
+  sampleSteps : Nat × Nat := (0, 0)
   deriving FromJson
+
+def SamplingOptions.search (options : SamplingOptions) (formula : Unit → Formula) : Search :=
+  { formula, stages := allStages.take options.stages, effort := options.effort, sampleSteps := options.sampleSteps }
 
 def Shapes.assignment (shapes : Shapes) (input : Input) : Assignment :=
   input.toList.map fun binding =>
     (binding.name, if binding.isChoice then toString binding.value.key else shapes.render binding.toTyped)
 
-def Findings.toJson (shapes : Shapes) (findings : Findings) : Json := json% {
-  samples: $(findings.passed), tried: $(findings.tried), stage: $(findings.stage), exhaustive: $(findings.exhaustive),
-  cutShort: $(findings.cutShort),
-  counterexample: $(findings.counterexample.map shapes.assignment), suspect: $(findings.suspect.map shapes.assignment) }
-
-/-- Make ready to sample, with the watchdog told of every input. `describe` says what to report if one never ends. -/
-def samplerFor {α : Type} (options : SamplingOptions) (support : Array Name) (describe : IO (Unit → Json)) :
+/-- Make ready to sample. Load the code to be run after the last `compile`, so that it shares one interpreter. -/
+unsafe def samplerFor {α : Type} (options : SamplingOptions) (support : Array Name) :
     WorkerM (UInt64 → Array Supplier → Sampler α → IO α) := do
-  let session ← read
-  let shapes ← session.shapes.get
+  let shapes ← (← read).shapes.get
   let literals ← literalsOf support options.examples
   let pool ← poolFrom options.examples
-  let onRun (input : Input) : IO Unit := do
-    let progress ← describe
-    let report _ := json% { input: $(shapes.assignment input), progress: $(progress ()) }
-    session.vigil.set (some { since := ← IO.monoMsNow, report })
-  return fun salt suppliers action => do
-    try Sampler.start (modify ({ · with pool }) *> action) { shapes, literals, suppliers, onRun } (mixHash options.seed.toUInt64 salt)
-    finally session.vigil.set none
+  let completes := completes (← getEnv) (← getOptions)
+  return fun salt suppliers action =>
+    Sampler.start (modify ({ · with pool, sampleSteps := mostSteps }) *> action) { shapes, literals, suppliers, completes }
+      (mixHash options.seed.toUInt64 salt)
 
 private def typeOfShape (shape : ShapeId) : WorkerM (Option Expr) :=
   return ((← (← read).shapeIds.get).toList.find? (·.2 == shape)).map (·.1)
@@ -71,7 +67,7 @@ unsafe def pinnedInput (program : Program) (assignment : Assignment) : WorkerM I
 private unsafe def suppliersFor (spec : Name) (program : Program) : WorkerM (Array Supplier) :=
   program.variables.toList.eraseDups.toArray.filterMapM fun (name, shape) => do
     let constant := `generator ++ .mkSimple spec.getString! ++ name.toName
-    let (true, some type) := ((← getEnv).contains constant, ← typeOfShape shape) | return none
+    let (true, some type) := (← isLocal constant, ← typeOfShape shape) | return none
     let generator ← lowestConst constant
     let expected ← mkArrow (mkConst ``Nat) type
     unless ← isDefEq (← inferType generator) expected do throwError "`{constant}` must have the type `{expected}`"
@@ -79,17 +75,11 @@ private unsafe def suppliersFor (spec : Name) (program : Program) : WorkerM (Arr
 
 /-- Run `use` on a claim's formula at the reference. -/
 unsafe def Harness.sampleReference {α : Type} (harness : Harness) (program : Program) (options : SamplingOptions)
-    (support : Array Name) (salt : UInt64) (suppliers : Array Supplier) (progress : IO.Ref Findings)
-    (use : (Unit → Formula) → Sampler α) : WorkerM α := do
-  let reference ← harness.compileReference program.apis
-  inInterpreter do
-    let (apis, assemble) ← reference.load
-    let (formula, impl) := (← program.load, assemble apis)
-    let shapes ← (← read).shapes.get
-    let run ← samplerFor options support do
-      let findings ← progress.get
-      return fun _ => findings.toJson shapes
-    return run salt suppliers (use fun _ => formula impl)
+    (support : Array Name) (salt : UInt64) (suppliers : Array Supplier) (use : (Unit → Formula) → Sampler α) :
+    WorkerM α := do
+  let (apis, assemble) ← (← harness.compileReference program.apis).load
+  let (formula, impl) := (← program.load, assemble apis)
+  (← samplerFor options support) salt suppliers (use fun _ => formula impl)
 
 structure TestRequest where
   spec : Name
@@ -97,28 +87,44 @@ structure TestRequest where
   pinned : Array Assignment
   deriving FromJson
 
-unsafe def testSpec (request : TestRequest) : WorkerM Json := do
+/-- The largest inputs that were tried, where the code is too slow for larger ones. -/
+structure SizeLimit where
+  stages : Nat
+  number : Nat
+  length : Nat
+  deriving ToJson
+
+structure TestReply where
+  samples : Nat
+  tried : Nat
+  exhaustive : Bool
+  sizeLimit : Option SizeLimit
+  unfinished : Option Assignment
+  counterexample : Option Assignment
+  suspect : Option Assignment
+  facts : Array Fact
+  deriving ToJson
+
+unsafe def testSpec (request : TestRequest) : WorkerM TestReply := do
   let { spec, options, pinned } := request
   let harness ← findHarness
   let support ← harness.supportOf spec
   let program ← harness.compileSpec spec
   let first ← pinned.mapM (pinnedInput program)
-  let suppliers ← suppliersFor spec program
-  let session ← read
-  let shapes ← session.shapes.get
-  let progress ← IO.mkRef {}
-  let onProgress (findings : Findings) : IO Unit := do
-    let before ← progress.modifyGet (·, findings)
-    -- If the process dies of a stack overflow, this is all that the caller will have.
-    if findings.stage != before.stage || findings.counterexample.isSome then session.emit (findings.toJson shapes)
-  let findings ← harness.sampleReference program options support spec.hash suppliers progress fun formula =>
-    Search.run { formula, stages := allStages.take options.stages, effort := options.effort * 1000, first, onProgress }
-  let some input := findings.counterexample <|> findings.suspect | return findings.toJson shapes
-  progress.set findings
-  session.emit (findings.toJson shapes)
-  let facts ← bounded 200000 do
+  let result ← harness.sampleReference program options support spec.hash (← suppliersFor spec program) fun formula =>
+    { options.search formula with first }.run
+  let facts ← (result.counterexample <|> result.suspect).mapM fun input => bounded 200000 do
     let explained ← harness.compileSpec spec (explain := true)
-    harness.sampleReference explained options support spec.hash #[] progress (explain · input)
-  return (findings.toJson shapes).setObjVal! "facts" (toJson (facts.toOption.getD #[]))
+    harness.sampleReference explained options support spec.hash #[] (explain · input)
+  let shapes ← (← read).shapes.get
+  return {
+    samples := result.passed, tried := result.tried, exhaustive := result.exhaustive
+    sizeLimit := result.affordable.map fun stages =>
+      let reached := allStages.take (max stages 1)
+      { stages := reached.size, number := reached.back!.magnitude, length := reached.foldl (max · ·.size) 0 + 1 }
+    unfinished := result.unfinished.map shapes.assignment
+    counterexample := result.counterexample.map shapes.assignment
+    suspect := result.suspect.map shapes.assignment
+    facts := (facts.bind (·.toOption)).getD #[] }
 
 end StudioWorker

@@ -53,6 +53,7 @@ unsafe def candidates (shape : ShapeId) (domain : Domain) (depth : Nat) : Sample
   if let .atLeast low := domain then values := values.push (.number low)
   for index in [0:count / 2] do
     values := values.push (← draw shape domain (1 + index % 4))
+  countWork (values.size + state.seen.size)
   modify ({ · with seen := state.seen })
   return ⟨values, false⟩
 

@@ -37,9 +37,10 @@ unsafe def decidingFacts (bound : Array (String × String)) (formula : Formula) 
     decidingFacts (bound.push (name, rendered shape object)) (body object)
   | _ => return #[]
 
-unsafe def explain (formula : Unit → Formula) (input : Input) : Sampler (Array Fact) := do
-  let some conclusion := (← takeSample formula input 1 (thorough := true)).conclusion | return #[]
-  modify ({ · with fuel := 60000 })
-  return (← decidingFacts #[] conclusion).take 6
+unsafe def explain (formula : Unit → Formula) (input : Input) : Sampler (Array Fact) :=
+  (·.getD #[]) <$> Sampler.attempt do
+    let some conclusion := (← takeSample formula input 1 (thorough := true)).conclusion | return #[]
+    modify ({ · with fuel := 60000 })
+    return (← decidingFacts #[] conclusion).take 6
 
 end StudioWorker

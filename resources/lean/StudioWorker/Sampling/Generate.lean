@@ -73,6 +73,7 @@ private def reuse (shape : ShapeId) (size : Nat) : Sampler (Option Value) := do
 partial def generate (shape : ShapeId) (size : Nat) (depth : Nat := 0) : Sampler Value := do
   -- A type whose every constructor recurses has no values.
   if depth > 24 then return .hidden
+  countWork 2
   if let some value ← reuse shape size then return value
   let several (item count : Nat) := (Array.range count).mapM fun _ => generate item (min 4 (size * 2 / 3)) (depth + 1)
   let value ← match ← shapeOf shape with

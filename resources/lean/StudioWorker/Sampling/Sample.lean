@@ -66,14 +66,18 @@ private unsafe def walk (plan : Input) (size ticket : Nat) (sample : Sample) (fo
     let some (value, object) ← choose (planned plan sample.input name shape) name shape domain size ticket | return sample
     see ⟨shape, value⟩
     let input := sample.input.push { name, shape, value }
-    (← read).onRun input
+    modify ({ · with running := input })
     next { sample with input } (body object)
   | _ => return { sample with conclusion := formula, truth := sample.premiseTruth.implies (← evaluate 0 formula) }
 
+def startSample (fuel breadth : Nat) : Sampler Unit := do
+  modify ({ · with seen := #[], running := #[], fuel, breadth })
+  Steps.allow (← get).sampleSteps
+  countWork 10
+
 /-- Take a sample, with the values of `plan` where it has them. `thorough` widens the search for witnesses. -/
 unsafe def takeSample (formula : Unit → Formula) (plan : Input) (size : Nat) (thorough := false) : Sampler Sample := do
-  modify ({ · with seen := #[], fuel := if thorough then 60000 else 20000, breadth := if thorough then 600 else 24 })
-  (← read).onRun #[]
+  startSample (fuel := if thorough then 60000 else 20000) (breadth := if thorough then 600 else 24)
   let ticket ← below (4 * (← get).magnitude + 400)
   walk plan size ticket {} (formula ())
 

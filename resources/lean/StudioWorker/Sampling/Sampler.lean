@@ -1,4 +1,5 @@
 import StudioWorker.Sampling.Value
+import StudioWorker.Steps
 /-! The state that sampling runs in. All chance comes from one seed. -/
 namespace StudioWorker
 
@@ -24,8 +25,8 @@ structure Sampler.Context where
   shapes : Shapes
   literals : Literals := {}
   suppliers : Array Supplier := #[]
-  /-- Told what is about to be run, since compiled code cannot be interrupted. -/
-  onRun : Input → IO Unit := fun _ => pure ()
+  /-- Runs an action that calls the task's code, and says whether it stayed within the limit on steps. -/
+  completes : IO Unit → IO Bool := fun action => action *> pure true
 
 structure Sampler.State where
   random : UInt64
@@ -34,6 +35,10 @@ structure Sampler.State where
   /-- How many instances a nested quantifier tries. -/
   breadth : Nat := 24
   fuel : Nat := 0
+  /-- The steps that one sample may take. -/
+  sampleSteps : Nat := Steps.unlimited
+  /-- The variables of the sample that is running, so far. -/
+  running : Input := #[]
   /-- The parts of the current sample, reused to make collisions likely. -/
   seen : Array Typed := #[]
   /-- Values to try far more often than chance would. -/
@@ -45,6 +50,18 @@ abbrev Sampler := ReaderT Sampler.Context (StateRefT Sampler.State IO)
 
 def Sampler.start {α : Type} (action : Sampler α) (context : Sampler.Context) (seed : UInt64) : IO α :=
   (action.run context).run' { random := seed, pool := context.shapes.map fun _ => #[] }
+
+def Sampler.completes (action : Sampler Unit) : Sampler Bool := fun context state =>
+  context.completes (action context state)
+
+/-- The action's result, unless it was aborted. -/
+def Sampler.attempt {α : Type} (action : Sampler α) : Sampler (Option α) := do
+  let result ← IO.mkRef none
+  discard <| Sampler.completes do result.set (some (← action))
+  result.get
+
+/-- Count the sampler's own work as steps too. -/
+def countWork (steps : Nat) : Sampler Unit := discard (Steps.spend steps)
 
 def getShapes : Sampler Shapes := return (← read).shapes
 def shapeOf (shape : ShapeId) : Sampler Shape := return (← getShapes)[shape]!
@@ -64,7 +81,9 @@ def pick {α : Type} [Inhabited α] (choices : Array α) : Sampler α := return 
 def shuffle {α : Type} (items : Array α) : Sampler (Array α) :=
   (Array.range items.size).foldlM (fun items i => return items.swapIfInBounds i (← below (i + 1))) items
 
-def spendFuel : Sampler Bool := modifyGet fun s => (s.fuel > 0, { s with fuel := s.fuel - 1 })
+def spendFuel : Sampler Bool := do
+  countWork 2
+  modifyGet fun s => (s.fuel > 0, { s with fuel := s.fuel - 1 })
 
 def see (whole : Typed) : Sampler Unit := do
   let shapes ← getShapes

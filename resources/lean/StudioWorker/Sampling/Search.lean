@@ -1,7 +1,6 @@
 import Std.Data.HashSet
 import StudioWorker.Sampling.Shrink
-/-! The search for a counterexample. It is bounded by samples and heartbeats, so it repeats.
-Heartbeats miss loops that allocate nothing, so the clock is a safety net, and the findings say when it was needed. -/
+/-! The search for a counterexample. It is bounded by counts of samples and steps, so it repeats. -/
 namespace StudioWorker
 
 /-- Inputs grow by stages, so that a reference too slow for large ones is still tested on small ones. -/
@@ -18,18 +17,16 @@ def allStages : Array Stage :=
 /-- Fewer inputs than this say nothing about a spec. -/
 def enoughSamples : Nat := 20
 
-/-- The clock ends a stage that spends its heartbeats more slowly than this. Most spend them ten times as fast. -/
-def heartbeatsPerMs : Nat := 1000
-
-structure Findings where
+structure SearchResult where
   tried : Nat := 0
   /-- Distinct inputs that met the premises and the conclusion. -/
   passed : Nat := 0
-  /-- The stage that was running, or the last that ran. -/
-  stage : Nat := 0
+  /-- How many of the stages the code was quick enough for, if not all. -/
+  affordable : Option Nat := none
   /-- There are no other inputs to try. -/
   exhaustive : Bool := false
-  cutShort : Bool := false
+  /-- The first input on which the code passed the limit on steps. -/
+  unfinished : Option Input := none
   counterexample : Option Input := none
   /-- An input that seems to fail, though a bounded search cannot show it. -/
   suspect : Option Input := none
@@ -38,23 +35,25 @@ structure Findings where
 structure Search where
   formula : Unit → Formula
   stages : Array Stage := allStages
-  /-- Heartbeats per stage. -/
+  /-- Steps for each stage. -/
   effort : Nat
+  /-- Steps for one of the smallest inputs, and for one of the others. -/
+  sampleSteps : Nat × Nat := (Steps.unlimited, Steps.unlimited)
   /-- Inputs to try before any other. -/
   first : Array Input := #[]
   /-- Shrink what fails, and work harder when few inputs meet the premises. -/
   careful : Bool := true
-  onProgress : Findings → IO Unit := fun _ => pure ()
 
-private structure Progress extends Findings where
+private structure Progress extends SearchResult where
+  stage : Nat := 0
   known : Std.HashSet UInt64 := {}
   /-- The inputs that met the most premises. -/
   promising : Array Input := #[]
   bestScore : Nat := 0
-  /-- The cost of the dearest sample in this stage. -/
-  dearest : Nat := 0
+  /-- The steps of the costliest sample in this stage. -/
+  costliest : Nat := 0
 
-private abbrev Searching := ReaderT Search (StateT Progress Sampler)
+private abbrev Searching := ReaderT Search (StateRefT Progress Sampler)
 
 private def Progress.isSettled (progress : Progress) : Bool := progress.counterexample.isSome || progress.suspect.isSome
 
@@ -71,11 +70,11 @@ private def learnFrom (sample : Sample) : Searching Unit := do
 
 private unsafe def attempt (plan : Input) (size : Nat) : Searching Unit := do
   let search ← read
-  let start ← IO.getNumHeartbeats
+  let start ← Steps.taken.get
   let mut sample ← takeSample search.formula plan size
-  let cost := (← IO.getNumHeartbeats) - start
+  let cost := (← Steps.taken.get) - start
   let key := hash (sample.input.map (·.value))
-  modify fun p => { p with tried := p.tried + 1, dearest := max p.dearest cost }
+  modify fun p => { p with tried := p.tried + 1, costliest := max p.costliest cost }
   if sample.truth != .no && (← get).known.contains key then return
   modify fun p => { p with known := p.known.insert key }
   if sample.truth == .unlikely then sample ← takeSample search.formula sample.input size (thorough := true)
@@ -104,57 +103,64 @@ private def nextPlan (size : Nat) : Searching Input := do
 private unsafe def runStage (index : Nat) (quota tries effort : Nat) : Searching Unit := do
   let search ← read
   let stage := search.stages[index]!
-  modifyThe Sampler.State ({ · with magnitude := stage.magnitude })
-  modify ({ · with stage := index, dearest := 0 })
+  let sampleSteps := if index == 0 then search.sampleSteps.1 else search.sampleSteps.2
+  modifyThe Sampler.State ({ · with magnitude := stage.magnitude, sampleSteps })
+  modify ({ · with stage := index, costliest := 0 })
   let goal := (← get).passed + quota
-  let limit := (← IO.getNumHeartbeats) + effort
-  let deadline := (← IO.monoMsNow) + effort / heartbeatsPerMs
+  let limit := (← Steps.taken.get) + effort
   for _ in [0:tries] do
-    if (← IO.monoMsNow) > deadline then modify ({ · with cutShort := true }); break
     let progress ← get
-    if progress.isSettled || progress.passed ≥ goal || (← IO.getNumHeartbeats) > limit then break
-    search.onProgress progress.toFindings
+    if progress.isSettled || progress.passed ≥ goal || (← Steps.taken.get) > limit then break
     let size := 1 + (← below stage.size)
     attempt (← nextPlan size) size
 
-/-- A formula with no variables, or with few values for them, can be settled outright. -/
-private unsafe def tryEverything : Searching Unit := do
-  modifyThe Sampler.State ({ · with seen := #[], fuel := 3000, breadth := 4, magnitude := 3 })
-  (← readThe Sampler.Context).onRun #[]
-  if (← evaluate 1 ((← read).formula ())) == .yes then modify ({ · with exhaustive := true })
+/-- Run a part of the search. If a sample passes its limit, the part ends there and the input is noted. -/
+private def untilAborted (part : Searching Unit) : Searching Bool := fun search progress => do
+  if ← Sampler.completes (part search progress) then return true
+  let running := (← get).running
+  progress.modify fun p => { p with unfinished := p.unfinished <|> running }
+  return false
 
-private unsafe def explore : Searching Unit := do
+private unsafe def growInputs : Searching Unit := do
   let search ← read
-  for plan in search.first do
-    unless (← get).isSettled do attempt plan 1
-  let mut affordable := 0
   for stage in search.stages, index in [0:search.stages.size] do
     runStage index stage.quota (8 * stage.quota) search.effort
     let progress ← get
-    if progress.isSettled then return
-    if progress.known.size == 1 && progress.promising == #[#[]] then break
-    affordable := index
+    if progress.isSettled || (progress.known.size == 1 && progress.promising == #[#[]]) then return
     -- The next stage multiplies the cost of whatever grows with its input.
-    if progress.cutShort && (progress.passed ≥ enoughSamples || index ≥ 2) then break
-    if progress.dearest * (if stage.magnitude ≥ 5000 then 40 else 4) > search.effort then break
-  if !search.careful || (← get).passed ≥ enoughSamples then return
-  tryEverything
-  for index in [2, 3, 1] do
-    let progress ← get
-    if progress.exhaustive || progress.passed ≥ enoughSamples || (progress.cutShort && index != 2) then break
-    runStage (min index affordable) (2 * enoughSamples) 6000 (4 * search.effort)
+    if index + 1 < search.stages.size && progress.costliest * (if stage.magnitude ≥ 5000 then 40 else 4) > search.effort then
+      return ← modify ({ · with affordable := some (index + 1) })
 
-unsafe def Search.run (search : Search) : Sampler Findings := do
-  let (_, progress) ← (explore.run search).run {}
-  let findings := progress.toFindings
-  search.onProgress findings
-  unless search.careful do return findings
-  let limit := (← IO.getNumHeartbeats) + 8 * search.effort
-  if let some input := findings.counterexample then
-    return { findings with counterexample := ← shrink search.formula (·.truth == .no) false limit input }
-  let some input := findings.suspect | return findings
-  let input ← shrink search.formula (·.truth.fails) true limit input
-  let refutes := (← takeSample search.formula input 1 (thorough := true)).truth == .no
-  return if refutes then { findings with counterexample := input, suspect := none } else { findings with suspect := input }
+/-- A formula with no variables, or with few values for them, can be settled outright. -/
+private unsafe def holdsEverywhere (search : Search) : Sampler Bool := do
+  modify ({ · with magnitude := 3, sampleSteps := search.sampleSteps.1 })
+  startSample (fuel := 3000) (breadth := 4)
+  return (← evaluate 1 (search.formula ())) == .yes
+
+private unsafe def explore : Searching Unit := do
+  let search ← read
+  modifyThe Sampler.State ({ · with sampleSteps := search.sampleSteps.1 })
+  for plan in search.first do
+    unless (← get).isSettled do discard (untilAborted (attempt plan 1))
+  if (← get).isSettled then return
+  unless ← untilAborted growInputs do modify fun p => { p with affordable := p.stage }
+  if !search.careful || (← get).isSettled || (← get).passed ≥ enoughSamples then return
+  let largest := (← get).affordable.elim (← get).stage (· - 1)
+  if (← get).unfinished.isNone && (← Sampler.attempt (holdsEverywhere search)) == some true then
+    return ← modify ({ · with exhaustive := true })
+  for index in [2, 3, 1] do
+    if (← get).passed ≥ enoughSamples || (← get).unfinished.any (·.isEmpty) then break
+    unless ← untilAborted (runStage (min index largest) (2 * enoughSamples) 6000 (4 * search.effort)) do
+      if largest == 0 then break
+
+unsafe def Search.run (search : Search) : Sampler SearchResult := do
+  let result := (← (explore.run search).run {}).2.toSearchResult
+  unless search.careful do return result
+  if let some input := result.counterexample then
+    return { result with counterexample := ← shrink search.formula (·.truth == .no) false (8 * search.effort) input }
+  let some input := result.suspect | return result
+  let input ← shrink search.formula (·.truth.fails) true (8 * search.effort) input
+  let refutes := (← Sampler.attempt (takeSample search.formula input 1 (thorough := true))).any (·.truth == .no)
+  return if refutes then { result with counterexample := input, suspect := none } else { result with suspect := input }
 
 end StudioWorker

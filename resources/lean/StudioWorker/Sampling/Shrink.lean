@@ -47,23 +47,24 @@ private def smallerInputs (shapes : Shapes) (input : Input) : Array Input :=
     input.map fun binding =>
       if binding.isChoice then binding else { binding with value := replaced shapes old new binding.toTyped }
 
-/-- Shrink while `stillFails`, until nothing smaller does or the heartbeats reach `limit`. -/
-unsafe def shrink (formula : Unit → Formula) (stillFails : Sample → Bool) (thorough : Bool) (limit : Nat) (start : Input) :
+/-- Shrink while `stillFails`, until nothing smaller does or `steps` are spent. -/
+unsafe def shrink (formula : Unit → Formula) (stillFails : Sample → Bool) (thorough : Bool) (steps : Nat) (start : Input) :
     Sampler Input := do
-  let mut best := start
-  let mut visited := #[start]
-  repeat
-    let before := best
-    for plan in smallerInputs (← getShapes) best do
-      if (← IO.getNumHeartbeats) > limit then return best
-      let sample ← takeSample formula plan 1 thorough
-      -- Variables that premises determine follow the others, so only the first change need be kept.
-      let firstChange := (plan.zip best).findIdx fun (new, old) => new != old
-      if stillFails sample && sample.input[firstChange]? == plan[firstChange]? && !visited.contains sample.input then
-        best := sample.input
-        visited := visited.push best
-        break
-    if best == before then break
-  return best
+  let limit := (← Steps.taken.get) + steps
+  let visited ← IO.mkRef #[start]
+  discard <| Sampler.completes do
+    repeat
+      let known ← visited.get
+      let best := known.back!
+      for plan in smallerInputs (← getShapes) best do
+        if (← Steps.taken.get) > limit then return
+        let sample ← takeSample formula plan 1 thorough
+        -- Variables that premises determine follow the others, so only the first change need be kept.
+        let firstChange := (plan.zip best).findIdx fun (new, old) => new != old
+        if stillFails sample && sample.input[firstChange]? == plan[firstChange]? && !known.contains sample.input then
+          visited.modify (·.push sample.input)
+          break
+      if (← visited.get).size == known.size then break
+  return (← visited.get).back!
 
 end StudioWorker

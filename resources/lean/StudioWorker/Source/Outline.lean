@@ -144,7 +144,12 @@ structure OutlineRequest where
   routes : Array ApiRoute
   deriving FromJson
 
-def outline (request : OutlineRequest) : WorkerM Json := withoutModifyingEnv do
+structure OutlineReply where
+  commands : Array CommandOutline
+  problems : Array Problem
+  deriving ToJson
+
+def outline (request : OutlineRequest) : WorkerM OutlineReply := do
   let steps ← elaborateSource request.text
   let focus (name : Name) := name.toString == request.focus || name.toString.endsWith ("." ++ request.focus)
   let mut commands := #[]
@@ -167,6 +172,6 @@ def outline (request : OutlineRequest) : WorkerM Json := withoutModifyingEnv do
       opened := step.scope.openDecls.reverse.filterMap fun | .simple opened _ => some opened | _ => none
       declarations := ← (declarationsIn step.command).filterMapM (outlineDeclaration step infos focus request.routes)
       references := references.eraseDups.toArray } : CommandOutline)
-  return json% { commands: $(commands), problems: $(← steps.flatMapM (problemsIn ·.state.messages)) }
+  return { commands, problems := ← steps.flatMapM (problemsIn ·.state.messages) }
 
 end StudioWorker

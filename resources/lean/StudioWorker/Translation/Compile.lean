@@ -1,4 +1,5 @@
 import StudioWorker.Session
+import StudioWorker.Translation.Counting
 /-! Compile closed terms and get hold of their values. -/
 open Lean Meta
 namespace StudioWorker
@@ -15,11 +16,11 @@ def assumed (proposition : Expr) : Expr := mkApp (mkConst ``lcProof) proposition
 
 def freshDefinitionName : CoreM Name := mkFreshUserName `_studio
 
-/-- The name of a new definition with this value, compiled once per worker. -/
+/-- Compile a closed term to code that counts its steps. Returns the name to `load`. -/
 def compile (term : Expr) : WorkerM Name := do
   let value ← instantiateMVars term
   if let some name := (← (← read).compiled.get)[value]? then
-    if (← getEnv).contains name then return name
+    if (IR.findEnvDecl (← getEnv) name).isSome then return name
   let name ← freshDefinitionName
   let declaration := Declaration.defnDecl
     { name, levelParams := [], type := ← inferType value, value, hints := .opaque, safety := .unsafe }
@@ -27,17 +28,22 @@ def compile (term : Expr) : WorkerM Name := do
   addDecl declaration
   compileDecl declaration
   throwLoggedErrors
+  discard (addCounted (.str name "_boxed"))
+  let name ← addCounted name
   (← read).compiled.modify (·.insert value name)
   return name
 
-unsafe def valueOf (α : Type) (term : Expr) : WorkerM α := do evalConst α (← compile term)
+/-- The steps that one closed term or one call may take: a few seconds' worth. -/
+def mostSteps : Nat := 10000000
 
-/-- Each call from native into interpreted code starts an interpreter with empty caches, unless one is running for the
-same environment. This keeps one running, so `load` should fetch the compiled values that the action calls. -/
-unsafe def inInterpreter {α : Type} (load : WorkerM (IO α)) : WorkerM α := do
-  let action ← mkArrow (mkConst ``Unit) (mkApp (mkConst ``IO) objType)
-  let enter ← valueOf ((Unit → IO α) → IO α) (.lam `action action (mkApp (.bvar 0) (mkConst ``Unit.unit)) .default)
-  let run ← load
-  enter fun _ => run
+unsafe def load (α : Type) (name : Name) : MetaM α := do
+  Steps.allow mostSteps
+  try evalConst α name (checkMeta := false)
+  catch error =>
+    if (← Steps.taken.get) > (← Steps.limit.get) then throwError "it does not finish within {mostSteps} steps"
+    throw error
+  finally Steps.limit.set Steps.unlimited
+
+unsafe def valueOf (α : Type) (term : Expr) : WorkerM α := do load α (← compile term)
 
 end StudioWorker

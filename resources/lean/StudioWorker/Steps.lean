@@ -1,0 +1,38 @@
+/-! The count of steps that a task's code has taken. `Translation/Counting.lean` puts calls of these into that code.
+
+This module is imported beside a task, so it imports nothing. -/
+namespace StudioWorker.Steps
+set_option compiler.extract_closed false
+
+def unlimited : Nat := 2 ^ 60
+
+initialize taken : IO.Ref Nat ← IO.mkRef 0
+/-- Counted code is aborted once `taken` would pass this. -/
+initialize limit : IO.Ref Nat ← IO.mkRef unlimited
+
+def allow (steps : Nat) : BaseIO Unit := do limit.set ((← taken.get) + steps)
+
+/-- Count some steps, and say whether they are within the limit. -/
+def spend (steps : Nat) : BaseIO Bool := do
+  let (total, limit) := ((← taken.get) + steps, ← limit.get)
+  taken.set (min total (limit + 1))
+  return total ≤ limit
+
+@[noinline] unsafe def charge (steps : Nat) : Bool := unsafeBaseIO (spend steps)
+
+/-- Making a number of this many bits takes more than linear time. -/
+unsafe def chargeBits (bits : Nat) : Bool := bits < 512 || charge (bits / 512 + (bits / 1024) ^ 2)
+
+unsafe def call (_ : Unit) : Bool := charge 1
+/-- Lean ends the process at a huge exponent, whatever the base. -/
+unsafe def power (base exponent : Nat) : Bool := chargeBits (max (base.log2 * exponent) (exponent / 256))
+unsafe def shift (n places : Nat) : Bool := n == 0 || chargeBits (n.log2 + places)
+unsafe def product (a b : Nat) : Bool := chargeBits (a.log2 + b.log2)
+unsafe def signedProduct (a b : Int) : Bool := product a.natAbs b.natAbs
+unsafe def allocation (size : Nat) : Bool := charge (size / 16)
+unsafe def textCopy (text : String) : Bool := charge (text.utf8ByteSize / 64)
+
+/-- Run the action that `completes` has left for this thread. -/
+unsafe def runPending (_ : Unit) : Unit := unsafeBaseIO do discard (← IO.getStdin).flush.toBaseIO
+
+end StudioWorker.Steps

@@ -1,0 +1,33 @@
+"""Workers that are kept warm between requests, and between versions of a task that load the same modules."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from studio.lean.worker import Worker
+
+
+class WorkerPool:
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def lease(self, fresh: Worker) -> Iterator[Worker]:
+        """Lend an idle worker that is like this one, or else this one. Workers of other versions are ended."""
+        with self._lock:
+            outdated = [worker for worker in self._idle if worker.identity != fresh.identity]
+            self._idle = [worker for worker in self._idle if worker not in outdated]
+            leased = self._idle.pop() if self._idle else fresh
+        for worker in outdated:
+            worker.close()
+        try:
+            yield leased
+        finally:
+            with self._lock:
+                self._idle.append(leased)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()

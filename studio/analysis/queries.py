@@ -1,0 +1,143 @@
+"""What can be asked about the specs and APIs of one version of a task. Each answer is worked out once."""
+
+from asyncio import Future, ensure_future, gather
+from collections.abc import Awaitable, Callable, Mapping
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from studio.analysis.options import CheckOptions, Effort
+from studio.checks import satisfiability, strength, testing, vacuity
+from studio.checks.certificates import LONG_SEARCH, SHORT_SEARCH, Prover, with_proof
+from studio.checks.elaborated import ElaboratedTask
+from studio.checks.findings import Finding
+from studio.checks.resolved_spec import ResolvedSpec
+from studio.checks.testing import Tested
+from studio.checks.verdicts import KEPT, KillMatrix, SpecResult, Verdict
+from studio.lean.bindings import BoundApi, allowed_axioms
+from studio.lean.environment import Declaration
+from studio.lean.protocol import SamplingOptions
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def query(method: Callable[Concatenate["Queries", P], Awaitable[T]]) -> Callable[Concatenate["Queries", P], Future[T]]:
+    @wraps(method)
+    def memoised(queries: "Queries", /, *arguments: P.args, **named: P.kwargs) -> Future[T]:
+        key = (method, *map(id, arguments))
+        if key not in queries.answers:
+            queries.answers[key] = ensure_future(method(queries, *arguments, **named))
+        return queries.answers[key]
+
+    return memoised
+
+
+class Queries:
+    """Across versions, Lean's answers are shared through the cache, by the digest of what each one read."""
+
+    def __init__(
+        self, elaborated: ElaboratedTask, options: CheckOptions, on_result: Callable[[SpecResult], None]
+    ) -> None:
+        """`on_result` hears of each spec's result whenever more is known of it."""
+        self.elaborated = elaborated
+        self.answers: dict[tuple[object, ...], Future[Any]] = {}
+        self._options = options
+        self._on_result = on_result
+
+    @query
+    async def sampling(self) -> SamplingOptions:
+        return await testing.sampling_options(self.elaborated, self._options.seed)
+
+    @query
+    async def inconsistent_axioms(self) -> list[tuple[list[Declaration], str]]:
+        if self.elaborated.environment.harness is None:
+            return []
+        return await vacuity.inconsistent_axioms(self.elaborated, await self.sampling())
+
+    @query
+    async def prover(self) -> Prover:
+        """A certificate that uses an inconsistent axiom is void."""
+        void = {axiom.name for group, _ in await self.inconsistent_axioms() for axiom in group}
+        return Prover(self.elaborated, allowed_axioms(self.elaborated.task) - void)
+
+    @query
+    async def saved_proofs(self) -> tuple[Mapping[str, Verdict], list[Finding]]:
+        return await (await self.prover()).recheck_saved()
+
+    @query
+    async def tested(self, spec: ResolvedSpec) -> Tested:
+        """The result of the spec's tests, with any counterexample replayed in the kernel."""
+        result, stages = await testing.sample_spec(self.elaborated, spec, await self.sampling())
+        self._on_result(result)
+        result = await (await self.prover()).replay(spec, result)
+        self._on_result(result)
+        return Tested(result, stages)
+
+    @query
+    async def screened(self, spec: ResolvedSpec) -> SpecResult:
+        """The result after saved proofs, and the searches for a fault. Only a proof of the spec is left to find."""
+        result, prover = (await self.tested(spec)).result, await self.prover()
+        if verdict := (await self.saved_proofs())[0].get(spec.name):
+            result = with_proof(result, verdict, KEPT)
+        result = await satisfiability.try_unsatisfiable(prover, spec, await prover.prove_vacuous(spec, result))
+        self._on_result(result)
+        return result
+
+    @query
+    async def proved_directly(self, spec: ResolvedSpec, effort: Effort) -> SpecResult:
+        prover = await self.prover()
+        if effort is Effort.DEEP:
+            return await prover.prove(spec, await self.proved_directly(spec, Effort.STANDARD), LONG_SEARCH)
+        result = await self.screened(spec)
+        # Only a proof can give such a spec a verdict, so it gets the long search at any effort.
+        return await prover.prove(spec, result, LONG_SEARCH if result.verdict is Verdict.UNKNOWN else SHORT_SEARCH)
+
+    @query
+    async def proved(self, spec: ResolvedSpec, effort: Effort) -> SpecResult:
+        """The result after all the searches for a proof, from the code or from other specs."""
+        result = await self.proved_directly(spec, effort)
+        if result.verdict is Verdict.UNKNOWN and effort is Effort.DEEP:
+            return await self.proved(spec, Effort.STANDARD)
+        if result.verdict is Verdict.UNKNOWN or (result.verdict is Verdict.TESTED and effort is Effort.DEEP):
+            related = [other for other in self.elaborated.specs if other.fields and other.fields <= spec.fields]
+            results = await gather(*(self.proved_directly(other, effort) for other in related))
+            lemmas = [other for other, found in zip(related, results, strict=True) if found.verdict is Verdict.PROVED]
+            return await (await self.prover()).prove_from_lemmas(spec, result, lemmas)
+        return result
+
+    @query
+    async def kill_matrix(self, bound: BoundApi) -> KillMatrix | None:
+        async def before_mutants(spec: ResolvedSpec) -> Tested:
+            result = await self.screened(spec)
+            if result.verdict is Verdict.UNKNOWN:
+                result = await self.proved(spec, Effort.STANDARD)
+            return (await self.tested(spec))._replace(result=result)
+
+        specs = [spec for spec in self.elaborated.specs if bound.field in spec.fields]
+        tested = dict(zip(specs, await gather(*map(before_mutants, specs)), strict=True))
+        return await strength.kill_matrix(self.elaborated, bound, tested, await self.sampling())
+
+    async def matrices_of(self, spec: ResolvedSpec) -> list[KillMatrix]:
+        apis = [bound for bound in self.elaborated.apis if bound.field in spec.fields]
+        return list(filter(None, await gather(*map(self.kill_matrix, apis))))
+
+    @query
+    async def conflict(self, spec: ResolvedSpec) -> tuple[list[ResolvedSpec], str] | None:
+        """For a refuted spec, others that nothing meets together with it, and the proof of that."""
+        result, specs = await self.screened(spec), self.elaborated.specs
+        if result.verdict is not Verdict.REFUTED:
+            return None
+        others = [
+            other
+            for other, found in zip(specs, await gather(*map(self.screened, specs)), strict=True)
+            if other is not spec and found.verdict not in (Verdict.VACUOUS, Verdict.UNSATISFIABLE)
+        ]
+        return await satisfiability.find_conflict(await self.prover(), spec, result, others)
+
+    async def verdict(self, spec: ResolvedSpec) -> SpecResult:
+        """All that is to be known of a spec, at the effort that was asked for."""
+        result = await self.proved(spec, self._options.effort)
+        if result.verdict is not Verdict.REFUTED:
+            return result
+        conflict = await self.conflict(spec)
+        return satisfiability.with_blame(result, await self.matrices_of(spec), conflict[0] if conflict else [])

@@ -1,0 +1,262 @@
+"""The worker's requests and replies. `resources/lean/StudioWorker/Server.lean` has the other side of each."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar, get_args
+
+from msgspec import Struct
+
+from studio.lean.environment import Description
+from studio.lean.evidence import Assignment, Fact, Signature
+from studio.lean.process import Interrupted
+
+R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Done(Generic[R_co]):
+    reply: R_co
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Lean said no, and would again."""
+
+    message: str
+
+
+Answer = Done[R] | Refused | Interrupted
+
+
+class Record(Struct, frozen=True, rename="camel"):
+    pass
+
+
+class Request(Record, Generic[R], frozen=True, kw_only=True, tag_field="method"):
+    # Work is bounded by counts. This limit is only for a worker that has stalled.
+    seconds: ClassVar[float] = 90
+    prelude: str | None = None  # Lean text to elaborate first
+
+    @classmethod
+    def reply_type(cls) -> Any:
+        return get_args(cls.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+
+
+class Load(Request[None], frozen=True, tag="load"):
+    seconds: ClassVar[float] = 300
+    imports: list[str]
+    modules: list[str]  # those of the imported modules, direct or not, that belong to the task
+    harness: str
+    options: tuple[tuple[str, str], ...]
+
+
+class Describe(Request[Description], frozen=True, tag="describe"):
+    seconds: ClassVar[float] = 300
+
+
+class Resemblance(Record, frozen=True):
+    code: str | None = None  # a hash of a function's code, unless that is too plain to matter
+    hands_to: str | None = None
+
+
+class FindResemblances(Request[dict[str, Resemblance]], frozen=True, tag="resemblance"):
+    pass
+
+
+class SameType(Request[bool | None], frozen=True, tag="sameType"):
+    signature: str
+    text: str
+
+
+class SpecReading(Record, frozen=True):
+    statement: str = ""
+    pitfalls: tuple[tuple[str, str], ...] = ()
+
+
+class ReadReply(Record, frozen=True):
+    specs: dict[str, SpecReading]
+    apis: dict[str, Signature]  # by projection
+    helpers: dict[str, Signature]
+
+
+class Read(Request[ReadReply], frozen=True, tag="read"):
+    specs: list[str]
+    helpers: list[str]
+
+
+class Problem(Record, frozen=True):
+    line: int
+    message: str
+
+
+class Declare(Request[list[Problem]], frozen=True, tag="declare"):
+    """The one request that changes a worker: a text without errors stays. No pooled worker is given it."""
+
+    seconds: ClassVar[float] = 600
+    text: str
+
+
+class InferSignature(Request[list[Any]], frozen=True, tag="signature"):
+    name: str
+    arity: int
+
+
+class RecheckReply(Record, frozen=True):
+    problems: list[Problem]
+    proved: list[tuple[str, list[str]]]  # each theorem with its axioms
+
+
+class Recheck(Request[RecheckReply], frozen=True, tag="recheck"):
+    seconds: ClassVar[float] = 600
+    text: str
+    claims: list[tuple[str, str]]  # each theorem with the statement that it must have
+
+
+class Value(Record, frozen=True):
+    value: str
+    type: str
+
+
+class Evaluate(Request[Value], frozen=True, tag="evaluate"):
+    text: str
+    namespaces: list[str]
+
+
+class CallResult(Record, frozen=True):
+    value: Any
+
+
+class CallReply(Record, frozen=True):
+    shapes: list[dict[str, Any]]
+    parameters: list[int]
+    result: int
+    results: list[CallResult | None]  # they end before the first call that passes the limit on steps
+
+
+class CallFunction(Request[CallReply], frozen=True, tag="call"):
+    function: str
+    inputs: list[Any]
+
+
+class CountSteps(Request[list[tuple[int, int]]], frozen=True, tag="pace"):
+    seconds: ClassVar[float] = 20
+    projection: str
+    limits: list[tuple[int, int]]  # sizes of input, each with the steps at which its call is aborted
+
+
+Examples = list[tuple[str, list[Any]]]  # values by the text of their type, which only the worker reads
+
+
+class FindExamples(Request[Examples], frozen=True, tag="examples"):
+    text: str
+
+
+class SamplingOptions(Record, frozen=True):
+    seed: int
+    examples: Examples
+    stages: int
+    effort: int  # steps for each stage
+    sample_steps: tuple[int, int]  # for one of the smallest inputs, and for one of the others
+
+
+class SizeLimit(Record, frozen=True):
+    stages: int
+    number: int
+    length: int
+
+
+class SampleReply(Record, frozen=True):
+    samples: int
+    tried: int
+    exhaustive: bool
+    size_limit: SizeLimit | None  # where larger inputs take too many steps
+    unfinished: Assignment | None  # the first input on which the code passed the limit on steps
+    counterexample: Assignment | None
+    suspect: Assignment | None
+    facts: tuple[Fact, ...]
+
+
+class Sample(Request[SampleReply], frozen=True, tag="test"):
+    spec: str
+    options: SamplingOptions
+    pinned: list[Assignment]
+
+
+class Preview(Request[SampleReply], frozen=True, tag="preview"):
+    seconds: ClassVar[float] = 10
+    text: str
+    skip: list[str]
+    test: Sample
+
+
+class MutantRow(Record, frozen=True):
+    label: str
+    passes: list[bool | None]
+    text: str | None
+    input: Assignment
+    facts: list[Fact]
+
+
+class MutateReply(Record, frozen=True):
+    rows: list[MutantRow]
+    cut_short: bool
+
+
+class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
+    seconds: ClassVar[float] = 180
+    projection: str
+    specs: list[str]
+    stages: list[int]
+    refuted: list[tuple[str, Assignment]]
+    options: SamplingOptions
+    steps: int
+
+
+class Certificate(Record, frozen=True):
+    """A proof that the kernel accepted."""
+
+    script: str
+    axioms: list[str]
+
+
+class FindProof(Request[str | None], frozen=True, tag="findProof"):
+    spec: str
+    effort: int  # here and below, in thousands of heartbeats
+
+
+class CheckProof(Request[Certificate | None], frozen=True, tag="checkProof"):
+    spec: str
+    script: str
+
+
+class ProveFromLemmas(Request[Certificate | None], frozen=True, tag="fromLemmas"):
+    spec: str
+    lemmas: list[tuple[str, str]]  # proved specs, each with the name of its theorem
+    effort: int
+
+
+class Refute(Request[Certificate | None], frozen=True, tag="refute"):
+    spec: str
+    assignment: Assignment
+
+
+class ProveTrivial(Request[Certificate | None], frozen=True, tag="trivial"):
+    spec: str
+    effort: int
+
+
+class ProveVacuous(Request[Certificate | None], frozen=True, tag="vacuous"):
+    spec: str
+    effort: int
+
+
+class ProveConflict(Request[Certificate | None], frozen=True, tag="conflict"):
+    specs: list[str]
+    assignment: Assignment
+    effort: int
+
+
+class ProveInconsistent(Request[Certificate | None], frozen=True, tag="inconsistent"):
+    axioms: list[str]
+    options: SamplingOptions
+    effort: int
