@@ -6,6 +6,7 @@ from itertools import pairwise
 from studio.checks.findings import Code, Finding, listed
 from studio.errors import InputError
 from studio.task.curation import read_record
+from studio.task.leftovers import leftovers_note
 from studio.task.manifest import MANIFEST, Manifest, Pointer
 from studio.task.model import TOOLCHAIN, Task
 from studio.task.scaffold import toolchain_text
@@ -41,6 +42,8 @@ def check_layout(task: Task) -> Iterator[Finding]:
     yield from _unlisted_files(task)
     yield from _build_settings(task)
     yield from _guards(task)
+    if task.leftovers:
+        yield Finding(Code.LAYOUT_REMARK, "leftover files", leftovers_note(task.leftovers))
     for _, spec in task.manifest.specs:
         if not spec.name.startswith("spec_"):
             message = "Vero's validator only finds specs whose names start with `spec_`"

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from studio.checks.findings import Code, Finding, listed
-from studio.checks.layout import unlisted_lean_files
 from studio.task.manifest import MANIFEST
-from studio.task.markers import FILE_KEYS, NAMED_KEYS, Marker, Slot, slot_label
+from studio.task.markers import AUX_KEYS, FILE_KEYS, NAMED_KEYS, Marker, Slot, slot_label
 from studio.task.model import Task
-from studio.task.render import scheduled_slots
+from studio.task.render import sample_folders, scheduled_slots
 from studio.task.source_text import header_end, offset_of_line
 from studio.task.tokens import Kind, code_tokens, tokenize
 
@@ -21,12 +20,22 @@ def check_slots(task: Task) -> Iterator[Finding]:
             yield from _schedule(task, file)
         elif markers:
             yield _invalid(markers[0], file, "only Impl files have slots; the grader never applies this one")
-    for file in unlisted_lean_files(task):
-        if code := [slot for slot in task.markup(file).slots if slot.key == "code"]:
-            names = listed([slot.name or "" for slot in code])
-            yield _invalid(
-                code[0], file, f"the manifest does not list this file, so solvers are shown the code of {names}"
-            )
+    for file in task.files:
+        if file in manifest.lean_files or file.startswith(sample_folders(manifest)):
+            continue
+        if shown := [slot for slot in task.markup(file).slots if _shows_code(task, file, slot)]:
+            # Waivers name a finding by its subject, which is the first `code` slot if there is one.
+            shown = [slot for slot in shown if slot.key == "code"] or shown
+            names = listed([slot.name or slot.key for slot in shown])
+            message = f"the manifest does not list this file, so solvers are shown the code of {names}"
+            yield _invalid(shown[0], file, message)
+
+
+def _shows_code(task: Task, file: str, slot: Slot) -> bool:
+    if slot.key == "code" and file.endswith(".lean"):
+        return True
+    words = {token.text for token in code_tokens(slot.body(task.text(file)))}
+    return slot.key in ("code", *AUX_KEYS) and bool(words - {"by", "sorry"})
 
 
 def _invalid(place: Marker | Slot, file: str, message: str) -> Finding:

@@ -38,6 +38,7 @@ class Task:
     folder: Path
     documents: Mapping[str, Document]
     unreadable: tuple[InputError, ...] = ()
+    leftovers: tuple[str, ...] = ()  # swap files, backups and the like, which were not read and are in no hash
 
     @cached_property
     def files(self) -> dict[str, Document]:

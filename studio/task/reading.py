@@ -3,10 +3,12 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from studio.errors import InputError, StudioError
 from studio.task.document import Document
+from studio.task.leftovers import is_leftover
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task, curation_folder
 from studio.task.saving import PENDING_SUFFIX, finish_interrupted_save, save_lock
@@ -19,6 +21,7 @@ MAX_FILES = 10_000
 
 
 def read_task(folder: Path) -> Task:
+    """Read a task and its curation folder into memory, without their leftovers."""
     folder = folder.resolve()
     if not folder.is_dir():
         raise StudioError(f"{folder}: no such folder")
@@ -26,18 +29,21 @@ def read_task(folder: Path) -> Task:
     unreadable: list[InputError] = []
     with save_lock(folder):
         finish_interrupted_save(folder)
-        for path, root, file in _listing(folder):
+        listing, leftovers = _listing(folder)
+        for path, root, file in listing:
             try:
                 documents[path] = read_file(file, root, path)
             except InputError as error:
                 unreadable.append(error)
-    return Task(folder, documents, tuple(unreadable))
+    return Task(folder, documents, tuple(unreadable), tuple(leftovers))
 
 
 def disk_signature(folder: Path) -> list[tuple[str, int, int]]:
-    """Differs after any change on disk, and costs far less than reading."""
-    stats = ((path, _stat(file)) for path, _, file in _listing(folder))
-    return [(path, status.st_ctime_ns, status.st_size) for path, status in stats if status]
+    """List the files' times and sizes. It costs far less than reading, and differs whenever reading would."""
+    listing, leftovers = _listing(folder)
+    stats = ((path, _stat(file)) for path, _, file in listing)
+    signature = [(path, status.st_ctime_ns, status.st_size) for path, status in stats if status]
+    return signature + [(path, 0, 0) for path in leftovers]
 
 
 def find_tasks(path: Path) -> list[Path]:
@@ -60,17 +66,31 @@ def find_tasks(path: Path) -> list[Path]:
     return sorted(found) or ([path] if (path / "lakefile.toml").is_file() else [])
 
 
-def _listing(folder: Path) -> list[tuple[str, Path, Path]]:
-    listing = []
+def _listing(folder: Path) -> tuple[list[tuple[str, Path, Path]], list[str]]:
+    """The path, root and file of all that is to be read, and the paths of the leftovers in the task proper."""
+    listing, leftovers = [], []
     total = 0
     for prefix, root in (("", folder), (CURATION, curation_folder(folder))):
-        for file in _walk(root) if root.is_dir() else ():
-            listing.append((prefix + file.relative_to(root).as_posix(), root, file))
-            status = _stat(file)
-            total += status.st_size if status and status.st_size <= MAX_FILE_BYTES else 0
-            if len(listing) > MAX_FILES or total > MAX_TASK_BYTES:
+        if not root.is_dir():
+            continue
+        for file in _walk(root):
+            path = prefix + file.relative_to(root).as_posix()
+            if not is_leftover(path) or path in _listed_files(folder):
+                listing.append((path, root, file))
+                status = _stat(file)
+                total += status.st_size if status and status.st_size <= MAX_FILE_BYTES else 0
+            elif root == folder:
+                leftovers.append(path)
+            if len(listing) + len(leftovers) > MAX_FILES or total > MAX_TASK_BYTES:
                 raise StudioError(f"{folder}: a task may hold {MAX_FILES:,} files and {MAX_TASK_BYTES >> 20} MB")
-    return listing
+    return listing, leftovers
+
+
+def _listed_files(folder: Path) -> list[str]:
+    with suppress(InputError):
+        manifest = Task(folder, {MANIFEST: read_file(folder / MANIFEST, folder, MANIFEST)}).manifest
+        return [*manifest.lean_files, manifest.lakefile]
+    return []
 
 
 def _walk(root: Path) -> Iterator[Path]:

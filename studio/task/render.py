@@ -25,6 +25,11 @@ def joint_file(manifest: Manifest) -> str:
     return f"{manifest.root_package}/Proof/Joint.lean"
 
 
+def sample_folders(manifest: Manifest) -> tuple[str, ...]:
+    """The folders of Vero's sample proofs, which no solver is shown."""
+    return tuple(f"{manifest.root_package}/Proof_mode{mode}/" for mode in Mode)
+
+
 def proof_files(manifest: Manifest, mode: Mode) -> dict[str, str]:
     files = {module.proof_file: _proof_file(module, mode) for module in manifest.modules if module.specs}
     if mode is Mode.CODEPROOF:
@@ -39,7 +44,7 @@ def proof_files(manifest: Manifest, mode: Mode) -> dict[str, str]:
 def graded_copy(task: Task, mode: Mode) -> Task:
     """The copy that a submission is pasted into. It still has its manifest."""
     manifest = task.manifest
-    samples = tuple(f"{manifest.root_package}/Proof_mode{each}/" for each in Mode)
+    samples = sample_folders(manifest)
     documents = {path: Document(file.clean_data) for path, file in task.files.items() if not path.startswith(samples)}
     texts = proof_files(manifest, mode)
     for path in manifest.impl_files:
