@@ -1,31 +1,42 @@
 """`artifact.json`: a submission as one file."""
 
 import hashlib
+import os
+import shlex
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from studio.errors import InputError, StudioError
+from studio.grading.archives import archive_error, is_archive
 from studio.grading.schedule import Expectation, SlotId, schedule
 from studio.grading.slot_body import is_empty, words
 from studio.grading.submission import Submission, pasted, read_solver_copy
+from studio.task.leftovers import is_leftover
 from studio.task.manifest import Mode
 from studio.task.model import Task
+from studio.task.reading import IGNORED_NAMES
 from studio.task.render import graded_copy
 from studio.task.schema import read_json_file
 
 ARTIFACT = "artifact.json"
+_MOST_FOLDERS_SEARCHED = 2000
 
 
 def read_submission(task: Task, path: Path, mode: Mode) -> Submission:
-    """From an edited solver's copy, an artifact, or a run folder that holds one."""
+    """Read a submission from an edited solver's copy, an artifact, or a run folder that holds one."""
     if not path.exists():
         raise StudioError(f"{path}: no such file or folder")
+    if is_archive(path):
+        raise archive_error(path)
     if path.is_dir():
-        is_copy = (path / task.manifest.root_package).is_dir()
-        artifacts = [file for file in (path / ARTIFACT, path / "source" / ARTIFACT) if file.is_file()]
-        if is_copy or not artifacts:
+        files = list(dict.fromkeys(slot.file for slot in schedule(task.manifest, mode)))
+        artifact = _artifact_in(path)
+        if _has_any(path, files) or not (files or artifact):
             return read_solver_copy(task, path, mode)
-        path = artifacts[0]
+        if artifact is None:
+            raise _not_a_submission(task, path, files)
+        path = artifact
     submission = read_artifact(path)
     if submission.task_id != task.id:
         raise InputError(f"it is a submission for {submission.task_id}, not for {task.id}", str(path))
@@ -34,8 +45,40 @@ def read_submission(task: Task, path: Path, mode: Mode) -> Submission:
     return submission
 
 
+def _artifact_in(folder: Path) -> Path | None:
+    return next((file for file in (folder / ARTIFACT, folder / "source" / ARTIFACT) if file.is_file()), None)
+
+
+def _has_any(folder: Path, files: list[str]) -> bool:
+    return any((folder / file).exists() for file in files)
+
+
+def _not_a_submission(task: Task, path: Path, files: list[str]) -> InputError:
+    """Say why a folder cannot be graded: the submission is further in, further out, or still packed."""
+    inner, archives = [], []
+    for name, subfolders, names in islice(os.walk(path), _MOST_FOLDERS_SEARCHED):
+        folder = Path(name)
+        subfolders[:] = sorted(sub for sub in subfolders if sub not in IGNORED_NAMES and not is_leftover(sub))
+        if _has_any(folder, files) or _artifact_in(folder):
+            inner.append(shlex.quote(name))
+            subfolders.clear()
+        elif folder == path:
+            archives = [file for file in sorted(names) if is_archive(folder / file)]
+    if len(inner) == 1:
+        cause = f"the submission is wrapped in an extra folder; give {inner[0]}"
+    elif inner:
+        cause = f"it holds {len(inner)} submissions; grade one at a time, such as {inner[0]}"
+    elif outer := next((parent for parent in path.resolve().parents if _has_any(parent, files)), None):
+        cause = f"it is only a part of one; give {shlex.quote(str(outer))}"
+    elif archives:
+        cause = f"it holds the archive {archives[0]}; unpack that, and give the unpacked folder"
+    else:
+        cause = f"it has no {files[-1]}"
+    return InputError(f"not a solver's copy of {task.id}: {cause}", str(path))
+
+
 def read_artifact(file: Path) -> Submission:
-    """Its stored flags and hashes are not read."""
+    """Read an `artifact.json`, without trusting its stored flags and hashes."""
     data = read_json_file("artifact", file)
     bodies = {
         SlotId(slot["file"], slot["key"], slot.get("def_name")): _clean(

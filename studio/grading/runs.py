@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import InputError, StudioError
+from studio.grading.archives import archive_error, is_archive
 from studio.grading.artifact import ARTIFACT, read_artifact
 from studio.grading.counterproofs import Fault
 from studio.grading.report import REPORT, AxiomStatus, JointStatus, Status
@@ -61,7 +62,7 @@ class RunFiles:
 def read_runs(
     paths: Iterable[Path], job: Job, solver: str | None = None, *, with_submissions: bool = True
 ) -> Iterator[RunFiles | InputError]:
-    """A report that cannot be used is given as its error, and the rest follow."""
+    """Read the runs at or below these paths. A report that cannot be used is given as its error."""
     reports = list(dict.fromkeys(file for path in paths for file in _find_reports(path, job)))
     by_run: dict[Path, list[Path]] = {}
     for file in reports:
@@ -78,7 +79,7 @@ def read_runs(
             try:
                 readable[file] = read_json_file("report", file)
             except InputError as error:
-                yield error
+                yield archive_error(file) if is_archive(file) else error
         scored = max(readable, key=lambda file: _rank(folder, file, readable[file]), default=None)
         description = _description(folder)
         for file, report in readable.items():
@@ -89,6 +90,7 @@ def read_runs(
 
 
 def _find_reports(path: Path, job: Job) -> list[Path]:
+    """Find the reports at or below a path. Without any, give its archives, which are then refused by name."""
     path = path.resolve()
     if path.is_file():
         return [path]
@@ -103,7 +105,7 @@ def _find_reports(path: Path, job: Job) -> list[Path]:
             subfolders.clear()
         elif REPORT in names:
             found.append(Path(folder, REPORT))
-    return found
+    return found or sorted(filter(is_archive, path.glob("*")))
 
 
 def _iteration_folder(report: Path) -> Path:

@@ -46,14 +46,12 @@ def pasted(copy: Task, bodies: Mapping[SlotId, str]) -> Task:
 
 
 def read_solver_copy(task: Task, folder: Path, mode: Mode) -> Submission:
+    """Read the scheduled slots of an edited copy. A file that cannot be read loses only its own slots."""
     scheduled = schedule(task.manifest, mode)
-    files = list(dict.fromkeys(slot.file for slot in scheduled))
-    if files and not any((folder / file).exists() for file in files):
-        raise InputError(f"not a solver's copy of {task.id}: it has no {files[-1]}", str(folder))
     pristine = graded_copy(task, mode)
     bodies: dict[SlotId, str] = {}
     file_errors = {}
-    for file in files:
+    for file in dict.fromkeys(slot.file for slot in scheduled):
         try:
             bodies |= _bodies_in(folder, file, pristine, scheduled)
         except InputError as error:
@@ -66,7 +64,8 @@ def _bodies_in(folder: Path, file: str, pristine: Task, scheduled: Iterable[Slot
         raise InputError("a link to something outside the solver's copy", file)
     text = read_file(folder / file, folder, file).text
     markup = read_markup(text)
-    for problem in markup.problems:
+    if markup.problems:
+        problem = markup.problems[0]
         raise InputError(f"`{problem.marker.label}`: {problem.message}", file, problem.marker.line)
     allowance = Counter(slot.label for slot in pristine.markup(file).slots)
     bodies = {}

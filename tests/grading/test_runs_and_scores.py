@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +14,7 @@ from studio.grading.scores import score
 from studio.grading.submission import Submission
 from studio.lean.job import Job
 from studio.operations.audit.grading import runs_to_score
+from studio.operations.audit.importing import import_runs
 from studio.task.manifest import Mode
 from tests.grading.support import grade_copy, tally, write_run
 
@@ -122,3 +125,13 @@ def test_only_plain_values_are_taken_from_a_proof_as_inputs():
     ]
     for hostile in ("h (by run_tac x)", 'h s!"{x}"', "h (1.by x)", "h (true'\"' x \")", 'h (-- "\n x ")', "h (0by x)"):
         assert inputs(hostile) == []
+
+
+def test_packed_runs_are_called_an_archive(tmp_path):
+    write_run(tmp_path / "runs" / "one", "tally", ten(0))
+    archive = Path(shutil.make_archive(tmp_path / "inbox" / "runs", "zip", tmp_path / "runs"))
+    expected = [f"{archive}: it is an archive; unpack it, and give the unpacked folder"]
+    for path in (archive, archive.parent):
+        runs, skipped = runs_to_score([path], Job())
+        assert (runs, list(map(str, skipped))) == ([], expected)
+    assert list(map(str, import_runs(tmp_path, [archive.parent], Job()).skipped)) == expected

@@ -1,5 +1,6 @@
 import codecs
 import json
+import shutil
 
 import pytest
 from hypothesis import given
@@ -110,3 +111,36 @@ WHOLE = st.recursive(
 def test_whole_text_is_accepted_until_something_is_left_open(whole, opener):
     assert incompleteness(whole + "\n") is None
     assert incompleteness(f"{whole}\n{opener}\n")
+
+
+def refusal(path):
+    with pytest.raises(InputError) as caught:
+        read_submission(tally(), path, Mode.PROOF)
+    return caught.value.cause
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
+def test_a_packed_submission_is_called_an_archive(kind, tmp_path):
+    copy = write_copy(tally(), "proof", {}, tmp_path / "copy")
+    inbox = tmp_path / "inbox"
+    shutil.move(shutil.make_archive(tmp_path / "packed", kind, copy), tmp_path / "upload")
+    assert "it is an archive; unpack it" in refusal(tmp_path / "upload")
+    inbox.mkdir()
+    shutil.move(tmp_path / "upload", inbox)
+    assert "it holds the archive upload; unpack" in refusal(inbox)
+
+
+@pytest.mark.parametrize("wrapper", ["copy", "Tally", "my work/final"])
+def test_a_wrapped_submission_gets_the_path_to_give(wrapper, tmp_path):
+    copy = write_copy(tally(), "proof", {}, tmp_path / wrapper)
+    cause = refusal(tmp_path)
+    assert "wrapped in an extra folder" in cause
+    assert str(copy) in cause
+    assert "only a part of one" in refusal(copy / "Tally")
+
+
+def test_submissions_side_by_side_are_counted(tmp_path):
+    assert "it has no Tally/Proof/" in refusal(tmp_path)
+    write_copy(tally(), "proof", {}, tmp_path / "a")
+    shutil.copytree(SAMPLES / "proof", tmp_path / "b")
+    assert f"it holds 2 submissions; grade one at a time, such as {tmp_path / 'a'}" in refusal(tmp_path)
