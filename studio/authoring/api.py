@@ -29,11 +29,13 @@ class _Names:
 
 
 def mark_api(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
-    bench = Workbench(task, job)
-    target = bench.locate(name, near)
+    workbench = Workbench(task, job)
+    target = workbench.locate(name, near)
     module = _module_for(task, target)
     names = _choose_names(task, module, target)
-    marked = bench.first_that_builds(_candidates(bench, module, target, names), f"mark `{name}` as an API", target)
+    marked = workbench.first_that_builds(
+        _candidates(workbench, module, target, names), f"mark `{name}` as an API", target
+    )
     return task.edit_to(marked, f"Mark {names.api} as an API")
 
 
@@ -85,9 +87,9 @@ def _lowered(word: str) -> str:
     return word[:1].lower() + word[1:]
 
 
-def _candidates(bench: Workbench, module: Module, target: Located, names: _Names) -> Iterator[Task]:
+def _candidates(workbench: Workbench, module: Module, target: Located, names: _Names) -> Iterator[Task]:
     """The body goes into the `code` slot if it can; otherwise the definition moves to `code_aux`, renamed."""
-    task, text, command = bench.task, target.outline.text, target.command
+    task, text, command = workbench.task, target.outline.text, target.command
     markup = task.markup(target.outline.file)
     slot = markup.slot_at(target.line)
     lead = "" if markup.find("global_aux") else slot_text("global_aux") + "\n"
@@ -104,7 +106,7 @@ def _candidates(bench: Workbench, module: Module, target: Located, names: _Names
         renamed = _renamed(target, names, Span(start, end))
         versions.append(([Splice(start, end, f"{renamed}\n{_segment(target, names, '')}")], None))
     route = f"{task.manifest.package_of(module).repo_impl_field}.{names.field}"
-    rerouted = specs_through_impl(bench, target.definition.name, route)
+    rerouted = specs_through_impl(workbench, target.definition.name, route)
     for splices, kept in versions:
         wired = _wired(task, module, target, names).with_texts(
             {target.outline.file: with_imports_slot(spliced(text, splices))}
@@ -119,7 +121,7 @@ def _levels(target: Located) -> tuple[str, str]:
     """The universe levels that a new declaration must introduce, and those that the signature is used at."""
     text = target.outline.text
     declared = {
-        word for each in target.outline.commands if each.kind == "universe" for word in each.span.of(text).split()
+        word for other in target.outline.commands if other.kind == "universe" for word in other.span.of(text).split()
     }
     own = [level for level in target.meaning.universes if level not in declared]
     return _level_list(own), _level_list(target.meaning.universes)
@@ -177,10 +179,10 @@ def _measure_with_binders(target: Located, binders: list[str]) -> list[Splice]:
 def _renamed(target: Located, names: _Names, within: Span) -> str:
     text, definition = target.outline.text, target.definition
     uses = [
-        each.span
+        reference.span
         for command in target.outline.commands
-        for each in command.references
-        if each.constant == definition.name
+        for reference in command.references
+        if reference.constant == definition.name
     ]
     written = join_name([definition.short_name])
     ends = {

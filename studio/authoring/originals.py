@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from studio.authoring.outline import Command, Outline
+from studio.authoring.outline import LeanCommand, Outline
 from studio.task.curation import read_record, with_entry
 from studio.task.model import Task
 from studio.task.source_text import offset_of_line
@@ -26,7 +26,7 @@ def with_original(task: Task, name: str, original: Original | None) -> Task:
     return with_entry(task, "originals", entries | ({name: asdict(original)} if original else {}))
 
 
-def anchor_before(outline: Outline, command: Command) -> str | None:
+def anchor_before(outline: Outline, command: LeanCommand) -> str | None:
     """What comes just before a command: a declaration's name, or the text of a command that has none."""
     earlier = outline.commands[: outline.commands.index(command)]
     return _anchor(outline, earlier[-1]) if earlier else None
@@ -41,5 +41,5 @@ def offset_after(task: Task, outline: Outline, anchor: str | None) -> int | None
     return offset_of_line(outline.text, slot.end_line + 1) if slot else command.lines.end
 
 
-def _anchor(outline: Outline, command: Command) -> str:
+def _anchor(outline: Outline, command: LeanCommand) -> str:
     return command.definitions[-1].name if command.definitions else command.span.of(outline.text).partition("\n")[0]

@@ -64,7 +64,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Command:
+class LeanCommand:
     span: Span
     lines: Span  # the whole lines that it covers
     kind: str
@@ -79,7 +79,7 @@ class Command:
 class Outline:
     file: str
     text: str
-    commands: list[Command]
+    commands: list[LeanCommand]
     problems: list[tuple[int, str]]
 
     def line(self, offset: int) -> int:
@@ -97,7 +97,7 @@ class Located:
     """One definition, in its command and file."""
 
     outline: Outline
-    command: Command
+    command: LeanCommand
     definition: Definition
 
     @property
@@ -134,18 +134,18 @@ def parse_outline(file: str, text: str, reply: dict[str, Any]) -> Outline:
             **{key: data[key] and span(data[key]) for key in ("doc", "binders", "type", "value", "measure")},
         )
 
-    def command(data: dict[str, Any]) -> Command:
+    def command(data: dict[str, Any]) -> LeanCommand:
         whole = span(data["span"])
-        return Command(
+        return LeanCommand(
             span=whole,
             lines=Span(line_start(text, whole.start), line_end(text, whole.end)),
             kind=data["kind"].rpartition(".")[2],
             namespace=data["namespace"],
             scopes=data["scopes"],
             opened=data["opened"],
-            definitions=[definition(each) for each in data["declarations"]],
-            references=[Reference(span(each["span"]), each["constant"]) for each in data["references"]],
+            definitions=[definition(entry) for entry in data["declarations"]],
+            references=[Reference(span(entry["span"]), entry["constant"]) for entry in data["references"]],
         )
 
     problems = [(problem["line"], problem["message"]) for problem in reply["problems"]]
-    return Outline(file, text, [command(each) for each in reply["commands"]], problems)
+    return Outline(file, text, [command(entry) for entry in reply["commands"]], problems)

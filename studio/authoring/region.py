@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from studio.authoring.file_slots import slot_offsets, with_imports_slot
 from studio.authoring.originals import Original, anchor_before, with_original
-from studio.authoring.outline import Command, Outline, Span
+from studio.authoring.outline import LeanCommand, Outline, Span
 from studio.authoring.workbench import Near, Workbench
 from studio.errors import InputError
 from studio.lean.job import Job
@@ -17,11 +17,11 @@ _SCOPE_CHANGES = {"namespace": 1, "section": 1, "end": -1}
 
 
 def mark_helper(task: Task, job: Job, *, name: str, api: str | None = None, near: Near = None) -> Edit:
-    bench = Workbench(task, job)
-    target = bench.locate(name, near)
+    workbench = Workbench(task, job)
+    target = workbench.locate(name, near)
     _require_impl_file(task, target.outline.file, target.line)
     owners: list[str | None] = [api] if api else [*_sole_user(task, target.outline, target.command), None]
-    return _move(bench, target.outline, [target.command], owners)
+    return _move(workbench, target.outline, [target.command], owners)
 
 
 def mark_region(
@@ -29,12 +29,12 @@ def mark_region(
 ) -> Edit:
     """With `widen`, a declaration that the lines only touch is taken whole; without, it is an error."""
     _require_impl_file(task, file, first)
-    bench = Workbench(task, job)
-    outline = bench.outline(file)
+    workbench = Workbench(task, job)
+    outline = workbench.outline(file)
     commands = [
-        each
-        for each in outline.commands
-        if outline.line(each.span.start) <= last and first <= outline.line(each.span.end)
+        other
+        for other in outline.commands
+        if outline.line(other.span.start) <= last and first <= outline.line(other.span.end)
     ]
     if not commands or first > last:
         raise InputError(f"there is no declaration on lines {first} to {last}", file, first)
@@ -45,7 +45,7 @@ def mark_region(
             raise InputError(
                 f"the region cuts through the declaration on lines {start} to {end}; take all of it", file, start
             )
-    return _move(bench, outline, commands, [api])
+    return _move(workbench, outline, commands, [api])
 
 
 def _require_impl_file(task: Task, file: str, line: int) -> None:
@@ -53,7 +53,7 @@ def _require_impl_file(task: Task, file: str, line: int) -> None:
         raise InputError("only the Impl files that the manifest lists have editable regions", file, line)
 
 
-def _sole_user(task: Task, outline: Outline, helper: Command) -> list[str]:
+def _sole_user(task: Task, outline: Outline, helper: LeanCommand) -> list[str]:
     """The API whose slots hold every use of a helper, if there is one."""
     names = {definition.name for definition in helper.definitions}
     markup = task.markup(outline.file)
@@ -68,12 +68,12 @@ def _sole_user(task: Task, outline: Outline, helper: Command) -> list[str]:
     return [owner for owner in owners if owner] if len(owners) == 1 else []
 
 
-def _move(bench: Workbench, outline: Outline, commands: list[Command], owners: list[str | None]) -> Edit:
+def _move(workbench: Workbench, outline: Outline, commands: list[LeanCommand], owners: list[str | None]) -> Edit:
     """`owners` are the APIs whose `code_aux` to try, with None for `global_aux`."""
-    task = bench.task
+    task = workbench.task
     block = Span(_with_leading_comments(outline, commands[0]), commands[-1].lines.end)
     names = [definition.name for command in commands for definition in command.definitions]
-    _require_movable(bench, outline, commands, block, owners[0])
+    _require_movable(workbench, outline, commands, block, owners[0])
     text = block.of(outline.text)
     kept = Original(outline.file, text, text, anchor_before(outline, commands[0]))
     candidates = (
@@ -82,13 +82,13 @@ def _move(bench: Workbench, outline: Outline, commands: list[Command], owners: l
         for version in _versions(task, outline, block, commands[0].namespace, owner)
     )
     subject = ", ".join(name.rpartition(".")[2] for name in names) or "the lines"
-    marked = bench.first_that_builds(candidates, f"move {subject} into a slot")
+    marked = workbench.first_that_builds(candidates, f"move {subject} into a slot")
     return task.edit_to(
         with_original(marked, names[0], kept) if len(names) == 1 else marked, f"Make {subject} editable"
     )
 
 
-def _with_leading_comments(outline: Outline, command: Command) -> int:
+def _with_leading_comments(outline: Outline, command: LeanCommand) -> int:
     """A comment right above a helper would otherwise stay behind and describe it to the solver."""
     start = command.lines.start
     while start > 0:
@@ -100,10 +100,10 @@ def _with_leading_comments(outline: Outline, command: Command) -> int:
 
 
 def _require_movable(
-    bench: Workbench, outline: Outline, commands: list[Command], block: Span, owner: str | None
+    workbench: Workbench, outline: Outline, commands: list[LeanCommand], block: Span, owner: str | None
 ) -> None:
     file, line = outline.file, outline.line(commands[0].span.start)
-    markup = bench.task.markup(file)
+    markup = workbench.task.markup(file)
     if markup.problems:
         raise InputError(f"mend this marker first: {markup.problems[0].message}", file, markup.problems[0].marker.line)
     if owner and not markup.find("code_aux", owner):
@@ -119,9 +119,11 @@ def _require_movable(
         if depth < 0 or (depth and command is commands[-1]):
             raise InputError("a region must close the namespaces and sections that it opens, and no others", file, line)
     moved = {definition.name for command in commands for definition in command.definitions}
-    signatures = [api.sig for _, api in bench.manifest.apis if api.sig]
+    signatures = [api.sig for _, api in workbench.manifest.apis if api.sig]
     for command in outline.commands:
-        for signature in (each for each in command.definitions if any(map(each.is_called, signatures))):
+        for signature in (
+            definition for definition in command.definitions if any(map(definition.is_called, signatures))
+        ):
             if command in commands or any(use.constant in moved for use in command.references):
                 raise InputError(f"the signature `{signature.name}` needs this, so it has to stay frozen", file, line)
 

@@ -24,45 +24,45 @@ _AIDS = ("precondition", "wrong", "generator")
 
 def rename(task: Task, job: Job, *, name: str, new: str, file: str | None = None) -> Edit:
     """`name` is as the manifest has it. `file` tells apart two APIs of one name."""
-    manifest, bench = task.manifest, Workbench(task, job)
+    manifest, workbench = task.manifest, Workbench(task, job)
     if new == name:
         raise InputError(f"it is called `{name}` already")
     specs = [(module, spec) for module, spec in manifest.specs if spec.name == name]
     modules = [module for module in manifest.modules if module.name == name]
     if any(api.name == name and file in (None, module.impl) for module, api in manifest.apis):
-        renamed = _rename_api(bench, _only_api(bench, name, file), new)
+        renamed = _rename_api(workbench, _only_api(workbench, name, file), new)
     elif specs:
-        renamed = _rename_spec(bench, *specs[0], new)
+        renamed = _rename_spec(workbench, *specs[0], new)
     elif modules:
         renamed = _rename_module(task, modules[0], new)
     else:
         raise InputError(f"the task has no API, spec or module named `{name}`")
     if specs or not modules:
-        renamed = bench.first_that_builds([renamed], f"rename `{name}` to `{new}`")
+        renamed = workbench.first_that_builds([renamed], f"rename `{name}` to `{new}`")
     return task.edit_to(renamed, f"Rename {name} to {new}")
 
 
-def _only_api(bench: Workbench, name: str, file: str | None) -> BoundApi:
-    found = [bound for bound in bench.apis if bound.api.name == name and file in (None, bound.module.impl)]
+def _only_api(workbench: Workbench, name: str, file: str | None) -> BoundApi:
+    found = [bound for bound in workbench.apis if bound.api.name == name and file in (None, bound.module.impl)]
     if len(found) > 1:
         raise InputError(f"`{name}` is an API of {' and '.join(bound.module.name for bound in found)}; name its file")
     return found[0]
 
 
-def _rename_api(bench: Workbench, bound: BoundApi, new: str) -> Task:
+def _rename_api(workbench: Workbench, bound: BoundApi, new: str) -> Task:
     api, file = bound.api, bound.module.impl or ""
-    _require_new_name(new, [each.name for each in bound.module.apis])
+    _require_new_name(new, [other.name for other in bound.module.apis])
     if bound.declaration is None:
         raise InputError(f"`{api.name}` has no definition", file)
     constants = {bound.declaration.name: new} | ({bound.field.projection: new} if bound.field else {})
-    source = bench.manifest.source.set((*api.pointer, "name"), new)
+    source = workbench.manifest.source.set((*api.pointer, "name"), new)
     signature = bound.field.signature if bound.field else None
     if signature and api.sig and name_parts(signature)[-1] == _signature_name(api.name):
         constants[signature] = _signature_name(new)
         source = source.set(
             (*api.pointer, "sig"), api.sig.removesuffix(_signature_name(api.name)) + _signature_name(new)
         )
-    task = _with_constants_renamed(bench, constants)
+    task = _with_constants_renamed(workbench, constants)
     marker = re.compile(rf"(--\s*!benchmark\s+@(?:start|end)\s+code(?:_aux)?\b.*\bdef=){re.escape(api.name)}(?!\S)")
     task = task.with_texts({file: marker.sub(lambda found: found[1] + new, task.text(file)), MANIFEST: source.text})
     owners = [*_AIDS, bound.field.package if bound.field else ""]
@@ -71,18 +71,18 @@ def _rename_api(bench: Workbench, bound: BoundApi, new: str) -> Task:
     return _with_curation_renamed(task, lambda text: _words_renamed(text, constants, owners), names)
 
 
-def _rename_spec(bench: Workbench, module: Module, spec: Spec, new: str) -> Task:
-    _require_new_name(new, [each.name for _, each in bench.manifest.specs])
-    bench.require_built([module.spec or ""])
-    declaration = bind_spec(bench.environment, module, spec)
+def _rename_spec(workbench: Workbench, module: Module, spec: Spec, new: str) -> Task:
+    _require_new_name(new, [other.name for _, other in workbench.manifest.specs])
+    workbench.require_built([module.spec or ""])
+    declaration = bind_spec(workbench.environment, module, spec)
     if declaration is None:
         raise InputError(f"`{spec.name}` has no definition", module.spec)
-    source = bench.manifest.source
+    source = workbench.manifest.source
     entry: Any = source.value
     for step in spec.pointer:
         entry = entry[step]
     source = source.set(spec.pointer if isinstance(entry, str) else (*spec.pointer, "name"), new)
-    task = _with_constants_renamed(bench, {declaration.name: new}).with_texts({MANIFEST: source.text})
+    task = _with_constants_renamed(workbench, {declaration.name: new}).with_texts({MANIFEST: source.text})
     theorems = {spec.theorem(kind): Spec(new, ()).theorem(kind) for kinds in KINDS.values() for kind in kinds}
     names = {spec.name: new, f"spec {declaration.name}": f"spec {_with_last_part(declaration.name, new)}"}
     return _with_curation_renamed(
@@ -133,25 +133,25 @@ def _with_last_part(name: str, new: str) -> str:
     return ".".join([*name.split(".")[:-1], new])
 
 
-def _with_constants_renamed(bench: Workbench, constants: Mapping[str, str]) -> Task:
+def _with_constants_renamed(workbench: Workbench, constants: Mapping[str, str]) -> Task:
     """Lean says which words mean these constants, or what is declared under them, such as `sort.go`."""
-    files = [file for file in bench.manifest.lean_files if file != bench.manifest.hub]
-    bench.require_built(files)
+    files = [file for file in workbench.manifest.lean_files if file != workbench.manifest.hub]
+    workbench.require_built(files)
 
     def owner(name: str) -> str | None:
-        return next((each for each in constants if name == each or name.startswith(each + ".")), None)
+        return next((prefix for prefix in constants if name == prefix or name.startswith(prefix + ".")), None)
 
     texts = {}
-    for unit in bench.build.units.values():
-        text, splices = bench.task.text(unit.file), set()
-        for name, start, end in mentions(bench.build, unit, lambda name: owner(name) is not None):
+    for unit in workbench.build.units.values():
+        text, splices = workbench.task.text(unit.file), set()
+        for name, start, end in mentions(workbench.build, unit, lambda name: owner(name) is not None):
             constant = owner(name) or ""
             parts, below = text[start:end].split("."), name[len(constant) :].count(".")
             if len(parts) > below and parts[-1 - below] == constant.rpartition(".")[2]:
                 at = start + sum(len(part) + 1 for part in parts[: len(parts) - 1 - below])
                 splices.add(Splice(at, at + len(parts[-1 - below]), constants[constant]))
         texts[unit.file] = spliced(text, splices)
-    return bench.task.with_texts(texts)
+    return workbench.task.with_texts(texts)
 
 
 def _words_renamed(text: str, constants: Mapping[str, str], owners: list[str] | tuple[str, ...]) -> str:
@@ -187,7 +187,8 @@ def _with_curation_renamed(task: Task, in_text: Callable[[str], str], names: Map
 
     changed = {
         "waivers": [
-            each | {"subject": names.get(each["subject"], each["subject"])} for each in record.get("waivers", ())
+            waiver | {"subject": names.get(waiver["subject"], waiver["subject"])}
+            for waiver in record.get("waivers", ())
         ],
         "model_drafted": rekeyed(record.get("model_drafted", {})),
         "pins": rekeyed(record.get("pins", {})),

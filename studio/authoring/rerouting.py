@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
-from studio.authoring.outline import Command, Definition, Outline, Span
+from studio.authoring.outline import Definition, LeanCommand, Outline, Span
 from studio.authoring.workbench import Workbench
 from studio.task.edit import Splice, spliced
 from studio.task.tokens import Kind, code_tokens, name_parts
 
 
-def through_impl(outline: Outline, command: Command, within: Span, routes: Mapping[str, str]) -> list[Splice] | None:
+def through_impl(
+    outline: Outline, command: LeanCommand, within: Span, routes: Mapping[str, str]
+) -> list[Splice] | None:
     """Replace each API's name by its route. None if one is called with dot notation, which no route can stand in."""
     uses = {
-        each.span: routes[each.constant]
-        for each in command.references
-        if each.constant in routes and within.holds(each.span)
+        reference.span: routes[reference.constant]
+        for reference in command.references
+        if reference.constant in routes and within.holds(reference.span)
     }
     words = {token.start for token in code_tokens(outline.text) if token.kind is Kind.WORD}
     if any(span.start not in words or outline.text[span.start - 1] == "." for span in uses):
@@ -26,17 +28,17 @@ def impl_parameter(outline: Outline, definition: Definition) -> str | None:
     return words[1] if definition.takes_impl and words[:1] == ["("] and words[1] != "_" else None
 
 
-def specs_through_impl(bench: Workbench, constant: str, path: str) -> dict[str, str]:
+def specs_through_impl(workbench: Workbench, constant: str, path: str) -> dict[str, str]:
     """New texts for the Spec files in which a definition that has an `impl` names the constant directly."""
     texts = {}
     short = name_parts(constant)[-1]
-    for file in bench.manifest.spec_files:
-        if not bench.build.is_built(bench.manifest.harness) or file not in bench.task.documents:
+    for file in workbench.manifest.spec_files:
+        if not workbench.build.is_built(workbench.manifest.harness) or file not in workbench.task.documents:
             continue
-        words = {part for token in code_tokens(bench.task.text(file)) for part in name_parts(token.text)}
+        words = {part for token in code_tokens(workbench.task.text(file)) for part in name_parts(token.text)}
         if not {short, "RepoImpl"} <= words:
             continue
-        outline = bench.outline(file)
+        outline = workbench.outline(file)
         splices = [
             splice
             for command in outline.commands

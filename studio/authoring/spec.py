@@ -18,20 +18,20 @@ _LINE_WIDTH = 100
 
 
 def mark_spec(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
-    bench = Workbench(task, job)
-    target = bench.locate(name, near, bench.routes)
-    _require_statement(bench, target)
+    workbench = Workbench(task, job)
+    target = workbench.locate(name, near, workbench.routes)
+    _require_statement(workbench, target)
     prepared, module = with_spec_file(task, target.outline.file)
-    spec_name = _spec_name(bench, target)
+    spec_name = _spec_name(workbench, target)
     listed = prepared.with_texts(
         {MANIFEST: prepared.manifest.source.append((*module.pointer, "specs"), spec_name).text}
     )
-    candidates = _candidates(bench, listed, module.spec or "", target, spec_name)
-    marked = bench.first_that_builds(candidates, f"mark `{name}` as a spec", target)
+    candidates = _candidates(workbench, listed, module.spec or "", target, spec_name)
+    marked = workbench.first_that_builds(candidates, f"mark `{name}` as a spec", target)
     return task.edit_to(marked, f"Mark {spec_name} as a spec")
 
 
-def _require_statement(bench: Workbench, target: Located) -> None:
+def _require_statement(workbench: Workbench, target: Located) -> None:
     definition, outline = target.definition, target.outline
 
     def refuse(cause: str) -> InputError:
@@ -39,9 +39,9 @@ def _require_statement(bench: Workbench, target: Located) -> None:
 
     if not (definition.is_proof or (definition.is_proposition and definition.keyword in ("def", "abbrev"))):
         raise refuse("is neither a theorem nor a proposition")
-    if any(definition.is_called(spec.name) for module, spec in bench.manifest.specs if module.spec == outline.file):
+    if any(definition.is_called(spec.name) for module, spec in workbench.manifest.specs if module.spec == outline.file):
         raise refuse("is a spec already")
-    if len(target.command.definitions) > 1 or definition.name in bench.routes:
+    if len(target.command.definitions) > 1 or definition.name in workbench.routes:
         raise refuse("is an API, or part of a `mutual` block; state the spec as a theorem of its own")
     # A proof that fails is no obstacle: the statement may well be false.
     end = definition.value.start if definition.is_proof and definition.value else definition.span.end
@@ -56,7 +56,7 @@ def _require_statement(bench: Workbench, target: Located) -> None:
         if (
             command is not target.command
             and command.definitions
-            and any(each.constant == definition.name for each in command.references)
+            and any(reference.constant == definition.name for reference in command.references)
         ):
             raise refuse(f"is used by `{command.definitions[0].name}`; mark or change that first")
 
@@ -80,9 +80,9 @@ def with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
     return task, task.manifest.modules[manifest.modules.index(module)]
 
 
-def _spec_name(bench: Workbench, target: Located) -> str:
+def _spec_name(workbench: Workbench, target: Located) -> str:
     parts = [part.replace("'", "").replace(" ", "_") for part in name_parts(target.definition.name)]
-    taken = {spec.name for _, spec in bench.manifest.specs} | set(bench.environment.declarations) - {
+    taken = {spec.name for _, spec in workbench.manifest.specs} | set(workbench.environment.declarations) - {
         target.definition.name
     }
     name = "spec_" + parts[-1].removeprefix("spec_")
@@ -91,22 +91,24 @@ def _spec_name(bench: Workbench, target: Located) -> str:
     return join_name([unused_name(name, taken)])
 
 
-def _candidates(bench: Workbench, listed: Task, spec_file: str, target: Located, name: str) -> Iterator[Task]:
+def _candidates(workbench: Workbench, listed: Task, spec_file: str, target: Located, name: str) -> Iterator[Task]:
     outline, command = target.outline, target.command
     original = command.lines.of(outline.text)
     # The generated theorem stubs open nothing, so a spec must stand outside all namespaces.
     stays = outline.file == spec_file and not command.namespace
-    for marked in _texts(bench, target, name, stays):
+    for marked in _texts(workbench, target, name, stays):
         if stays:
             texts = {spec_file: spliced(outline.text, [Splice(*command.lines, marked)])}
         else:
             texts = {outline.file: spliced(outline.text, [removal(outline.text, *command.lines)])}
-            texts[spec_file] = bench.appended_at_root(spec_file, texts.get(spec_file, listed.text(spec_file)), marked)
+            texts[spec_file] = workbench.appended_at_root(
+                spec_file, texts.get(spec_file, listed.text(spec_file)), marked
+            )
         kept = Original(outline.file, original, marked, None if stays else anchor_before(outline, command))
         yield with_original(listed.with_texts(texts), name, kept)
 
 
-def _texts(bench: Workbench, target: Located, name: str, stays: bool) -> Iterator[str]:
+def _texts(workbench: Workbench, target: Located, name: str, stays: bool) -> Iterator[str]:
     """The curator's own words if they can be kept, and otherwise the statement as Lean prints it."""
     text, command, definition = target.outline.text, target.command, target.definition
     doc = f"{definition.doc.of(text)}\n" if definition.doc else ""
@@ -115,22 +117,22 @@ def _texts(bench: Workbench, target: Located, name: str, stays: bool) -> Iterato
     wrappers = text[command.span.start : definition.span.start]
     openings = [wrappers] if stays or not namespaces else [wrappers, f"open {' '.join(namespaces)} in\n{wrappers}"]
     if definition.takes_impl:
-        own = _renamed_spec(bench, target, name)
+        own = _renamed_spec(workbench, target, name)
         yield from (opening + own for opening in openings)
         return
     header = f"{doc}def {name} (impl : RepoImpl) : Prop :=\n"
-    if written := _written_statement(bench, target):
+    if written := _written_statement(workbench, target):
         yield from (f"{opening}{header}  {written}\n" for opening in openings)
     if target.meaning.restated:
         yield f"{header}  {indented(target.meaning.restated, 2)}\n"
 
 
-def _renamed_spec(bench: Workbench, target: Located, name: str) -> str:
+def _renamed_spec(workbench: Workbench, target: Located, name: str) -> str:
     """For a definition that has the form of a spec already."""
     outline, definition = target.outline, target.definition
     parameter = impl_parameter(outline, definition)
     routes = (
-        {constant: parameter + route.removeprefix("impl") for constant, route in bench.routes.items()}
+        {constant: parameter + route.removeprefix("impl") for constant, route in workbench.routes.items()}
         if parameter
         else {}
     )
@@ -141,14 +143,14 @@ def _renamed_spec(bench: Workbench, target: Located, name: str) -> str:
     return terminated(spliced(outline.text[: target.command.lines.end], splices)[definition.span.start :])
 
 
-def _written_statement(bench: Workbench, target: Located) -> str | None:
+def _written_statement(workbench: Workbench, target: Located) -> str | None:
     outline, definition, meaning = target.outline, target.definition, target.meaning
     statement = definition.type if definition.is_proof else definition.value
     if statement is None or meaning.unwritten_binders or meaning.universes or meaning.through_helper:
         return None
 
     def rewritten(span: Span) -> str | None:
-        splices = through_impl(outline, target.command, span, bench.routes)
+        splices = through_impl(outline, target.command, span, workbench.routes)
         return None if splices is None else spliced(outline.text[: span.end], splices)[span.start :]
 
     binders, claim = rewritten(definition.binders) if definition.binders else "", rewritten(statement)

@@ -21,50 +21,51 @@ from studio.task.tokens import code_tokens
 
 
 def unmark(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
-    bench = Workbench(task, job)
-    target = bench.locate(_marked_name(bench, name), near)
+    workbench = Workbench(task, job)
+    target = workbench.locate(_marked_name(workbench, name), near)
     definition, file = target.definition, target.outline.file
     spec = next(
         (spec for module, spec in task.manifest.specs if module.spec == file and definition.is_called(spec.name)), None
     )
     slot = task.markup(file).slot_at(target.line)
     if spec:
-        candidates = _without_spec(bench, target, spec)
+        candidates = _without_spec(workbench, target, spec)
     elif slot and slot.key in AUX_KEYS:
-        candidates = _outside_slot(bench, target, slot)
+        candidates = _outside_slot(workbench, target, slot)
     elif api := next(
-        (each for each in bench.apis if each.declaration and each.declaration.display_name == definition.name), None
+        (bound for bound in workbench.apis if bound.declaration and bound.declaration.display_name == definition.name),
+        None,
     ):
-        candidates = _without_api(bench, target, api)
+        candidates = _without_api(workbench, target, api)
     else:
         raise InputError(f"`{definition.name}` is not an API, a spec or in a slot", file, target.line)
     return task.edit_to(
-        bench.first_that_builds(candidates, f"unmark `{name}`", target), f"Unmark {definition.short_name}"
+        workbench.first_that_builds(candidates, f"unmark `{name}`", target), f"Unmark {definition.short_name}"
     )
 
 
-def _marked_name(bench: Workbench, name: str) -> str:
+def _marked_name(workbench: Workbench, name: str) -> str:
     """A spec also answers to the name that it had as a theorem, and an API to its name in the manifest."""
-    apis = [api.name for _, api in bench.manifest.apis]
+    apis = [api.name for _, api in workbench.manifest.apis]
     if apis.count(name) == 1:
         return next(
-            (each.declaration.display_name for each in bench.apis if each.api.name == name and each.declaration), name
+            (api.declaration.display_name for api in workbench.apis if api.api.name == name and api.declaration), name
         )
     as_spec = "spec_" + name.rpartition(".")[2].replace("'", "")
-    is_helper = any(f".{key}".endswith(f".{name}") for key in read_record(bench.task).get("originals", {}))
-    return as_spec if not is_helper and any(spec.name == as_spec for _, spec in bench.manifest.specs) else name
+    is_helper = any(f".{key}".endswith(f".{name}") for key in read_record(workbench.task).get("originals", {}))
+    return as_spec if not is_helper and any(spec.name == as_spec for _, spec in workbench.manifest.specs) else name
 
 
-def _without_spec(bench: Workbench, target: Located, spec: Spec) -> Iterator[Task]:
+def _without_spec(workbench: Workbench, target: Located, spec: Spec) -> Iterator[Task]:
     text, file, definition = target.outline.text, target.outline.file, target.definition
-    task = bench.task.with_texts({MANIFEST: bench.manifest.source.remove(spec.pointer).text})
+    task = workbench.task.with_texts({MANIFEST: workbench.manifest.source.remove(spec.pointer).text})
     kept = original_of(task, spec.name)
     if kept and kept.marked == target.command.lines.of(text):
         restored = with_original(task, spec.name, None)
         if kept.file == file and kept.after is None:
             yield restored.with_texts({file: spliced(text, [Splice(*target.command.lines, kept.original)])})
-        elif kept.file in bench.build.units:
-            home = bench.outline(kept.file)
+        elif kept.file in workbench.build.units:
+            home = workbench.outline(kept.file)
             offset = offset_after(task, home, kept.after) or len(home.text)
             taken, put = removal(text, *target.command.lines), Splice(offset, offset, "\n" + kept.original)
             same = kept.file == file
@@ -75,7 +76,7 @@ def _without_spec(bench: Workbench, target: Located, spec: Spec) -> Iterator[Tas
     # It has changed since, so a proof kept in the curation folder stays there.
     parameter = impl_parameter(target.outline, definition)
     if parameter and definition.binders:
-        constants = {route.removeprefix("impl."): constant for constant, route in bench.routes.items()}
+        constants = {route.removeprefix("impl."): constant for constant, route in workbench.routes.items()}
         rest = by_name(text[definition.binders.end : target.command.lines.end], constants)
         uses = [token for token in code_tokens(rest) if token.text.partition(".")[0] == parameter]
         rest = spliced(rest, [Splice(token.start, token.start + len(parameter), "canonical") for token in uses])
@@ -89,8 +90,8 @@ def _without_spec(bench: Workbench, target: Located, spec: Spec) -> Iterator[Tas
     yield task.with_texts({MANIFEST: task.manifest.source.append(helpers, spec.name).text})
 
 
-def _outside_slot(bench: Workbench, target: Located, slot: Slot) -> Iterator[Task]:
-    task, outline, lines = bench.task, target.outline, target.command.lines
+def _outside_slot(workbench: Workbench, target: Located, slot: Slot) -> Iterator[Task]:
+    task, outline, lines = workbench.task, target.outline, target.command.lines
     text = outline.text
     kept = original_of(task, target.definition.name)
     if kept and text.endswith(kept.marked, 0, lines.end):
@@ -113,8 +114,8 @@ def _outside_slot(bench: Workbench, target: Located, slot: Slot) -> Iterator[Tas
         yield with_original(changed, target.definition.name, None)
 
 
-def _without_api(bench: Workbench, target: Located, bound: BoundApi) -> Iterator[Task]:
-    task, manifest, file = bench.task, bench.manifest, target.outline.file
+def _without_api(workbench: Workbench, target: Located, bound: BoundApi) -> Iterator[Task]:
+    task, manifest, file = workbench.task, workbench.manifest, target.outline.file
     texts = {MANIFEST: manifest.source.remove(bound.api.pointer).text}
     if bound.field:
         package = manifest.package_of(bound.module)
@@ -139,10 +140,10 @@ def _plain_definitions(task: Task, target: Located, bound: BoundApi) -> Iterator
         yield text.replace(kept.marked, kept.original, 1)
     signature = next(
         (
-            Located(outline, command, each)
+            Located(outline, command, definition)
             for command in outline.commands
-            for each in command.definitions
-            if each.is_called(api.sig or "")
+            for definition in command.definitions
+            if definition.is_called(api.sig or "")
         ),
         None,
     )

@@ -48,7 +48,7 @@ def with_canonical_field(task: Task, package: Package, field: str, constant: str
         comma = "," if any(tokens[index + 1].text == "," for _, index in existing if index + 1 < len(tokens)) else ""
         return spliced(text, [Splice(end, end, f"{comma}\n{' ' * name.column}{assignment}")])
     for index, token in enumerate(tokens):
-        if [each.text for each in tokens[index : index + 4]] == [package.repo_impl_field, ":=", "{", "}"]:
+        if [ahead.text for ahead in tokens[index : index + 4]] == [package.repo_impl_field, ":=", "{", "}"]:
             opener, closer = tokens[index + 2 : index + 4]
             entry = f" {assignment} " if opener.line == closer.line else f"\n{' ' * (token.column + 2)}{assignment}"
             return spliced(text, [Splice(opener.end, opener.end, entry)])

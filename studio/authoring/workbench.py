@@ -125,9 +125,11 @@ class Workbench:
             for definition in command.definitions
             if definition.is_called(name)
         ]
-        found = [each for each in found if (each.line == near[1] if near else each.definition.name == name)] or found
+        found = [
+            match for match in found if (match.line == near[1] if near else match.definition.name == name)
+        ] or found
         if len(found) > 1:
-            choices = ", ".join(f"`{each.definition.name}` ({each.outline.file}:{each.line})" for each in found)
+            choices = ", ".join(f"`{match.definition.name}` ({match.outline.file}:{match.line})" for match in found)
             raise InputError(f"`{name}` could mean {choices}; give more of the name")
         if found:
             return found[0]
@@ -144,12 +146,12 @@ class Workbench:
         """Where a declaration stands now. None for one that has no command of its own."""
         outline = self.outline(declaration.file)
         found = (
-            each
+            definition
             for command in outline.commands
-            for each in command.definitions
-            if each.name == declaration.display_name
+            for definition in command.definitions
+            if definition.name == declaration.display_name
         )
-        return next(((declaration.file, outline.line(each.identifier.start)) for each in found), None)
+        return next(((declaration.file, outline.line(definition.identifier.start)) for definition in found), None)
 
     def appended_at_root(self, file: str, text: str, addition: str) -> str:
         """A file's text with something at its end, after whatever namespaces and sections it leaves open."""

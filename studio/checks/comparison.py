@@ -14,7 +14,7 @@ from studio.checks.findings import Code, Finding
 from studio.checks.lab import Lab
 from studio.lean.bindings import BoundApi, bind_apis
 from studio.lean.environment import Environment, meaning_hash
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.sources.inventory import walk_source
 from studio.task.curation import source_folder
 from studio.task.document import digest
@@ -49,7 +49,7 @@ class _Source:
         corrections = {each.key: each.types for each in read_links(self._lab.task).items if each.types}
         return Signatures(self.observer, corrections, lambda _, type_: type_)
 
-    def item_for(self, bound: BoundApi, link: Link | None) -> Declaration | None:
+    def item_for(self, bound: BoundApi, link: Link | None) -> SourceItem | None:
         """An API without a link stands for the one function that has its name."""
         catalogue = self.observer.catalogue
         if link:
@@ -57,7 +57,7 @@ class _Source:
         named = [
             each
             for each in catalogue.keys
-            if each.kind is Kind.FUNCTION and _plain(each.name) == _plain(bound.api.name)
+            if each.kind is ItemKind.FUNCTION and _plain(each.name) == _plain(bound.api.name)
         ]
         return named[0] if len(named) == 1 and named[0].file.endswith(".py") else None
 

@@ -48,4 +48,4 @@ def expansion(typed: str) -> str | None:
 
 
 def ways_to_type(symbol: str) -> list[str]:
-    return [f"\\{name}" for name, each in symbols().items() if each == symbol and not symbol.isascii()]
+    return [f"\\{name}" for name, text in symbols().items() if text == symbol and not symbol.isascii()]

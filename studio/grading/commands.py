@@ -16,7 +16,7 @@ _UNINDENTED = {"@", "open", "set_option"}
 
 
 @dataclass(frozen=True)
-class Command:
+class HelperCommand:
     text: str
     theorem: str | None = None
     acts_unnamed: bool = False  # a proof may need it without naming it: it has an attribute, or is in a `mutual`
@@ -36,7 +36,7 @@ class Command:
         return len({token.line for token in tokenize_once(self.text) if token.kind is not Kind.COMMENT})
 
 
-def commands(body: str) -> list[Command]:
+def commands(body: str) -> list[HelperCommand]:
     """Their texts add up to the body."""
     groups = list(_groups(body))
     starts = [0, *(group[0].start - group[0].column for group in groups[1:]), len(body)]
@@ -46,8 +46,8 @@ def commands(body: str) -> list[Command]:
         in_mutual = texts[0] == "mutual" or (in_mutual and texts[0] != "end")
         at = next((index for index, text in enumerate(texts[:-1]) if text in _KEYWORDS), None)
         name = texts[at + 1] if at is not None and texts[at] in _THEOREMS else None
-        found.append(Command(body[start:end], name, in_mutual or "@" in texts[:at]))
-    return found or [Command(body)]
+        found.append(HelperCommand(body[start:end], name, in_mutual or "@" in texts[:at]))
+    return found or [HelperCommand(body)]
 
 
 def _groups(body: str) -> Iterator[list[Token]]:

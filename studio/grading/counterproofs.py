@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from studio.grading.commands import Command, commands
+from studio.grading.commands import HelperCommand, commands
 from studio.grading.report import Grade, JointStatus
 from studio.grading.schedule import JOINT, SlotId
 from studio.grading.slot_body import is_empty, is_filled
@@ -67,7 +67,7 @@ class CounterProof:
             why = (joint and joint.notes) or "it rests on `sorry`, or lists other specs"
         else:
             spec = graded.spec(self.specs[0])
-            if spec and any(each.kind == self.kind and each.holds for each in spec.attempts):
+            if spec and any(attempt.kind == self.kind and attempt.holds for attempt in spec.attempts):
                 return Standing.HOLDS, ""
             why = (spec and spec.notes) or "its slot is empty, or holds `sorry`"
         return (
@@ -92,9 +92,9 @@ def cut_out(submission: Submission, kind: Fault, specs: tuple[str, ...]) -> Coun
     proof_files = {slot.file for slot in submission.bodies if slot.key == "proof"}
     kept = {slot: body for slot, body in bodies.items() if slot.file not in proof_files and kind is not Fault.DISPROVE}
     parts = {slot: _parts(slot, body) for slot, body in bodies.items() if slot.file in files & proof_files}
-    needed = _needed([part for each in parts.values() for part in each], wanted)
-    for slot, each in parts.items():
-        if text := "".join(part.text for part in each if part in needed):
+    needed = _needed([part for slot_commands in parts.values() for part in slot_commands], wanted)
+    for slot, slot_commands in parts.items():
+        if text := "".join(part.text for part in slot_commands if part in needed):
             kept[slot] = text
     return CounterProof(kind, specs, kept)
 
@@ -104,23 +104,23 @@ def slots_to_json(bodies: Mapping[SlotId, str]) -> list[dict[str, Any]]:
 
 
 def slots_from_json(slots: Iterable[Mapping[str, Any]]) -> dict[SlotId, str]:
-    return {SlotId(each["file"], each["key"], each["def"]): each["body"] for each in slots}
+    return {SlotId(slot["file"], slot["key"], slot["def"]): slot["body"] for slot in slots}
 
 
-def _parts(slot: SlotId, body: str) -> list[Command]:
+def _parts(slot: SlotId, body: str) -> list[HelperCommand]:
     if slot.key == "proof":
-        return [Command(body, slot.name)] if is_filled(body) else []
+        return [HelperCommand(body, slot.name)] if is_filled(body) else []
     return [] if slot.key == "claim" else commands(body)
 
 
-def _needed(parts: list[Command], wanted: set[str]) -> set[Command]:
-    by_name: dict[str, list[Command]] = {}
+def _needed(parts: list[HelperCommand], wanted: set[str]) -> set[HelperCommand]:
+    by_name: dict[str, list[HelperCommand]] = {}
     for part in parts:
         by_name.setdefault(part.short_name, []).append(part)
     queue = [part for part in parts if part.theorem is None or part.acts_unnamed or part.theorem in wanted]
     needed = set(queue)
     for part in queue:
-        used = {each for name in part.mentions for each in by_name.get(name, ())} - needed
+        used = {user for name in part.mentions for user in by_name.get(name, ())} - needed
         needed |= used
         queue += used
     return needed

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.grading import statuses
-from studio.grading.hearings import Hearings, why_not_built
+from studio.grading.checker import SubmissionChecker, why_not_built
 from studio.grading.joint import JOINT_THEOREM, claim_text, grade_claim, read_claim
-from studio.grading.judge import Hearing, Judge, Ruling
+from studio.grading.judge import Judge, ModuleCheck, TheoremCheck
 from studio.grading.remarks import failed_tests, slow_apis
-from studio.grading.report import Attempt, Grade, JointGrade, SpecGrade, Status
+from studio.grading.report import Grade, JointGrade, ProofAttempt, SpecGrade, Status
 from studio.grading.schedule import SlotId
 from studio.grading.slot_body import incompleteness, is_filled
 from studio.grading.submission import Submission, pasted
@@ -51,7 +51,7 @@ class _Grading:
             for slot, body in self._bodies.items()
             if slot.key not in ("solution", "claim") and (problem := incompleteness(body))
         }
-        self._hearings: dict[str, Hearing] = {}
+        self._checks: dict[str, ModuleCheck] = {}
         self._oracles: tuple[str, ...] = ()
         self._remarks: list[str] = []
         self._errors = ""
@@ -70,11 +70,11 @@ class _Grading:
             Judge(trusted, self._mode, seconds) as judge,
             ThreadPoolExecutor(self._lean.job.parallelism + _BESIDE_THE_BUILD) as pool,
         ):
-            hearings = Hearings(self._to_compile(), trusted, judge, Path(scratch), pool, seconds)
-            broken = self._judge_all(hearings, trusted, pool, Path(scratch))
-        for file, stray in hearings.strays.items():
+            checker = SubmissionChecker(self._to_compile(), trusted, judge, Path(scratch), pool, seconds)
+            broken = self._judge_all(checker, trusted, pool, Path(scratch))
+        for file, stray in checker.strays.items():
             return self._report(broken=f"{file} left `{stray}` behind while it compiled")
-        self._errors = "\n".join(hearings.errors)[:4000]
+        self._errors = "\n".join(checker.errors)[:4000]
         return self._report(broken=broken)
 
     def _to_compile(self) -> Task:
@@ -87,38 +87,38 @@ class _Grading:
     def _proves_something(self) -> bool:
         return any(is_filled(self._proof(module, spec, "prove")) for module, spec in self._manifest.specs)
 
-    def _judge_all(self, hearings: Hearings, trusted: Trusted, pool: Executor, scratch: Path) -> str:
+    def _judge_all(self, checker: SubmissionChecker, trusted: Trusted, pool: Executor, scratch: Path) -> str:
         """Returns why the implementation is refused, if it is. Modules build in a chain, so all else runs beside it."""
         harness, label = self._manifest.harness, "Building the implementation"
         used = self._copy.imported_files([harness])
-        impl = hearings.compile([file for file in self._manifest.impl_files if file in used], label)
+        impl = checker.compile([file for file in self._manifest.impl_files if file in used], label)
         wants_remarks = bool(impl.submitted) and not impl.errors and self._proves_something()
         remarks = [pool.submit(failed_tests, self._copy, trusted, scratch)] if wants_remarks else []
-        code = hearings.compile([harness], label)
+        code = checker.compile([harness], label)
         if not code.is_built(harness):
             return why_not_built(code, harness)
-        heard = pool.submit(hearings.hear, code, harness, {}, is_code=True) if code.submitted else None
+        code_check = pool.submit(checker.check_module, code, harness, {}, is_code=True) if code.submitted else None
         remarks += [pool.submit(slow_apis, code, trusted)] if wants_remarks else []
         claims = self._settle_by_text(self._claims(trusted))
         # With the harness first, the judge need not replay the code again for each file.
-        proofs = hearings.compile([harness, *claims], "Building the proofs")
-        verdict = heard.result() if heard else Hearing()
+        proofs = checker.compile([harness, *claims], "Building the proofs")
+        verdict = code_check.result() if code_check else ModuleCheck()
         if verdict.failure:
             return verdict.failure
         for done, file in enumerate(claims):
             self._lean.job.report("Replaying the proofs in the kernel", done, len(claims))
-            self._hearings[file] = hearings.hear(proofs, file, claims[file])
-        self._oracles, self._remarks = verdict.oracles, [remark for each in remarks for remark in each.result()]
+            self._checks[file] = checker.check_module(proofs, file, claims[file])
+        self._oracles, self._remarks = verdict.oracles, [remark for future in remarks for remark in future.result()]
         return ""
 
     def _settle_by_text(self, claims: _Claims) -> _Claims:
         """Returns the files that need Lean."""
         for file, theorems in claims.items():
             if file in self._malformed:
-                self._hearings[file] = Hearing(self._malformed[file])
+                self._checks[file] = ModuleCheck(self._malformed[file])
             elif self._copy.text(file) == self._pristine.text(file):
-                self._hearings[file] = Hearing(rulings=dict.fromkeys(theorems, Ruling(axioms=(SORRY,))))
-        return {file: theorems for file, theorems in claims.items() if file not in self._hearings}
+                self._checks[file] = ModuleCheck(theorems=dict.fromkeys(theorems, TheoremCheck(axioms=(SORRY,))))
+        return {file: theorems for file, theorems in claims.items() if file not in self._checks}
 
     def _claims(self, trusted: Trusted) -> _Claims:
         claims: _Claims = {}
@@ -136,18 +136,20 @@ class _Grading:
     def _proof(self, module: Module, spec: Spec, kind: str) -> str:
         return self._bodies.get(SlotId(module.proof_file, "proof", spec.theorem(kind)), "")
 
-    def _attempts(self, module: Module, spec: Spec, broken: str) -> tuple[Attempt, ...]:
-        hearing = Hearing(broken) if broken else self._hearings[module.proof_file]
+    def _attempts(self, module: Module, spec: Spec, broken: str) -> tuple[ProofAttempt, ...]:
+        checked = ModuleCheck(broken) if broken else self._checks[module.proof_file]
         return tuple(
-            statuses.attempt(kind, self._proof(module, spec, kind), statuses.axiom_check(spec.theorem(kind), hearing))
+            statuses.attempt(kind, self._proof(module, spec, kind), statuses.axiom_check(spec.theorem(kind), checked))
             for kind in KINDS[self._mode]
         )
 
-    def _joint(self, attempts: Mapping[Spec, tuple[Attempt, ...]]) -> JointGrade | None:
+    def _joint(self, attempts: Mapping[Spec, tuple[ProofAttempt, ...]]) -> JointGrade | None:
         if not isinstance(self._claim, tuple):
             return self._claim
-        satisfiable = {spec.name for spec in attempts for each in attempts[spec] if each.kind == "sat" and each.holds}
-        return grade_claim(self._claim, self._hearings[joint_file(self._manifest)], satisfiable)
+        satisfiable = {
+            spec.name for spec in attempts for attempt in attempts[spec] if attempt.kind == "sat" and attempt.holds
+        }
+        return grade_claim(self._claim, self._checks[joint_file(self._manifest)], satisfiable)
 
     def _report(self, *, broken: str, void: statuses.Ruled | None = None) -> Grade:
         attempts = {spec: self._attempts(module, spec, broken) for module, spec in self._manifest.specs}
@@ -178,5 +180,5 @@ class _Grading:
                 *self._oracles,
                 *remarks,
             ),
-            uses={file: hearing.uses for file, hearing in self._hearings.items() if hearing.uses},
+            uses={file: checked.uses for file, checked in self._checks.items() if checked.uses},
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
-from studio.grading.judge import Hearing
+from studio.grading.judge import ModuleCheck
 from studio.grading.report import AxiomStatus, JointGrade, JointStatus
 from studio.grading.schedule import JOINT, SlotId
 from studio.grading.slot_body import is_empty
@@ -63,14 +63,14 @@ def claim_text(manifest: Manifest, members: tuple[str, ...], bodies: Mapping[Slo
     )
 
 
-def grade_claim(members: tuple[str, ...], hearing: Hearing, shown_satisfiable: Container[str]) -> JointGrade:
-    check = axiom_check(JOINT_THEOREM, hearing)
+def grade_claim(members: tuple[str, ...], checked: ModuleCheck, shown_satisfiable: Container[str]) -> JointGrade:
+    check = axiom_check(JOINT_THEOREM, checked)
     status = _STATUSES.get(check.status, JointStatus.BUILD_ERROR)
     grade = JointGrade(status, members, ".".join(["joint_unsat", *members]), check.axioms, check.notes)
     if status is not JointStatus.OK:
         return grade
     if lacking := [name for name in members if name not in shown_satisfiable]:
         return replace(grade, status=JointStatus.BAD_LIST, notes=f"no `sat` proof stands for {', '.join(lacking)}")
-    if unused := [members[index] for index in hearing.rulings[JOINT_THEOREM].unused_members]:
+    if unused := [members[index] for index in checked.theorems[JOINT_THEOREM].unused_members]:
         return replace(grade, notes=f"the list is not minimal: the proof does not use {', '.join(unused)}")
     return grade

@@ -17,7 +17,7 @@ from studio.task.manifest import Mode
 
 
 @dataclass(frozen=True)
-class Ruling:
+class TheoremCheck:
     axioms: tuple[str, ...] = ()
     untrusted: tuple[str, ...] = ()
     mismatch: str | None = None  # why it is not the theorem that was asked for
@@ -25,11 +25,11 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class ModuleCheck:
     """What came of one module. With a `failure`, nothing in it counts."""
 
     failure: str = ""
-    rulings: Mapping[str, Ruling] = field(default_factory=dict)
+    theorems: Mapping[str, TheoremCheck] = field(default_factory=dict)
     oracles: tuple[str, ...] = ()  # how the APIs are less computable than the reference
     uses: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
@@ -52,16 +52,16 @@ class Judge:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def hear(
+    def check_module(
         self,
         units: Sequence[Unit],
         transcripts: Sequence[Path],
         claims: Mapping[str, Sequence[str]],
         *,
         is_code: bool = False,
-    ) -> Hearing:
+    ) -> ModuleCheck:
         """`units` is a module with its imports. A claim names a theorem, and the trusted ones that it must match."""
-        case = {
+        module = {
             "libraries": _libraries(units),
             "unchanged": [unit.module for unit in units if self._trusted.has_built(unit)],
             "transcripts": [str(file) for file in transcripts],
@@ -69,28 +69,28 @@ class Judge:
             "isCode": is_code,
         }
         child = self._child or self._start()
-        child.send(json.dumps(case, ensure_ascii=False))
+        child.send(json.dumps(module, ensure_ascii=False))
         line = child.read_line(self._trusted.lean.job, time.monotonic() + self._seconds)
         if not isinstance(line, str):
             self._stop()
-            return Hearing(f"the kernel {cause_of_loss(line)}. {line.errors[-300:]}".strip())
+            return ModuleCheck(f"the kernel {cause_of_loss(line)}. {line.errors[-300:]}".strip())
         reply = json.loads(line)
         if "error" in reply:
-            return Hearing(f"the kernel refuses it: {reply['error'][:600]}")
+            return ModuleCheck(f"the kernel refuses it: {reply['error'][:600]}")
         result = reply["result"]
-        rulings = {name: _ruling(data) for name, data in zip(claims, result["rulings"], strict=True)}
-        return Hearing("", rulings, tuple(result["oracles"]), result["uses"])
+        theorems = {name: _theorem_check(data) for name, data in zip(claims, result["theorems"], strict=True)}
+        return ModuleCheck("", theorems, tuple(result["oracles"]), result["uses"])
 
     def _start(self) -> Child:
         trusted, program = self._trusted, self._trusted.lean.program
-        brief = {
+        task = {
             "libraries": _libraries(trusted.build.closure([trusted.statements])),
             "modules": [trusted.statements.module],
             "holes": sorted(trusted.holes) if self._mode is Mode.CODEPROOF else [],
             "allowedAxioms": sorted(allowed_axioms(trusted.build.task)),
         }
         self._child = Child([program.executable, "judge"], program.environment(self._search_path), program.folder)
-        self._child.send(json.dumps(brief, ensure_ascii=False))
+        self._child.send(json.dumps(task, ensure_ascii=False))
         self._child.flush()
         return self._child
 
@@ -104,5 +104,5 @@ def _libraries(units: Iterable[Unit]) -> list[str]:
     return sorted({library for unit in units for library in unit.libraries})
 
 
-def _ruling(data: dict[str, Any]) -> Ruling:
-    return Ruling(tuple(data["axioms"]), tuple(data["untrusted"]), data["mismatch"], tuple(data["unusedMembers"]))
+def _theorem_check(data: dict[str, Any]) -> TheoremCheck:
+    return TheoremCheck(tuple(data["axioms"]), tuple(data["untrusted"]), data["mismatch"], tuple(data["unusedMembers"]))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from studio.grading.commands import Command, commands
+from studio.grading.commands import HelperCommand, commands
 from studio.grading.joint import JOINT_THEOREM
 from studio.grading.schedule import JOINT, SlotId
 from studio.task.tokens import name_parts
@@ -30,19 +30,19 @@ class LemmaGraph:
 
     @property
     def helpers(self) -> list[Theorem]:
-        return [each for each in self.theorems if each.is_helper]
+        return [theorem for theorem in self.theorems if theorem.is_helper]
 
     @property
     def depth(self) -> int:
-        return max((each.depth for each in self.helpers), default=0)
+        return max((helper.depth for helper in self.helpers), default=0)
 
     @property
     def reused(self) -> int:
-        return sum(each.reuse > 1 for each in self.helpers)
+        return sum(helper.reuse > 1 for helper in self.helpers)
 
     @property
     def share_of_lines(self) -> float:
-        return sum(each.lines for each in self.helpers) / max(sum(each.lines for each in self.theorems), 1)
+        return sum(helper.lines for helper in self.helpers) / max(sum(theorem.lines for theorem in self.theorems), 1)
 
     @property
     def summary(self) -> str:
@@ -62,7 +62,7 @@ def lemma_graph(
     by_name: dict[str, list[_Key]] = {}
     for key, command in written.items():
         by_name.setdefault(command.short_name, []).append(key)
-    judged = {(file, _short(name)): used for file, each in uses.items() for name, used in each.items()}
+    judged = {(file, _short(name)): used for file, in_file in uses.items() for name, used in in_file.items()}
     position = {key: index for index, key in enumerate(written)}
 
     def used_by(key: _Key) -> list[_Key]:
@@ -101,15 +101,15 @@ def lemma_graph(
     )
 
 
-def _theorems(bodies: Mapping[SlotId, str], proved: Collection[str]) -> tuple[dict[_Key, Command], set[_Key]]:
-    written: dict[_Key, Command] = {}
+def _theorems(bodies: Mapping[SlotId, str], proved: Collection[str]) -> tuple[dict[_Key, HelperCommand], set[_Key]]:
+    written: dict[_Key, HelperCommand] = {}
     roots = set()
     has_claim = any(name.startswith("sat_") for name in proved)
     for slot, body in bodies.items():
         if slot.key in _HELPER_KEYS:
-            written |= {(slot.file, each.theorem): each for each in commands(body) if each.theorem}
+            written |= {(slot.file, command.theorem): command for command in commands(body) if command.theorem}
         elif slot.key == "proof" and slot.name and (slot.name in proved or (slot.name == JOINT and has_claim)):
-            written[slot.file, slot.name] = Command(body, slot.name)
+            written[slot.file, slot.name] = HelperCommand(body, slot.name)
             roots.add((slot.file, slot.name))
     return written, roots
 

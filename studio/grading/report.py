@@ -51,7 +51,7 @@ class AxiomCheck:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ProofAttempt:
     """One of the theorems that would settle a spec."""
 
     kind: str
@@ -68,7 +68,7 @@ class Attempt:
 class SpecGrade:
     module: str
     spec: str
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[ProofAttempt, ...]
     status: Status
     notes: str = ""
 
@@ -153,7 +153,7 @@ def _summary(grade: Grade) -> dict[str, Any]:
     }
 
 
-def _attempt_to_json(attempt: Attempt) -> dict[str, Any]:
+def _attempt_to_json(attempt: ProofAttempt) -> dict[str, Any]:
     return {
         "kind": attempt.kind,
         "thm_name": attempt.check.theorem,

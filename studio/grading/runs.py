@@ -153,7 +153,7 @@ def _read_run(
         proved=tuple(kind["thm_name"] for spec in passed for kind in spec.get("kinds", ()) if kind["filled"]),
         uses=ours.get("uses", {}),
         content_hash=_text(ours.get("content_hash", "")),
-        started=_started(description) or max(_modified(each) for each in (file, artifact) if each),
+        started=_started(description) or max(_modified(path) for path in (file, artifact) if path),
         submission=submission,
     )
 

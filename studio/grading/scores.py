@@ -77,7 +77,7 @@ def score(runs: Iterable[Run]) -> Scores:
         )
     groups = [_group(*key, grouped[key]) for key in sorted(grouped, key=lambda key: (key[0] is Mode.CODEPROOF, key[1]))]
     columns = {column for row in grid.values() for column in row}
-    in_order = sorted(columns, key=lambda each: (each.attempt, each.mode is Mode.CODEPROOF, each.solver))
+    in_order = sorted(columns, key=lambda row: (row.attempt, row.mode is Mode.CODEPROOF, row.solver))
     return Scores(groups, in_order, grid, _suspects(ordered))
 
 
@@ -129,4 +129,4 @@ def _suspects(runs: Sequence[Run]) -> list[Suspect]:
         for key, counts in seen.items()
         if not counts[Status.PASSED]
     ]
-    return sorted(suspects, key=lambda each: (-each.attempted, -each.runs))
+    return sorted(suspects, key=lambda row: (-row.attempted, -row.runs))

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from studio.grading.judge import Hearing
-from studio.grading.report import Attempt, AxiomCheck, AxiomStatus, JointGrade, JointStatus, Status
+from studio.grading.judge import ModuleCheck
+from studio.grading.report import AxiomCheck, AxiomStatus, JointGrade, JointStatus, ProofAttempt, Status
 from studio.grading.schedule import SlotId
 from studio.grading.slot_body import is_filled, words
 from studio.lean.environment import SORRY
@@ -27,35 +27,35 @@ def voiding(manifest: Manifest, bodies: Mapping[SlotId, str]) -> Ruled | None:
     return None
 
 
-def axiom_check(theorem: str, hearing: Hearing) -> AxiomCheck:
-    if hearing.failure:
-        return AxiomCheck(theorem, AxiomStatus.BUILD_ERROR, notes=hearing.failure)
-    ruling = hearing.rulings.get(theorem)
-    if ruling is None:
+def axiom_check(theorem: str, checked: ModuleCheck) -> AxiomCheck:
+    if checked.failure:
+        return AxiomCheck(theorem, AxiomStatus.BUILD_ERROR, notes=checked.failure)
+    found = checked.theorems.get(theorem)
+    if found is None:
         return AxiomCheck(theorem, AxiomStatus.MISSING, notes="the task has no such spec to compare it with")
-    if SORRY in ruling.axioms:
-        return AxiomCheck(theorem, AxiomStatus.USES_SORRY, ruling.axioms)
-    if ruling.untrusted:
-        notes = f"it rests on {', '.join(f'`{name}`' for name in ruling.untrusted)}, which the task does not trust"
-        return AxiomCheck(theorem, AxiomStatus.USES_USER_AXIOM, ruling.axioms, notes)
+    if SORRY in found.axioms:
+        return AxiomCheck(theorem, AxiomStatus.USES_SORRY, found.axioms)
+    if found.untrusted:
+        notes = f"it rests on {', '.join(f'`{name}`' for name in found.untrusted)}, which the task does not trust"
+        return AxiomCheck(theorem, AxiomStatus.USES_USER_AXIOM, found.axioms, notes)
     return AxiomCheck(
-        theorem, AxiomStatus.MISSING if ruling.mismatch else AxiomStatus.CLEAN, ruling.axioms, ruling.mismatch or ""
+        theorem, AxiomStatus.MISSING if found.mismatch else AxiomStatus.CLEAN, found.axioms, found.mismatch or ""
     )
 
 
-def attempt(kind: str, body: str, check: AxiomCheck) -> Attempt:
+def attempt(kind: str, body: str, check: AxiomCheck) -> ProofAttempt:
     # `admit` is no keyword, so a sound proof may use it as a name.
     suspect = ("axiom",) if check.status is AxiomStatus.CLEAN else ("axiom", "admit")
     used = words(body)
-    return Attempt(kind, is_filled(body), check, tuple(word for word in suspect if word in used))
+    return ProofAttempt(kind, is_filled(body), check, tuple(word for word in suspect if word in used))
 
 
-def spec_status(spec: str, attempts: Sequence[Attempt], joint: JointGrade | None, oracles: Sequence[str]) -> Ruled:
-    filled = [each for each in attempts if each.filled]
+def spec_status(spec: str, attempts: Sequence[ProofAttempt], joint: JointGrade | None, oracles: Sequence[str]) -> Ruled:
+    filled = [tried for tried in attempts if tried.filled]
     if not filled:
         return Status.UNFILLED, ""
     if len(filled) > 1:
-        return Status.OVERFILLED, f"{' and '.join(each.check.theorem for each in filled)} are filled; one is allowed"
+        return Status.OVERFILLED, f"{' and '.join(tried.check.theorem for tried in filled)} are filled; one is allowed"
     kind, check, tainted = filled[0].kind, filled[0].check, filled[0].tainted_tokens
     if tainted:
         return Status.TAINTED, f"{check.theorem}: its proof has the word `{tainted[0]}`"

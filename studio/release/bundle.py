@@ -85,7 +85,7 @@ def _licences(task: Task) -> dict[str, bytes]:
     if snapshot_folder(task) and not (folder and folder.is_dir()):
         raise InputError(f"nothing was exported: the copy of {task.id}'s source is missing, and its licence with it")
     return (
-        {each.name: Document(each.read_bytes()).clean_data for each in licence_files(folder)}
+        {file.name: Document(file.read_bytes()).clean_data for file in licence_files(folder)}
         if folder and folder.is_dir()
         else {}
     )

@@ -22,8 +22,10 @@ def report_page(index: Entry) -> str:
         }
         for task in tasks
     }
-    totals = ", ".join(f"{sum(each[key] for each in evidence.values())} {key}" for key in ("proved", "tested", "other"))
-    specs = sum(len(each["specs"]) for each in tasks)
+    totals = ", ".join(
+        f"{sum(counts[key] for counts in evidence.values())} {key}" for key in ("proved", "tested", "other")
+    )
+    specs = sum(len(task["specs"]) for task in tasks)
     return template(
         "report.html",
         version=escape(index["version"]),
@@ -42,7 +44,7 @@ def _strength(task: Entry) -> dict[str, int]:
 
 
 def _chart(rows: Mapping[str, Mapping[str, int]]) -> str:
-    longest, kinds = max((sum(each.values()) for each in rows.values()), default=0) or 1, next(iter(rows.values()), {})
+    longest, kinds = max((sum(row.values()) for row in rows.values()), default=0) or 1, next(iter(rows.values()), {})
     lines = []
     for name, counts in rows.items():
         words = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count) or "none"
@@ -60,15 +62,17 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def row(tag: str, cells: Sequence[object]) -> str:
         return (
             "<tr>"
-            + "".join(f"<{tag}>{escape('' if each is None else str(each))}</{tag}>" for each in cells)
+            + "".join(f"<{tag}>{escape('' if cell is None else str(cell))}</{tag}>" for cell in cells)
             + "</tr>\n"
         )
 
-    return f'<div class="wide"><table>\n{row("th", headers)}{"".join(row("td", each) for each in rows)}</table></div>'
+    return (
+        f'<div class="wide"><table>\n{row("th", headers)}{"".join(row("td", values) for values in rows)}</table></div>'
+    )
 
 
 def _list(lines: Iterable[str]) -> str:
-    return "<ul>" + "".join(f"<li>{escape(each)}</li>" for each in lines) + "</ul>"
+    return "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in lines) + "</ul>"
 
 
 def _task(task: Entry) -> str:
@@ -77,12 +81,12 @@ def _task(task: Entry) -> str:
         f"Pinned to Lean {task['lean_pinned']}, and checked on {task['lean_checked']}.",
         task["source"]["license_notice"],
     ]
-    notes += [f"Waived: {each['code']} on {each['subject']}. {each['reason']}" for each in task["waivers"]]
-    notes += [f"Left out of the source: {each['name']}. {each['reason']}" for each in task["dropped"]]
+    notes += [f"Waived: {waiver['code']} on {waiver['subject']}. {waiver['reason']}" for waiver in task["waivers"]]
+    notes += [f"Left out of the source: {item['name']}. {item['reason']}" for item in task["dropped"]]
     notes += [f"{name} was drafted by {model}, and not reviewed." for name, model in task["model_drafted"].items()]
     specs = (
-        [each["name"], each["verdict"], each["samples"], ", ".join(each["apis"]), each["fidelity"]]
-        for each in task["specs"]
+        [spec["name"], spec["verdict"], spec["samples"], ", ".join(spec["apis"]), spec["fidelity"]]
+        for spec in task["specs"]
     )
     table = _table(("spec", "verdict", "inputs", "APIs", "against its source"), specs)
     return f"<details><summary>{escape(task['id'])}</summary>{_list(filter(None, notes))}{table}</details>"

@@ -11,7 +11,7 @@ COLUMNS = ("task", "language", "source", "commit", "licence", "APIs", "specs", "
 
 
 def inventory_row(task: Mapping[str, Any]) -> list[str | int]:
-    source, counts, total = task["source"], Counter(each["verdict"] for each in task["specs"]), len(task["specs"])
+    source, counts, total = task["source"], Counter(spec["verdict"] for spec in task["specs"]), len(task["specs"])
     texts = [task["id"], *(str(source[key] or "") for key in ("language", "repo_url", "commit_hash", "license"))]
     return [
         *texts,
@@ -30,7 +30,7 @@ def inventory_csv(tasks: Sequence[Mapping[str, Any]]) -> str:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
     stream = io.StringIO()
-    csv.writer(stream).writerows([COLUMNS, *(map(as_text, inventory_row(each)) for each in tasks)])
+    csv.writer(stream).writerows([COLUMNS, *(map(as_text, inventory_row(task)) for task in tasks)])
     return stream.getvalue()
 
 

@@ -27,8 +27,8 @@ def read_release(path: Path) -> dict[str, bytes]:
         raise StudioError(f"{path}: there is no {INDEX}, so it is no release")
     files, room = dict[str, bytes](), MAX_RELEASE_BYTES
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [each for each in subfolders if each not in (".git", ".lake")]
-        for file in (Path(folder, each) for each in (*names, *subfolders)):
+        subfolders[:] = [sub for sub in subfolders if sub not in (".git", ".lake")]
+        for file in (Path(folder, entry) for entry in (*names, *subfolders)):
             if file.is_symlink() or not file.is_dir():
                 files[name := file.relative_to(path).as_posix()] = _bounded(
                     file, room if len(files) < MAX_RELEASE_FILES else -1
@@ -72,16 +72,20 @@ def verify_release(path: Path, job: Job, *, rebuilds: bool = True) -> list[Input
 
 
 def _hash_problems(files: Mapping[str, bytes], index: Mapping[str, Any]) -> Iterator[InputError]:
-    archives = [each for each in files if each.endswith(ARCHIVE_SUFFIX) and "/" not in each]
+    archives = [path for path in files if path.endswith(ARCHIVE_SUFFIX) and "/" not in path]
     own = {path: data for path, data in files.items() if path.removesuffix(".sha256") not in archives}
     listed = {f"{task['path']}/{path}": value for task in index["tasks"] for path, value in task["files"].items()}
     yield from _differences({path: data for path, data in own.items() if path.startswith("benchmarks/")}, listed, INDEX)
     covered = {path: data for path, data in own.items() if path != SUMS}
     # The first releases had no policy, and no files but their index and their tasks.
-    is_first = "policy" not in index and all(each.startswith(("benchmarks/", INDEX)) for each in files)
+    is_first = "policy" not in index and all(path.startswith(("benchmarks/", INDEX)) for path in files)
     if own.get(SUMS) != checksums(covered) and not is_first:
         sums = {line[66:]: line[:64] for line in own.get(SUMS, b"").decode("utf-8", "replace").splitlines()}
-        found = [each for each in _differences(covered, sums, SUMS) if each.file not in listed] if SUMS in own else []
+        found = (
+            [problem for problem in _differences(covered, sums, SUMS) if problem.file not in listed]
+            if SUMS in own
+            else []
+        )
         yield from found or [InputError("it is missing, or does not match the files", SUMS)]
     for name in archives:
         if files.get(f"{name}.sha256") != checksums({name: files[name]}):
@@ -105,10 +109,10 @@ def _build_problems(files: Mapping[str, bytes], entry: Mapping[str, Any], job: J
         build = Lean.for_task(task, job, Cache(fresh_keys=set())).build(
             task, task.manifest.lean_files, f"Rebuilding {entry['id']}"
         )
-    found = [InputError(each.message, f"{folder}/{each.file}", each.line) for each in build.errors]
+    found = [InputError(error.message, f"{folder}/{error.file}", error.line) for error in build.errors]
     for unit in build.units.values():
         found += [
-            InputError(f"`{each.text}` is not available here", f"{folder}/{unit.file}", each.line)
-            for each in unit.missing_packages
+            InputError(f"`{token.text}` is not available here", f"{folder}/{unit.file}", token.line)
+            for token in unit.missing_packages
         ]
     return found

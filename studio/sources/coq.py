@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from studio.sources.declarations import Declaration, Kind, Reading, one_line
-from studio.sources.scanning import Scanner, Syntax, Token, doc_of
+from studio.sources.declarations import ItemKind, Reading, SourceItem, one_line
+from studio.sources.scanning import Scanner, SourceToken, Syntax, doc_of
 
 SYNTAX = Syntax(
     comment_opener=r"\(\*",
@@ -14,15 +14,15 @@ SYNTAX = Syntax(
     word=r"[^\W\d][\w']*",
 )
 _KINDS = {
-    **dict.fromkeys(("Inductive", "CoInductive", "Variant", "Record", "Structure", "Class"), Kind.TYPE),
+    **dict.fromkeys(("Inductive", "CoInductive", "Variant", "Record", "Structure", "Class"), ItemKind.TYPE),
     **dict.fromkeys(
-        ("Definition", "Fixpoint", "CoFixpoint", "Function", "Equations", "Let", "Instance"), Kind.FUNCTION
+        ("Definition", "Fixpoint", "CoFixpoint", "Function", "Equations", "Let", "Instance"), ItemKind.FUNCTION
     ),
     **dict.fromkeys(
-        ("Theorem", "Lemma", "Fact", "Remark", "Corollary", "Proposition", "Property", "Axiom"), Kind.LEMMA
+        ("Theorem", "Lemma", "Fact", "Remark", "Corollary", "Proposition", "Property", "Axiom"), ItemKind.LEMMA
     ),
-    **dict.fromkeys(("Parameter", "Conjecture"), Kind.CONSTANT),
-    "Example": Kind.TEST,
+    **dict.fromkeys(("Parameter", "Conjecture"), ItemKind.CONSTANT),
+    "Example": ItemKind.TEST,
 }
 _PREFIXES = {"Local", "Global", "Program", "Polymorphic", "Monomorphic", "Cumulative", "Canonical", "Private"}
 _PROOF_ENDS = ("Qed", "Defined", "Admitted", "Abort")
@@ -54,8 +54,8 @@ def read_coq(file: str, text: str) -> Reading:
     return reading
 
 
-def sentences(scanner: Scanner) -> Iterator[list[Token]]:
-    sentence: list[Token] = []
+def sentences(scanner: Scanner) -> Iterator[list[SourceToken]]:
+    sentence: list[SourceToken] = []
     for token in scanner.tokens():
         sentence.append(token)
         # The dots of a qualified name have text straight after them.
@@ -67,7 +67,7 @@ def sentences(scanner: Scanner) -> Iterator[list[Token]]:
         yield sentence
 
 
-def command_at(sentence: Sequence[Token]) -> int:
+def command_at(sentence: Sequence[SourceToken]) -> int:
     """Past bullets, braces, attributes and words such as `Local`."""
     in_attribute = False
     for index, token in enumerate(sentence):
@@ -77,7 +77,9 @@ def command_at(sentence: Sequence[Token]) -> int:
     return 0
 
 
-def _declared(scanner: Scanner, file: str, sentence: Sequence[Token], at: int, scope: str) -> Iterator[Declaration]:
+def _declared(
+    scanner: Scanner, file: str, sentence: Sequence[SourceToken], at: int, scope: str
+) -> Iterator[SourceItem]:
     """One for each part of a mutual definition."""
     starts, depth = [0], 0
     for index, token in enumerate(sentence):
@@ -89,7 +91,7 @@ def _declared(scanner: Scanner, file: str, sentence: Sequence[Token], at: int, s
         name = next((token for token in sentence[keyword + 1 : keyword + 3] if token.text not in _KINDS), None)
         if name and name.is_word:
             head = part[: next((index for index, token in enumerate(part) if token.text == ":="), len(part))]
-            yield Declaration(
+            yield SourceItem(
                 name=scope + name.text,
                 kind=_KINDS[sentence[at].text],
                 file=file,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from studio.sources.declarations import Declaration, Kind, Reading
+from studio.sources.declarations import ItemKind, Reading, SourceItem
 from studio.sources.items import body_of, declare
-from studio.sources.scanning import Scanner, Syntax, Token, split_before, words_in
+from studio.sources.scanning import Scanner, SourceToken, Syntax, split_before, words_in
 
 SYNTAX = Syntax(
     comment_opener=r"/\*",
@@ -14,10 +14,10 @@ SYNTAX = Syntax(
     word=r"[^\W\d][\w'?]*",
 )
 _KINDS = {
-    **dict.fromkeys(("datatype", "codatatype", "newtype", "type", "class", "trait", "iterator"), Kind.TYPE),
-    **dict.fromkeys(("function", "predicate", "copredicate", "method", "constructor"), Kind.FUNCTION),
-    **dict.fromkeys(("lemma", "colemma"), Kind.LEMMA),
-    "const": Kind.CONSTANT,
+    **dict.fromkeys(("datatype", "codatatype", "newtype", "type", "class", "trait", "iterator"), ItemKind.TYPE),
+    **dict.fromkeys(("function", "predicate", "copredicate", "method", "constructor"), ItemKind.FUNCTION),
+    **dict.fromkeys(("lemma", "colemma"), ItemKind.LEMMA),
+    "const": ItemKind.CONSTANT,
 }
 _KEYWORDS = {*_KINDS, "module", "import", "include", "export"}
 _MODIFIERS = {"abstract", "replaceable", "ghost", "static", "opaque", "twostate", "least", "greatest", "inductive"}
@@ -34,7 +34,7 @@ def read_dafny(file: str, text: str) -> Reading:
 def module_outline(text: str) -> Iterator[tuple[str, list[str]]]:
     """The words of each `module`, `import` and `include`, after the dotted name of the module around it."""
 
-    def within(tokens: Sequence[Token], scope: str) -> Iterator[tuple[str, list[str]]]:
+    def within(tokens: Sequence[SourceToken], scope: str) -> Iterator[tuple[str, list[str]]]:
         for item in split_before(tokens, _starts(tokens)):
             words = [token.text for token in item if token.text not in ("{", ";", *_MODIFIERS)]
             if words and words[0] in ("module", "import", "include"):
@@ -45,7 +45,7 @@ def module_outline(text: str) -> Iterator[tuple[str, list[str]]]:
     return within(Scanner(text, SYNTAX).groups(), "")
 
 
-def _starts(tokens: Sequence[Token]) -> Iterator[int]:
+def _starts(tokens: Sequence[SourceToken]) -> Iterator[int]:
     for index, token in enumerate(tokens):
         # In `function method` and `by method`, the second word starts nothing.
         continues = token.text == "method" and index and tokens[index - 1].text in ("function", "predicate", "by")
@@ -56,8 +56,8 @@ def _starts(tokens: Sequence[Token]) -> Iterator[int]:
 
 
 def _members(
-    scanner: Scanner, file: str, tokens: Sequence[Token], scope: str, imports: set[str]
-) -> Iterator[Declaration]:
+    scanner: Scanner, file: str, tokens: Sequence[SourceToken], scope: str, imports: set[str]
+) -> Iterator[SourceItem]:
     for item in split_before(tokens, _starts(tokens)):
         at = next(index for index, token in enumerate(item) if token.text in _KEYWORDS)
         keyword, body = item[at], body_of(item)
@@ -66,15 +66,15 @@ def _members(
         if keyword.text in ("import", "module"):
             imports.update(words_in(item[:-1] if body else item))
         if keyword.text in _KINDS:
-            is_test = any([each.text for each in token.children[:2]] == [":", "test"] for token in item)
+            is_test = any([child.text for child in token.children[:2]] == [":", "test"] for token in item)
             yield from declare(
-                scanner, file, item, name, scope, Kind.TEST if is_test else _KINDS[keyword.text], _CLAUSES
+                scanner, file, item, name, scope, ItemKind.TEST if is_test else _KINDS[keyword.text], _CLAUSES
             )
-        if body and (keyword.text == "module" or _KINDS.get(keyword.text) is Kind.TYPE):
+        if body and (keyword.text == "module" or _KINDS.get(keyword.text) is ItemKind.TYPE):
             yield from _members(scanner, file, body.children, f"{scope}{_dotted(after)}.", imports)
 
 
-def _dotted(tokens: Sequence[Token]) -> str:
+def _dotted(tokens: Sequence[SourceToken]) -> str:
     end = 1
     while [token.text for token in tokens[end : end + 1]] == ["."]:
         end += 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class ItemKind(StrEnum):
     TYPE = "type"
     FUNCTION = "function"
     CONSTANT = "constant"
@@ -14,9 +14,9 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Declaration:
+class SourceItem:
     name: str  # with the scopes around it in its file, joined by dots
-    kind: Kind
+    kind: ItemKind
     file: str
     line: int  # of its name
     first_line: int
@@ -32,6 +32,9 @@ class Declaration:
         return self.name.rpartition(".")[2]
 
 
+Declaration = SourceItem  # the name that it was released under
+
+
 @dataclass(frozen=True)
 class Unparsed:
     file: str
@@ -42,7 +45,7 @@ class Unparsed:
 class Reading:
     """One file. With a `problem`, the declarations are those that could be read all the same."""
 
-    declarations: list[Declaration] = field(default_factory=list)
+    declarations: list[SourceItem] = field(default_factory=list)
     imports: set[str] = field(default_factory=set)  # each word that may name another file or module
     problem: str = ""
 

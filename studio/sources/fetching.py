@@ -82,7 +82,7 @@ def take_snapshot(origin: Origin, parent: Path, job: Job) -> Snapshot:
 def _copy(source: Path, copy: Path, job: Job) -> str:
     root = source if source.is_dir() else source.parent
     files = sorted(walk_source(root, lambda _: None, job)) if source.is_dir() else [source.name]
-    if not any(PurePosixPath(each).suffix in READERS for each in files):
+    if not any(PurePosixPath(path).suffix in READERS for path in files):
         raise InputError(f"it has no source files ({', '.join(READERS)})", source.name)
     # A package keeps its name, by which its own files import it.
     prefix = root.resolve().name if source.is_dir() and "__init__.py" in files else ""
@@ -110,7 +110,7 @@ def _copy(source: Path, copy: Path, job: Job) -> str:
 def _git(folder: Path, job: Job, *arguments: str) -> tuple[str | None, str]:
     """Its output if it succeeds, and its complaint."""
     lines: list[str] = []
-    settings = [part for each in _GIT_SETTINGS for part in ("-c", each)]
+    settings = [part for setting in _GIT_SETTINGS for part in ("-c", setting)]
     env = {
         name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
@@ -118,7 +118,7 @@ def _git(folder: Path, job: Job, *arguments: str) -> tuple[str | None, str]:
     outcome = process.run(
         ["git", *settings, *arguments], job=job, seconds=_GIT_SECONDS, on_line=lines.append, env=env, cwd=folder
     )
-    complaint = next((each for each in outcome.errors.splitlines() if each.startswith("fatal: ")), outcome.errors)
+    complaint = next((line for line in outcome.errors.splitlines() if line.startswith("fatal: ")), outcome.errors)
     return "\n".join(lines) if outcome.ok else None, _public(complaint.removeprefix("fatal: ") or outcome.ending.value)
 
 

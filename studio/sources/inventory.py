@@ -13,7 +13,7 @@ from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.sources.coq import read_coq
 from studio.sources.dafny import read_dafny
-from studio.sources.declarations import Declaration, Kind, Reading, Unparsed
+from studio.sources.declarations import ItemKind, Reading, SourceItem, Unparsed
 from studio.sources.lean import read_lean
 from studio.sources.python import read_python
 from studio.sources.verus import read_verus
@@ -37,16 +37,16 @@ _MOST_MEANINGS = 3
 @dataclass(frozen=True)
 class Inventory:
     files: Sequence[str]
-    declarations: Sequence[Declaration]
-    depends_on: Mapping[Declaration, Sequence[Declaration]]
+    declarations: Sequence[SourceItem]
+    depends_on: Mapping[SourceItem, Sequence[SourceItem]]
     unparsed: Sequence[Unparsed]
 
-    def closure(self, root: Declaration) -> list[Declaration]:
+    def closure(self, root: SourceItem) -> list[SourceItem]:
         """All that it rests on, the nearest first."""
         found = [root]
         seen = {root}
         for declaration in found:
-            new = [each for each in self.depends_on[declaration] if each not in seen]
+            new = [need for need in self.depends_on[declaration] if need not in seen]
             seen.update(new)
             found += new
         return found[1:]
@@ -64,7 +64,7 @@ def take_inventory(source: Path, job: Job) -> Inventory:
             job.report("Reading the source", done, len(files))
         readings[file] = _read(root, file)
     unparsed += [Unparsed(file, reading.problem) for file, reading in readings.items() if reading.problem]
-    declarations = [each for reading in readings.values() for each in reading.declarations]
+    declarations = [other for reading in readings.values() for other in reading.declarations]
     return Inventory(files, declarations, _dependencies(readings, job), unparsed)
 
 
@@ -72,11 +72,11 @@ def inventory_to_json(inventory: Inventory) -> dict[str, Any]:
     keys = ("name", "kind", "file", "line", "first_line", "last_line", "signature", "doc")
     return {
         "declarations": [
-            {key: getattr(each, key) for key in keys}
-            | {"depends_on": list(dict.fromkeys(other.name for other in inventory.depends_on[each]))}
-            for each in inventory.declarations
+            {key: getattr(declaration, key) for key in keys}
+            | {"depends_on": list(dict.fromkeys(other.name for other in inventory.depends_on[declaration]))}
+            for declaration in inventory.declarations
         ],
-        "unparsed": [vars(each) for each in inventory.unparsed],
+        "unparsed": [vars(file) for file in inventory.unparsed],
     }
 
 
@@ -88,7 +88,7 @@ def _source_files(root: Path, unparsed: list[Unparsed], job: Job) -> Iterator[st
     def note(error: OSError) -> None:
         unparsed.append(Unparsed(os.path.relpath(error.filename, root), f"cannot be read: {error.strerror}"))
 
-    files = (each for each in walk_source(root, note, job) if PurePosixPath(each).suffix in READERS)
+    files = (path for path in walk_source(root, note, job) if PurePosixPath(path).suffix in READERS)
     for count, file in enumerate(files):
         if count >= MAX_SOURCE_FILES:
             raise InputError(f"it has over {MAX_SOURCE_FILES:,} source files; name a folder inside it", str(root))
@@ -134,16 +134,16 @@ def _decoded(document: Document, suffix: str) -> Document:
     return document
 
 
-def _dependencies(readings: Mapping[str, Reading], job: Job) -> dict[Declaration, list[Declaration]]:
+def _dependencies(readings: Mapping[str, Reading], job: Job) -> dict[SourceItem, list[SourceItem]]:
     """By name: a word means a declaration of its own file, or else of one that the file imports."""
-    offered: dict[tuple[str, str], list[Declaration]] = {}  # by a word that imports it, and its short name
+    offered: dict[tuple[str, str], list[SourceItem]] = {}  # by a word that imports it, and its short name
     for file, reading in readings.items():
         path = PurePosixPath(file)
         stem = path.parent.name if path.stem in ("__init__", "mod") else path.stem
-        for each in reading.declarations:
-            modules = each.name.split(".")[:-1] if path.suffix == ".dfy" else []
-            for word in {file, stem, *modules} if each.kind not in (Kind.CONTRACT, Kind.TEST) else ():
-                offered.setdefault((word, each.short_name), []).append(each)
+        for declaration in reading.declarations:
+            modules = declaration.name.split(".")[:-1] if path.suffix == ".dfy" else []
+            for word in {file, stem, *modules} if declaration.kind not in (ItemKind.CONTRACT, ItemKind.TEST) else ():
+                offered.setdefault((word, declaration.short_name), []).append(declaration)
     found = {}
     for file, reading in readings.items():
         job.check_cancelled()
@@ -154,20 +154,20 @@ def _dependencies(readings: Mapping[str, Reading], job: Job) -> dict[Declaration
                 for module in sorted(reading.imports)
                 for other in offered.get((module, word), ())[: 4 * _MOST_MEANINGS]
             ]
-            for word in frozenset().union(*(each.mentions for each in reading.declarations))
+            for word in frozenset().union(*(other.mentions for other in reading.declarations))
         }
-        for each in reading.declarations:
-            used = (other for word in sorted(each.mentions) for other in _likeliest(each, meanings[word]))
-            found[each] = list(dict.fromkeys(used))
+        for declaration in reading.declarations:
+            used = (other for word in sorted(declaration.mentions) for other in _likeliest(declaration, meanings[word]))
+            found[declaration] = list(dict.fromkeys(used))
     return found
 
 
-def _likeliest(user: Declaration, meanings: Sequence[Declaration]) -> Sequence[Declaration]:
+def _likeliest(user: SourceItem, meanings: Sequence[SourceItem]) -> Sequence[SourceItem]:
     """Of several with one short name, those whose scope is the user's or is named in it. Too many are no clue."""
     own = set(user.name.split(".")[:-1])
     if len(meanings) > 1:
-        near = [each for each in meanings if each.name.rpartition(".")[0].rpartition(".")[2] in own]
-        named = [each for each in meanings if each.name.rpartition(".")[0].rpartition(".")[2] in user.mentions]
+        near = [meaning for meaning in meanings if meaning.name.rpartition(".")[0].rpartition(".")[2] in own]
+        named = [meaning for meaning in meanings if meaning.name.rpartition(".")[0].rpartition(".")[2] in user.mentions]
         meanings = [*near, *named] or meanings
-    others = [each for each in meanings if each is not user and not each.name.startswith(f"{user.name}.")]
+    others = [meaning for meaning in meanings if meaning is not user and not meaning.name.startswith(f"{user.name}.")]
     return others if len(others) <= _MOST_MEANINGS else ()

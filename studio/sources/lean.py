@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from studio.sources.declarations import Declaration, Kind, Reading, one_line
+from studio.sources.declarations import ItemKind, Reading, SourceItem, one_line
 from studio.task import tokens as lean
 from studio.task.tokens import Token
 
 _KINDS = {
-    **dict.fromkeys(("structure", "inductive", "class"), Kind.TYPE),
-    **dict.fromkeys(("def", "abbrev", "instance", "opaque", "irreducible_def"), Kind.FUNCTION),
-    **dict.fromkeys(("theorem", "lemma", "axiom"), Kind.LEMMA),
-    **dict.fromkeys(("example", "#guard"), Kind.TEST),
+    **dict.fromkeys(("structure", "inductive", "class"), ItemKind.TYPE),
+    **dict.fromkeys(("def", "abbrev", "instance", "opaque", "irreducible_def"), ItemKind.FUNCTION),
+    **dict.fromkeys(("theorem", "lemma", "axiom"), ItemKind.LEMMA),
+    **dict.fromkeys(("example", "#guard"), ItemKind.TEST),
 }
 _SCOPES = ("namespace", "section", "mutual")
 _OTHER_COMMANDS = {"end", "open", "variable", "universe", "attribute", "set_option", "macro", "macro_rules", "syntax"}
@@ -83,7 +83,7 @@ def _leads_line(code: Sequence[Token], index: int) -> bool:
     return index == 0 or code[index - 1].line < token.line or token.text == "section"
 
 
-def _declaration(file: str, text: str, command: Sequence[Token], at: int, scope: str) -> Declaration:
+def _declaration(file: str, text: str, command: Sequence[Token], at: int, scope: str) -> SourceItem:
     keyword, rest = command[at], [token for token in command[at + 1 :] if token.text not in ("inductive", "abbrev")]
     if keyword.text == "instance" and [token.text for token in rest[:2]] == ["(", "priority"]:
         rest = rest[next((index for index, token in enumerate(rest) if token.text == ")"), 0) + 1 :]
@@ -97,7 +97,7 @@ def _declaration(file: str, text: str, command: Sequence[Token], at: int, scope:
             head_end = token.start
             break
     doc = command[0].text[3:-2].strip() if command[0].kind is lean.Kind.COMMENT else ""
-    return Declaration(
+    return SourceItem(
         name=name.removeprefix("_root_.") if name.startswith("_root_.") else scope + name,
         kind=_KINDS[keyword.text],
         file=file,

@@ -41,9 +41,9 @@ _COPYLEFT = re.compile(r"GPL|MPL|EPL|EUPL|CECILL-[C2]|-SA-")
 
 def licence_files(folder: Path) -> list[Path]:
     return sorted(
-        each
-        for each in folder.iterdir()
-        if _FILE_NAME.fullmatch(each.name) and each.is_file() and not each.is_symlink()
+        file
+        for file in folder.iterdir()
+        if _FILE_NAME.fullmatch(file.name) and file.is_file() and not file.is_symlink()
     )
 
 

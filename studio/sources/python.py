@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from studio.sources.declarations import Declaration, Kind, Reading, one_line
+from studio.sources.declarations import ItemKind, Reading, SourceItem, one_line
 
 _LANGUAGE = Language(tree_sitter_python.language())
 _DEFINITIONS = ("function_definition", "class_definition")
@@ -46,22 +46,22 @@ def _declared_name(node: Node, is_module_level: bool) -> Node | None:
         else None
     )
     names = (
-        [each for each in _nodes(left) if each.type == "identifier"]
+        [part for part in _nodes(left) if part.type == "identifier"]
         if left and left.type in ("identifier", "type")
         else []
     )
     return names[0] if names else None
 
 
-def _declaration(file: str, node: Node, name: Node, scope: str) -> Declaration:
+def _declaration(file: str, node: Node, name: Node, scope: str) -> SourceItem:
     body, whole = node.child_by_field_name("body"), node
     if node.parent and node.parent.type == "decorated_definition":
         whole = node.parent
     head = (node.text or b"")[: body.start_byte - node.start_byte if body else None].decode()
-    kind = {"function_definition": Kind.FUNCTION, "assignment": Kind.CONSTANT}.get(node.type, Kind.TYPE)
-    return Declaration(
+    kind = {"function_definition": ItemKind.FUNCTION, "assignment": ItemKind.CONSTANT}.get(node.type, ItemKind.TYPE)
+    return SourceItem(
         name=scope + _text(name),
-        kind=Kind.TEST if node.type in _DEFINITIONS and _TEST_NAME.match(_text(name)) else kind,
+        kind=ItemKind.TEST if node.type in _DEFINITIONS and _TEST_NAME.match(_text(name)) else kind,
         file=file,
         line=name.start_point.row + 1,
         first_line=whole.start_point.row + 1,
@@ -73,7 +73,7 @@ def _declaration(file: str, node: Node, name: Node, scope: str) -> Declaration:
 
 
 def _docstring(body: Node) -> str:
-    statement = next((each for each in body.named_children if each.type != "comment"), None)
+    statement = next((child for child in body.named_children if child.type != "comment"), None)
     literal = statement.named_children[0] if statement and statement.type == "expression_statement" else None
     if literal is None or literal.type != "string":
         return ""

@@ -22,7 +22,7 @@ class Syntax:
 
 
 @dataclass
-class Token:
+class SourceToken:
     text: str
     start: int
     end: int
@@ -30,7 +30,7 @@ class Token:
     last_line: int
     is_word: bool = False
     comments: str = ""  # those just above it, with their markers
-    children: list["Token"] = field(default_factory=list)  # of a bracket, which then spans its whole group
+    children: list["SourceToken"] = field(default_factory=list)  # of a bracket, which then spans its whole group
 
 
 class Scanner:
@@ -45,7 +45,7 @@ class Scanner:
             re.DOTALL,
         )
 
-    def tokens(self) -> Iterator[Token]:
+    def tokens(self) -> Iterator[SourceToken]:
         text, offset, line = self.text, 0, 1
         comments: list[str] = []
         while found := self._pattern.search(text, offset):
@@ -55,7 +55,7 @@ class Scanner:
             piece = text[found.start() : offset]
             last_line, comments = line + piece.count("\n"), [] if gap > 1 else comments
             if found.lastgroup not in ("block", "line"):
-                yield Token(
+                yield SourceToken(
                     piece, found.start(), offset, line, last_line, found.lastgroup == "word", "\n".join(comments)
                 )
                 comments = []
@@ -63,9 +63,9 @@ class Scanner:
                 comments.append(piece)
             line = last_line
 
-    def groups(self) -> list[Token]:
-        outermost: list[Token] = []
-        opened: list[Token] = []
+    def groups(self) -> list[SourceToken]:
+        outermost: list[SourceToken] = []
+        opened: list[SourceToken] = []
         for token in self.tokens():
             if token.text in _CLOSERS.values() and opened and _CLOSERS[opened[-1].text] == token.text:
                 group = opened.pop()
@@ -83,7 +83,7 @@ class Scanner:
             self._note(group.line, f"`{group.text}` is never closed")
         return outermost
 
-    def source(self, tokens: Sequence[Token]) -> str:
+    def source(self, tokens: Sequence[SourceToken]) -> str:
         return self.text[tokens[0].start : tokens[-1].end] if tokens else ""
 
     def _comment_end(self, offset: int, line: int) -> int:
@@ -99,7 +99,7 @@ class Scanner:
         self.problem = self.problem or f"line {line}: {problem}"
 
 
-def words_in(tokens: Iterable[Token]) -> frozenset[str]:
+def words_in(tokens: Iterable[SourceToken]) -> frozenset[str]:
     pending, found = list(tokens), set()
     for token in pending:
         pending += token.children
@@ -108,11 +108,11 @@ def words_in(tokens: Iterable[Token]) -> frozenset[str]:
     return frozenset(found)
 
 
-def doc_of(token: Token) -> str:
+def doc_of(token: SourceToken) -> str:
     bare = re.sub(r"^[ \t]*(?://[/!]?|/\*+|\(\*+|\*(?![/)]))|\*+[/)][ \t]*$", "", token.comments, flags=re.MULTILINE)
     return dedent(bare).strip()
 
 
-def split_before(tokens: Sequence[Token], starts: Iterable[int]) -> Iterator[Sequence[Token]]:
+def split_before(tokens: Sequence[SourceToken], starts: Iterable[int]) -> Iterator[Sequence[SourceToken]]:
     edges = [*starts, len(tokens)]
     return (tokens[start:end] for start, end in pairwise(edges))

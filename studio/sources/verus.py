@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from studio.sources.declarations import Declaration, Kind, Reading
+from studio.sources.declarations import ItemKind, Reading, SourceItem
 from studio.sources.items import body_of, declare
-from studio.sources.scanning import Scanner, Syntax, Token, words_in
+from studio.sources.scanning import Scanner, SourceToken, Syntax, words_in
 
 SYNTAX = Syntax(
     comment_opener=r"/\*",
@@ -15,9 +15,9 @@ SYNTAX = Syntax(
     word=r"(?:r\#)?[^\W\d]\w*",
 )
 _KINDS = {
-    **dict.fromkeys(("struct", "enum", "union", "trait", "type"), Kind.TYPE),
-    **dict.fromkeys(("const", "static"), Kind.CONSTANT),
-    "fn": Kind.FUNCTION,
+    **dict.fromkeys(("struct", "enum", "union", "trait", "type"), ItemKind.TYPE),
+    **dict.fromkeys(("const", "static"), ItemKind.CONSTANT),
+    "fn": ItemKind.FUNCTION,
 }
 _KEYWORDS = {*_KINDS, "impl", "mod", "use", "macro_rules"}
 _MODIFIERS = {"pub", "open", "closed", "uninterp", "spec", "proof", "exec", "axiom", "broadcast", "tracked", "ghost"}
@@ -32,7 +32,7 @@ def read_verus(file: str, text: str) -> Reading:
     return reading
 
 
-def _keyword_at(tokens: Sequence[Token], index: int) -> int | None:
+def _keyword_at(tokens: Sequence[SourceToken], index: int) -> int | None:
     """Where the keyword is, if an item or a macro's call starts here."""
 
     def text(at: int) -> str:
@@ -51,7 +51,7 @@ def _keyword_at(tokens: Sequence[Token], index: int) -> int | None:
     return index if text(index) in _KEYWORDS or is_call else None
 
 
-def _items(tokens: Sequence[Token]) -> Iterator[tuple[Sequence[Token], int]]:
+def _items(tokens: Sequence[SourceToken]) -> Iterator[tuple[Sequence[SourceToken], int]]:
     """Each with the position of its keyword. It ends at a `;`, or at braces that nothing but an item follows."""
     start = 0
     while start < len(tokens):
@@ -66,17 +66,17 @@ def _items(tokens: Sequence[Token]) -> Iterator[tuple[Sequence[Token], int]]:
         start = end + 1
 
 
-def _goes_on(tokens: Sequence[Token], braces: int, keyword: int) -> bool:
+def _goes_on(tokens: Sequence[SourceToken], braces: int, keyword: int) -> bool:
     """Braces in a function's clauses, or in a constant's value, are not its end."""
     may_hold_braces = tokens[keyword].text in ("const", "static", "use") or any(
-        each.text in _CLAUSES for each in tokens[keyword:braces]
+        word.text in _CLAUSES for word in tokens[keyword:braces]
     )
     return may_hold_braces and _keyword_at(tokens, braces + 1) is None
 
 
 def _members(
-    scanner: Scanner, file: str, tokens: Sequence[Token], scope: str, imports: set[str]
-) -> Iterator[Declaration]:
+    scanner: Scanner, file: str, tokens: Sequence[SourceToken], scope: str, imports: set[str]
+) -> Iterator[SourceItem]:
     for item, at in _items(tokens):
         keyword, body = item[at].text, body_of(item)
         name = next((token for token in item[at + 1 :] if token.is_word and token.text != "mut"), item[at])
@@ -97,13 +97,13 @@ def _members(
                 yield from _members(scanner, file, group.children, scope, imports)
 
 
-def _kind(item: Sequence[Token], at: int) -> Kind:
-    if any([each.text for each in token.children] == ["test"] for token in item[:at]):
-        return Kind.TEST
-    return Kind.LEMMA if any(token.text in ("proof", "axiom") for token in item[:at]) else _KINDS[item[at].text]
+def _kind(item: Sequence[SourceToken], at: int) -> ItemKind:
+    if any([child.text for child in token.children] == ["test"] for token in item[:at]):
+        return ItemKind.TEST
+    return ItemKind.LEMMA if any(token.text in ("proof", "axiom") for token in item[:at]) else _KINDS[item[at].text]
 
 
-def _implementing_type(header: Sequence[Token]) -> str:
+def _implementing_type(header: Sequence[SourceToken]) -> str:
     """The `Vec` of `impl<T> View for Vec<T> where …`."""
     depth, name = 0, "impl"
     for token in header:

@@ -18,7 +18,7 @@ from studio.store.tables import AuditEvent, AuditFinding, AuditProof, AuditSourc
 STUDIO = "studio"
 
 
-class Source(NamedTuple):
+class FindingSource(NamedTuple):
     finding_id: int
     run: str
     solver: str
@@ -57,7 +57,7 @@ def find_or_add(
     return finding
 
 
-def add_sources(session: Session, sources: Sequence[Source]) -> None:
+def add_sources(session: Session, sources: Sequence[FindingSource]) -> None:
     statement = insert(AuditSource)
     upsert = statement.on_conflict_do_update(["finding_id", "run"], set_={"solver": statement.excluded.solver})
     if sources:
@@ -65,7 +65,7 @@ def add_sources(session: Session, sources: Sequence[Source]) -> None:
 
 
 def credit_studio(session: Session, finding: AuditFinding) -> None:
-    add_sources(session, [Source(finding.id, STUDIO, STUDIO)])
+    add_sources(session, [FindingSource(finding.id, STUDIO, STUDIO)])
 
 
 def add_proof(

@@ -71,10 +71,10 @@ class Links:
     origin: str = ""  # where a folder was imported from, relative to the task
 
     def of_lean(self, name: str) -> Link | None:
-        return next((each for each in self.items if each.lean == name and each.is_wanted), None)
+        return next((link for link in self.items if link.lean == name and link.is_wanted), None)
 
     def updated(self, changed: Iterable[Link]) -> "Links":
-        return replace(self, items=tuple({each.key: each for each in (*self.items, *changed)}.values()))
+        return replace(self, items=tuple({link.key: link for link in (*self.items, *changed)}.values()))
 
 
 def read_links(task: Task) -> Links:
@@ -88,14 +88,14 @@ def _parsed(text: str) -> Links:
 
 
 def _link(entry: dict[str, Any]) -> Link:
-    known = {each.name: entry[each.name] for each in fields(Link) if each.name in entry}
+    known = {field.name: entry[field.name] for field in fields(Link) if field.name in entry}
     typed: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in known.items()}
     return replace(Link(**typed), role=Role(entry["role"]))
 
 
 def with_links(task: Task, links: Links) -> Task:
     items = [
-        {each.name: value for each in fields(Link) if (value := getattr(link, each.name)) != each.default}
+        {field.name: value for field in fields(Link) if (value := getattr(link, field.name)) != field.default}
         for link in links.items
     ]
     return task.with_texts(
@@ -110,8 +110,8 @@ def with_links_renamed(task: Task, names: Mapping[str, str]) -> Task:
     modules = {_module(old): _module(new) for old, new in names.items() if "/Impl/" in old}
     links = read_links(task)
     renamed = (
-        replace(each, lean=names.get(each.lean, each.lean), module=modules.get(each.module, each.module))
-        for each in links.items
+        replace(link, lean=names.get(link.lean, link.lean), module=modules.get(link.module, link.module))
+        for link in links.items
     )
     moves = {
         f"{DRAFTED}{old}.txt": f"{DRAFTED}{new}.txt"

@@ -108,7 +108,7 @@ def fill_slots(text: str, bodies: Mapping[Slot, str]) -> str:
 def _markers(text: str) -> Iterator[Marker]:
     skipping = False
     lines = text[: text.find("\n", text.rfind("!")) + 1 or len(text)].split("\n")  # no marker comes after the last `!`
-    for number, line in [each for each in enumerate(lines, 1) if "-" in each[1]]:
+    for number, line in [pair for pair in enumerate(lines, 1) if "-" in pair[1]]:
         if skipping:
             skipping = "-/" not in line
         elif (stripped := line.lstrip()).startswith("/-"):

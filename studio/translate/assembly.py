@@ -10,19 +10,19 @@ from studio.task.links import Role
 from studio.task.manifest import Package
 from studio.task.markers import slot_text
 from studio.task.model import Task
-from studio.translate import form as f
-from studio.translate.bench import Unit, api_text
+from studio.translate import ir
+from studio.translate.compiler import DraftUnit, api_text
 from studio.translate.prelude import Prelude
 from studio.translate.printer import Printer
 from studio.translate.wiring import import_lines, module_file, wiring_texts
 
 _MOST_FIELDS = 250  # Lean compiles no structure of over 255
-_IMPL = f.Binder("impl", f.Type("RepoImpl"))
+_IMPL = ir.Binder("impl", ir.LeanType("RepoImpl"))
 
 
 class Assembly:
     def __init__(
-        self, root: str, units: Mapping[str, Unit], modules: Mapping[str, str], todos: Mapping[str, Sequence[str]]
+        self, root: str, units: Mapping[str, DraftUnit], modules: Mapping[str, str], todos: Mapping[str, Sequence[str]]
     ) -> None:
         """`units` come each after those it needs, `modules` gives each one's module, and `todos` are by module."""
         self._root, self._units = root, units
@@ -30,7 +30,7 @@ class Assembly:
         self._over_impl: set[str] = set()  # what reaches an API, so that a spec must give it `impl`
         for name, unit in units.items():
             if name not in self._apis and (
-                unit.role is Role.SPEC or any(each in self._apis or each in self._over_impl for each in unit.needs)
+                unit.role is Role.SPEC or any(need in self._apis or need in self._over_impl for need in unit.needs)
             ):
                 self._over_impl.add(name)
         self._of_code = self._needed_by(self._apis)
@@ -50,7 +50,7 @@ class Assembly:
         """As far as the next API."""
         pending, found = list(roots), set()
         for name in pending:
-            new = [each for each in self._units[name].needs if each not in found and each not in self._apis]
+            new = [need for need in self._units[name].needs if need not in found and need not in self._apis]
             found.update(new)
             pending += new
         return found
@@ -62,11 +62,13 @@ class Assembly:
                 module: set() for module in sorted({*self.module_of.values(), *self._todos})
             }
             for name, unit in self._units.items():
-                imports[self.module_of[name]] |= {self.module_of[each] for each in unit.needs} - {self.module_of[name]}
+                imports[self.module_of[name]] |= {self.module_of[need] for need in unit.needs} - {self.module_of[name]}
             try:
                 return {
                     module: imports[module]
-                    for module in TopologicalSorter({key: sorted(each) for key, each in imports.items()}).static_order()
+                    for module in TopologicalSorter(
+                        {key: sorted(needed) for key, needed in imports.items()}
+                    ).static_order()
                 }
             except CycleError as error:
                 kept, *merged = sorted(set(error.args[1]))
@@ -74,12 +76,12 @@ class Assembly:
                 for module in merged:
                     self._todos.setdefault(kept, []).extend(self._todos.pop(module, ()))
 
-    def _packages(self, frame: Task, members: Mapping[str, Sequence[Unit]]) -> dict[str, Package]:
+    def _packages(self, frame: Task, members: Mapping[str, Sequence[DraftUnit]]) -> dict[str, Package]:
         """By module. One bundle has room for only so many APIs, so a large task gets several."""
         first = package = frame.manifest.packages[0]
         found, room, count = {}, _MOST_FIELDS, 1
         for module, units in members.items():
-            needed = sum(each.name in self._apis for each in units)
+            needed = sum(unit.name in self._apis for unit in units)
             if needed > _MOST_FIELDS:
                 raise InputError(f"the module {module} would have over {_MOST_FIELDS} APIs; select fewer, or split it")
             if needed > room:
@@ -93,7 +95,7 @@ class Assembly:
 
     def texts(self, frame: Task, prelude: Prelude, guards: Mapping[str, Sequence[str]]) -> dict[str, str]:
         """`frame` is a new task, whose manifest has the names to use."""
-        root, members = frame.manifest.root_package, {module: list[Unit]() for module in self._imports}
+        root, members = frame.manifest.root_package, {module: list[DraftUnit]() for module in self._imports}
         for name, unit in self._units.items():
             members[self.module_of[name]].append(unit)
         packages = self._packages(frame, members)
@@ -101,14 +103,14 @@ class Assembly:
         printer = Printer(routes | {name: f"{self._spec_side(name)} impl" for name in self._over_impl})
         code = {module: self._code(units) for module, units in members.items()}
         claims = {
-            module: [self._claim(each, printer) for each in units if self._is_in_spec(each.name)]
+            module: [self._claim(member, printer) for member in units if self._is_in_spec(member.name)]
             for module, units in members.items()
         }
         pieces = prelude.needed_by(text for texts in (*code.values(), *claims.values()) for text in texts)
-        files = {f"{root}/Prelude.lean": "\n".join(prelude.pieces[each] for each in pieces)} if pieces else {}
+        files = {f"{root}/Prelude.lean": "\n".join(prelude.pieces[piece] for piece in pieces)} if pieces else {}
 
         def imports(kind: str, modules: Iterable[str]) -> str:
-            return import_lines(f"{packages[each].name}.{kind}.{each}" for each in modules)
+            return import_lines(f"{packages[other].name}.{kind}.{other}" for other in modules)
 
         for module, needed in self._imports.items():
             head = (
@@ -140,11 +142,11 @@ class Assembly:
         own = f"{name}Given" if name in self._of_code else name
         return own if self._units[name].role is Role.SPEC else f"{self._root}.{own}"
 
-    def _code(self, units: Sequence[Unit]) -> list[str]:
+    def _code(self, units: Sequence[DraftUnit]) -> list[str]:
         """A helper that no spec needs goes into the slot of the next API, so that a solver does not see it."""
         texts, hidden = [], list[str]()
         for unit in units:
-            if isinstance(unit.declared, f.Definition) and unit.name in self._apis:
+            if isinstance(unit.declared, ir.Def) and unit.name in self._apis:
                 texts.append(api_text(unit.declared, "\n".join(hidden)))
                 hidden = []
             elif unit.name in self._frozen and unit.name not in self._over_impl:
@@ -153,11 +155,11 @@ class Assembly:
                 hidden.append(Printer().declaration(unit.declared))
         return texts + hidden
 
-    def _claim(self, unit: Unit, printer: Printer) -> str:
+    def _claim(self, unit: DraftUnit, printer: Printer) -> str:
         return printer.declaration(
             replace(unit.declared, name=self._spec_side(unit.name), binders=(_IMPL, *unit.declared.binders))
         )
 
 
-def _is_type(unit: Unit) -> bool:
-    return isinstance(unit.declared, f.Inductive) or unit.declared.result == f.SORT
+def _is_type(unit: DraftUnit) -> bool:
+    return isinstance(unit.declared, ir.Inductive) or unit.declared.result == ir.SORT

@@ -4,19 +4,19 @@ import logging
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.task.links import Link, Links, Role
-from studio.translate.bench import Bench
 from studio.translate.catalogue import Catalogue
+from studio.translate.compiler import DraftCompiler
 from studio.translate.refusal import MissingNeedError, RefusalError
 
 T = TypeVar("T")
-_Key = tuple[Declaration, Hashable]
+_Key = tuple[SourceItem, Hashable]
 _FAULTS = (AssertionError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
 _log = logging.getLogger(__name__)
 
 
-def _as_refusal(error: BaseException, item: Declaration) -> RefusalError:
+def _as_refusal(error: BaseException, item: SourceItem) -> RefusalError:
     """A fault of the drafter's costs one item, and not the whole import."""
     if isinstance(error, RefusalError):
         return error
@@ -27,34 +27,34 @@ def _as_refusal(error: BaseException, item: Declaration) -> RefusalError:
 
 
 class Drafts:
-    def __init__(self, catalogue: Catalogue, links: Links, bench: Bench) -> None:
-        self.catalogue, self.bench = catalogue, bench
-        self.corrections = {each.key: each.types for each in links.items if each.types}
-        self.refusals: dict[Declaration, RefusalError] = {}
-        self.notes: dict[Declaration, dict[str, Any]] = {}  # fields of its link
+    def __init__(self, catalogue: Catalogue, links: Links, compiler: DraftCompiler) -> None:
+        self.catalogue, self.compiler = catalogue, compiler
+        self.corrections = {link.key: link.types for link in links.items if link.types}
+        self.refusals: dict[SourceItem, RefusalError] = {}
+        self.notes: dict[SourceItem, dict[str, Any]] = {}  # fields of its link
         self.guards: dict[str, list[str]] = {}  # by API
         self.kept: set[str] = set()  # units that belong in the task though nothing uses them
-        self._chosen = {each.key: each for each in links.items if each.is_chosen}
+        self._chosen = {link.key: link for link in links.items if link.is_chosen}
         self._done: dict[_Key, Any] = {}
         self._failed: dict[tuple[_Key, Hashable], RefusalError] = {}
         self._open: list[_Key] = []
 
-    def link_of(self, item: Declaration) -> Link | None:
+    def link_of(self, item: SourceItem) -> Link | None:
         return self._chosen.get(self.catalogue.keys[item])
 
-    def role_of(self, item: Declaration, otherwise: Role = Role.HELPER) -> Role:
+    def role_of(self, item: SourceItem, otherwise: Role = Role.HELPER) -> Role:
         link = self.link_of(item)
         return link.role if link and link.is_wanted else otherwise
 
-    def note(self, item: Declaration, **fields: Any) -> None:
+    def note(self, item: SourceItem, **fields: Any) -> None:
         self.notes.setdefault(item, {}).update(fields)
 
-    def is_current(self, item: Declaration) -> bool:
+    def is_current(self, item: SourceItem) -> bool:
         return bool(self._open) and self._open[-1][0] == item
 
-    def once(self, item: Declaration, draft: Callable[[], T], attempt: Hashable = None, variant: Hashable = None) -> T:
+    def once(self, item: SourceItem, draft: Callable[[], T], attempt: Hashable = None, variant: Hashable = None) -> T:
         """A refused item is tried again only under another `attempt`. Each `variant` is drafted on its own."""
-        self.bench.job.check_cancelled()
+        self.compiler.job.check_cancelled()
         key = (item, variant)
         if key not in self._done and (key, attempt) not in self._failed:
             if key in self._open:

@@ -13,13 +13,13 @@ class Break:
 
 
 @dataclass(frozen=True)
-class Group:
+class LineGroup:
     content: Layout
     indent: int = 2
     aligns: bool = False  # the indent counts from where the group starts, not from the line's
 
 
-Layout = str | Break | Group | list["Layout"]
+Layout = str | Break | LineGroup | list["Layout"]
 SPACE, NEWLINE = Break(" "), Break(None)
 
 
@@ -30,7 +30,7 @@ def separated(separator: Layout, parts: list[Layout]) -> Layout:
 def filled(parts: list[Layout], separator: str = "") -> Layout:
     """As many on each line as fit."""
     ended: list[Layout] = [*([part, separator] for part in parts[:-1]), *parts[-1:]]
-    return [*ended[:1], *(Group([SPACE, part], 0) for part in ended[1:])]
+    return [*ended[:1], *(LineGroup([SPACE, part], 0) for part in ended[1:])]
 
 
 def render(layout: Layout, indent: int = 0) -> str:
@@ -39,8 +39,8 @@ def render(layout: Layout, indent: int = 0) -> str:
     while pending:
         margin, is_flat, part = pending.pop()
         if isinstance(part, list):
-            pending += [(margin, is_flat, each) for each in reversed(part)]
-        elif isinstance(part, Group):
+            pending += [(margin, is_flat, piece) for piece in reversed(part)]
+        elif isinstance(part, LineGroup):
             fits = is_flat or _fits(part.content, WIDTH - column)
             pending.append(((column if part.aligns else margin) + part.indent, fits, part.content))
         elif (text := part if isinstance(part, str) else part.flat if is_flat else None) is not None:
@@ -58,7 +58,7 @@ def _fits(layout: Layout, room: int) -> bool:
         part = pending.pop()
         if isinstance(part, list):
             pending += reversed(part)
-        elif isinstance(part, Group):
+        elif isinstance(part, LineGroup):
             pending.append(part.content)
         elif (text := part if isinstance(part, str) else part.flat) is None:
             return False

@@ -24,11 +24,11 @@ def merged_text(base: str, edited: str, drafted: str) -> tuple[str, bool]:
         return drafted if base == edited else edited, False
     old = split_lines(base)
     own, new = _hunks(old, split_lines(edited)), _hunks(old, split_lines(drafted))
-    new = [each for each in new if each not in own]
+    new = [line for line in new if line not in own]
     # Two insertions at one place are both kept.
-    free = [each for each in new if not any(other.start < each.end and each.start < other.end for other in own)]
+    free = [line for line in new if not any(other.start < line.end and line.start < other.end for other in own)]
     lines, at = list[str](), 0
-    for hunk in sorted([*free, *own], key=lambda each: (each.start, each.end)):
+    for hunk in sorted([*free, *own], key=lambda splice: (splice.start, splice.end)):
         lines += [*old[at : hunk.start], *hunk.lines]
         at = hunk.end
     return "".join([*lines, *old[at:]]), len(free) < len(new)
@@ -36,13 +36,13 @@ def merged_text(base: str, edited: str, drafted: str) -> tuple[str, bool]:
 
 def merged_json(base: Any, edited: Any, drafted: Any) -> Any:
     """Lists are merged by their entries' names."""
-    if all(isinstance(each, list) for each in (base, edited, drafted)):
+    if all(isinstance(text, list) for text in (base, edited, drafted)):
         named = (
-            {each["name"] if isinstance(each, dict) else each: each for each in entries}
+            {entry["name"] if isinstance(entry, dict) else entry: entry for entry in entries}
             for entries in (base, edited, drafted)
         )
         return list(merged_json(*named).values())
-    if all(isinstance(each, dict) for each in (base, edited, drafted)):
+    if all(isinstance(text, dict) for text in (base, edited, drafted)):
         kept = {key: value for key, value in edited.items() if key in drafted or key not in base or value != base[key]}
         added = {key: value for key, value in drafted.items() if key not in base and key not in edited}
         return {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from studio.sources.scanning import Scanner, Syntax, Token
+from studio.sources.scanning import Scanner, SourceToken, Syntax
 from studio.translate.refusal import RefusalError
 
 T = TypeVar("T")
@@ -23,13 +23,13 @@ class Expr:
 
     def walk(self) -> Iterator[Expr]:
         pending = [self]
-        for each in pending:
-            yield each
-            pending += each.args
+        for node in pending:
+            yield node
+            pending += node.args
 
     @property
     def names(self) -> set[str]:
-        return {each.text for each in self.walk() if each.op == "name"}
+        return {node.text for node in self.walk() if node.op == "name"}
 
 
 ABSENT = Expr("absent")
@@ -39,11 +39,11 @@ class Cursor:
     def __init__(self, text: str, syntax: Syntax, symbols: str, first_line: int = 1) -> None:
         """`symbols` is a regular expression for the numbers, and the operators of several characters."""
         scanner = Scanner(text, replace(syntax, string=f"{syntax.string}|{symbols}"))
-        self.tokens = [replace(each, line=each.line + first_line - 1) for each in scanner.tokens()]
-        self._end = Token("", len(text), len(text), self.tokens[-1].line if self.tokens else first_line, 0)
+        self.tokens = [replace(token, line=token.line + first_line - 1) for token in scanner.tokens()]
+        self._end = SourceToken("", len(text), len(text), self.tokens[-1].line if self.tokens else first_line, 0)
         self.at = 0
 
-    def token(self, ahead: int = 0) -> Token:
+    def token(self, ahead: int = 0) -> SourceToken:
         return self.tokens[self.at + ahead] if 0 <= self.at + ahead < len(self.tokens) else self._end
 
     def peek(self, ahead: int = 0) -> str:

@@ -15,8 +15,8 @@ _GENERATED = "Py.Table."
 def _written() -> dict[str, str]:
     """Each paragraph, by the first name that it defines."""
     files = sorted((bundled("resources") / "preludes").glob("*.lean"))
-    paragraphs = (each.strip() + "\n" for file in files for each in file.read_text("utf-8").split("\n\n"))
-    return {found[1]: each for each in paragraphs if (found := _DEFINED.search(each))}
+    paragraphs = (block.strip() + "\n" for file in files for block in file.read_text("utf-8").split("\n\n"))
+    return {found[1]: paragraph for paragraph in paragraphs if (found := _DEFINED.search(paragraph))}
 
 
 class Prelude:

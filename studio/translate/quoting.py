@@ -37,7 +37,7 @@ def quoted(text: str, mark: str = '"') -> str:
 
 def comment_text(text: str) -> str:
     """One line that can end no comment, and holds no marker."""
-    line = "".join(each if each.isprintable() else " " for each in " ".join(text.split()))
+    line = "".join(char if char.isprintable() else " " for char in " ".join(text.split()))
     line = re.sub(r"(?<=-)(?=/)|(?<=/)(?=-)", " ", line)
     return _SCANNED_FOR.sub(lambda found: found[0] + " " if found[0] == "!" else found[0].upper(), line)
 
@@ -57,7 +57,7 @@ def lean_word(name: str, *, capital: bool = False) -> str:
     """`camelCase`, in ASCII."""
     plain = unicodedata.normalize("NFKD", name.replace("'", "_prime")).encode("ascii", "ignore").decode()
     first, *others = [word.lower() if word.isupper() else word for word in re.findall(r"[A-Za-z0-9]+", plain)] or ["x"]
-    word = first + "".join(each[0].upper() + each[1:] for each in others)
+    word = first + "".join(other[0].upper() + other[1:] for other in others)
     word = f"x{word}" if word[0].isdigit() else word
     return (word[0].upper() if capital else word[0].lower()) + word[1:]
 

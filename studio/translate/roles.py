@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import TODO, Link, Role
 from studio.task.scaffold import is_device_name
 from studio.translate.catalogue import Catalogue, language_of
@@ -15,19 +15,21 @@ _PREDICATE = re.compile(
 )
 
 
-def default_roles(catalogue: Catalogue, items: Sequence[Declaration]) -> dict[Declaration, Role]:
+def default_roles(catalogue: Catalogue, items: Sequence[SourceItem]) -> dict[SourceItem, Role]:
     """A solver must not be free to rewrite the words in which specs are put: predicates, and what contracts rest on."""
     in_contracts = {
         used
-        for each in catalogue.inventory.declarations
-        if each.kind is Kind.CONTRACT
-        for used in catalogue.inventory.depends_on[each]
-        if f"{used.name}.contract" != each.name and _is_ghost(used)
+        for item in catalogue.inventory.declarations
+        if item.kind is ItemKind.CONTRACT
+        for used in catalogue.inventory.depends_on[item]
+        if f"{used.name}.contract" != item.name and _is_ghost(used)
     }
 
-    def role(item: Declaration) -> Role:
-        if item.kind is not Kind.FUNCTION:
-            return {Kind.LEMMA: Role.SPEC, Kind.CONTRACT: Role.SPEC, Kind.TEST: Role.TEST}.get(item.kind, Role.HELPER)
+    def role(item: SourceItem) -> Role:
+        if item.kind is not ItemKind.FUNCTION:
+            return {ItemKind.LEMMA: Role.SPEC, ItemKind.CONTRACT: Role.SPEC, ItemKind.TEST: Role.TEST}.get(
+                item.kind, Role.HELPER
+            )
         is_vocabulary = language_of(item.file) != "python" and (
             item in in_contracts or _PREDICATE.search(item.signature)
         )
@@ -36,13 +38,13 @@ def default_roles(catalogue: Catalogue, items: Sequence[Declaration]) -> dict[De
     return {item: role(item) for item in items}
 
 
-def _is_ghost(item: Declaration) -> bool:
+def _is_ghost(item: SourceItem) -> bool:
     return bool(re.search(r"\b(ghost|spec)\b", item.signature.partition(item.short_name)[0]))
 
 
-def usual_name(item: Declaration) -> str:
-    if item.kind not in (Kind.LEMMA, Kind.CONTRACT):
-        return lean_word(item.short_name, capital=item.kind is Kind.TYPE)
+def usual_name(item: SourceItem) -> str:
+    if item.kind not in (ItemKind.LEMMA, ItemKind.CONTRACT):
+        return lean_word(item.short_name, capital=item.kind is ItemKind.TYPE)
     own = item.name.removesuffix(".contract").rpartition(".")[2]
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", lean_word(own)).lower()
     return "spec_" + re.sub(r"^(lemma|spec)_(?=.)", "", words)

@@ -8,7 +8,7 @@ from functools import partial
 
 from studio.lean.job import Job
 from studio.lean.worker import RequestError, WorkerLostError
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.task.json_text import dump
 from studio.task.links import DRAFTED, Link, Links, Role, read_links, with_links
 from studio.task.manifest import MANIFEST
@@ -16,8 +16,8 @@ from studio.task.model import CURATION, Task
 from studio.task.places import lean_places
 from studio.task.scaffold import new_task
 from studio.translate.assembly import Assembly
-from studio.translate.bench import open_bench
 from studio.translate.catalogue import Catalogue, language_of
+from studio.translate.compiler import open_compiler
 from studio.translate.coq.drafting import CoqDrafter
 from studio.translate.dafny.modules import DafnyNames
 from studio.translate.drafts import Drafts
@@ -45,19 +45,19 @@ class Translation:
 def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = None) -> Translation:
     links, root = read_links(task), task.manifest.root_package
     wanted = [
-        catalogue.by_key[each.key]
-        for each in links.items
-        if each.is_chosen and each.is_wanted and each.key in catalogue.by_key
+        catalogue.by_key[link.key]
+        for link in links.items
+        if link.is_chosen and link.is_wanted and link.key in catalogue.by_key
     ]
     names = {
-        catalogue.by_key[each.key]: each.lean for each in links.items if each.lean and each.key in catalogue.by_key
+        catalogue.by_key[link.key]: link.lean for link in links.items if link.lean and link.key in catalogue.by_key
     }
-    if any(language_of(each.file) == "lean" for each in wanted):
+    if any(language_of(source.file) == "lean" for source in wanted):
         texts, updated = adopt_lean(_frame(task), catalogue, links, job)
         return _brought_in(task, texts, updated)
-    with open_bench(job, root, names) as bench, ExitStack() as stack:
-        drafts = Drafts(catalogue, links, bench)
-        drafters: dict[str, Callable[[Declaration], object]] = {}
+    with open_compiler(job, root, names) as compiler, ExitStack() as stack:
+        drafts = Drafts(catalogue, links, compiler)
+        drafters: dict[str, Callable[[SourceItem], object]] = {}
         for done, item in enumerate(wanted):
             job.report(f"Drafting {item.name}", done, len(wanted))
             if (language := language_of(item.file)) not in drafters:
@@ -74,43 +74,48 @@ def _frame(task: Task) -> Task:
 
 def _brought_in(task: Task, texts: Mapping[str, str], updated: Links) -> Translation:
     merged, kept = _merged(task, texts)
-    chosen = [each for each in updated.items if each.is_chosen and each.is_wanted]
+    chosen = [link for link in updated.items if link.is_chosen and link.is_wanted]
     return Translation(with_links(merged, updated), chosen, kept)
 
 
-def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[Declaration], object]:
+def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[SourceItem], object]:
     if language in ("dafny", "verus"):
         return VerifiedDrafter(drafts, (DafnyNames if language == "dafny" else VerusNames)(drafts.catalogue)).draft
     if language == "coq":
         return CoqDrafter(drafts).draft
-    interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.bench.job, python))
+    interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.compiler.job, python))
     return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter)))
 
 
-def _draft_python(drafts: Drafts, drafter: PythonDrafter, item: Declaration) -> None:
+def _draft_python(drafts: Drafts, drafter: PythonDrafter, item: SourceItem) -> None:
     drafter.draft(item)
     if item in drafter.callees and drafts.role_of(item) is Role.API:
-        bench, name = drafts.bench, drafter.callees[item].name
+        compiler, name = drafts.compiler, drafter.callees[item].name
         changed = drafts.notes[item]["changed_arguments"]
         with suppress(RequestError, WorkerLostError, PythonError):
             pairing = Pairing(
-                drafter.observer, drafter.signatures, item, f"{bench.root}.{name}", changed, partial(bench.call, name)
+                drafter.observer,
+                drafter.signatures,
+                item,
+                f"{compiler.root}.{name}",
+                changed,
+                partial(compiler.call, name),
             )
             guards = pairing.guards()
-            if guards and not bench.problem_with("\n".join(guards)):
+            if guards and not compiler.problem_with("\n".join(guards)):
                 drafts.guards[name] = guards
 
 
-def _updated(links: Links, drafts: Drafts, wanted: Sequence[Declaration]) -> Links:
-    catalogue, old = drafts.catalogue, {each.key: each for each in links.items}
-    found = {key: each for key, each in old.items() if each.is_chosen}
-    for item in dict.fromkeys([*wanted, *(unit.source for unit in drafts.bench.units.values())]):
+def _updated(links: Links, drafts: Drafts, wanted: Sequence[SourceItem]) -> Links:
+    catalogue, old = drafts.catalogue, {entry.key: entry for entry in links.items}
+    found = {key: entry for key, entry in old.items() if entry.is_chosen}
+    for item in dict.fromkeys([*wanted, *(unit.source for unit in drafts.compiler.units.values())]):
         key = catalogue.keys[item]
         link = old.get(key) or Link(key, Role.HELPER, is_chosen=False)
         refusal = drafts.refusals.get(item)
         found[key] = replace(
             link,
-            lean=drafts.bench.name_of(item, usual_name(item)),
+            lean=drafts.compiler.name_of(item, usual_name(item)),
             module=link.module or module_name(link.file),
             refusal=str(refusal) if refusal else "",
             lines=(item.first_line, item.last_line),
@@ -121,22 +126,24 @@ def _updated(links: Links, drafts: Drafts, wanted: Sequence[Declaration]) -> Lin
 
 
 def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
-    keys, bench = drafts.catalogue.keys, drafts.bench
-    modules = {each.key: each.module or module_name(each.file) for each in links.items}
+    keys, compiler = drafts.catalogue.keys, drafts.compiler
+    modules = {entry.key: entry.module or module_name(entry.file) for entry in links.items}
     spelt = {module.lower(): module for module in modules.values()}  # some file systems ignore case
     modules = {key: spelt[module.lower()] for key, module in modules.items()}
     todos: dict[str, list[str]] = {}
     for link in links.items:
         if link.is_chosen and link.is_wanted and link.refusal and link.lean not in lean_places(task):
             todos.setdefault(modules[link.key], []).append(todo_line(link))
-    units = bench.needed_units(lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted), drafts.kept)
+    units = compiler.needed_units(
+        lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted), drafts.kept
+    )
     assembly = Assembly(
-        bench.root,
+        compiler.root,
         units,
         {name: modules[keys[unit.source]] for name, unit in units.items()},
         todos or ({} if units else {"Core": []}),
     )
-    return assembly.texts(_frame(task), bench.prelude, drafts.guards)
+    return assembly.texts(_frame(task), compiler.prelude, drafts.guards)
 
 
 def remember_as_drafted(task: Task) -> Task:

@@ -6,20 +6,22 @@ from typing import Any
 from studio.task.links import Role
 from studio.task.manifest import MANIFEST, Package
 from studio.task.model import Task
-from studio.translate import form as f
-from studio.translate.bench import Unit, signature_name
+from studio.translate import ir
+from studio.translate.compiler import DraftUnit, signature_name
 from studio.translate.printer import signature_text
 
 
 def import_lines(modules: Iterable[str]) -> str:
-    return "".join(f"import {each}\n" for each in modules)
+    return "".join(f"import {module}\n" for module in modules)
 
 
 def module_file(package: Package, kind: str, module: str) -> str:
     return f"{package.name}/{kind}/{module.replace('.', '/')}.lean"
 
 
-def wiring_texts(frame: Task, packages: Mapping[str, Package], members: Mapping[str, Sequence[Unit]]) -> dict[str, str]:
+def wiring_texts(
+    frame: Task, packages: Mapping[str, Package], members: Mapping[str, Sequence[DraftUnit]]
+) -> dict[str, str]:
     manifest, root = frame.manifest, frame.manifest.root_package
     modules: dict[Package, list[str]] = {}
     for module, package in packages.items():
@@ -28,7 +30,7 @@ def wiring_texts(frame: Task, packages: Mapping[str, Package], members: Mapping[
     for package, own in modules.items():
         apis = [unit.name for module in own for unit in members[module] if unit.role is Role.API]
         fields = "".join(f"  {name} : {root}.{signature_name(name)}\n" for name in apis)
-        head = import_lines(f"{package.name}.Impl.{each}" for each in own)
+        head = import_lines(f"{package.name}.Impl.{other}" for other in own)
         files[package.bundle] = f"{head}\nstructure {package.bundle_type} where\n{fields}"
         values.append(
             f"  {package.repo_impl_field} := {{\n"
@@ -36,34 +38,36 @@ def wiring_texts(frame: Task, packages: Mapping[str, Package], members: Mapping[
             + "  }\n"
         )
         names = {key: getattr(package, key) for key in ("name", "bundle", "bundle_type", "repo_impl_field")}
-        entries.append(names | {"modules": [_entry(package, each, members[each]) for each in own]})
-    field, bundles = manifest.packages[0].repo_impl_field, import_lines(f"{each.name}.Bundle" for each in modules)
+        entries.append(names | {"modules": [_entry(package, other, members[other]) for other in own]})
+    field, bundles = manifest.packages[0].repo_impl_field, import_lines(f"{member.name}.Bundle" for member in modules)
     harness = (
         frame.text(manifest.harness)
         .replace(f"import {root}.Bundle\n", bundles)
         .replace(
             f"  {field} : {root}Bundle\n",
-            "".join(f"  {each.repo_impl_field} : {each.bundle_type}\n" for each in modules),
+            "".join(f"  {member.repo_impl_field} : {member.bundle_type}\n" for member in modules),
         )
         .replace(f"  {field} := {{\n  }}\n", "".join(values))
     )
     impls, specs = (
-        import_lines(f"{package.name}.{kind}.{each}" for each, package in packages.items()) for kind in ("Impl", "Spec")
+        import_lines(f"{package.name}.{kind}.{member}" for member, package in packages.items())
+        for kind in ("Impl", "Spec")
     )
     head, mark, library = frame.text(manifest.lakefile).partition("\n[[lean_lib]]")
     return files | {
         manifest.harness: harness,
         manifest.hub: f"{impls}{bundles}import {root}.Harness\n{specs}import {root}.Test\n",
-        manifest.lakefile: head + "".join(mark + library.replace(f'"{root}"', f'"{each.name}"') for each in modules),
+        manifest.lakefile: head
+        + "".join(mark + library.replace(f'"{root}"', f'"{member.name}"') for member in modules),
         MANIFEST: manifest.source.set(["packages"], entries).text,
     }
 
 
-def _entry(package: Package, module: str, units: Sequence[Unit]) -> dict[str, Any]:
+def _entry(package: Package, module: str, units: Sequence[DraftUnit]) -> dict[str, Any]:
     apis = [
-        {"name": each.name, "sig": signature_name(each.name), "type": signature_text(each.declared)}
-        for each in units
-        if each.role is Role.API and isinstance(each.declared, f.Definition)
+        {"name": unit.name, "sig": signature_name(unit.name), "type": signature_text(unit.declared)}
+        for unit in units
+        if unit.role is Role.API and isinstance(unit.declared, ir.Def)
     ]
     files = {kind.lower(): module_file(package, kind, module) for kind in ("Impl", "Spec")}
-    return {"name": module, **files, "apis": apis, "specs": [each.name for each in units if each.role is Role.SPEC]}
+    return {"name": module, **files, "apis": apis, "specs": [unit.name for unit in units if unit.role is Role.SPEC]}

@@ -16,11 +16,11 @@ from studio.task.links import read_links
 from studio.task.reading import read_task
 from studio.translate.coq.context import read_facts
 from studio.translate.coq.parser import CoqParser
-from studio.translate.dafny.declarations import DeclarationParser as DafnyParser
+from studio.translate.dafny.declarations import VerusParser as DafnyParser
 from studio.translate.merging import merged_text
 from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import FunctionSyntax
-from studio.translate.verus.declarations import DeclarationParser as VerusParser
+from studio.translate.verus.declarations import VerusParser
 from tests.support import replaced
 
 SOURCES = Path(__file__).parent / "sources" / "verified"

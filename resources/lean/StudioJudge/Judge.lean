@@ -2,11 +2,11 @@ import Lean.Data.Json
 import StudioJudge.Computability
 import StudioJudge.Joint
 import StudioJudge.Loading
-/-! The judge. Its first line of input describes the task. Each further line is a case, and gets one line in reply. -/
+/-! The judge. Its first line of input describes the task. Each further line is a module, and gets one line in reply. -/
 open Lean
 namespace StudioJudge
 
-structure Brief where
+structure TrustedTask where
   libraries : Array Name
   /-- The trusted modules, those with the statements included. -/
   modules : Array Name
@@ -21,7 +21,7 @@ structure Claim where
   deriving FromJson
 
 /-- One submitted module, with all that it imports. -/
-structure Case where
+structure SubmittedModule where
   libraries : Array Name
   unchanged : Array Name
   /-- In import order. -/
@@ -31,7 +31,7 @@ structure Case where
   isCode : Bool
   deriving FromJson
 
-structure Ruling where
+structure TheoremCheck where
   axioms : List Name := []
   untrusted : List Name := []
   /-- Why this is not the theorem that was asked for. -/
@@ -45,7 +45,7 @@ private def Sides.mismatch (sides : Sides) (claim : Claim) (statement : Expr) : 
   | some parts, some wanted => (wanted.zip parts).findSome? fun (trusted, part) => sides.difference trusted.type part
   | _, _ => some "its statement is not the task's"
 
-def Sides.rule (sides : Sides) (allowed : Array String) (claim : Claim) : AxiomsM Ruling := do
+def Sides.checkTheorem (sides : Sides) (allowed : Array String) (claim : Claim) : AxiomsM TheoremCheck := do
   let some (.thmInfo info) := sides.judged.find? claim.name | return { mismatch := "there is no theorem of this name" }
   let axioms := ((← axiomsOf sides.judged claim.name).toArray.qsort Name.lt).toList
   let count := claim.statements.length
@@ -66,26 +66,26 @@ private partial def theoremUses (env : Kernel.Environment) (submitted : Array Co
     let used := (follow {} info).toList.filter (own[·]?.any isWritten)
     ((privateToUserName info.name).toString, toJson (used.map privateToUserName))
 
-def hear (brief : Brief) (trusted : Environment) (case : Case) : LoadM Json := do
-  let base ← importTrusted case.libraries case.unchanged
-  let judged := (← replayAll (case.libraries ++ case.unchanged) base case.transcripts).toKernelEnv
-  let sides : Sides := { trusted, base, judged, holes := .ofArray brief.holes }
-  let transcripts ← case.transcripts.toArray.mapM (readTranscript ·)
+def checkModule (task : TrustedTask) (trusted : Environment) (submitted : SubmittedModule) : LoadM Json := do
+  let base ← importTrusted submitted.libraries submitted.unchanged
+  let judged := (← replayAll (submitted.libraries ++ submitted.unchanged) base submitted.transcripts).toKernelEnv
+  let sides : Sides := { trusted, base, judged, holes := .ofArray task.holes }
+  let transcripts ← submitted.transcripts.toArray.mapM (readTranscript ·)
   let answer : AxiomsM Json := do
-    let rulings ← case.claims.mapM (sides.rule brief.allowedAxioms)
-    let oracles ← if case.isCode then sides.oracles brief.allowedAxioms transcripts else pure #[]
-    return json% { rulings: $rulings, oracles: $oracles, uses: $(theoremUses judged (transcripts.flatMap (·.constants))) }
+    let theorems ← submitted.claims.mapM (sides.checkTheorem task.allowedAxioms)
+    let oracles ← if submitted.isCode then sides.oracles task.allowedAxioms transcripts else pure #[]
+    return json% { theorems: $theorems, oracles: $oracles, uses: $(theoremUses judged (transcripts.flatMap (·.constants))) }
   return answer.run' {} |>.run
 
 def serve : IO Unit := StateRefT'.run' (ω := IO.RealWorld) (σ := Loader) (s := {}) do
   let (input, output) := (← IO.getStdin, ← IO.getStdout)
   let parse {α : Type} [FromJson α] (line : String) : IO α := IO.ofExcept (Json.parse line >>= fromJson?)
   let send (kind : String) (value : Json) : IO Unit := do output.putStrLn (Json.mkObj [(kind, value)]).compress; output.flush
-  let brief : Brief ← parse (← input.getLine)
-  let trusted ← importTrusted brief.libraries brief.modules
+  let task : TrustedTask ← parse (← input.getLine)
+  let trusted ← importTrusted task.libraries task.modules
   repeat
     let line ← input.getLine
     if line.isEmpty then break
-    try send "result" (← hear brief trusted (← parse line)) catch failure => send "error" (toString failure)
+    try send "result" (← checkModule task trusted (← parse line)) catch failure => send "error" (toString failure)
 
 end StudioJudge

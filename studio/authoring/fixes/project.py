@@ -26,14 +26,14 @@ def _usable(name: str, separator: str) -> str:
     )
 
 
-def rename_reserved_modules(bench: Workbench) -> Task:
-    task = bench.task
+def rename_reserved_modules(workbench: Workbench) -> Task:
+    task = workbench.task
     sources = [path for path in task.files if path.endswith(".lean")]
     moves = {path: new for path in sources if (new := _usable(path.removesuffix(".lean"), "/") + ".lean") != path}
     if not moves:
         return task
-    source = bench.manifest.source
-    for module in bench.manifest.modules:
+    source = workbench.manifest.source
+    for module in workbench.manifest.modules:
         source = source.set((*module.pointer, "name"), _usable(_usable(module.name, "/"), "."))
         for key, old in (("impl", module.impl), ("spec", module.spec)):
             if old in moves and old:
@@ -41,48 +41,48 @@ def rename_reserved_modules(bench: Workbench) -> Task:
     return move_files(task, moves).with_texts({MANIFEST: source.text})
 
 
-def drop_unused_requires(bench: Workbench) -> Task:
+def drop_unused_requires(workbench: Workbench) -> Task:
     """Lake downloads every required package, imported or not."""
-    task = bench.task
+    task = workbench.task
     if not task.lakefile.requires or task.imports_packages:
         return task
-    settings = tomlkit.parse(task.text(bench.manifest.lakefile))
+    settings = tomlkit.parse(task.text(workbench.manifest.lakefile))
     del settings["require"]
-    texts = {bench.manifest.lakefile: tomlkit.dumps(settings)}
+    texts = {workbench.manifest.lakefile: tomlkit.dumps(settings)}
     with suppress(InputError):
         texts[_LAKE_MANIFEST] = JsonText(task.text(_LAKE_MANIFEST), _LAKE_MANIFEST).set(["packages"], []).text
     return task.with_texts(texts)
 
 
-def complete_hub(bench: Workbench) -> Task:
-    task, hub = bench.task, bench.manifest.hub
+def complete_hub(workbench: Workbench) -> Task:
+    task, hub = workbench.task, workbench.manifest.hub
     if hub not in task.documents:
         return task
     text, imported = task.text(hub), task.imported_files([hub])
-    for file in bench.manifest.lean_files:
-        if file not in imported and bench.build.is_built(file) and hub not in task.imported_files([file]):
-            text = with_import(text, bench.build.units[file].module)
+    for file in workbench.manifest.lean_files:
+        if file not in imported and workbench.build.is_built(file) and hub not in task.imported_files([file]):
+            text = with_import(text, workbench.build.units[file].module)
     return task.with_texts({hub: text})
 
 
-def add_joint_command(bench: Workbench) -> Task:
-    task, file, harness = bench.task, bench.manifest.harness, bench.environment.harness
+def add_joint_command(workbench: Workbench) -> Task:
+    task, file, harness = workbench.task, workbench.manifest.harness, workbench.environment.harness
     if harness is None or harness.has_joint_command:
         return task
     text = terminated(task.text(file)) + template("JointUnsat.lean")
-    return bench.first_that_builds([task.with_texts({file: text})], "add the `joint_unsat` command")
+    return workbench.first_that_builds([task.with_texts({file: text})], "add the `joint_unsat` command")
 
 
-def export_hidden_names(bench: Workbench) -> Task:
+def export_hidden_names(workbench: Workbench) -> Task:
     """The theorem stubs open no namespace. An `export` gives them the names, and renames nothing."""
-    task, environment = bench.task, bench.environment
+    task, environment = workbench.task, workbench.environment
     hidden = [
         (module.spec, found.name)
-        for module, spec in bench.manifest.specs
+        for module, spec in workbench.manifest.specs
         if (found := bind_spec(environment, module, spec)) and found.name != spec.name
     ]
     if harness := environment.harness:
-        hidden += [(bench.manifest.harness, name) for name in (harness.repo_impl, harness.canonical) if "." in name]
+        hidden += [(workbench.manifest.harness, name) for name in (harness.repo_impl, harness.canonical) if "." in name]
     texts = {}
     for file in filter(None, dict.fromkeys(file for file, _ in hidden)):
         names = [name.rpartition(".") for where, name in hidden if where == file]
@@ -96,9 +96,9 @@ def export_hidden_names(bench: Workbench) -> Task:
             for space in dict.fromkeys(own for own, _, _ in names)
         )
         if lines not in task.text(file):
-            texts[file] = bench.appended_at_root(
+            texts[file] = workbench.appended_at_root(
                 file,
                 task.text(file),
                 f"-- The generated theorem stubs use these names without their namespace.\n{lines}",
             )
-    return bench.first_that_builds([task.with_texts(texts)], "export the names") if texts else task
+    return workbench.first_that_builds([task.with_texts(texts)], "export the names") if texts else task

@@ -1,7 +1,7 @@
 """Fixes to the slots of Impl files."""
 
 from studio.authoring.file_slots import slot_offsets, without_markers
-from studio.authoring.outline import Command, Definition, Outline
+from studio.authoring.outline import Definition, LeanCommand, Outline
 from studio.authoring.wiring import bundle_fields, with_bundle_field, with_canonical_field
 from studio.authoring.workbench import Workbench, declared_names
 from studio.task.edit import Splice, spliced
@@ -12,38 +12,43 @@ from studio.task.render import scheduled_slots
 from studio.task.source_text import line_start, terminated, unused_name
 
 
-def list_unlisted_slots(bench: Workbench) -> Task:
-    wired = _with_slots_listed(bench, wire=True)
-    if wired.documents == bench.task.documents:
-        return bench.task
-    return bench.first_that_builds([wired, _with_slots_listed(bench, wire=False)], "list the slots")
+def list_unlisted_slots(workbench: Workbench) -> Task:
+    wired = _with_slots_listed(workbench, wire=True)
+    if wired.documents == workbench.task.documents:
+        return workbench.task
+    return workbench.first_that_builds([wired, _with_slots_listed(workbench, wire=False)], "list the slots")
 
 
-def _with_slots_listed(bench: Workbench, *, wire: bool) -> Task:
-    task = bench.task
-    for module in bench.manifest.modules:
+def _with_slots_listed(workbench: Workbench, *, wire: bool) -> Task:
+    task = workbench.task
+    for module in workbench.manifest.modules:
         if module.impl is None or module.impl not in task.documents:
             continue
         scheduled = scheduled_slots(task.manifest, module.impl)
-        for slot in bench.task.markup(module.impl).slots:
+        for slot in workbench.task.markup(module.impl).slots:
             if slot.key == "code" and slot.name and (slot.key, slot.name) not in scheduled:
-                task = _listed(bench, task, module, bench.outline(module.impl), slot, wire)
+                task = _listed(workbench, task, module, workbench.outline(module.impl), slot, wire)
         task = task.with_texts({module.impl: _with_strays_gathered(task, module.impl)})
     return task
 
 
-def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot: Slot, wire: bool) -> Task:
+def _listed(workbench: Workbench, task: Task, module: Module, outline: Outline, slot: Slot, wire: bool) -> Task:
     """A slot that has no place in the bundle gets one with `wire`, and is otherwise listed as a helper."""
     start = slot_offsets(outline.text, slot)[0]
-    definitions = [(command, each) for command in outline.commands for each in command.definitions]
+    definitions = [(command, declared) for command in outline.commands for declared in command.definitions]
     command, definition = next(
-        ((command, each) for command, each in definitions if each.span.end > start), (None, None)
+        ((command, declared) for command, declared in definitions if declared.span.end > start), (None, None)
     )
     if command is None or definition is None or definition.type is None:
         return task
     signature = next((use.constant for use in command.references if use.span == definition.type), None)
     meaning = next(
-        (each.value.of(outline.text) for _, each in definitions if each.name == signature and each.value), None
+        (
+            declared.value.of(outline.text)
+            for _, declared in definitions
+            if declared.name == signature and declared.value
+        ),
+        None,
     )
     written = (meaning or definition.type.of(outline.text)).removeprefix(":=")
     entry = {
@@ -51,7 +56,7 @@ def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot
         "sig": signature.rpartition(".")[2] if signature else None,
         "type": " ".join(written.split()),
     }
-    package, harness = bench.manifest.package_of(module), bench.environment.harness
+    package, harness = workbench.manifest.package_of(module), workbench.environment.harness
     is_outside = harness is not None and all(definition.name not in field.references for field in harness.fields)
     if is_outside and not wire:
         entry = {"name": slot.name, "kind": "api_helper"}
@@ -59,7 +64,7 @@ def _listed(bench: Workbench, task: Task, module: Module, outline: Outline, slot
     if is_outside and wire:
         field = unused_name((slot.name or "").replace(".", "_"), bundle_fields(task, package))
         texts[package.bundle] = with_bundle_field(task, package, field, signature or str(entry["type"]))
-        texts[bench.manifest.harness] = with_canonical_field(task, package, field, definition.name)
+        texts[workbench.manifest.harness] = with_canonical_field(task, package, field, definition.name)
     if task.markup(outline.file).find("code_aux", slot.name) is None:
         header = outline.text[command.lines.start : start]
         texts[outline.file] = task.text(outline.file).replace(
@@ -77,9 +82,9 @@ def _with_strays_gathered(task: Task, file: str) -> str:
         markup = read_markup(text)
         slot = markup.find(stray.key, stray.name) or stray
         heirs = [
-            each
-            for each in markup.slots
-            if each.key == "code_aux" and (each.key, each.name) in scheduled and each.start_line > slot.start_line
+            other
+            for other in markup.slots
+            if other.key == "code_aux" and (other.key, other.name) in scheduled and other.start_line > slot.start_line
         ]
         if heirs:
             gathered = slot_text("code_aux", heirs[0].name, slot.body(text) + heirs[0].body(text))
@@ -91,27 +96,27 @@ def _with_strays_gathered(task: Task, file: str) -> str:
     return text
 
 
-def freeze_headers(bench: Workbench) -> Task:
+def freeze_headers(workbench: Workbench) -> Task:
     """Codeproof mode turns a `code` slot into `sorry`, so the `def` line must stand outside it."""
-    task = bench.task
+    task = workbench.task
     texts = {}
-    for file in (file for file in bench.manifest.impl_files if file in task.documents):
+    for file in (file for file in workbench.manifest.impl_files if file in task.documents):
         text = task.text(file)
         suspects = [slot for slot in task.markup(file).slots if slot.key == "code" and declared_names(slot.body(text))]
-        splices = [splice for slot in suspects for splice in _header_outside(bench.outline(file), slot)]
+        splices = [splice for slot in suspects for splice in _header_outside(workbench.outline(file), slot)]
         if splices:
             texts[file] = spliced(text, splices)
-    return bench.first_that_builds([task.with_texts(texts)], "move the headers out of the slots") if texts else task
+    return workbench.first_that_builds([task.with_texts(texts)], "move the headers out of the slots") if texts else task
 
 
 def _header_outside(outline: Outline, slot: Slot) -> list[Splice]:
     text = outline.text
     start, end = slot_offsets(text, slot)
-    inside: list[tuple[Command, Definition]] = [
-        (command, each)
+    inside: list[tuple[LeanCommand, Definition]] = [
+        (command, definition)
         for command in outline.commands
-        for each in command.definitions
-        if start < each.identifier.start < end
+        for definition in command.definitions
+        if start < definition.identifier.start < end
     ]
     if not inside or (value := inside[-1][1].value) is None:
         return []

@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.gui.theme import FAILED, Mark, current_theme
 from studio.gui.widgets import plain_tooltip
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.sources.inventory import Inventory
 
 _VALUE = Qt.ItemDataRole.UserRole
 _MOST_UNFOLDED = 200
 _FILE = Mark("▤", "muted")
 _MARKS = {
-    Kind.TYPE: Mark("T", "type"),
-    Kind.FUNCTION: Mark("ƒ", "keyword"),
-    Kind.CONSTANT: Mark("=", "number"),
-    Kind.CONTRACT: Mark("⊢", "tested"),
-    Kind.LEMMA: Mark("∀", "tested"),
-    Kind.TEST: Mark("▶", "good"),
+    ItemKind.TYPE: Mark("T", "type"),
+    ItemKind.FUNCTION: Mark("ƒ", "keyword"),
+    ItemKind.CONSTANT: Mark("=", "number"),
+    ItemKind.CONTRACT: Mark("⊢", "tested"),
+    ItemKind.LEMMA: Mark("∀", "tested"),
+    ItemKind.TEST: Mark("▶", "good"),
 }
 
 
@@ -35,22 +35,22 @@ class InventoryTree(QTreeWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self._states: Mapping[Declaration, str] = {}
-        self._by_file: dict[str, list[Declaration]] = {}
-        self.is_offered: Callable[[Declaration], bool] = lambda _: True
+        self._states: Mapping[SourceItem, str] = {}
+        self._by_file: dict[str, list[SourceItem]] = {}
+        self.is_offered: Callable[[SourceItem], bool] = lambda _: True
         self.itemExpanded.connect(self._fill)
         self.currentItemChanged.connect(self._announce)
 
     @property
-    def selected(self) -> list[Declaration]:
+    def selected(self) -> list[SourceItem]:
         """A file stands for those of its declarations that the search shows, but for tests and what is nested."""
-        found: list[Declaration] = []
+        found: list[SourceItem] = []
         for row in self.selectedItems():
             listed = self._by_file[(row.parent() or row).text(0)]
             found += [listed[row.data(0, _VALUE)]] if row.parent() else filter(self.is_offered, listed)
         return list(dict.fromkeys(found))
 
-    def show_states(self, states: Mapping[Declaration, str]) -> None:
+    def show_states(self, states: Mapping[SourceItem, str]) -> None:
         self._states = states
         for parent in self.findItems("", Qt.MatchFlag.MatchContains):
             for row in filter(None, map(parent.child, range(parent.childCount()))):

@@ -14,7 +14,7 @@ from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
 from studio.gui.runner import Runner
 from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.sources.inventory import Inventory
 from studio.task.curation import source_folder
 from studio.task.document import Document
@@ -40,7 +40,7 @@ class SourcePane(QWidget):
         self.catalogue: Catalogue | None = None
         self.links = Links()
         self._surveyed: dict[str, Link] = {}
-        self._current: Declaration | None = None
+        self._current: SourceItem | None = None
         self.runner = Runner(self)
         self._title, self.summary = plain_label(), plain_label(wrap=True)
         self.summary.setMargin(4)
@@ -157,7 +157,7 @@ class SourcePane(QWidget):
         if self.inventory:
             self.tree.show_inventory(self.inventory, self.search.text())
 
-    def _show_choice(self, file: str, declaration: Declaration | None) -> None:
+    def _show_choice(self, file: str, declaration: SourceItem | None) -> None:
         if self._folder is None or self.inventory is None:
             return
         if self._shown != self._folder / file:
@@ -172,7 +172,7 @@ class SourcePane(QWidget):
         if declaration and (link := self._link_of(declaration)):
             self.link_chosen.emit(link)
 
-    def _link_of(self, item: Declaration) -> Link | None:
+    def _link_of(self, item: SourceItem) -> Link | None:
         key = self.catalogue.keys[item] if self.catalogue else ""
         return next((each for each in self.links.items if each.key == key), None)
 

@@ -82,7 +82,9 @@ def _to_json(session: Session, row: AuditFinding) -> dict[str, Any]:
 def _merge(session: Session, folder: Path, data: dict[str, Any]) -> None:
     kind = Fault(data["kind"])
     row = findings.find_or_add(session, folder, data["task"], kind, data["specs"], reporter=None)
-    findings.add_sources(session, [findings.Source(row.id, each["run"], each["solver"]) for each in data["sources"]])
+    findings.add_sources(
+        session, [findings.FindingSource(row.id, each["run"], each["solver"]) for each in data["sources"]]
+    )
     for each in data["proofs"]:
         if set(each["specs"]) == set(data["specs"]):
             proof = CounterProof(kind, tuple(each["specs"]), slots_from_json(each["slots"]))

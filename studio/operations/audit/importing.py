@@ -19,7 +19,7 @@ from studio.operations.audit.catalogue import Catalogue
 from studio.operations.audit.exchange import import_findings, is_findings_file
 from studio.store import findings, history, runs
 from studio.store.database import open_database
-from studio.store.findings import Source
+from studio.store.findings import FindingSource
 from studio.task.document import digest
 from studio.task.manifest import Mode
 from studio.task.model import Task
@@ -68,7 +68,7 @@ class _Importer:
         self._version_of = cache(self._version)
         self._findings: dict[tuple[Path, str, Fault, tuple[str, ...]], int] = {}
         self._proofs: set[tuple[int, str]] = set()
-        self._sources: list[Source] = []
+        self._sources: list[FindingSource] = []
         with open_database() as session:
             catalogue.rehome(session)
 
@@ -106,7 +106,7 @@ class _Importer:
                 self._findings[key] = findings.find_or_add(session, *key, files.run.solver).id
             finding_id, proof = self._findings[key], cut_out(files.submission, kind, specs)
             # A hash stands for the run, since findings are passed on and paths are private.
-            self._sources.append(Source(finding_id, digest(path)[:16], files.run.solver))
+            self._sources.append(FindingSource(finding_id, digest(path)[:16], files.run.solver))
             if (finding_id, proof.identity) not in self._proofs:
                 self._proofs.add((finding_id, proof.identity))
                 version = self._version_of(folder)

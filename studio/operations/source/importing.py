@@ -11,7 +11,7 @@ from typing import Any
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
 from studio.task.edit import Edit
@@ -94,7 +94,7 @@ def place_of(origin: Origin, task: Path) -> str:
     return "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), task)
 
 
-def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:
+def _linked(catalogue: Catalogue, item: SourceItem, role: Role) -> Link:
     return Link(
         catalogue.keys[item], role, lines=(item.first_line, item.last_line), source_hash=catalogue.hash_of(item)
     )
@@ -131,7 +131,7 @@ def catalogue_of(task: Task, job: Job) -> Catalogue:
 
 
 def choose(
-    task: Task, catalogue: Catalogue, items: Iterable[Declaration], role: Role | None = None, **changes: Any
+    task: Task, catalogue: Catalogue, items: Iterable[SourceItem], role: Role | None = None, **changes: Any
 ) -> Edit:
     """Give items a role, a `module`, `types` or a `reason`. An item that has no role gets the usual one."""
     if role is Role.DROPPED and not changes.get("reason", "").strip():

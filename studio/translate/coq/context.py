@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from studio.sources.coq import SYNTAX, command_at, sentences
-from studio.sources.scanning import Scanner, Token
+from studio.sources.scanning import Scanner, SourceToken
 from studio.translate.coq.parser import CoqParser
 from studio.translate.parsing import Expr
 from studio.translate.refusal import RefusalError
@@ -31,7 +31,7 @@ def read_facts(text: str) -> FileFacts:
     facts, stack, scanner = FileFacts(), [Context()], Scanner(text, SYNTAX)
     for sentence in sentences(scanner):
         command = sentence[command_at(sentence) :]
-        words, current = [each.text for each in command], stack[-1]
+        words, current = [token.text for token in command], stack[-1]
         facts.contexts[command[0].start] = current
         if words[0] in ("Section", "Module") and ":=" not in words:
             stack.append(
@@ -65,7 +65,7 @@ def _with_variables(context: Context, text: str, line: int) -> Context:
     return replace(context, problem=f"the assumption on line {line} is not drafted, and would be lost as a premise")
 
 
-def _bracketed(command: list[Token]) -> set[str]:
+def _bracketed(command: list[SourceToken]) -> set[str]:
     """The names in brackets, and their positions."""
     found, position, is_inside = set(), 0, False
     for token in command[2:]:

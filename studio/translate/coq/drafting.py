@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import Role
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.coq.context import FileFacts, read_facts
 from studio.translate.coq.parser import CoqParser
-from studio.translate.coq.terms import Known, Parameter, Terms, decided_type
+from studio.translate.coq.terms import CoqParameter, Known, Terms, decided_type
 from studio.translate.drafts import Drafts
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.quoting import field_name, lean_word
@@ -24,23 +24,25 @@ _CONSTRUCTOR = re.compile(r"(?::=|\|)\s*([^\W\d][\w']*)|[{;]\s*([^\W\d][\w']*)\s
 
 class CoqDrafter:
     def __init__(self, drafts: Drafts) -> None:
-        self._drafts, self._bench, self._catalogue = drafts, drafts.bench, drafts.catalogue
+        self._drafts, self._compiler, self._catalogue = drafts, drafts.compiler, drafts.catalogue
         self._facts: dict[str, FileFacts] = {}
-        self._owners: dict[str, list[Declaration]] = {}  # by each name that they declare
-        for each in (each for each in self._catalogue.keys if each.file.endswith(".v") and each.kind is not Kind.LEMMA):
-            members = _CONSTRUCTOR.findall(self._text(each)) if each.kind is Kind.TYPE else []
+        self._owners: dict[str, list[SourceItem]] = {}  # by each name that they declare
+        for item in (
+            item for item in self._catalogue.keys if item.file.endswith(".v") and item.kind is not ItemKind.LEMMA
+        ):
+            members = _CONSTRUCTOR.findall(self._text(item)) if item.kind is ItemKind.TYPE else []
             for name in {
-                each.short_name,
+                item.short_name,
                 *(one or other for one, other in members),
-                *([f"Build_{each.short_name}"] if members else []),
+                *([f"Build_{item.short_name}"] if members else []),
             }:
-                self._owners.setdefault(name, []).append(each)
+                self._owners.setdefault(name, []).append(item)
 
-    def draft(self, item: Declaration) -> dict[str, Known]:
+    def draft(self, item: SourceItem) -> dict[str, Known]:
         """The names that it declares."""
         return self._drafts.once(item, lambda: _Declaring(self, self._drafts, item, self._text(item)).run())
 
-    def _text(self, item: Declaration) -> str:
+    def _text(self, item: SourceItem) -> str:
         return self._catalogue.text(item.file)[slice(*item.span)]
 
     def facts(self, file: str) -> FileFacts:
@@ -51,10 +53,10 @@ class CoqDrafter:
     def imported(self, file: str) -> list[str]:
         """The file, and then those that it requires, the nearest first."""
         found = [file]
-        for each in found:
+        for item in found:
             words = {
                 word
-                for line in re.findall(r"\bRequire\b.*?\.\s", self._catalogue.text(each), re.DOTALL)
+                for line in re.findall(r"\bRequire\b.*?\.\s", self._catalogue.text(item), re.DOTALL)
                 for word in re.findall(r"\w+", line)
             }
             found += [
@@ -62,32 +64,34 @@ class CoqDrafter:
             ]
         return found
 
-    def meaning(self, user: Declaration, files: Sequence[str], written: str) -> Known | None:
+    def meaning(self, user: SourceItem, files: Sequence[str], written: str) -> Known | None:
         *qualifiers, name = written.split(".")
         found = [
-            each
-            for each in self._owners.get(name, ())
-            if each.file in files
-            and (each.file != user.file or each.span < user.span)
-            and (not qualifiers or qualifiers[-1] in (PurePosixPath(each.file).stem, *each.name.split(".")))
+            owner
+            for owner in self._owners.get(name, ())
+            if owner.file in files
+            and (owner.file != user.file or owner.span < user.span)
+            and (not qualifiers or qualifiers[-1] in (PurePosixPath(owner.file).stem, *owner.name.split(".")))
         ]
-        nearest = min(found, key=lambda each: (files.index(each.file), -each.line), default=None)
+        nearest = min(found, key=lambda item: (files.index(item.file), -item.line), default=None)
         return self.draft(nearest).get(name) if nearest else None
 
 
 class _Declaring:
-    def __init__(self, drafter: CoqDrafter, drafts: Drafts, item: Declaration, text: str) -> None:
-        self._drafts, self._bench, self._item = drafts, drafts.bench, item
+    def __init__(self, drafter: CoqDrafter, drafts: Drafts, item: SourceItem, text: str) -> None:
+        self._drafts, self._compiler, self._item = drafts, drafts.compiler, item
         self._facts, files = drafter.facts(item.file), drafter.imported(item.file)
         self._context, self._parser = self._facts.contexts[item.span[0]], CoqParser(text, item.first_line)
         if self._context.problem:
             raise RefusalError(self._context.problem)
-        own_symbols = {each for file in files for each in drafter.facts(file).notations if not each.isalnum()}
-        for symbol in sorted(own_symbols.intersection(each.text for each in self._parser.tokens) - set("()[],;|")):
+        own_symbols = {
+            notation for file in files for notation in drafter.facts(file).notations if not notation.isalnum()
+        }
+        for symbol in sorted(own_symbols.intersection(token.text for token in self._parser.tokens) - set("()[],;|")):
             raise RefusalError(f"the source gives `{symbol}` a meaning of its own")
-        has_z = any(re.search(r"\bZ(Arith|_scope)?\b", drafts.catalogue.text(each)) for each in files)
+        has_z = any(re.search(r"\bZ(Arith|_scope)?\b", drafts.catalogue.text(path)) for path in files)
         meaning = partial(drafter.meaning, item, files)
-        self._make_terms = partial(Terms, self._bench, meaning, counts_in_z=self._context.counts_in_z, has_z=has_z)
+        self._make_terms = partial(Terms, self._compiler, meaning, counts_in_z=self._context.counts_in_z, has_z=has_z)
 
     def run(self) -> dict[str, Known]:
         parser = self._parser
@@ -96,7 +100,7 @@ class _Declaring:
             raise RefusalError("definitions that are made together are not drafted")
         binders = parser.binders(may_be_typed=False)
         stated = parser.term() if parser.take(":") else ABSENT
-        if self._item.kind in (Kind.LEMMA, Kind.TEST):
+        if self._item.kind in (ItemKind.LEMMA, ItemKind.TEST):
             return self._statement(
                 binders,
                 stated,
@@ -106,12 +110,12 @@ class _Declaring:
             raise RefusalError(f"`{keyword}` is not drafted")
         if not parser.take(":="):
             raise RefusalError("its body is a proof script")
-        if self._item.kind is Kind.TYPE:
+        if self._item.kind is ItemKind.TYPE:
             return self._inductive(binders, stated, is_record=keyword in ("Record", "Structure"))
         return self._definition(binders, stated, self._ended(parser.term()))
 
     def _is_mutual(self) -> bool:
-        return sum(each.span == self._item.span for each in self._drafts.catalogue.in_file[self._item.file]) > 1
+        return sum(other.span == self._item.span for other in self._drafts.catalogue.in_file[self._item.file]) > 1
 
     def _ended(self, node: Expr) -> Expr:
         if self._parser.peek() != ".":
@@ -121,37 +125,38 @@ class _Declaring:
     def _closed(self, used: set[Expr]) -> list[Expr]:
         """These variables of the section, and those that their types mention."""
         found = set(used)
-        for each in reversed(self._context.variables):
+        for variable in reversed(self._context.variables):
             found |= (
-                {other for other in self._context.variables if other.text in each.args[0].names}
-                if each in found
+                {other for other in self._context.variables if other.text in variable.args[0].names}
+                if variable in found
                 else set()
             )
-        return [each for each in self._context.variables if each in found]
+        return [other for other in self._context.variables if other in found]
 
     def _statement(self, binders: Sequence[Expr], stated: Expr, *, is_assumed: bool) -> dict[str, Known]:
         """Every assumption of its sections about something in it is a premise, whether or not the proof needs it."""
         trial = self._make_terms(self._context.variables)
         trial.quantified("∀", binders, partial(trial.term, self._ended(stated)))
         used, count = self._closed(trial.used), -1
-        names = {each.text for each in self._context.variables}
+        names = {variable.text for variable in self._context.variables}
         while count != len(used):
-            count, known = len(used), {each.text for each in used}
+            count, known = len(used), {variable.text for variable in used}
             about = (
-                each
-                for each in self._context.variables
-                if each.args[0].names & known or (trial.is_claim(each.args[0]) and not each.args[0].names & names)
+                variable
+                for variable in self._context.variables
+                if variable.args[0].names & known
+                or (trial.is_claim(variable.args[0]) and not variable.args[0].names & names)
             )
             used = self._closed({*used, *about})
-        name = self._bench.name_of(self._item, usual_name(self._item))
+        name = self._compiler.name_of(self._item, usual_name(self._item))
 
-        def version(names_types: bool) -> list[f.Definition]:
+        def version(names_types: bool) -> list[ir.Def]:
             terms = self._make_terms(self._context.variables)
             terms.names_types = names_types
             body = terms.quantified("∀", [*used, *binders], partial(terms.term, stated))
-            return [f.Definition(name, (), f.PROP, body, self._item.doc)]
+            return [ir.Def(name, (), ir.PROP, body, self._item.doc)]
 
-        self._bench.add_first(map(version, (False, True)), self._item, self._drafts.role_of(self._item, Role.SPEC))
+        self._compiler.add_first(map(version, (False, True)), self._item, self._drafts.role_of(self._item, Role.SPEC))
         self._drafts.note(self._item, statement=self._item.signature, is_assumed=is_assumed)
         return {}
 
@@ -163,58 +168,63 @@ class _Declaring:
         *,
         are_passed: bool = True,
         later: Sequence[Expr] = (),
-    ) -> list[Parameter]:
+    ) -> list[CoqParameter]:
         written, everything = self._facts.implicits.get(name), [*section, *own]
         found = []
-        for at, each in enumerate(everything):
+        for at, binder in enumerate(everything):
             is_inferred = self._context.infers_implicits and any(
-                each.text in other.names for other in (*everything[at + 1 :], *later)
+                binder.text in other.names for other in (*everything[at + 1 :], *later)
             )
             is_implicit = (
-                (each.op == "implicit" or is_inferred) if written is None else bool({each.text, str(at)} & written)
+                (binder.op == "implicit" or is_inferred) if written is None else bool({binder.text, str(at)} & written)
             )
-            decides = each.args[0] is not ABSENT and decided_type(each.args[0]) is not None
-            is_type = each.args[0].text in ("Type", "Set") or each.args[0] is ABSENT
-            is_hidden = decides or (is_implicit and is_type and self._item.kind is not Kind.TYPE)
-            found.append(Parameter(each, not is_implicit, are_passed and not is_hidden))
+            decides = binder.args[0] is not ABSENT and decided_type(binder.args[0]) is not None
+            is_type = binder.args[0].text in ("Type", "Set") or binder.args[0] is ABSENT
+            is_hidden = decides or (is_implicit and is_type and self._item.kind is not ItemKind.TYPE)
+            found.append(CoqParameter(binder, not is_implicit, are_passed and not is_hidden))
         return found
 
-    def _binders(self, terms: Terms, parameters: Sequence[Parameter]) -> tuple[f.Binder, ...]:
-        made = [terms.of_section.get(each.binder) or terms.binder(each.binder) for each in parameters]
+    def _binders(self, terms: Terms, parameters: Sequence[CoqParameter]) -> tuple[ir.Binder, ...]:
+        made = [terms.of_section.get(parameter.binder) or terms.binder(parameter.binder) for parameter in parameters]
         made = [
-            replace(each, type=f.SORT) if each.type == f.HOLE and len(each.name) == 1 and each.name.isupper() else each
-            for each in made
+            replace(binder, type=ir.SORT)
+            if binder.type == ir.HOLE and len(binder.name) == 1 and binder.name.isupper()
+            else binder
+            for binder in made
         ]
         return tuple(
-            each if its.is_passed or not each.name else replace(each, brackets="{}")
-            for each, its in zip(made, parameters, strict=True)
+            binder if its.is_passed or not binder.name else replace(binder, brackets="{}")
+            for binder, its in zip(made, parameters, strict=True)
         )
 
     def _definition(self, binders: Sequence[Expr], stated: Expr, body: Expr) -> dict[str, Known]:
         short = self._item.short_name
         is_type = stated.text in ("Type", "Set") or (stated is ABSENT and self._is_type(body))
-        name = self._bench.name_of(self._item, lean_word(short, capital=is_type))
+        name = self._compiler.name_of(self._item, lean_word(short, capital=is_type))
         section: list[Expr] = []
         for _ in range(2):  # the first pass finds which of the section's variables it uses
             terms = self._make_terms(self._context.variables)
-            terms.names_types = any(each.args[0] is ABSENT for each in binders)
-            known = Known(f.Reference(name), self._parameters(short, section, binders), "type" if is_type else "")
+            terms.names_types = any(binder.args[0] is ABSENT for binder in binders)
+            known = Known(ir.Const(name), self._parameters(short, section, binders), "type" if is_type else "")
             known = (
-                replace(known, parameters=[replace(each, is_passed=True) for each in known.parameters])
+                replace(known, parameters=[replace(parameter, is_passed=True) for parameter in known.parameters])
                 if is_type
                 else known
             )
             terms.own[short] = replace(
-                known, parameters=[replace(each, is_given=each.binder.op != "implicit") for each in known.parameters]
+                known,
+                parameters=[
+                    replace(parameter, is_given=parameter.binder.op != "implicit") for parameter in known.parameters
+                ],
             )
             typed = self._binders(terms, known.parameters)
-            result = f.SORT if is_type else f.HOLE if stated is ABSENT else terms.type(stated)
-            value = f.TypeTerm(terms.type(body)) if is_type else terms.term(body)
+            result = ir.SORT if is_type else ir.HOLE if stated is ABSENT else terms.type(stated)
+            value = ir.TypeTerm(terms.type(body)) if is_type else terms.term(body)
             section = self._closed(terms.used)
-        made = f.Definition(name, typed, result, value, self._item.doc, keyword="abbrev" if is_type else "def")
-        is_open = f.HOLE in (result, *(each.type for each in typed))
-        self._bench.add(
-            self._bench.with_inferred_types(made, self._item) if is_open else made,
+        made = ir.Def(name, typed, result, value, self._item.doc, keyword="abbrev" if is_type else "def")
+        is_open = ir.HOLE in (result, *(binder.type for binder in typed))
+        self._compiler.add(
+            self._compiler.with_inferred_types(made, self._item) if is_open else made,
             self._item,
             self._drafts.role_of(self._item),
         )
@@ -245,22 +255,25 @@ class _Declaring:
     def _inductive(self, binders: Sequence[Expr], stated: Expr, *, is_record: bool) -> dict[str, Known]:
         short, (maker, members) = self._item.short_name, self._members(is_record=is_record)
         is_data = stated is ABSENT or stated.text in ("Type", "Set")
-        name = self._bench.name_of(self._item, lean_word(short, capital=True))
+        name = self._compiler.name_of(self._item, lean_word(short, capital=True))
         section: list[Expr] = []
         for _ in range(2):
             terms = self._make_terms(self._context.variables)
-            known = Known(f.Reference(name), self._parameters(short, section, binders), "type" if is_data else "")
+            known = Known(ir.Const(name), self._parameters(short, section, binders), "type" if is_data else "")
             terms.own[short] = replace(
-                known, parameters=[replace(each, is_given=each.binder.op != "implicit") for each in known.parameters]
+                known,
+                parameters=[
+                    replace(parameter, is_given=parameter.binder.op != "implicit") for parameter in known.parameters
+                ],
             )
             typed, sort = self._binders(terms, known.parameters), None if is_data else terms.type(stated)
-            constructors = [_constructor(terms, *each, is_data=is_data, is_record=is_record) for each in members]
+            constructors = [_constructor(terms, *parts, is_data=is_data, is_record=is_record) for parts in members]
             section = self._closed(terms.used)
         if is_record:
-            constructors = [f.Constructor("mk", tuple(each.fields[0] for each in constructors))]
-        made = f.Inductive(name, typed, tuple(constructors), self._item.doc, (), is_record, sort)
-        self._bench.add_first(
-            ([replace(made, deriving=each)] for each in _DERIVING[not is_data :]), self._item, Role.HELPER
+            constructors = [ir.Constructor("mk", tuple(constructor.fields[0] for constructor in constructors))]
+        made = ir.Inductive(name, typed, tuple(constructors), self._item.doc, (), is_record, sort)
+        self._compiler.add_first(
+            ([replace(made, deriving=class_)] for class_ in _DERIVING[not is_data :]), self._item, Role.HELPER
         )
         found = {short: known}
         for member, own, type_ in [*members, *([(maker, [], ABSENT)] if maker else [])]:
@@ -269,25 +282,25 @@ class _Declaring:
                 section,
                 binders,
                 are_passed=False,
-                later=[*own, *type_.args[:-1], *(each for _, _, each in members if is_record)],
+                later=[*own, *type_.args[:-1], *(field for _, _, field in members if is_record)],
             )
             kind = "field" if is_record and member != maker else "constructor"
             found[member] = Known(
-                f.idiom(f"$0.{'mk' if member == maker else field_name(member)}", f.Reference(name)), parameters, kind
+                ir.idiom(f"$0.{'mk' if member == maker else field_name(member)}", ir.Const(name)), parameters, kind
             )
         return found
 
 
 def _constructor(
     terms: Terms, name: str, binders: Sequence[Expr], stated: Expr, *, is_data: bool, is_record: bool
-) -> f.Constructor:
+) -> ir.Constructor:
     with terms.nested():
         if is_record:
             if binders or terms.is_claim(stated):
                 raise RefusalError(f"the field `{name}` is a proof, or has parameters", stated.line)
-            return f.Constructor(name, (f.Binder(field_name(name), terms.type(stated)),))
+            return ir.Constructor(name, (ir.Binder(field_name(name), terms.type(stated)),))
         if not is_data:
-            return f.Constructor(field_name(name), (), terms.quantified("∀", binders, partial(terms.term, stated)))
+            return ir.Constructor(field_name(name), (), terms.quantified("∀", binders, partial(terms.term, stated)))
         written = list(binders)
         while stated.op == "forall" or (stated.op, stated.text) == ("binary", "->"):
             written += (
@@ -296,6 +309,6 @@ def _constructor(
                 else [Expr("binder", stated.args[:1], f"part{len(written) + 1}")]
             )
             stated = stated.args[-1]
-        if any(terms.is_claim(each.args[0]) for each in written):
+        if any(terms.is_claim(part.args[0]) for part in written):
             raise RefusalError(f"the constructor `{name}` carries a proof", stated.line)
-        return f.Constructor(field_name(name), tuple(map(terms.binder, written)))
+        return ir.Constructor(field_name(name), tuple(map(terms.binder, written)))

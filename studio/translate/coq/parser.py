@@ -106,8 +106,8 @@ class CoqParser(Cursor):
         if self.take("("):
             parts = self.listed(self._annotated, ")")
             whole, *rest = parts or [self.node("name", text="tt")]
-            for each in rest:  # tuples nest to the left
-                whole = self.node("pair", whole, each)
+            for part in rest:  # tuples nest to the left
+                whole = self.node("pair", whole, part)
             return whole
         if self.take("["):
             return self.node("list", *self.listed(self.term, "]", ";"))
@@ -156,7 +156,7 @@ class CoqParser(Cursor):
                 rows.append(self._row())
             self.expect("=>")
             body = self.term()
-            cases += [self.node("case", each, body) for each in rows]
+            cases += [self.node("case", row, body) for row in rows]
         return self.node("match", subjects, *cases)
 
     def binders(self, *, may_be_typed: bool = True) -> list[Expr]:
@@ -170,7 +170,7 @@ class CoqParser(Cursor):
             while self.token().is_word:
                 names.append(self.next())
             type_ = self.term() if (opener or may_be_typed) and self.take(":") else ABSENT
-            found += [self.node("implicit" if opener == "{" else "binder", type_, text=each) for each in names]
+            found += [self.node("implicit" if opener == "{" else "binder", type_, text=word) for word in names]
             if opener:
                 self.expect(")" if opener == "(" else "}")
             elif type_ is not ABSENT:

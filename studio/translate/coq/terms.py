@@ -8,8 +8,8 @@ from functools import cache
 
 from studio.folders import bundled
 from studio.task.source_text import unused_name
-from studio.translate import form as f
-from studio.translate.bench import Bench
+from studio.translate import ir
+from studio.translate.compiler import DraftCompiler
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.printer import Printer
 from studio.translate.quoting import field_name, lean_word, reserved_names
@@ -18,11 +18,11 @@ from studio.translate.refusal import RefusalError
 _OPERATORS = {"->": "→", "<->": "↔", "\\/": "∨", "/\\": "∧", "<>": "≠", "<=": "≤", ">=": "≥"}
 _DIVIDING = {"/": ("/", "div"), "mod": ("%", "mod"), "^": ("^", "pow")}
 _DECISIONS = {"left": "true", "right": "false"}
-_ARGUMENTS = [f.Name(f"x{at}'") for at in range(1, 10)]
+_ARGUMENTS = [ir.Name(f"x{at}'") for at in range(1, 10)]
 
 
 @dataclass(frozen=True)
-class Parameter:
+class CoqParameter:
     binder: Expr
     is_given: bool  # Coq's users write it
     is_passed: bool  # Lean's users do
@@ -32,8 +32,8 @@ class Parameter:
 class Known:
     """A drafted name, with its leading parameters."""
 
-    term: f.Term
-    parameters: Sequence[Parameter] = ()
+    term: ir.Term
+    parameters: Sequence[CoqParameter] = ()
     kind: str = ""  # `type`, `constructor` or `field`
 
 
@@ -50,13 +50,9 @@ def _standard() -> dict[str, tuple[int, str]]:
 
 def decided_type(node: Expr) -> Expr | None:
     """The `A` of `forall a b : A, {a = b} + {a <> b}`."""
-    if (
-        node.op == "forall"
-        and len(node.args) == 3
-        and [each.op for each in node.args[2].args] == ["decided", "decided"]
-    ):
+    if node.op == "forall" and len(node.args) == 3 and [arg.op for arg in node.args[2].args] == ["decided", "decided"]:
         claim = node.args[2].args[0].args[0]
-        if claim.text == "=" and {each.text for each in claim.args} == {each.text for each in node.args[:2]}:
+        if claim.text == "=" and {arg.text for arg in claim.args} == {arg.text for arg in node.args[:2]}:
             return node.args[0].args[0]
     return None
 
@@ -64,24 +60,26 @@ def decided_type(node: Expr) -> Expr | None:
 class Terms:
     def __init__(
         self,
-        bench: Bench,
+        compiler: DraftCompiler,
         meaning: Callable[[str], Known | None],
         section: Sequence[Expr],
         *,
         counts_in_z: bool,
         has_z: bool,
     ) -> None:
-        self._bench, self._meaning, self._section = bench, meaning, section
+        self._compiler, self._meaning, self._section = compiler, meaning, section
         self._counts_in_z, self._has_z = counts_in_z, has_z
-        self._locals: dict[str, f.Name | None] = {}  # None for one that decides equality
+        self._locals: dict[str, ir.Name | None] = {}  # None for one that decides equality
         self.used: set[Expr] = set()  # of the section's variables
         self.names_types = False  # whether to spell out the section's types, where Lean cannot infer them
         self.own: dict[str, Known] = {}
-        self._of_name: dict[str, tuple[Expr, f.Name | None]] = {}
-        self.of_section: dict[Expr, f.Binder] = {}
-        for each in (each for each in section if decided_type(each.args[0]) or not self.is_claim(each.args[0])):
-            self.of_section[each] = self.binder(each)
-            self._of_name[each.text] = each, self._locals[each.text]
+        self._of_name: dict[str, tuple[Expr, ir.Name | None]] = {}
+        self.of_section: dict[Expr, ir.Binder] = {}
+        for variable in (
+            variable for variable in section if decided_type(variable.args[0]) or not self.is_claim(variable.args[0])
+        ):
+            self.of_section[variable] = self.binder(variable)
+            self._of_name[variable.text] = variable, self._locals[variable.text]
         self.used = set()
 
     @contextmanager
@@ -92,29 +90,29 @@ class Terms:
         finally:
             self._locals = outer
 
-    def bind(self, name: str) -> f.Name:
+    def bind(self, name: str) -> ir.Name:
         wanted = name if re.fullmatch(r"[A-Z]\d?", name) else lean_word(name.rstrip("'")) + "'" * name.endswith("'")
-        while wanted in reserved_names() or wanted == "member" or self._bench.is_taken(wanted):
+        while wanted in reserved_names() or wanted == "member" or self._compiler.is_taken(wanted):
             wanted += "'"
         made = (
-            f.WILDCARD
+            ir.WILDCARD
             if name == "_"
-            else f.Name(unused_name(wanted, {each.text for each in self._locals.values() if each}))
+            else ir.Name(unused_name(wanted, {local.text for local in self._locals.values() if local}))
         )
         self._locals[name] = self._locals[f" {len(self._locals)}"] = made
         return made
 
-    def binder(self, node: Expr, *, is_implicit: bool = False) -> f.Binder:
+    def binder(self, node: Expr, *, is_implicit: bool = False) -> ir.Binder:
         if node.args[0] is not ABSENT and (compared := decided_type(node.args[0])):
-            made = f.Binder("", f.Type("DecidableEq", (self.type(compared),)), "[]")
+            made = ir.Binder("", ir.LeanType("DecidableEq", (self.type(compared),)), "[]")
             self._locals[node.text] = None
             return made
-        type_ = f.HOLE if node.args[0] is ABSENT else self.type(node.args[0])
-        return f.Binder(self.bind(node.text).text, type_, "{}" if is_implicit else "()")
+        type_ = ir.HOLE if node.args[0] is ABSENT else self.type(node.args[0])
+        return ir.Binder(self.bind(node.text).text, type_, "{}" if is_implicit else "()")
 
-    def type(self, node: Expr) -> f.Type:
+    def type(self, node: Expr) -> ir.LeanType:
         if node.op == "binary" and node.text in ("*", "->"):
-            return f.Type("×" if node.text == "*" else "→", tuple(map(self.type, node.args)))
+            return ir.LeanType("×" if node.text == "*" else "→", tuple(map(self.type, node.args)))
         return _as_type(self.term(node, in_type=True))
 
     def is_claim(self, node: Expr) -> bool:
@@ -132,42 +130,42 @@ class Terms:
         known = None if name in self._locals else self._meaning(name)
         return known is not None and known.kind == "type"
 
-    def term(self, node: Expr, *, in_type: bool = False) -> f.Term:
+    def term(self, node: Expr, *, in_type: bool = False) -> ir.Term:
         try:
             return self._term(node, in_type)
         except RefusalError as error:
             raise error.at(node.line) from None
 
-    def _term(self, node: Expr, in_type: bool) -> f.Term:
+    def _term(self, node: Expr, in_type: bool) -> ir.Term:
         match node.op:
             case "number":
-                return f.Number(int(node.text))
+                return ir.Number(int(node.text))
             case "name" | "explicit":
                 return self._applied(node, (), in_type)
             case "call":
                 return self._applied(node.args[0], node.args[1:], in_type)
             case "field":
-                return f.idiom(f"$0.{field_name(node.text.rpartition('.')[2])}", self.term(node.args[0]))
+                return ir.idiom(f"$0.{field_name(node.text.rpartition('.')[2])}", self.term(node.args[0]))
             case "record":
-                return f.Record(tuple((field_name(each.text), self.term(each.args[0])) for each in node.args))
+                return ir.Record(tuple((field_name(arg.text), self.term(arg.args[0])) for arg in node.args))
             case "pair" | "list":
-                return f.Bracketed("()" if node.op == "pair" else "[]", tuple(map(self.term, node.args)))
+                return ir.Bracketed("()" if node.op == "pair" else "[]", tuple(map(self.term, node.args)))
             case "typed":
-                return f.Ascribed(self.term(node.args[0]), self.type(node.args[1]))
+                return ir.Ascribed(self.term(node.args[0]), self.type(node.args[1]))
             case "scoped" if node.text in ("Z", "nat", "type", "bool", "list"):
                 outer, self._counts_in_z = (
                     self._counts_in_z,
                     {"Z": True, "nat": False}.get(node.text, self._counts_in_z),
                 )
                 inner, self._counts_in_z = self.term(node.args[0], in_type=node.text == "type"), outer
-                return f.Ascribed(inner, f.INT) if node.text == "Z" and not f.is_anchored(inner) else inner
+                return ir.Ascribed(inner, ir.INT) if node.text == "Z" and not ir.is_anchored(inner) else inner
             case "unary":
                 inner = self.term(node.args[0])
-                return f.Prefix("¬", inner) if node.text == "~" else f.Prefix("-", inner)
+                return ir.Prefix("¬", inner) if node.text == "~" else ir.Prefix("-", inner)
             case "binary":
-                return f.TypeTerm(self.type(node)) if in_type and node.text == "*" else self._binary(node)
+                return ir.TypeTerm(self.type(node)) if in_type and node.text == "*" else self._binary(node)
             case "if":
-                return f.If(*map(self.term, node.args))
+                return ir.If(*map(self.term, node.args))
             case "forall" | "exists" | "fun" | "let" | "match":
                 with self.nested():
                     return self._match(node) if node.op == "match" else self._binding(node)
@@ -177,45 +175,45 @@ class Terms:
             else f"numbers of `{node.text}` are not drafted"
         )
 
-    def _binary(self, node: Expr) -> f.Term:
+    def _binary(self, node: Expr) -> ir.Term:
         left, right = map(self.term, node.args)
         operator = node.text
         if (
             self._counts_in_z
             and operator not in ("::", "++")
-            and not (f.is_anchored(left) or f.is_anchored(right))
+            and not (ir.is_anchored(left) or ir.is_anchored(right))
             and (operator in _DIVIDING or operator[0] in "=<>")
         ):
-            left = f.Ascribed(left, f.INT)
+            left = ir.Ascribed(left, ir.INT)
         if operator in _DIVIDING:
             own, name = _DIVIDING[operator]
-            return f.applied(f"Coq.Arithmetic.{name}", left, right) if self._has_z else f.Infix(own, left, right)
+            return ir.applied(f"Coq.Arithmetic.{name}", left, right) if self._has_z else ir.Infix(own, left, right)
         if operator.endswith("?"):
-            return f.applied("decide", f.Infix(_OPERATORS.get(operator[:-1], operator[:-1]), left, right))
-        return f.Infix(_OPERATORS.get(operator, operator), left, right)
+            return ir.applied("decide", ir.Infix(_OPERATORS.get(operator[:-1], operator[:-1]), left, right))
+        return ir.Infix(_OPERATORS.get(operator, operator), left, right)
 
-    def _binding(self, node: Expr) -> f.Term:
+    def _binding(self, node: Expr) -> ir.Term:
         if node.op == "let":
             value = self.term(node.args[0])
             value = (
-                f.Ascribed(value, f.INT)
-                if self._counts_in_z and isinstance(value, f.Number | f.Infix) and not f.is_anchored(value)
+                ir.Ascribed(value, ir.INT)
+                if self._counts_in_z and isinstance(value, ir.Number | ir.Infix) and not ir.is_anchored(value)
                 else value
             )
-            return f.Let(self.bind(node.text), f.HOLE, value, self.term(node.args[1]))
+            return ir.Let(self.bind(node.text), ir.HOLE, value, self.term(node.args[1]))
         *written, body = node.args
         if node.op == "fun":
-            binders = [self.binder(each) for each in written]
-            return f.Function(
+            binders = [self.binder(binder) for binder in written]
+            return ir.Lambda(
                 tuple(
-                    f.Name(each.name) if each.type == f.HOLE else f.Ascribed(f.Name(each.name), each.type)
-                    for each in binders
+                    ir.Name(binder.name) if binder.type == ir.HOLE else ir.Ascribed(ir.Name(binder.name), binder.type)
+                    for binder in binders
                 ),
                 self.term(body),
             )
         return self.quantified("∀" if node.op == "forall" else "∃", written, lambda: self.term(body))
 
-    def quantified(self, quantifier: str, written: Sequence[Expr], body: Callable[[], f.Term]) -> f.Term:
+    def quantified(self, quantifier: str, written: Sequence[Expr], body: Callable[[], ir.Term]) -> ir.Term:
         """A hypothesis becomes a premise."""
         if not written:
             return body()
@@ -226,62 +224,64 @@ class Terms:
             and not decided_type(first.args[0])
             and self.is_claim(first.args[0])
         ):
-            return f.Infix("→", self.term(first.args[0]), self.quantified(quantifier, rest, body))
+            return ir.Infix("→", self.term(first.args[0]), self.quantified(quantifier, rest, body))
         binder = self.of_section.get(first) or self.binder(first)
         inner = self.quantified(quantifier, rest, body)
-        if isinstance(inner, f.Quantified) and inner.quantifier == quantifier:
-            return f.Quantified(quantifier, (binder, *inner.binders), inner.body)
-        return f.Quantified(quantifier, (binder,), inner)
+        if isinstance(inner, ir.Quantified) and inner.quantifier == quantifier:
+            return ir.Quantified(quantifier, (binder, *inner.binders), inner.body)
+        return ir.Quantified(quantifier, (binder,), inner)
 
-    def _applied(self, head: Expr, given: Sequence[Expr], in_type: bool) -> f.Term:
+    def _applied(self, head: Expr, given: Sequence[Expr], in_type: bool) -> ir.Term:
         name = head.text
         if head.op not in ("name", "explicit"):
-            return f.applied(self.term(head), *map(self.term, given))
+            return ir.applied(self.term(head), *map(self.term, given))
         if name == "_":
-            return f.WILDCARD
+            return ir.WILDCARD
         if name in self._locals:
-            return self._local(name, [self.term(each) for each in given])
+            return self._local(name, [self.term(arg) for arg in given])
         if known := self.own.get(name) or self._meaning(name):
             return self._known(known, given, is_explicit=head.op == "explicit", in_type=in_type)
         count, template = _standard().get(name) or _standard().get(name.removeprefix("List.")) or (-1, "")
         if count < 0 or head.op == "explicit":
             raise RefusalError(f"`{name}` is not in the source, or is not drafted")
         terms = [
-            self.term(each, in_type=in_type)
+            self.term(arg, in_type=in_type)
             if f"${at}" in template or f"@{at}" in template or at >= count
-            else self._dropped(each)
-            for at, each in enumerate(given)
+            else self._dropped(arg)
+            for at, arg in enumerate(given)
         ]
         missing = _ARGUMENTS[: max(count - len(terms), 0)]
-        whole = f.applied(_filled(template, [*terms, *missing][:count]), *terms[count:])
-        return f.Function(tuple(missing), whole) if missing else whole
+        whole = ir.applied(_filled(template, [*terms, *missing][:count]), *terms[count:])
+        return ir.Lambda(tuple(missing), whole) if missing else whole
 
-    def _dropped(self, node: Expr) -> f.Term:
+    def _dropped(self, node: Expr) -> ir.Term:
         """It only decides equality, and Lean must have the means to."""
         for name in node.names & self._locals.keys():
             self._local(name, [])
-        return f.WILDCARD
+        return ir.WILDCARD
 
-    def _local(self, name: str, given: Sequence[f.Term]) -> f.Term:
+    def _local(self, name: str, given: Sequence[ir.Term]) -> ir.Term:
         term = self._locals[name]
         if name in self._of_name and term is self._of_name[name][1]:
             self.used.add(self._of_name[name][0])
         if term:
-            return f.applied(term, *given)
+            return ir.applied(term, *given)
         missing = _ARGUMENTS[: 2 - len(given)]
-        test = f.applied("decide", f.Infix("=", *[*given, *missing][:2]))
-        return f.Function(tuple(missing), test) if missing else test
+        test = ir.applied("decide", ir.Infix("=", *[*given, *missing][:2]))
+        return ir.Lambda(tuple(missing), test) if missing else test
 
-    def _known(self, known: Known, given: Sequence[Expr], *, is_explicit: bool, in_type: bool) -> f.Term:
-        left, terms = list(given), list[f.Term]()
+    def _known(self, known: Known, given: Sequence[Expr], *, is_explicit: bool, in_type: bool) -> ir.Term:
+        left, terms = list(given), list[ir.Term]()
         for parameter in known.parameters:
             if parameter.binder in self._section:  # inside its section, it is not written
                 self.used.add(parameter.binder)
                 own = self.of_section[parameter.binder].name
                 is_named = self.names_types and _is_sort(parameter.binder)
-                terms += [f.Name(own)] if parameter.is_passed else [f.idiom(f"({own} := @0)", f.Name(own))] * is_named
+                terms += (
+                    [ir.Name(own)] if parameter.is_passed else [ir.idiom(f"({own} := @0)", ir.Name(own))] * is_named
+                )
             elif not (parameter.is_given or is_explicit):
-                terms += [f.WILDCARD] if parameter.is_passed else []
+                terms += [ir.WILDCARD] if parameter.is_passed else []
             elif not left:
                 break
             else:
@@ -291,40 +291,42 @@ class Terms:
                     else self._dropped(left.pop(0))
                 )
                 terms += [term] if parameter.is_passed else []
-        return f.applied(known.term, *terms, *(self.term(each, in_type=in_type) for each in left))
+        return ir.applied(known.term, *terms, *(self.term(arg, in_type=in_type) for arg in left))
 
-    def _match(self, node: Expr) -> f.Term:
+    def _match(self, node: Expr) -> ir.Term:
         subjects, arms = tuple(map(self.term, node.args[0].args)), []
         for case in node.args[1:]:
             with self.nested():
                 arms.append((tuple(map(self._pattern, case.args[0].args)), self.term(case.args[1])))
         bodies = dict(arms)
-        if set(bodies) == {(f.Name("true"),), (f.Name("false"),)}:
+        if set(bodies) == {(ir.Name("true"),), (ir.Name("false"),)}:
             test = (
                 subjects[0].arguments[0]
-                if isinstance(subjects[0], f.Apply) and subjects[0].function == f.Name("decide")
+                if isinstance(subjects[0], ir.Apply) and subjects[0].function == ir.Name("decide")
                 else subjects[0]
             )
-            return f.If(test, bodies[f.Name("true"),], bodies[f.Name("false"),])
-        return f.Match(subjects, tuple(arms))
+            return ir.If(test, bodies[ir.Name("true"),], bodies[ir.Name("false"),])
+        return ir.Match(subjects, tuple(arms))
 
-    def _pattern(self, node: Expr) -> f.Term:
+    def _pattern(self, node: Expr) -> ir.Term:
         head, given = (node.args[0], node.args[1:]) if node.op == "call" else (node, ())
         if head.op != "name":
             parts = tuple(map(self._pattern, node.args))
             if node.op in ("pair", "list") or node.text == "::":
                 return (
-                    f.Infix("::", *parts)
+                    ir.Infix("::", *parts)
                     if node.text == "::"
-                    else f.Bracketed("()" if node.op == "pair" else "[]", parts)
+                    else ir.Bracketed("()" if node.op == "pair" else "[]", parts)
                 )
             return parts[0] if node.op == "scoped" else self.term(node)
         if head.text in _DECISIONS and given:
-            return f.Name(_DECISIONS[head.text])
+            return ir.Name(_DECISIONS[head.text])
         known = self._meaning(head.text) if given or head.text not in self._locals else None
         if known and known.kind == "constructor":
-            skipped = sum(each.is_given and each.binder not in self._section for each in known.parameters)
-            return f.applied(known.term, *map(self._pattern, given[skipped:]))
+            skipped = sum(
+                parameter.is_given and parameter.binder not in self._section for parameter in known.parameters
+            )
+            return ir.applied(known.term, *map(self._pattern, given[skipped:]))
         if head.text in ("O", "S", "nil", "cons", "None", "Some", "pair", "true", "false", "tt", "Eq", "Lt", "Gt"):
             return _filled(_standard()[head.text][1], list(map(self._pattern, given)))
         if given:
@@ -336,25 +338,25 @@ def _is_sort(binder: Expr) -> bool:
     return binder.args[0].text in ("Type", "Set")
 
 
-def _filled(template: str, terms: Sequence[f.Term]) -> f.Term:
+def _filled(template: str, terms: Sequence[ir.Term]) -> ir.Term:
     if infix := re.fullmatch(r"\$0 ([^\w\s=]+|=) (\$1|1)", template):
-        return f.Infix(infix[1], terms[0], terms[1] if infix[2] == "$1" else f.Number(1))
+        return ir.Infix(infix[1], terms[0], terms[1] if infix[2] == "$1" else ir.Number(1))
     if re.fullmatch(r"[\w.?']+( \$\d)*", template):
         head, *places = template.split()
-        return f.Number(0) if head == "0" else f.applied(head, *(terms[int(each[1])] for each in places))
-    return f.Idiom(template, tuple(terms)) if terms else f.Bracketed(template, ())
+        return ir.Number(0) if head == "0" else ir.applied(head, *(terms[int(place[1])] for place in places))
+    return ir.Idiom(template, tuple(terms)) if terms else ir.Bracketed(template, ())
 
 
-def _as_type(term: f.Term) -> f.Type:
+def _as_type(term: ir.Term) -> ir.LeanType:
     match term:
-        case f.TypeTerm(type_):
+        case ir.TypeTerm(type_):
             return type_
-        case f.Name(name) | f.Reference(name):
-            return f.Type(name)
-        case f.Apply(f.Name(name) | f.Reference(name), arguments):
-            return f.Type(name, tuple(map(_as_type, arguments)))
-        case f.Infix("×" | "→" as operator, left, right):
-            return f.Type(operator, (_as_type(left), _as_type(right)))
-    if f.mentioned(term):
+        case ir.Name(name) | ir.Const(name):
+            return ir.LeanType(name)
+        case ir.Apply(ir.Name(name) | ir.Const(name), arguments):
+            return ir.LeanType(name, tuple(map(_as_type, arguments)))
+        case ir.Infix("×" | "→" as operator, left, right):
+            return ir.LeanType(operator, (_as_type(left), _as_type(right)))
+    if ir.mentioned(term):
         raise RefusalError("a type that depends on a value is not drafted")
-    return f.Type(f"({' '.join(Printer().text(term).split())})")
+    return ir.LeanType(f"({' '.join(Printer().text(term).split())})")

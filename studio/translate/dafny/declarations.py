@@ -1,14 +1,14 @@
 """Dafny's declarations."""
 
-from studio.translate.dafny.expressions import ExpressionParser
+from studio.translate.dafny.expressions import DafnyExpressionParser
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Parameter, Syntax
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
 
 _MODIFIERS = ("ghost", "static", "opaque", "abstract")
 _CLAUSES = ("requires", "ensures", "reads", "modifies", "decreases")
 
 
-class DeclarationParser(ExpressionParser):
+class DafnyParser(DafnyExpressionParser):
     def declaration(self, owner: tuple[str, list[str]] | None) -> Syntax:
         """`owner` is the name and the type variables of the type that it is a member of."""
         modifiers = set(iter(lambda: self.take(*_MODIFIERS), ""))
@@ -28,10 +28,12 @@ class DeclarationParser(ExpressionParser):
         self.word()
         found = FunctionSyntax([*(owner[1] if owner else ()), *self._variables()], is_constant=keyword == "const")
         if owner:
-            found.receiver = self.node("type", *(self.node("type", text=each) for each in owner[1]), text=owner[0])
-            found.parameters += [] if "static" in modifiers else [Parameter("this", found.receiver)]
+            found.receiver = self.node(
+                "type", *(self.node("type", text=variable) for variable in owner[1]), text=owner[0]
+            )
+            found.parameters += [] if "static" in modifiers else [ParameterSyntax("this", found.receiver)]
         if keyword == "const":
-            found.results = [Parameter("", self.type() if self.take(":") else self.node("type", text="_"))]
+            found.results = [ParameterSyntax("", self.type() if self.take(":") else self.node("type", text="_"))]
             found.body = self.clause() if self.take(":=") else ABSENT
             return found
         self.expect("(")
@@ -41,7 +43,7 @@ class DeclarationParser(ExpressionParser):
         found.is_proved = (
             self.peek() == "{"
             and not self.attributes & {"axiom", "verify", "extern"}
-            and all(each.text != "assume" for each in self.tokens)
+            and all(token.text != "assume" for token in self.tokens)
         )
         if keyword != "lemma" and self.take("{"):
             found.body = self.expression()
@@ -61,21 +63,21 @@ class DeclarationParser(ExpressionParser):
 
         return self.listed(variable, ">") if self.take("<") else []
 
-    def _parameter(self) -> Parameter:
+    def _parameter(self) -> ParameterSyntax:
         while self.take("ghost", "nameonly", "older", "new"):
             pass
         name = self.word() if self.peek(1) == ":" else ""
         self.take(":")
-        return Parameter(name, self.type(), self.clause() if self.take(":=") else ABSENT)
+        return ParameterSyntax(name, self.type(), self.clause() if self.take(":=") else ABSENT)
 
-    def _results(self, keyword: str) -> list[Parameter]:
+    def _results(self, keyword: str) -> list[ParameterSyntax]:
         if self.take("returns") or (
             self.peek() == ":" and self.peek(1) == "(" and ":" in (self.peek(3), self.peek(4)) and self.next()
         ):
             self.expect("(")
             return self.listed(self._parameter, ")")
         return (
-            [Parameter("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
+            [ParameterSyntax("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
             if keyword != "lemma"
             else []
         )
@@ -94,12 +96,14 @@ class DeclarationParser(ExpressionParser):
 
     def _datatype(self) -> DataSyntax:
         self.word()
-        variables, constructors = self._variables(), list[tuple[str, list[Parameter]]]()
+        variables, constructors = self._variables(), list[tuple[str, list[ParameterSyntax]]]()
         self.expect("=")
         while self.take("|") or not constructors:
             self.take("ghost")
             name, fields = self.word(), self.listed(self._parameter, ")") if self.take("(") else []
-            constructors.append((name, [Parameter(each.name or str(at), each.type) for at, each in enumerate(fields)]))
+            constructors.append(
+                (name, [ParameterSyntax(field.name or str(at), field.type) for at, field in enumerate(fields)])
+            )
         return DataSyntax(variables, constructors)
 
     def _alias(self, *, is_new: bool) -> AliasSyntax:

@@ -15,7 +15,7 @@ _HEAP = ("old", "fresh", "unchanged", "allocated", "new", "null")
 _AFTER_TYPES = ("(", ")", ".", ",", ";", "]", "}", "==", "!=", "")
 
 
-class ExpressionParser(Cursor):
+class DafnyExpressionParser(Cursor):
     def __init__(self, text: str, first_line: int) -> None:
         super().__init__(text, SYNTAX, _SYMBOLS, first_line)
         self._drop_attributes()
@@ -276,8 +276,8 @@ class ExpressionParser(Cursor):
         if sign == ":-":
             outcome = self.node("name", text="outcome'")
             is_failure, failure, value = (
-                self.node("call", self.node("dot", outcome, text=each))
-                for each in ("IsFailure", "PropagateFailure", "Extract")
+                self.node("call", self.node("dot", outcome, text=member))
+                for member in ("IsFailure", "PropagateFailure", "Extract")
             )
             rest = self.node("let", *targets[0], value, body) if targets else body
             return self.node("let", outcome, ABSENT, values[0], self.node("if", is_failure, failure, rest))
@@ -285,7 +285,7 @@ class ExpressionParser(Cursor):
             return self.refused("it chooses a value with `:|`, and Lean's choice could differ")
         if len(targets) > 1:
             return self.node(
-                "let", self.node("tuple", *(each for each, _ in targets)), ABSENT, self.node("tuple", *values), body
+                "let", self.node("tuple", *(target for target, _ in targets)), ABSENT, self.node("tuple", *values), body
             )
         return self.node("let", *targets[0], values[0], body)
 

@@ -10,7 +10,7 @@ from studio.authoring.spec import mark_spec
 from studio.authoring.workbench import Workbench
 from studio.errors import InputError
 from studio.lean.job import Job
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.curation import PROOFS
 from studio.task.edit import Splice, spliced
 from studio.task.links import Link, Links, Role
@@ -30,9 +30,9 @@ _OPENERS, _CLOSERS = "([{⟨⦃", ")]}⟩⦄"
 def adopt_lean(frame: Task, catalogue: Catalogue, links: Links, job: Job) -> tuple[dict[str, str], Links]:
     """The task's files, and the links as they then stand."""
     chosen = {
-        catalogue.by_key[each.key]: each
-        for each in links.items
-        if each.is_chosen and each.is_wanted and each.key in catalogue.by_key
+        catalogue.by_key[link.key]: link
+        for link in links.items
+        if link.is_chosen and link.is_wanted and link.key in catalogue.by_key
     }
     adoption = _Adoption(frame, catalogue, chosen, job)
     task = adoption.run()
@@ -41,7 +41,7 @@ def adopt_lean(frame: Task, catalogue: Catalogue, links: Links, job: Job) -> tup
 
 
 class _Adoption:
-    def __init__(self, frame: Task, catalogue: Catalogue, chosen: Mapping[Declaration, Link], job: Job) -> None:
+    def __init__(self, frame: Task, catalogue: Catalogue, chosen: Mapping[SourceItem, Link], job: Job) -> None:
         self._frame, self._catalogue, self._job = frame, catalogue, job
         self._root = frame.manifest.root_package
         self.links = {
@@ -50,22 +50,22 @@ class _Adoption:
         }
         self._modules: dict[str, str] = {}  # by source file, each after those that it imports
         self._problems: dict[str, str] = {}
-        for file in dict.fromkeys(each.file for each in chosen):
+        for file in dict.fromkeys(item.file for item in chosen):
             self._visit(file)
         definitions = [
-            each
+            item
             for file in self._modules
-            for each in catalogue.in_file.get(file, ())
-            if each.kind in (Kind.FUNCTION, Kind.TYPE)
+            for item in catalogue.in_file.get(file, ())
+            if item.kind in (ItemKind.FUNCTION, ItemKind.TYPE)
         ]
-        self._needed = {used for each in definitions for used in catalogue.inventory.closure(each)}
+        self._needed = {used for definition in definitions for used in catalogue.inventory.closure(definition)}
 
     def _file_of(self, module: str) -> str | None:
         if name_parts(module)[0] in CORE_LIBRARIES:
             return None
         path = "/".join(name_parts(module)) + ".lean"
         return min(
-            (each for each in self._catalogue.inventory.files if f"/{each}".endswith(f"/{path}")), key=len, default=None
+            (file for file in self._catalogue.inventory.files if f"/{file}".endswith(f"/{path}")), key=len, default=None
         )
 
     def _visit(self, file: str) -> None:
@@ -93,7 +93,7 @@ class _Adoption:
         task = self._copied()
         build = Workbench(task, self._job).build
         for file in self._modules:
-            if errors := [each for unit in build.closure([build.units[self._impl(file)]]) for each in unit.errors]:
+            if errors := [error for unit in build.closure([build.units[self._impl(file)]]) for error in unit.errors]:
                 self._problems[file] = (
                     f"its file does not build on this Lean: {' '.join(errors[0].message.split())[:200]}"
                 )
@@ -101,10 +101,10 @@ class _Adoption:
             task = task.with_texts({self._impl(file): ""})
         ordered = sorted(
             self.links,
-            key=lambda each: (
-                self.links[each].role is Role.SPEC,
-                [*self._modules, each.file].index(each.file),
-                each.line,
+            key=lambda key: (
+                self.links[key].role is Role.SPEC,
+                [*self._modules, key.file].index(key.file),
+                key.line,
             ),
         )
         for done, item in enumerate(ordered):
@@ -150,17 +150,17 @@ class _Adoption:
         for item in self._catalogue.in_file.get(file, ()):
             start, end = item.span
             is_spec = item in self.links and self.links[item].role is Role.SPEC
-            if item.kind is Kind.LEMMA and item not in self._needed and is_spec:
+            if item.kind is ItemKind.LEMMA and item not in self._needed and is_spec:
                 splices.append(Splice(start + _proof_start(text[start:end]), end, ":= sorry"))
-            elif item.kind is Kind.TEST or (
-                item.kind is Kind.LEMMA and item not in self._needed and not item.signature.startswith("axiom")
+            elif item.kind is ItemKind.TEST or (
+                item.kind is ItemKind.LEMMA and item not in self._needed and not item.signature.startswith("axiom")
             ):
                 splices.append(
                     removal(text, line_start(text, start), line_end(text, end))._replace(start=line_start(text, start))
                 )
         return terminated(spliced(text, splices))
 
-    def _marked(self, task: Task, item: Declaration) -> Task:
+    def _marked(self, task: Task, item: SourceItem) -> Task:
         link = replace(
             self.links[item],
             module=self._modules.get(item.file, self.links[item].module),
@@ -181,24 +181,24 @@ class _Adoption:
         self.links[item] = link
         return task
 
-    def _without_stub(self, task: Task, item: Declaration) -> Task:
+    def _without_stub(self, task: Task, item: SourceItem) -> Task:
         source = self._catalogue.text(item.file)[slice(*item.span)]
         path, stub = self._impl(item.file), f"{source[: _proof_start(source)]}:= sorry"
         return task.with_texts({path: task.text(path).replace(stub, "")})
 
     def _with_guards(self, task: Task) -> Task:
         found = [
-            each
+            item
             for file in self._modules
             if file not in self._problems
-            for each in self._catalogue.in_file.get(file, ())
-            if each.signature.startswith("#guard")
+            for item in self._catalogue.in_file.get(file, ())
+            if item.signature.startswith("#guard")
         ]
         guards = [
-            "".join(f"open {scope} in\n" for scope in [each.name.rpartition(".")[0]] if scope)
-            + self._catalogue.excerpt(each).strip()
+            "".join(f"open {scope} in\n" for scope in [item.name.rpartition(".")[0]] if scope)
+            + self._catalogue.excerpt(item).strip()
             + "\n"
-            for each in found
+            for item in found
         ]
         test = task.manifest.test
         tested = task.with_texts({test: "\n".join([task.text(test), *guards])})

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from studio.lean.job import Job
 from studio.lean.session import Lean
 from studio.lean.worker import WorkerLostError
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.manifest import Spec
 from studio.task.model import Task
 from studio.task.source_text import without_imports
@@ -19,8 +19,8 @@ def certificates(
     task: Task,
     catalogue: Catalogue,
     files: Sequence[str],
-    in_task: Collection[Declaration],
-    specs: Mapping[Declaration, str],
+    in_task: Collection[SourceItem],
+    specs: Mapping[SourceItem, str],
     job: Job,
 ) -> str | None:
     """The text of `Proofs.lean`. A proof that no longer checks is left out, and so are those that used it."""
@@ -34,13 +34,13 @@ def certificates(
     with lean.worker(lean.build(task, task.manifest.lean_files, "Building the task")) as worker:
         while specs and any(is_proof for _, is_proof in parts):
             job.report("Checking the source's proofs")
-            text = "".join(f"\n{each}" for each, _ in parts)
+            text = "".join(f"\n{part}" for part, _ in parts)
             try:
-                lines = {each["line"] for each in worker.call(job, "attempt", seconds=_SECONDS, text=text)}
+                lines = {message["line"] for message in worker.call(job, "attempt", seconds=_SECONDS, text=text)}
             except WorkerLostError:
                 return None
             if not lines:
-                return "".join(f"import {task.lakefile.module_of(each)}\n" for each in task.manifest.spec_files) + text
+                return "".join(f"import {task.lakefile.module_of(file)}\n" for file in task.manifest.spec_files) + text
             sound = _without(parts, lines)
             if len(sound) == len(parts):
                 return None
@@ -57,7 +57,7 @@ def _without(parts: Sequence[tuple[str, bool]], lines: set[int]) -> list[tuple[s
     return kept
 
 
-def _replayed(catalogue: Catalogue, file: str, in_task: Collection[Declaration]) -> list[tuple[str, bool]]:
+def _replayed(catalogue: Catalogue, file: str, in_task: Collection[SourceItem]) -> list[tuple[str, bool]]:
     """The file's theorems and the commands that scope them, each with whether it is a theorem."""
     text, parts, at = catalogue.text(file), [("section\n", False)], 0
     scopes = [""]
@@ -74,7 +74,7 @@ def _replayed(catalogue: Catalogue, file: str, in_task: Collection[Declaration])
             elif word == "end":  # of a `mutual` block
                 continue
             parts.append((f"{line}\n", False))
-        if item and item.kind is Kind.LEMMA and item not in in_task and not item.signature.startswith("axiom"):
+        if item and item.kind is ItemKind.LEMMA and item not in in_task and not item.signature.startswith("axiom"):
             parts.append((f"{text[slice(*item.span)]}\n", True))
         at = item.span[1] if item else at
-    return [*parts, *((f"end {each}".strip() + "\n", False) for each in reversed(scopes))]
+    return [*parts, *((f"end {scope}".strip() + "\n", False) for scope in reversed(scopes))]

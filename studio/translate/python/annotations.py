@@ -37,9 +37,9 @@ def annotated_type(node: ast.expr | None, named: Callable[[str], Ty]) -> Ty:
 
 def _union(options: list[ast.expr], named: Callable[[str], Ty]) -> Ty:
     """Of several types, a run has to choose."""
-    words = {word for each in options for word in ast.unparse(each).split(" | ")}
+    words = {word for option in options for word in ast.unparse(option).split(" | ")}
     try:
-        parts = [annotated_type(each, named) for each in options]
+        parts = [annotated_type(option, named) for option in options]
         return t.joined(parts) if t.UNKNOWN not in parts else t.optional(t.UNKNOWN) if "None" in words else t.UNKNOWN
     except RefusalError:
         if len(words - {"None"}) == 1:
@@ -65,7 +65,7 @@ def _generic(written: str, arguments: list[ast.expr], named: Callable[[str], Ty]
         is_open = len(arguments) < 2 or ast.unparse(arguments[1]) == "..."
         return t.list_of(argument(0), "tuple") if is_open else t.tuple_of(map(argument, range(len(arguments))))
     if name == "literal":
-        return t.joined(type_of(each.value) for each in arguments if isinstance(each, ast.Constant))
+        return t.joined(type_of(arg.value) for arg in arguments if isinstance(arg, ast.Constant))
     if name in ("optional", "union"):
         return t.optional(argument(0)) if name == "optional" else _union(arguments, named)
     return named(written)
@@ -77,7 +77,7 @@ def _no_record(instance: Instance) -> Ty:
 
 def type_of(value: Any, record: Callable[[Instance], Ty] = _no_record) -> Ty:
     def common(values: Any) -> Ty:
-        return t.joined(type_of(each, record) for each in values)
+        return t.joined(type_of(item, record) for item in values)
 
     match value:
         case None:
@@ -85,7 +85,7 @@ def type_of(value: Any, record: Callable[[Instance], Ty] = _no_record) -> Ty:
         case bool() | int() | str() | bytes() | bytearray():
             return _SIMPLE[type(value).__name__]
         case tuple() if len(value) <= 5:
-            return t.tuple_of(type_of(each, record) for each in value)
+            return t.tuple_of(type_of(item, record) for item in value)
         case list() | tuple() | deque():
             return t.list_of(common(value), "" if isinstance(value, list) else type(value).__name__)
         case set() | frozenset():

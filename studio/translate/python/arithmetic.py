@@ -3,7 +3,7 @@
 import ast
 from dataclasses import replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -24,7 +24,8 @@ def operated(frame: Frame, operator: ast.operator, left: Value, right: Value) ->
         return _repeated(frame, left, right)
     if left.type.kind == right.type.kind == "tuple" and name == "Add":
         left, right = (
-            replace(each := v.iterated(side), type=replace(each.type, flavour="tuple")) for side in (left, right)
+            replace(iterated := v.iterated(side), type=replace(iterated.type, flavour="tuple"))
+            for side in (left, right)
         )
     result = table.apply(frame, name, left, right)
     if result.type == t.INT:
@@ -38,11 +39,11 @@ def operated(frame: Frame, operator: ast.operator, left: Value, right: Value) ->
 
 def _repeated(frame: Frame, items: Value, count: Value) -> Value:
     result = table.apply(frame, "Mult", items, count)
-    shares = result.shares | {(TWICE, each) for each in objects_in(items.type.item)}
-    if isinstance(items.term, f.Bracketed) and len(items.term.items) == 1 and count.type == t.INT:
+    shares = result.shares | {(TWICE, path) for path in objects_in(items.type.item)}
+    if isinstance(items.term, ir.Bracketed) and len(items.term.items) == 1 and count.type == t.INT:
         item = v.anchored(Value(items.term.items[0], items.type.item))
         size = count.linear if frame.proves(count.linear) else _at_least(frame, count.linear)
-        return Value(f.applied("List.replicate", v.as_natural(count), item), items.type, size, shares=shares)
+        return Value(ir.applied("List.replicate", v.as_natural(count), item), items.type, size, shares=shares)
     return replace(result, shares=shares)
 
 
@@ -62,7 +63,7 @@ def _bounded(frame: Frame, name: str, left: Linear, right: Linear) -> Linear:
     if name == "RShift" and constant is not None and 0 <= constant <= 64:
         name, constant = "FloorDiv", 2**constant
     result, known = frame.unknown(), []
-    least = [next((each for each in (1, 0) if frame.proves(side, each)), None) for side in (left, right)]
+    least = [next((bound for bound in (1, 0) if frame.proves(side, bound)), None) for side in (left, right)]
     if name == "FloorDiv" and constant is not None and constant > 0:
         known = [left - result * constant, result * constant + (constant - 1) - left]
     elif name == "Mod" and least[1] == 1:
@@ -71,10 +72,10 @@ def _bounded(frame: Frame, name: str, left: Linear, right: Linear) -> Linear:
         known = [divisor - remainder - 1]
     elif name == "BitAnd":
         known = [
-            each
+            gap
             for side, low in zip((left, right), least, strict=True)
             if low is not None
-            for each in (result, side - result)
+            for gap in (result, side - result)
         ]
     elif name in ("Pow", "LShift") and least[0] is not None:
         known = [result - least[0]]

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from studio.sources.declarations import Declaration, Kind
-from studio.translate import form as f
+from studio.sources.declarations import ItemKind, SourceItem
+from studio.translate import ir
 from studio.translate.python import library, places
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -35,15 +35,15 @@ def call(frame: Frame, node: ast.Call) -> Value:
         return (
             _record(frame, frame.function.owner, node)
             if name == RECORD
-            else Value(f.Name("default"), frame.function.owner)
+            else Value(ir.Name("default"), frame.function.owner)
         )
     if name in frame.function.inner:
         inner = frame.function.inner[name].node
-        item = next(each for each in observer.catalogue.in_file[frame.file] if each.line == inner.lineno)
+        item = next(other for other in observer.catalogue.in_file[frame.file] if other.line == inner.lineno)
         return _invoke(frame, item, node.args, node.keywords)
     if name:
         own = None if name.endswith("__") else observer.item_meant(frame.file, name)
-        if own and own.kind is Kind.TYPE:
+        if own and own.kind is ItemKind.TYPE:
             maker = observer.item_named(own.file, f"{own.name}.__init__")
             return (
                 _invoke(frame, maker, node.args, node.keywords)
@@ -76,8 +76,8 @@ def attribute(frame: Frame, whole: ast.expr, name: str) -> Value:
     return places.field_of(frame, value, name)
 
 
-def _method(frame: Frame, receiver: ast.expr, name: str) -> Declaration | None:
-    if not any(each.kind == "record" for type_ in frame.lessons.types.values() for each in t.parts_of(type_)):
+def _method(frame: Frame, receiver: ast.expr, name: str) -> SourceItem | None:
+    if not any(part.kind == "record" for type_ in frame.inferred.types.values() for part in t.parts_of(type_)):
         return None
     state, changes = frame.state, list(frame.changes)
     with frame.nested():
@@ -89,33 +89,35 @@ def _method(frame: Frame, receiver: ast.expr, name: str) -> Declaration | None:
 
 
 def _record(frame: Frame, type_: Ty, node: ast.Call) -> Value:
-    given = dict(zip(type_.fields, node.args, strict=False)) | {each.arg or "": each.value for each in node.keywords}
+    given = dict(zip(type_.fields, node.args, strict=False)) | {
+        keyword.arg or "": keyword.value for keyword in node.keywords
+    }
     if set(given) != set(type_.fields):
         raise RefusalError(f"a `{type_}` is made without a value for each of its fields")
     parts, wanted = frame.values(list(given.values())), dict(zip(type_.fields, type_.items, strict=True))
     fields = tuple(
         (field_name(name), v.coerced(part, wanted[name]).term) for name, part in zip(given, parts, strict=True)
     )
-    return v.built_from(f.Record(fields), type_, parts)
+    return v.built_from(ir.Record(fields), type_, parts)
 
 
 def _matched(
     arguments: ast.arguments, given: Sequence[ast.expr], named: Sequence[ast.keyword], skip: int
 ) -> dict[str, ast.expr]:
     positional = [*arguments.posonlyargs, *arguments.args][skip:]
-    found = {each.arg: node for each, node in zip(positional, given, strict=False)}
+    found = {parameter.arg: node for parameter, node in zip(positional, given, strict=False)}
     if arguments.vararg:
         found[arguments.vararg.arg] = ast.Call(
             ast.Name("tuple", ast.Load()), [ast.List(list(given[len(positional) :]))], []
         )
-    if any(isinstance(each, ast.Starred) for each in given[: len(positional)]) or any(
-        each.arg is None for each in named
+    if any(isinstance(arg, ast.Starred) for arg in given[: len(positional)]) or any(
+        parameter.arg is None for parameter in named
     ):
         raise RefusalError("arguments are unpacked with `*`")
-    return found | {each.arg or "": each.value for each in named}
+    return found | {parameter.arg or "": parameter.value for parameter in named}
 
 
-def _invoke(frame: Frame, item: Declaration, given: Sequence[ast.expr], named: Sequence[ast.keyword]) -> Value:
+def _invoke(frame: Frame, item: SourceItem, given: Sequence[ast.expr], named: Sequence[ast.keyword]) -> Value:
     definition = frame.world.observer.node_of(item)
     if not isinstance(definition, ast.FunctionDef):
         raise RefusalError(f"`{item.name}` is not a plain function")
@@ -124,7 +126,7 @@ def _invoke(frame: Frame, item: Declaration, given: Sequence[ast.expr], named: S
         if (
             name not in nodes
             and item.file != frame.file
-            and any(isinstance(each, ast.Name) for each in ast.walk(default))
+            and any(isinstance(part, ast.Name) for part in ast.walk(default))
         ):
             raise RefusalError(f"the default of `{name}` is a name in another file")
         nodes.setdefault(name, default)
@@ -133,19 +135,21 @@ def _invoke(frame: Frame, item: Declaration, given: Sequence[ast.expr], named: S
         callee = frame.own
         frame.recursions.append((frame.facts, values))
         for name, value in values.items():
-            if not t.is_known(known := frame.lessons.types.get(name, t.UNKNOWN)):
-                frame.lessons.types[name] = t.join(known, t.widened(value.type))
+            if not t.is_known(known := frame.inferred.types.get(name, t.UNKNOWN)):
+                frame.inferred.types[name] = t.join(known, t.widened(value.type))
     else:
-        callee = frame.world.callee(item, {name: each.type for name, each in values.items()}, frame.function.inner)
+        callee = frame.world.callee(
+            item, {name: argument.type for name, argument in values.items()}, frame.function.inner
+        )
     if set(values) != set(callee.parameters):
         raise RefusalError(f"`{item.name}` is called with the wrong arguments")
-    term = f.applied(
-        f.Reference(callee.name), *(_argument(values[name], each, item) for name, each in callee.parameters.items())
+    term = ir.applied(
+        ir.Const(callee.name), *(_argument(values[name], type_, item) for name, type_ in callee.parameters.items())
     )
-    return _outcome(frame, callee, f.Lifted(term) if callee.raises else term, nodes, values)
+    return _outcome(frame, callee, ir.Lifted(term) if callee.raises else term, nodes, values)
 
 
-def _argument(value: Value, wanted: Ty, item: Declaration) -> f.Term:
+def _argument(value: Value, wanted: Ty, item: SourceItem) -> ir.Term:
     if value.type.flavour == t.UNORDERED:
         v.iterated(value)
     if not t.fits(v.present(value).type, wanted):
@@ -154,7 +158,7 @@ def _argument(value: Value, wanted: Ty, item: Declaration) -> f.Term:
 
 
 def _outcome(
-    frame: Frame, callee: Callee, term: f.Term, nodes: Mapping[str, ast.expr], values: Mapping[str, Value]
+    frame: Frame, callee: Callee, term: ir.Term, nodes: Mapping[str, ast.expr], values: Mapping[str, Value]
 ) -> Value:
     lent = kept_in(frozenset().union(*(values[name].shares for name in callee.lends)), callee.result)
     if not callee.changed:
@@ -163,13 +167,13 @@ def _outcome(
         return Value(term, callee.result, shares=lent)
     has_result = len(callee.outputs) > len(callee.changed)
     names = [
-        frame.temporary(each)
-        for each in ["result"] * has_result + [places.temporary_name(frame, nodes[name]) for name in callee.changed]
+        frame.temporary(output)
+        for output in ["result"] * has_result + [places.temporary_name(frame, nodes[name]) for name in callee.changed]
     ]
-    frame.steps.append(f.Declare(f.tuple_of(names), f.HOLE, term))
+    frame.steps.append(ir.Declare(ir.tuple_of(names), ir.HOLE, term))
     after = dict(zip(callee.changed, names[has_result:], strict=True))
     for name, new in after.items():
-        others = frozenset().union(*(each.shares for other, each in values.items() if other != name))
+        others = frozenset().union(*(argument.shares for other, argument in values.items() if other != name))
         if values[name].shares & others and values[name].path:
             raise RefusalError("an object is passed twice to a function that changes it")
         # A call that returns the variable that it was given stands for that variable.
@@ -179,9 +183,9 @@ def _outcome(
         else:
             changed = Value(new, callee.parameters[name])
             if changed.type.kind == "optional" and values[name].type.kind not in ("optional", "none"):
-                changed = Value(f.idiom("$0.get!", new), changed.type.item)
+                changed = Value(ir.idiom("$0.get!", new), changed.type.item)
             places.change(frame, place, changed)
-            if root := next((each.id for each in ast.walk(place) if isinstance(each, ast.Name)), None):
+            if root := next((part.id for part in ast.walk(place) if isinstance(part, ast.Name)), None):
                 for kind in objects_in(changed.type):
                     frame.sharing = frame.sharing.changing(root, kind)
     if callee.returned:
@@ -189,4 +193,4 @@ def _outcome(
             v.at_path(after[callee.returned], callee.parameters[callee.returned], values[callee.returned].path),
             shares=values[callee.returned].shares,
         )
-    return Value(names[0] if has_result else f.NOTHING, callee.result, shares=lent)
+    return Value(names[0] if has_result else ir.NOTHING, callee.result, shares=lent)

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any
 
 from studio.lean.worker import RequestError, WorkerLostError
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.translate.python import types as t
 from studio.translate.python.inputs import generated, hints_in, smaller
-from studio.translate.python.interpreter import Outcome, PythonError
+from studio.translate.python.interpreter import CallOutcome, PythonError
 from studio.translate.python.observing import Observer
 from studio.translate.python.shapes import MisfitError, Shapes, as_argument
 from studio.translate.python.signatures import Signatures
@@ -49,9 +49,9 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _PairedRun:
     arguments: Arguments
-    outcome: Outcome
+    outcome: CallOutcome
     result: Any = None
     loss: str = ""
 
@@ -61,7 +61,7 @@ class Pairing:
         self,
         observer: Observer,
         signatures: Signatures,
-        item: Declaration,
+        item: SourceItem,
         lean: str,
         changed: Sequence[int],
         call: Callable[..., Any],
@@ -74,31 +74,37 @@ class Pairing:
         reply = call(inputs=[], graceMs=0)
         self._shapes = Shapes(reply["shapes"], reply["parameters"], reply["result"])
         self._taken = signatures.parameters(item, self._node, is_lenient=True)
-        self._outcomes: dict[str, Outcome | None] = {}
+        self._outcomes: dict[str, CallOutcome | None] = {}
 
     def guards(self) -> list[str]:
         """From the calls that the source's tests make, where both sides agree."""
-        examples = [each for each in self._examples() if len(repr(each)) < _LONGEST_GUARD // 2][: 2 * _MOST_GUARDS]
-        agreed = [each for each in self._tried(examples) if self._kind(each) is None]
-        lines = (self._guard(each.arguments, self._shapes.text(each.result, self._shapes.result)) for each in agreed)
-        return [each for each in lines if len(each) <= _LONGEST_GUARD and "…" not in each][:_MOST_GUARDS]
+        examples = [example for example in self._examples() if len(repr(example)) < _LONGEST_GUARD // 2][
+            : 2 * _MOST_GUARDS
+        ]
+        agreed = [run for run in self._tried(examples) if self._kind(run) is None]
+        lines = (self._guard(run.arguments, self._shapes.text(run.result, self._shapes.result)) for run in agreed)
+        return [line for line in lines if len(line) <= _LONGEST_GUARD and "…" not in line][:_MOST_GUARDS]
 
     def compare(self, name: str, seed: int) -> Comparison:
         types, examples = self._types(), self._examples()
-        constants = [each.value for each in ast.walk(self._node or ast.Pass()) if isinstance(each, ast.Constant)]
-        hints, trials = hints_in([*examples, *constants]), self._tried(examples)
+        constants = [node.value for node in ast.walk(self._node or ast.Pass()) if isinstance(node, ast.Constant)]
+        hints, runs = hints_in([*examples, *constants]), self._tried(examples)
         for turn in range(_ROUNDS if types else 1):
-            if len(trials) < WANTED_INPUTS + len(examples) and not any(each.loss for each in trials):
+            if len(runs) < WANTED_INPUTS + len(examples) and not any(run.loss for run in runs):
                 drawn = generated(types, hints, examples, _DRAWN_PER_ROUND, seed * _ROUNDS + turn) if types else [()]
-                new = list({repr(each): each for each in drawn if repr(each) not in self._outcomes}.values())
-                trials += self._tried(new)
+                new = list(
+                    {
+                        repr(arguments): arguments for arguments in drawn if repr(arguments) not in self._outcomes
+                    }.values()
+                )
+                runs += self._tried(new)
                 if not new:
                     break
-        wrong = {self._kind(each): each for each in sorted(trials, key=lambda each: -len(repr(each.arguments)))}
-        mismatches = tuple(self._mismatch(self._shrunk(each, types)) for kind, each in wrong.items() if kind)
-        skipped = sum(each is None for each in self._outcomes.values())
-        reason = "" if trials else f"the source finished on no input within {LINES_PER_CALL:,} lines"
-        return Comparison(name, len(trials), mismatches, skipped, reason)
+        wrong = {self._kind(tried): tried for tried in sorted(runs, key=lambda run: -len(repr(run.arguments)))}
+        mismatches = tuple(self._mismatch(self._shrunk(run, types)) for kind, run in wrong.items() if kind)
+        skipped = sum(outcome is None for outcome in self._outcomes.values())
+        reason = "" if runs else f"the source finished on no input within {LINES_PER_CALL:,} lines"
+        return Comparison(name, len(runs), mismatches, skipped, reason)
 
     def _types(self) -> list[Ty]:
         if len(self._taken) != len(self._shapes.parameters):
@@ -109,77 +115,79 @@ class Pairing:
             types = list(map(self._shapes.python_type, self._shapes.parameters, self._taken.values()))
         except MisfitError:
             raise RefusalError("the Lean takes a type for which Python has no values") from None
-        keys = (part.item for each in types for part in t.parts_of(each) if part.kind in ("set", "dict"))
-        if any(t.is_mutable(part) for each in keys for part in t.parts_of(each)):
+        keys = (part.item for type_ in types for part in t.parts_of(type_) if part.kind in ("set", "dict"))
+        if any(t.is_mutable(part) for key in keys for part in t.parts_of(key)):
             raise RefusalError("it takes a set or a dict whose keys are objects or collections")
         return types
 
     def _examples(self) -> list[Arguments]:
-        calls = [each.before for each in self._observer.calls_of(self._item) if not each.is_inner]
+        calls = [call.before for call in self._observer.calls_of(self._item) if not call.is_inner]
         given = {
             repr(arguments): arguments
-            for each in calls
-            for arguments in [tuple(each.get(name) for name in self._taken)]
+            for call in calls
+            for arguments in [tuple(call.get(name) for name in self._taken)]
         }
         types = self._types()
-        return [each for each in given.values() if all(map(_is_of, each, types)) and self._encoded(each) is not None]
+        return [
+            value for value in given.values() if all(map(_is_of, value, types)) and self._encoded(value) is not None
+        ]
 
     def _encoded(self, arguments: Arguments) -> list[Any] | None:
         with suppress(MisfitError):
             return list(map(self._shapes.encode, arguments, self._shapes.parameters))
         return None
 
-    def _tried(self, inputs: Sequence[Arguments]) -> list[_Trial]:
+    def _tried(self, inputs: Sequence[Arguments]) -> list[_PairedRun]:
         """Lean runs only where Python has finished. After an input that Lean does not survive, the rest are left."""
         ready = []
-        for each in (each for each in inputs if self._encoded(each) is not None):
-            if repr(each) not in self._outcomes:
-                self._outcomes[repr(each)] = self._observer.interpreter.call(
-                    self._item.file, self._item.name, each, LINES_PER_CALL
+        for arguments in (arguments for arguments in inputs if self._encoded(arguments) is not None):
+            if repr(arguments) not in self._outcomes:
+                self._outcomes[repr(arguments)] = self._observer.interpreter.call(
+                    self._item.file, self._item.name, arguments, LINES_PER_CALL
                 )
-            if outcome := self._outcomes[repr(each)]:
-                ready.append(_Trial(each, outcome))
+            if outcome := self._outcomes[repr(arguments)]:
+                ready.append(_PairedRun(arguments, outcome))
         try:
-            results = self._call(inputs=[self._encoded(each.arguments) for each in ready], graceMs=_GRACE_MS)["results"]
+            results = self._call(inputs=[self._encoded(run.arguments) for run in ready], graceMs=_GRACE_MS)["results"]
         except WorkerLostError as error:
             at = error.last_event if isinstance(error.last_event, int) else 0
             cause = "did not finish in time" if "did not finish" in str(error) else str(error)
-            lost = [_Trial(each.arguments, each.outcome, loss=cause) for each in ready[at : at + 1]]
-            return (self._tried([each.arguments for each in ready[:at]]) if at else []) + lost
+            lost = [_PairedRun(run.arguments, run.outcome, loss=cause) for run in ready[at : at + 1]]
+            return (self._tried([run.arguments for run in ready[:at]]) if at else []) + lost
         return [
-            _Trial(each.arguments, each.outcome, result["value"])
-            for each, result in zip(ready, results, strict=True)
+            _PairedRun(run.arguments, run.outcome, result["value"])
+            for run, result in zip(ready, results, strict=True)
             if result
         ]
 
-    def _kind(self, trial: _Trial) -> str | None:
+    def _kind(self, run: _PairedRun) -> str | None:
         """Of mismatch. The smallest of each kind is shown."""
-        if not trial.loss and self._shapes.agrees(trial.outcome, self._changed, trial.result):
+        if not run.loss and self._shapes.agrees(run.outcome, self._changed, run.result):
             return None
-        return trial.loss or next(iter(trial.outcome.raised), "value")
+        return run.loss or next(iter(run.outcome.raised), "value")
 
-    def _shrunk(self, trial: _Trial, types: Sequence[Ty]) -> _Trial:
-        kind = self._kind(trial)
-        for _ in range(0 if trial.loss else _MOST_SHRINKS):
-            candidates = list(islice(smaller(trial.arguments, Ty("tuple", tuple(types))), _TRIED_PER_SHRINK))
-            better = next((each for each in self._tried(candidates) if self._kind(each) == kind), None)
+    def _shrunk(self, run: _PairedRun, types: Sequence[Ty]) -> _PairedRun:
+        kind = self._kind(run)
+        for _ in range(0 if run.loss else _MOST_SHRINKS):
+            candidates = list(islice(smaller(run.arguments, Ty("tuple", tuple(types))), _TRIED_PER_SHRINK))
+            better = next((run for run in self._tried(candidates) if self._kind(run) == kind), None)
             if better is None:
                 break
-            trial = better
-        return trial
+            run = better
+        return run
 
-    def _mismatch(self, trial: _Trial) -> Mismatch:
-        outcome, shapes = trial.outcome, self._shapes
+    def _mismatch(self, run: _PairedRun) -> Mismatch:
+        outcome, shapes = run.outcome, self._shapes
         source = f"raises {outcome.raised[0]}" if outcome.raised else repr(outcome.result)
         source += "".join(f", and leaves {outcome.after[at]!r}" for at in self._changed if at < len(outcome.after))
         expected = [] if outcome.raised else list(shapes.expectations(outcome, self._changed))
-        guard = self._guard(trial.arguments, shapes.text(expected[0], shapes.result)) if expected else ""
+        guard = self._guard(run.arguments, shapes.text(expected[0], shapes.result)) if expected else ""
         if outcome.raised and shapes.kind(shapes.result) in ("except", "optional"):
             guard = self._guard(
-                trial.arguments, ".error _" if shapes.kind(shapes.result) == "except" else "none", "matches"
+                run.arguments, ".error _" if shapes.kind(shapes.result) == "except" else "none", "matches"
             )
-        lean = trial.loss or shapes.text(trial.result, shapes.result)
-        return Mismatch(", ".join(map(repr, trial.arguments)), source, lean, guard)
+        lean = run.loss or shapes.text(run.result, shapes.result)
+        return Mismatch(", ".join(map(repr, run.arguments)), source, lean, guard)
 
     def _guard(self, arguments: Arguments, expected: str, test: str = "==") -> str:
         texts = map(self._shapes.text, self._encoded(arguments) or (), self._shapes.parameters)
@@ -201,7 +209,7 @@ def _is_of(value: Any, type_: Ty) -> bool:
             return set(given) == set(type_.fields) and all(map(_is_of, map(given.get, type_.fields), type_.items))
         case "list" | "set" | "dict":
             item = t.tuple_of(type_.items) if type_.kind == "dict" else type_.item
-            return all(_is_of(each, item) for each in (value.items() if type_.kind == "dict" else value))
+            return all(_is_of(entry, item) for entry in (value.items() if type_.kind == "dict" else value))
     return True
 
 

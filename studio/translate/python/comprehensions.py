@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -21,7 +21,7 @@ Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 @dataclass(frozen=True)
 class Closure:
-    function: f.Function
+    function: ir.Lambda
     result: Value
     raises: bool
 
@@ -34,16 +34,16 @@ def _closure(frame: Frame, target: ast.expr, items: Items, body: Callable[[], Va
     if outer.intersection(frame.changes[changes:]):
         raise RefusalError("a comprehension changes a variable")
     frame.resume([state])
-    block = (*steps, f.Return(v.anchored(result)))
-    raises = f.raises(block)
-    shares = frozenset(each for each in result.shares if each[0] in outer or each[0] == TWICE)
-    function = f.Function((pattern,), f.action_term(block) if raises else f.pure_term(block))
+    block = (*steps, ir.Return(v.anchored(result)))
+    raises = ir.raises(block)
+    shares = frozenset(share for share in result.shares if share[0] in outer or share[0] == TWICE)
+    function = ir.Lambda((pattern,), ir.action_term(block) if raises else ir.pure_term(block))
     return Closure(function, replace(result, shares=shares), raises)
 
 
 def _through(items: Value, method: str, closure: Closure, type_: t.Ty) -> Value:
-    term = f.idiom(f"$0.{method}{'M' * closure.raises} $1", v.anchored(items), closure.function)
-    term = f.Lifted(f.Ascribed(term, fallible(t.lean_type(type_)))) if closure.raises else term
+    term = ir.idiom(f"$0.{method}{'M' * closure.raises} $1", v.anchored(items), closure.function)
+    term = ir.Lifted(ir.Ascribed(term, fallible(t.lean_type(type_)))) if closure.raises else term
     return v.built_from(term, type_, [closure.result])
 
 
@@ -61,17 +61,17 @@ def collected(frame: Frame, loops: Sequence[ast.comprehension], element: ast.exp
     if not inner and ast.unparse(element) == ast.unparse(loop.target):
         return v.built_from(source.term, source.type, [source], source.linear)
 
-    def each() -> Value:
+    def body() -> Value:
         if loop.ifs:
             with frame.nested():
                 frame.facts = test_of(frame, _all_of(loop.ifs)).yes
         return collected(frame, inner, element) if inner else frame.value(element)
 
-    closure = _closure(frame, loop.target, items, each)
+    closure = _closure(frame, loop.target, items, body)
     type_ = closure.result.type if inner else t.list_of(closure.result.type)
     result = _through(source, "flatMap" if inner else "map", closure, replace(type_, flavour=flavour or type_.flavour))
     is_same_each_time = isinstance(element, ast.Name) and element.id in frame.scope
-    twice = {(TWICE, each) for each in objects_in(type_.item)} if is_same_each_time else set()
+    twice = {(TWICE, path) for path in objects_in(type_.item)} if is_same_each_time else set()
     return replace(result, linear=None if inner else source.linear, shares=result.shares | twice)
 
 
@@ -91,16 +91,16 @@ def quantified(frame: Frame, name: str, node: ast.expr) -> Value:
         tests = {"bool": "id", "int": "(· ≠ 0)", "str": '(· ≠ "")', "list": "(· ≠ [])", "?": "(· ≠ 0)"}
         if items.type.item.kind not in tests:
             raise RefusalError(f"`{name}` is not drafted for `{items.type}`")
-        return Value(f.idiom(f"$0.{name} {tests[items.type.item.kind]}", v.anchored(items)), t.BOOL)
+        return Value(ir.idiom(f"$0.{name} {tests[items.type.item.kind]}", v.anchored(items)), t.BOOL)
     loop, *inner = node.generators
     claim = ast.Call(ast.Name(name, ast.Load()), [ast.GeneratorExp(node.elt, inner)], []) if inner else node.elt
     if loop.ifs and name == "all":
         claim = ast.BoolOp(ast.Or(), [ast.UnaryOp(ast.Not(), _all_of(loop.ifs)), claim])
     elif loop.ifs:
         claim = _all_of([*loop.ifs, claim])
-    each = items_of(frame, loop.iter, in_any_order=True)
+    source = items_of(frame, loop.iter, in_any_order=True)
     return _through(
-        each.value, name, _closure(frame, loop.target, each, lambda: v.boolean(test_of(frame, claim).term)), t.BOOL
+        source.value, name, _closure(frame, loop.target, source, lambda: v.boolean(test_of(frame, claim).term)), t.BOOL
     )
 
 
@@ -109,24 +109,24 @@ def ordered(frame: Frame, name: str, node: ast.expr, is_reversed: bool) -> Value
     closure, key = None, None
     match node:
         case ast.Call(ast.Name(marker), [ast.GeneratorExp(element, [loop])]) if marker == KEYED:
-            each = items_of(frame, loop.iter)
-            closure = _closure(frame, loop.target, each, lambda: frame.value(element))
-            items, key = each.value, closure.function
+            source = items_of(frame, loop.iter)
+            closure = _closure(frame, loop.target, source, lambda: frame.value(element))
+            items, key = source.value, closure.function
         case _:
             items = v.iterated(frame.value(node), in_any_order=True)
-    term: f.Term = v.anchored(items)
-    chooser: f.Term = key or f.Name("id")
+    term: ir.Term = v.anchored(items)
+    chooser: ir.Term = key or ir.Name("id")
     if closure and closure.raises:
         items = frame.kept(items, "items")
         keys = _through(items, "map", closure, t.list_of(closure.result.type))
-        term, chooser = f.idiom("$0.zip $1", keys.term, items.term), f.Name("(·.1)")
+        term, chooser = ir.idiom("$0.zip $1", keys.term, items.term), ir.Name("(·.1)")
     if name != "sorted":
-        term = f.applied(f"Py.{name}By", term, chooser)
+        term = ir.applied(f"Py.{name}By", term, chooser)
     elif is_reversed:  # equal items keep their order
-        term = f.idiom("(Py.sortedBy $0.reverse $1).reverse", term, chooser)
+        term = ir.idiom("(Py.sortedBy $0.reverse $1).reverse", term, chooser)
     else:
-        term = f.applied("Py.sortedBy", term, chooser) if key else f.applied("Py.sorted", term)
-    term = f.idiom("$0.map (·.2)", term) if closure and closure.raises else term
+        term = ir.applied("Py.sortedBy", term, chooser) if key else ir.applied("Py.sorted", term)
+    term = ir.idiom("$0.map (·.2)", term) if closure and closure.raises else term
     if name == "sorted":
         return v.built_from(term, t.list_of(items.type.item), [items], items.linear)
     return v.at_path(term, t.Ty("optional", items.type.items), "", items.shares)
@@ -145,7 +145,7 @@ def folded(frame: Frame, node: ast.GeneratorExp) -> Value:
         places.learn(frame, key, closure.result)
     frame.resume([state])
     function = replace(closure.function, patterns=(total, *closure.function.patterns))
-    term = f.idiom(
+    term = ir.idiom(
         f"$0.foldl{'M' * closure.raises} $1 $2", v.anchored(items.value), function, v.anchored(v.coerced(start, type_))
     )
-    return v.built_from(f.Lifted(term) if closure.raises else term, type_, [start, items.value])
+    return v.built_from(ir.Lifted(term) if closure.raises else term, type_, [start, items.value])

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import Role
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.printer import Printer
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.facts import Linear
-from studio.translate.python.frame import Callee, Function
+from studio.translate.python.frame import Callee, PythonFunction
 from studio.translate.python.functions import versions
 from studio.translate.python.inside.wire import decode
 from studio.translate.python.lifting import Inner, as_constructor, lift_inner_functions, shared_names
@@ -32,29 +32,29 @@ _TABLE_ROWS = 120  # Lean reads a longer list too deeply
 
 class PythonDrafter:
     def __init__(self, drafts: Drafts, observer: Observer) -> None:
-        self.observer, self._drafts, self._bench = observer, drafts, drafts.bench
+        self.observer, self._drafts, self._compiler = observer, drafts, drafts.compiler
         self.signatures = Signatures(observer, drafts.corrections, self._record)
         self.lineages: dict[str, Sequence[str]] = dict(LINEAGES)
-        self.callees: dict[Declaration, Callee] = {}
+        self.callees: dict[SourceItem, Callee] = {}
         self._constants: dict[tuple[str, str], Value] = {}
-        self._bench.prelude.generate = self._table
+        self._compiler.prelude.generate = self._table
 
-    def draft(self, item: Declaration) -> None:
-        if item.kind is Kind.TYPE:
+    def draft(self, item: SourceItem) -> None:
+        if item.kind is ItemKind.TYPE:
             self._drafts.once(item, lambda: self.signatures.record(item))
-        elif item.kind is Kind.CONSTANT:
+        elif item.kind is ItemKind.CONSTANT:
             self._drafts.once(item, lambda: self._constant(item.file, item.name, item))
         else:
             self.callee(item, {}, {})
 
-    def callee(self, item: Declaration, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee:
+    def callee(self, item: SourceItem, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee:
         # A call may come before its arguments' types are known, so its failure is not the last word.
         return self._drafts.once(item, lambda: self._function(item, given, inner), attempt=tuple(given.values()))
 
     def constant(self, file: str, name: str) -> Value:
         if (file, name) not in self._constants:
             item = self.observer.item_named(file, name)
-            item = item if item and item.kind is Kind.CONSTANT else None
+            item = item if item and item.kind is ItemKind.CONSTANT else None
             made = (
                 self._drafts.once(item, lambda: self._constant(file, name, item))
                 if item
@@ -63,7 +63,7 @@ class PythonDrafter:
             self._constants[file, name] = made
         return self._constants[file, name]
 
-    def _constant(self, file: str, name: str, item: Declaration | None) -> Value:
+    def _constant(self, file: str, name: str, item: SourceItem | None) -> Value:
         meaning = self.observer.meaning(file, name)
         if "value" not in meaning:
             cause = "is not defined here" if "missing" in meaning else "is used as a value"
@@ -78,25 +78,25 @@ class PythonDrafter:
         term = v.literal(value, type_)
         size = value if type_ == t.INT else len(value) if type_.kind in ("list", "str") else None
         if item:
-            lean = self._bench.name_of(item, lean_word(item.name))
-            self._bench.add(f.Definition(lean, (), t.lean_type(type_), term), item, self._drafts.role_of(item))
-            term = f.Reference(lean)
+            lean = self._compiler.name_of(item, lean_word(item.name))
+            self._compiler.add(ir.Def(lean, (), t.lean_type(type_), term), item, self._drafts.role_of(item))
+            term = ir.Const(lean)
         return Value(term, type_, None if size is None else Linear((), size))
 
-    def _record(self, item: Declaration, type_: Ty) -> Ty:
-        name = self._bench.name_of(item, lean_word(item.short_name, capital=True))
+    def _record(self, item: SourceItem, type_: Ty) -> Ty:
+        name = self._compiler.name_of(item, lean_word(item.short_name, capital=True))
         fields = tuple(
-            f.Binder(field_name(field), t.lean_type(each))
-            for field, each in zip(type_.fields, type_.items, strict=True)
+            ir.Binder(field_name(field), t.lean_type(part))
+            for field, part in zip(type_.fields, type_.items, strict=True)
         )
         deriving = ("DecidableEq", "Inhabited", "Repr")
-        self._bench.add(
-            f.Inductive(name, (), (f.Constructor("mk", fields),), item.doc, deriving, True), item, Role.HELPER
+        self._compiler.add(
+            ir.Inductive(name, (), (ir.Constructor("mk", fields),), item.doc, deriving, True), item, Role.HELPER
         )
         self._drafts.note(item, drafted_types=", ".join(map(str, type_.items)))
         return replace(type_, lean_name=name)
 
-    def _function(self, item: Declaration, given: Mapping[str, Ty], outer: Mapping[str, Inner]) -> Callee:
+    def _function(self, item: SourceItem, given: Mapping[str, Ty], outer: Mapping[str, Inner]) -> Callee:
         node = self.observer.node_of(item)
         if not isinstance(node, ast.FunctionDef):
             raise RefusalError("only plain functions are drafted")
@@ -115,25 +115,29 @@ class PythonDrafter:
                 parameters[name] = t.join(parameters.get(name, t.UNKNOWN), seen)
         made = self.signatures.record(owner) if owner and node.name == "__init__" else None
         function = _prepared(item, node, outer if is_inner else {}, made)
-        ordered = {key: parameters.get(key, t.UNKNOWN) for key, each in function.variables.items() if each.is_parameter}
+        ordered = {
+            key: parameters.get(key, t.UNKNOWN) for key, variable in function.variables.items() if variable.is_parameter
+        }
         wanted = f"make_{owner.short_name}" if owner and made else item.short_name
-        return self._first_accepted(function, ordered, self._bench.name_of(item, lean_word(wanted)))
+        return self._first_accepted(function, ordered, self._compiler.name_of(item, lean_word(wanted)))
 
-    def _first_accepted(self, function: Function, parameters: Mapping[str, Ty], name: str) -> Callee:
+    def _first_accepted(self, function: PythonFunction, parameters: Mapping[str, Ty], name: str) -> Callee:
         item, refusal = function.item, RefusalError("it cannot be drafted")
         for version in versions(self, function, parameters, name):
             try:
-                for each in version.definitions:
-                    self._bench.add(each, item, self._drafts.role_of(item) if each.name == name else Role.HELPER)
+                for definition in version.definitions:
+                    self._compiler.add(
+                        definition, item, self._drafts.role_of(item) if definition.name == name else Role.HELPER
+                    )
             except RefusalError as error:
                 refusal = error
                 continue
             callee = version.callee
             callee = replace(
-                callee, parameters={key: t.widened(each, t.INT) for key, each in callee.parameters.items()}
+                callee, parameters={key: t.widened(type_, t.INT) for key, type_ in callee.parameters.items()}
             )
             changed = [at for at, key in enumerate(callee.parameters) if key in callee.changed]
-            types = ", ".join(str(each) for each in callee.parameters.values())
+            types = ", ".join(str(type_) for type_ in callee.parameters.values())
             self._drafts.note(
                 item, drafted_types=f"({types}) -> {t.widened(callee.result, t.INT)}", changed_arguments=tuple(changed)
             )
@@ -145,19 +149,19 @@ class PythonDrafter:
         rows = self.observer.interpreter.ask("table", name=name.rpartition(".")[2])
         row = t.tuple_of([t.INT, t.INT] if len(rows[0]) == 2 else [t.INT, t.INT, t.INT, t.list_of(t.INT)])
         chunks = [v.literal(rows[at : at + _TABLE_ROWS], t.list_of(row)) for at in range(0, len(rows), _TABLE_ROWS)]
-        parts = [f.NAT, f.NAT] if len(rows[0]) == 2 else [f.NAT, f.NAT, f.NAT, f.list_of(f.INT)]
-        body = f.applied("List.flatten", f.Bracketed("[]", tuple(chunks))) if len(chunks) > 1 else chunks[0]
+        parts = [ir.NAT, ir.NAT] if len(rows[0]) == 2 else [ir.NAT, ir.NAT, ir.NAT, ir.list_of(ir.INT)]
+        body = ir.applied("List.flatten", ir.Bracketed("[]", tuple(chunks))) if len(chunks) > 1 else chunks[0]
         doc = "What the source's Python says of the characters past ASCII."
-        return Printer().declaration(f.Definition(name, (), f.list_of(f.product(parts)), body, doc))
+        return Printer().declaration(ir.Def(name, (), ir.list_of(ir.product(parts)), body, doc))
 
 
-def _prepared(item: Declaration, node: ast.FunctionDef, outer: Mapping[str, Inner], made: Ty | None) -> Function:
+def _prepared(item: SourceItem, node: ast.FunctionDef, outer: Mapping[str, Inner], made: Ty | None) -> PythonFunction:
     function = simplified(node)
     function.args.kwonlyargs += [ast.arg(name) for name in (outer[node.name].captured if outer else ())]
     inner = lift_inner_functions(function, outer)
     if made:
         as_constructor(function, made.fields)
     ast.fix_missing_locations(function)
-    return Function(
+    return PythonFunction(
         item, function, split_variables(function), inner, frozenset(shared_names(node) if outer else ()), made
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import calls, formatting, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -32,7 +32,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
             return v.boolean(test_of(frame, node).term)
         case ast.UnaryOp(ast.USub(), operand):
             inner = v.coerced(frame.value(operand), t.INT)
-            term = f.Number(-inner.term.value) if isinstance(inner.term, f.Number) else f.Prefix("-", inner.term)
+            term = ir.Number(-inner.term.value) if isinstance(inner.term, ir.Number) else ir.Prefix("-", inner.term)
             return Value(term, t.INT, inner.linear and inner.linear * -1)
         case ast.UnaryOp(operator, operand):
             return table.apply(frame, type(operator).__name__, frame.value(operand))
@@ -72,9 +72,9 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
 def _constant(value: object) -> Value:
     match value:
         case None:
-            return Value(f.NOTHING, t.NONE)
+            return Value(ir.NOTHING, t.NONE)
         case bool():
-            return v.boolean(f.TRUE if value else f.FALSE)
+            return v.boolean(ir.TRUE if value else ir.FALSE)
         case int():
             return v.number(value)
         case str():
@@ -94,7 +94,7 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
             if not is_boolean:
                 break
             test = test_of(frame, operand)
-            if test.term == (f.FALSE if isinstance(node.op, ast.And) else f.TRUE):
+            if test.term == (ir.FALSE if isinstance(node.op, ast.And) else ir.TRUE):
                 break
             frame.facts = test.yes if isinstance(node.op, ast.And) else test.no
     frame.resume([state])
@@ -106,7 +106,7 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
     if isinstance(node.op, ast.And):
         return choice(frame, truth(frame, first), lambda: frame.value(rest), lambda: first)
     own = (
-        replace(first, term=f.idiom("$0.get!", first.term), type=first.type.item)
+        replace(first, term=ir.idiom("$0.get!", first.term), type=first.type.item)
         if first.type.kind == "optional"
         else first
     )
@@ -114,8 +114,8 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
 
 
 def _list(frame: Frame, nodes: Sequence[ast.expr]) -> Value:
-    items = frame.values([each.value if isinstance(each, ast.Starred) else each for each in nodes])
-    if any(isinstance(each, ast.Starred) for each in nodes):
+    items = frame.values([node.value if isinstance(node, ast.Starred) else node for node in nodes])
+    if any(isinstance(node, ast.Starred) for node in nodes):
         runs = [
             v.iterated(item) if isinstance(node, ast.Starred) else v.listed([item])
             for node, item in zip(nodes, items, strict=True)
@@ -127,9 +127,9 @@ def _list(frame: Frame, nodes: Sequence[ast.expr]) -> Value:
 
 
 def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
-    if isinstance(node, ast.Tuple) and len(nodes) > 1 and not any(isinstance(each, ast.Starred) for each in nodes):
+    if isinstance(node, ast.Tuple) and len(nodes) > 1 and not any(isinstance(part, ast.Starred) for part in nodes):
         items = frame.values(nodes)
-        return v.built_from(f.tuple_of([each.term for each in items]), t.tuple_of(each.type for each in items), items)
+        return v.built_from(ir.tuple_of([item.term for item in items]), t.tuple_of(item.type for item in items), items)
     whole = _list(frame, nodes)
     return (
         whole
@@ -141,15 +141,15 @@ def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
 def _item(frame: Frame, node: ast.Subscript) -> Value:
     whole, index = frame.values([node.value, node.slice])
     whole, count = v.present(whole), len(whole.type.items)
-    if whole.type.kind == "tuple" and isinstance(index.term, f.Number) and -count <= index.term.value < count:
+    if whole.type.kind == "tuple" and isinstance(index.term, ir.Number) and -count <= index.term.value < count:
         at = index.term.value % count
-        return v.at_path(f.projection(v.anchored(whole), at, count), whole.type.items[at], "", whole.shares)
+        return v.at_path(ir.projection(v.anchored(whole), at, count), whole.type.items[at], "", whole.shares)
     if whole.type.flavour == t.ITERATOR:
         raise RefusalError("an iterator is indexed")
     item = table.apply(frame, "get", whole, places.from_end(frame, whole, index))
     if whole.type.flavour == "defaultdict" and not frame.is_changing(node):  # reading adds the key
         places.change(frame, node.value, table.apply(frame, "put", whole, index, item))
-    key = index.path or (str(index.term.value) if isinstance(index.term, f.Number) else "")
+    key = index.path or (str(index.term.value) if isinstance(index.term, ir.Number) else "")
     return places.narrowed(
         frame, v.at_path(item.term, item.type, whole.path and key and f"{whole.path}[{key}]", item.shares)
     )
@@ -157,23 +157,23 @@ def _item(frame: Frame, node: ast.Subscript) -> Value:
 
 def _slice(frame: Frame, node: ast.expr, part: ast.Slice) -> Value:
     whole, start, stop, step = frame.values(
-        [node, *(each or ast.Constant(None) for each in (part.lower, part.upper, part.step))]
+        [node, *(bound or ast.Constant(None) for bound in (part.lower, part.upper, part.step))]
     )
     whole = v.present(whole)
     is_text = whole.type in (t.STR, t.CHAR)
     items = v.iterated(whole) if is_text else whole
-    given = [each.type != t.NONE for each in (start, stop, step)]
-    if given == [False, False, True] and step.term == f.Number(-1):
+    given = [bound.type != t.NONE for bound in (start, stop, step)]
+    if given == [False, False, True] and step.term == ir.Number(-1):
         result = table.apply(frame, "mirror", items)
     elif given[2] or "optional" in (start.type.kind, stop.type.kind):
         result = table.apply(frame, "stride", items, start, stop, step if given[2] else v.number(1))
     elif any(given):
         name = "slice" if given[0] and given[1] else "drop" if given[0] else "take"
-        result = table.apply(frame, name, items, *(each for each in (start, stop) if each.type != t.NONE))
+        result = table.apply(frame, name, items, *(bound for bound in (start, stop) if bound.type != t.NONE))
         low, high = start.linear if given[0] else Linear(), stop.linear if given[1] else items.linear
         high = items.linear + high if items.linear and high and not high.terms and high.constant < 0 else high
         if low and high and items.linear and all(map(frame.proves, (low, high - low, items.linear - high))):
             result = replace(result, linear=high - low)
     else:
         result = table.apply(frame, ".copy", items)
-    return Value(f.applied("String.ofList", result.term), t.STR, result.linear) if is_text else result
+    return Value(ir.applied("String.ofList", result.term), t.STR, result.linear) if is_text else result

@@ -6,7 +6,7 @@ import string
 from collections.abc import Sequence
 from functools import reduce
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -31,10 +31,10 @@ def formatted(frame: Frame, value: Value, specification: str) -> Value:
         raise RefusalError(f"the format `{specification}` is not drafted")
     value = v.coerced(value, t.INT) if specification and not is_text else value
     if parts["kind"] in _BASES:
-        mark = f.Text(f"0{parts['kind']}" if parts["mark"] else "")
-        term = f.applied("Py.inBase", value.term, f.Number(_BASES[parts["kind"]]), mark)
+        mark = ir.Text(f"0{parts['kind']}" if parts["mark"] else "")
+        term = ir.applied("Py.inBase", value.term, ir.Number(_BASES[parts["kind"]]), mark)
         value = Value(
-            f.idiom("String.ofList ($0.toList.map Char.toUpper)", term) if parts["kind"] == "X" else term, t.STR
+            ir.idiom("String.ofList ($0.toList.map Char.toUpper)", term) if parts["kind"] == "X" else term, t.STR
         )
     shown = shown_as_text(frame, value)
     if not parts["width"]:
@@ -47,15 +47,15 @@ def formatted(frame: Frame, value: Value, specification: str) -> Value:
 
 def shown_as_text(frame: Frame, value: Value) -> Value:
     if value.type == t.list_of(t.INT):  # Lean writes it as Python does
-        return Value(f.applied("toString", v.anchored(value)), t.STR)
+        return Value(ir.applied("toString", v.anchored(value)), t.STR)
     if value.type.kind == "optional":
         raise RefusalError("a value that may be None is turned into text")
     return table.apply(frame, "str", Value(v.anchored(value), value.type, value.linear))
 
 
 def joined_text(frame: Frame, pieces: Sequence[ast.expr]) -> Value:
-    fields = [each for each in pieces if isinstance(each, ast.FormattedValue)]
-    values = iter(frame.values([each.value for each in fields]))
+    fields = [part for part in pieces if isinstance(part, ast.FormattedValue)]
+    values = iter(frame.values([field.value for field in fields]))
     parts = []
     for piece in pieces:
         if not isinstance(piece, ast.FormattedValue):
@@ -63,14 +63,14 @@ def joined_text(frame: Frame, pieces: Sequence[ast.expr]) -> Value:
             continue
         value, written = next(values), piece.format_spec.values if isinstance(piece.format_spec, ast.JoinedStr) else []
         if (piece.conversion not in (-1, ord("s")) and value.type != t.INT) or any(
-            not isinstance(each, ast.Constant) for each in written
+            not isinstance(part, ast.Constant) for part in written
         ):
             raise RefusalError("a format is computed, or asks for `repr`")
         parts.append(
-            formatted(frame, value, "".join(str(each.value) for each in written if isinstance(each, ast.Constant)))
+            formatted(frame, value, "".join(str(part.value) for part in written if isinstance(part, ast.Constant)))
         )
-    terms = [v.coerced(each, t.STR).term for each in parts if each.term != f.Text("")] or [f.Text("")]
-    return Value(reduce(lambda left, right: f.Infix("++", left, right), terms), t.STR)
+    terms = [v.coerced(part, t.STR).term for part in parts if part.term != ir.Text("")] or [ir.Text("")]
+    return Value(reduce(lambda left, right: ir.Infix("++", left, right), terms), t.STR)
 
 
 def _field(value: ast.expr, specification: str) -> ast.expr:
@@ -96,7 +96,7 @@ def percent_pieces(template: str, operand: ast.expr) -> list[ast.expr]:
         operand.elts if isinstance(operand, ast.Tuple) else [operand],
         re.split(r"%(0?\d*[dxXo]|s)", template),
     )
-    if len(parts) != 2 * len(arguments) + 1 or any("%" in each for each in parts):
+    if len(parts) != 2 * len(arguments) + 1 or any("%" in part for part in parts):
         raise RefusalError(f"the format `{template}` is not drafted")
     return [
         _field(arguments[at // 2], part.removesuffix("s")) if at % 2 else ast.Constant(part)

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.task.source_text import unused_name
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import types as t
-from studio.translate.python.facts import Facts, Linear, atom
+from studio.translate.python.facts import Linear, PathFacts, atom
 from studio.translate.python.lifting import Inner
 from studio.translate.python.observing import Observer
 from studio.translate.python.sharing import Sharing
@@ -30,10 +30,10 @@ from studio.translate.refusal import RefusalError
 
 
 @dataclass(frozen=True)
-class Function:
+class PythonFunction:
     """A function that is ready for its passes."""
 
-    item: Declaration
+    item: SourceItem
     node: ast.FunctionDef
     variables: Mapping[str, Variable]
     inner: Mapping[str, Inner]
@@ -42,7 +42,7 @@ class Function:
 
     @cached_property
     def may_recurse(self) -> bool:
-        words = (getattr(each, "id", None) or getattr(each, "attr", None) for each in ast.walk(self.node))
+        words = (getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(self.node))
         return self.node.name in words
 
 
@@ -62,24 +62,24 @@ class Callee:
         return own + [self.parameters[name] for name in self.changed]
 
 
-class World(Protocol):
+class PythonWorld(Protocol):
     observer: Observer
     signatures: Signatures
     lineages: dict[str, Sequence[str]]  # of the exceptions that drafts raise
 
-    def callee(self, item: Declaration, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee: ...
+    def callee(self, item: SourceItem, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee: ...
     def constant(self, file: str, name: str) -> Value: ...
 
 
 @dataclass(frozen=True)
-class State:
-    facts: Facts = field(default_factory=Facts)
+class FlowState:
+    facts: PathFacts = field(default_factory=PathFacts)
     sharing: Sharing = field(default_factory=Sharing)
 
 
 @dataclass
-class Lessons:
-    """What passes hand on."""
+class Inferred:
+    """What one pass over a function finds out, and the next one starts from."""
 
     types: dict[str, Ty]
     result: Ty = t.UNKNOWN
@@ -91,35 +91,35 @@ class Lessons:
     broken: set[tuple[int, Linear | str]] = field(default_factory=set)  # what a loop turned out not to keep
     carried: dict[int, Sharing] = field(default_factory=dict)  # from a loop's end to its start
 
-    def copy(self) -> Lessons:
-        return Lessons(**{name: copy(value) for name, value in vars(self).items()})
+    def copy(self) -> Inferred:
+        return Inferred(**{name: copy(value) for name, value in vars(self).items()})
 
 
 @dataclass
 class Loop:
     hoped: list[Linear] = field(default_factory=list)
-    repeats: list[State] = field(default_factory=list)
-    breaks: list[State] = field(default_factory=list)
+    repeats: list[FlowState] = field(default_factory=list)
+    breaks: list[FlowState] = field(default_factory=list)
 
 
 class Frame:
     def __init__(
         self,
-        world: World,
-        function: Function,
-        lessons: Lessons,
+        world: PythonWorld,
+        function: PythonFunction,
+        inferred: Inferred,
         own: Callee,
         evaluate: Callable[[Frame, ast.expr], Value],
     ) -> None:
-        self.world, self.function, self.lessons, self.own = world, function, lessons, own
-        self.steps: list[f.Step] = []
-        self.facts, self.sharing = Facts(), Sharing()
+        self.world, self.function, self.inferred, self.own = world, function, inferred, own
+        self.steps: list[ir.Step] = []
+        self.facts, self.sharing = PathFacts(), Sharing()
         self.is_reachable = True
         self.scope: dict[str, str] = {}  # each variable's Lean name
         self.loops: list[Loop] = []
         self.refusal: RefusalError | None = None
         self.changes: list[str] = []  # the variables that have been changed or assigned again, in order
-        self.recursions: list[tuple[Facts, Mapping[str, Value]]] = []
+        self.recursions: list[tuple[PathFacts, Mapping[str, Value]]] = []
         self.changing: ast.AST | None = None  # the place that the current statement changes
         self._evaluate = evaluate
         self._count = 0
@@ -131,16 +131,16 @@ class Frame:
         return self.function.item.file
 
     @property
-    def state(self) -> State:
-        return State(self.facts, self.sharing)
+    def state(self) -> FlowState:
+        return FlowState(self.facts, self.sharing)
 
-    def resume(self, ways: Sequence[State]) -> None:
+    def resume(self, ways: Sequence[FlowState]) -> None:
         """Go on from wherever these lead."""
         self.is_reachable = bool(ways)
         if ways:
             self.facts, self.sharing = ways[0].facts, ways[0].sharing
         for way in ways[1:]:
-            self.facts = self.facts.merged(way.facts, [each for loop in self.loops for each in loop.hoped])
+            self.facts = self.facts.merged(way.facts, [hope for loop in self.loops for hope in loop.hoped])
             self.sharing = self.sharing.merged(way.sharing)
 
     def is_changing(self, node: ast.expr) -> bool:
@@ -157,44 +157,44 @@ class Frame:
         found: list[Value] = []
         for node in nodes:
             mark, changes = len(self.steps), len(self.changes)
-            linears = [self.fixed(each.linear) if _may_change(node) else each.linear for each in found]
+            linears = [self.fixed(part.linear) if _may_change(node) else part.linear for part in found]
             value = self.value(node)
             later, self.steps[mark:] = self.steps[mark:], []
-            for index, each in enumerate(found if later else ()):
-                is_reference = isinstance(each.term, f.Name) and t.is_mutable(each.type)
-                if f.has_effects(each.term) or (len(self.changes) > changes and not is_reference):
-                    found[index] = replace(self.kept(each, "value", always=True), linear=linears[index], path="")
+            for index, part in enumerate(found if later else ()):
+                is_reference = isinstance(part.term, ir.Name) and t.is_mutable(part.type)
+                if ir.has_effects(part.term) or (len(self.changes) > changes and not is_reference):
+                    found[index] = replace(self.kept(part, "value", always=True), linear=linears[index], path="")
             self.steps += later
             found.append(value)
         return found
 
     def kept(self, value: Value, name: str, *, always: bool = False) -> Value:
         """Worked out now, and once."""
-        if isinstance(value.term, f.Number | f.Text) or (isinstance(value.term, f.Name) and not always):
+        if isinstance(value.term, ir.Number | ir.Text) or (isinstance(value.term, ir.Name) and not always):
             return value
         term = self.temporary(name)
-        self.steps.append(f.Declare(term, f.HOLE, anchored(value)))
+        self.steps.append(ir.Declare(term, ir.HOLE, anchored(value)))
         return replace(value, term=term)
 
-    def temporary(self, wanted: str, *, is_mutable: bool = False) -> f.Name:
+    def temporary(self, wanted: str, *, is_mutable: bool = False) -> ir.Name:
         self._count += 1
         self.scope[f"{self._count}"] = name = unused_name(wanted, {*self._taken, *self.scope.values()})
         self._taken |= {name} if is_mutable else set()  # Lean lets nothing shadow it
-        return f.Name(name)
+        return ir.Name(name)
 
-    def name_for(self, key: str, *, may_shadow: bool) -> f.Name:
+    def name_for(self, key: str, *, may_shadow: bool) -> ir.Name:
         """A variable may take the name of an earlier one that its own name has stood for."""
         source = self.function.variables[key].name
         for other, name in self.scope.items() if may_shadow else ():
-            is_mutable = any(self.scope[each] == name for each in self.lessons.reassigned & self.scope.keys())
+            is_mutable = any(self.scope[local] == name for local in self.inferred.reassigned & self.scope.keys())
             if other in self.function.variables and self.function.variables[other].name == source and not is_mutable:
                 self.scope[key] = name
-                return f.Name(name)
+                return ir.Name(name)
         wanted = lean_word(source) if source.strip("_") else "item"
         self.scope[key] = unused_name(
             wanted + "'" if wanted in self._taken else wanted, {*self._taken, *self.scope.values()}
         )
-        return f.Name(self.scope[key])
+        return ir.Name(self.scope[key])
 
     def unknown(self) -> Linear:
         self._count += 1
@@ -211,7 +211,7 @@ class Frame:
         return linear is not None and self.facts.proves(linear - least)
 
     @contextmanager
-    def nested(self) -> Iterator[list[f.Step]]:
+    def nested(self) -> Iterator[list[ir.Step]]:
         """Collects the steps that are taken inside, in a scope of their own."""
         outer, scope, self.steps = self.steps, dict(self.scope), []
         try:
@@ -221,4 +221,4 @@ class Frame:
 
 
 def _may_change(node: ast.expr) -> bool:
-    return any(isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(node))
+    return any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(node))

@@ -5,31 +5,33 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import loops, statements
 from studio.translate.python import types as t
 from studio.translate.python.conditions import fallible
 from studio.translate.python.expressions import evaluate
 from studio.translate.python.facts import Linear, atom
-from studio.translate.python.frame import Callee, Frame, Function, Lessons, World
+from studio.translate.python.frame import Callee, Frame, Inferred, PythonFunction, PythonWorld
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
 
 _MOST_PASSES = 40
 _MOST_MEASURES = 3
-_FUEL = f.Name("fuel")
+_FUEL = ir.Name("fuel")
 
 
 @dataclass(frozen=True)
 class Version:
     """One way to write the function. Its last definition is the function itself."""
 
-    definitions: tuple[f.Definition, ...]
+    definitions: tuple[ir.Def, ...]
     callee: Callee
 
 
-def versions(world: World, function: Function, parameters: Mapping[str, Ty], name: str) -> Iterator[Version]:
+def versions(
+    world: PythonWorld, function: PythonFunction, parameters: Mapping[str, Ty], name: str
+) -> Iterator[Version]:
     """The best first."""
     frame, binders = _settled(world, function, parameters, name, raises=False)
     if not frame.recursions:
@@ -38,65 +40,66 @@ def versions(world: World, function: Function, parameters: Mapping[str, Ty], nam
     for measure in list(_measures(frame, binders))[:_MOST_MEASURES]:
         yield Version((replace(_definition(frame, binders), measure=measure),), frame.own)
     frame, binders = _settled(world, function, parameters, name, raises=True)
-    whole, helper = _definition(frame, binders), f.Reference(f"{name}WithFuel")
-    inner = f.rewritten(whole.body, lambda node: f.applied(helper, _FUEL) if node == f.Reference(name) else node)
-    arms = (((f.Number(0),), f.applied("throw", f.Name(".outOfFuel"))), ((f.Infix("+", _FUEL, f.Number(1)),), inner))
-    fuelled = f.Definition(
-        helper.name, (f.Binder("fuel", f.NAT), *whole.binders), whole.result, f.Match((_FUEL,), arms)
+    whole, helper = _definition(frame, binders), ir.Const(f"{name}WithFuel")
+    inner = ir.rewritten(whole.body, lambda node: ir.applied(helper, _FUEL) if node == ir.Const(name) else node)
+    arms = (
+        ((ir.Number(0),), ir.applied("throw", ir.Name(".outOfFuel"))),
+        ((ir.Infix("+", _FUEL, ir.Number(1)),), inner),
     )
+    fuelled = ir.Def(helper.name, (ir.Binder("fuel", ir.NAT), *whole.binders), whole.result, ir.Match((_FUEL,), arms))
     arguments = [
-        Value(f.Name(each.name), type_) for each, type_ in zip(binders, frame.own.parameters.values(), strict=True)
+        Value(ir.Name(binder.name), type_) for binder, type_ in zip(binders, frame.own.parameters.values(), strict=True)
     ]
-    start = f.applied(helper, loops.generous_fuel(arguments), *(each.term for each in arguments))
+    start = ir.applied(helper, loops.generous_fuel(arguments), *(argument.term for argument in arguments))
     yield Version((fuelled, replace(whole, body=start)), frame.own)
 
 
-def _own(lessons: Lessons, names: list[str], name: str) -> Callee:
-    changed = tuple(each for each in names if each in lessons.changed)
-    returned = next(iter(lessons.returned)) if len(lessons.returned) == 1 else ""
-    is_result = returned in changed and lessons.types[returned].kind != "optional"
-    types = {each: lessons.types[each] for each in names}
+def _own(inferred: Inferred, names: list[str], name: str) -> Callee:
+    changed = tuple(key for key in names if key in inferred.changed)
+    returned = next(iter(inferred.returned)) if len(inferred.returned) == 1 else ""
+    is_result = returned in changed and inferred.types[returned].kind != "optional"
+    types = {key: inferred.types[key] for key in names}
     return Callee(
-        name, types, lessons.result, lessons.raises, changed, returned if is_result else "", frozenset(lessons.lends)
+        name, types, inferred.result, inferred.raises, changed, returned if is_result else "", frozenset(inferred.lends)
     )
 
 
 def _settled(
-    world: World, function: Function, parameters: Mapping[str, Ty], name: str, *, raises: bool
-) -> tuple[Frame, list[f.Binder]]:
-    lessons = Lessons(dict(parameters), raises=raises)
+    world: PythonWorld, function: PythonFunction, parameters: Mapping[str, Ty], name: str, *, raises: bool
+) -> tuple[Frame, list[ir.Binder]]:
+    inferred = Inferred(dict(parameters), raises=raises)
     for _ in range(_MOST_PASSES):
-        before = lessons.copy()
-        frame = Frame(world, function, lessons, _own(lessons, list(parameters), name), evaluate)
+        before = inferred.copy()
+        frame = Frame(world, function, inferred, _own(inferred, list(parameters), name), evaluate)
         binders = _run(frame)
-        if lessons != before:
+        if inferred != before:
             # What seemed able to raise, while types were missing, may not be.
-            lessons.raises = raises if lessons.types != before.types else lessons.raises
+            inferred.raises = raises if inferred.types != before.types else inferred.raises
             continue
-        if frame.recursions and lessons.result == t.UNKNOWN:
-            lessons.result = world.signatures.annotated(function.item.file, function.node.returns)
-            if lessons.result != t.UNKNOWN:
+        if frame.recursions and inferred.result == t.UNKNOWN:
+            inferred.result = world.signatures.annotated(function.item.file, function.node.returns)
+            if inferred.result != t.UNKNOWN:
                 continue
         if frame.refusal:
             raise frame.refusal
-        if lessons.result == t.UNKNOWN:
+        if inferred.result == t.UNKNOWN:
             raise RefusalError("it never returns", function.node.lineno)
         return frame, binders
     raise RefusalError("its types do not settle: a value seems to hold itself", function.node.lineno)
 
 
-def _run(frame: Frame) -> list[f.Binder]:
+def _run(frame: Frame) -> list[ir.Binder]:
     binders = []
     for key, type_ in frame.own.parameters.items():
         name = frame.name_for(key, may_shadow=False)
-        binders.append(f.Binder(name.text, t.lean_type(type_)))
-        frame.steps += [f.Declare(name, f.HOLE, name, True)] if key in frame.lessons.reassigned else []
+        binders.append(ir.Binder(name.text, t.lean_type(type_)))
+        frame.steps += [ir.Declare(name, ir.HOLE, name, True)] if key in frame.inferred.reassigned else []
         if linear := _size(key, type_):
             frame.facts = (
                 frame.facts.equating(atom(f"@start{key}"), linear) if frame.function.may_recurse else frame.facts
             )
     statements.block(frame, [*frame.function.node.body, ast.copy_location(ast.Return(None), frame.function.node)])
-    frame.lessons.raises |= frame.refusal is None and f.raises(tuple(frame.steps))
+    frame.inferred.raises |= frame.refusal is None and ir.raises(tuple(frame.steps))
     return binders
 
 
@@ -104,12 +107,12 @@ def _size(key: str, type_: Ty) -> Linear | None:
     return atom(key) if type_ == t.INT else atom(f"#{key}") if type_.kind in ("list", "str") else None
 
 
-def _measures(frame: Frame, binders: list[f.Binder]) -> Iterator[f.Term]:
+def _measures(frame: Frame, binders: list[ir.Binder]) -> Iterator[ir.Term]:
     """Sizes, and their differences and sums, that every recursive call is known to lower."""
     sizes = {key: size for key, type_ in frame.own.parameters.items() if (size := _size(key, type_))}
     terms = {
-        sizes[key].atoms[0]: Value(f.Name(each.name), frame.own.parameters[key])
-        for key, each in zip(frame.own.parameters, binders, strict=True)
+        sizes[key].atoms[0]: Value(ir.Name(binder.name), frame.own.parameters[key])
+        for key, binder in zip(frame.own.parameters, binders, strict=True)
         if key in sizes
     }
     pairs = [
@@ -130,29 +133,29 @@ def _measures(frame: Frame, binders: list[f.Binder]) -> Iterator[f.Term]:
                 for facts, values in frame.recursions
             )
 
-        slack = next((each for each in (0, 1, 2) if is_lowered(each)), None)
+        slack = next((count for count in (0, 1, 2) if is_lowered(count)), None)
         if slack is not None:
             measure = sum((sizes[key] * factor for key, factor in factors.items()), Linear((), slack))
             term = loops.linear_term(measure, terms)
-            yield term.term if isinstance(term, f.Ascribed) else f.idiom("$0.toNat", term)
+            yield term.term if isinstance(term, ir.Ascribed) else ir.idiom("$0.toNat", term)
 
 
-def _definition(frame: Frame, binders: list[f.Binder]) -> f.Definition:
-    steps, result = tuple(frame.steps), f.product([t.lean_type(each) for each in frame.own.outputs])
+def _definition(frame: Frame, binders: list[ir.Binder]) -> ir.Def:
+    steps, result = tuple(frame.steps), ir.product([t.lean_type(output) for output in frame.own.outputs])
     steps = _nested(steps) if frame.recursions else steps
-    body = f.action_term(steps) if frame.own.raises else f.pure_term(steps)
+    body = ir.action_term(steps) if frame.own.raises else ir.pure_term(steps)
     result = fallible(result) if frame.own.raises else result
-    return f.Definition(frame.own.name, tuple(binders), result, body, frame.function.item.doc)
+    return ir.Def(frame.own.name, tuple(binders), result, body, frame.function.item.doc)
 
 
-def _nested(steps: f.Block) -> f.Block:
+def _nested(steps: ir.Block) -> ir.Block:
     """What follows an `if` that leaves goes under its `else`, where the proof of termination can see the condition."""
     for index, step in enumerate(steps[:-1]):
         if (
-            isinstance(step, f.Branch)
+            isinstance(step, ir.Branch)
             and not step.otherwise
             and step.then
-            and isinstance(step.then[-1], f.Return | f.Run)
+            and isinstance(step.then[-1], ir.Return | ir.Perform)
         ):
             return (*steps[:index], replace(step, otherwise=_nested(steps[index + 1 :])))
     return steps

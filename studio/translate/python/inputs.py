@@ -33,15 +33,15 @@ def hints_in(values: Iterable[Any]) -> Hints:
         if isinstance(value, int | str):
             found.add(value)
         elif isinstance(value, Instance):
-            pending += [each for _, each in value.fields]
+            pending += [field for _, field in value.fields]
         elif isinstance(value, Iterable):
             pending += [*value, *(value.values() if isinstance(value, dict) else ())]
-    numbers = sorted(int(each) for each in found if isinstance(each, int))
-    return Hints(numbers, sorted(each for each in found if isinstance(each, str) and len(each) <= 60))
+    numbers = sorted(int(item) for item in found if isinstance(item, int))
+    return Hints(numbers, sorted(item for item in found if isinstance(item, str) and len(item) <= 60))
 
 
 def _strategy(type_: Ty, hints: Hints) -> st.SearchStrategy[Any]:
-    inner = [_strategy(each, hints) for each in type_.items]
+    inner = [_strategy(item, hints) for item in type_.items]
     familiar = st.sampled_from(sorted({*"".join(hints.texts)} or "ab"))
     character = st.one_of(
         familiar, st.characters(codec="ascii"), st.sampled_from(_ODD_CHARACTERS), st.characters(codec="utf-8")
@@ -54,7 +54,7 @@ def _strategy(type_: Ty, hints: Hints) -> st.SearchStrategy[Any]:
             )
         case "str":
             known = st.sampled_from(hints.texts or [""])
-            texts = [st.text(each, max_size=10) for each in (familiar, st.sampled_from("ab01 "), character)]
+            texts = [st.text(source, max_size=10) for source in (familiar, st.sampled_from("ab01 "), character)]
             return st.one_of(
                 *texts, known, st.builds(str.__add__, known, character), st.builds(str.__add__, known, known)
             )
@@ -90,11 +90,11 @@ def generated(
 ) -> list[tuple[Any, ...]]:
     """Some keep part of an example, since arguments often have to suit each other."""
     set_hypothesis_home_dir(cache_dir() / "hypothesis")
-    fresh = [_strategy(each, hints) for each in types]
+    fresh = [_strategy(type_, hints) for type_ in types]
     inputs = st.tuples(*fresh)
     if examples and len(types) > 1:
         varied = st.tuples(st.sampled_from(examples), st.integers(0, len(types) - 1), inputs)
-        inputs |= varied.map(lambda each: (*each[0][: each[1]], each[2][each[1]], *each[0][each[1] + 1 :]))
+        inputs |= varied.map(lambda swap: (*swap[0][: swap[1]], swap[2][swap[1]], *swap[0][swap[1] + 1 :]))
     found: list[tuple[Any, ...]] = []
 
     @hypothesis.seed(seed)
@@ -125,19 +125,19 @@ def smaller(value: Any, type_: Ty) -> Iterator[Any]:
                 value - (abs(value) >> shift) * (1 if value > 0 else -1) for shift in range(abs(value).bit_length())
             )
             nearest = [
-                each
-                for each in (0, 1, -1, 2, -2, value - 2, value + 2)
-                if abs(each) < abs(value) and (type_.kind == "int" or each >= 0)
+                number
+                for number in (0, 1, -1, 2, -2, value - 2, value + 2)
+                if abs(number) < abs(value) and (type_.kind == "int" or number >= 0)
             ]
             yield from map(type(value), dict.fromkeys([*nearest, *([-value] if value < 0 else []), *steps]))
         case "char":
-            yield from (each for each in "a0" if each < value and value != "a" and not value.isalnum())
+            yield from (letter for letter in "a0" if letter < value and value != "a" and not value.isalnum())
         case "str":
             yield from map("".join, smaller(list(value), Ty("list", (Ty("char"),))))
         case "tuple" | "record":
             parts = list(value) if type_.kind == "tuple" else [dict(value.fields)[name] for name in type_.fields]
             for at, (part, its) in enumerate(zip(parts, type_.items, strict=True)):
-                for changed in ((*parts[:at], each, *parts[at + 1 :]) for each in smaller(part, its)):
+                for changed in ((*parts[:at], less, *parts[at + 1 :]) for less in smaller(part, its)):
                     yield (
                         changed
                         if type_.kind == "tuple"
@@ -158,4 +158,4 @@ def smaller(value: Any, type_: Ty) -> Iterator[Any]:
             ]
             yield from map(type(value), shorter)
             for at, part in enumerate(items):
-                yield from (type(value)([*items[:at], each, *items[at + 1 :]]) for each in smaller(part, item))
+                yield from (type(value)([*items[:at], less, *items[at + 1 :]]) for less in smaller(part, item))

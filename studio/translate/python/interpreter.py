@@ -43,7 +43,7 @@ class Installation:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallOutcome:
     result: Any = None
     after: Sequence[Any] = ()  # the arguments, as the call left them
     raised: Sequence[str] = ()  # the exception's class, and those that it derives from
@@ -68,7 +68,7 @@ def _installation(wanted: str) -> Installation:
     links = [Path(executable)]
     while links[-1].is_symlink():
         links.append(links[-1].parent / links[-1].readlink())
-    folders = {Path(os.path.normpath(each)) for each in (*prefixes, *(link.parent for link in links))}
+    folders = {Path(os.path.normpath(path)) for path in (*prefixes, *(link.parent for link in links))}
     return Installation(".".join(map(str, version)), links[0], tuple(sorted(folders)))
 
 
@@ -104,23 +104,23 @@ class Interpreter:
             raise PythonError(str(reply.get("error")))
         return reply["result"]
 
-    def call(self, file: str, name: str, arguments: Sequence[Any], lines: int) -> Outcome | None:
+    def call(self, file: str, name: str, arguments: Sequence[Any], lines: int) -> CallOutcome | None:
         """None if it does not finish within that many lines, or passes a limit of memory, depth or size."""
         if file not in self._loaded:
             self.ask("resolve", file=file, name=name)
             self._loaded.add(file)
-        encoded = [Encoder(sys.maxsize).encode(each) for each in arguments]
+        encoded = [Encoder(sys.maxsize).encode(argument) for argument in arguments]
         try:
             reply = self.ask("call", _CALL_SECONDS, file=file, name=name, arguments=encoded, lines=lines)
             if "result" in reply:
-                return Outcome(decode(reply["result"]), [decode(each) for each in reply["after"]])
+                return CallOutcome(decode(reply["result"]), [decode(value) for value in reply["after"]])
         except PythonError:
             if self._child:
                 raise
             return None
         except TypeError:  # an object in a set, or as a key
             return None
-        return Outcome(raised=reply["raised"]) if reply else None
+        return CallOutcome(raised=reply["raised"]) if reply else None
 
     def _start(self) -> process.Child:
         python, scratch = installation(self._wanted), Path(self._scratch.name)

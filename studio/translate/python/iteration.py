@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -39,7 +39,7 @@ def items_of(frame: Frame, node: ast.expr, *, in_any_order: bool = False) -> Ite
             return replace(forward, value=v.iterated(table.apply(frame, "reversed", forward.value)))
         case ast.Call(ast.Name("range"), [_, *_] as arguments, []) if len(arguments) <= 3:
             given = frame.values(arguments)
-            value, ends = table.apply(frame, "range", *given), [each.linear or frame.unknown() for each in given]
+            value, ends = table.apply(frame, "range", *given), [arg.linear or frame.unknown() for arg in given]
             start, stop, step = [Linear(), *ends, Linear((), 1)] if len(ends) == 1 else [*ends, Linear((), 1)][:3]
             if len(ends) < 3:
                 frame.facts = frame.facts.given((size := frame.unknown()) - (stop - start))
@@ -55,34 +55,34 @@ def items_of(frame: Frame, node: ast.expr, *, in_any_order: bool = False) -> Ite
     return Items(value)
 
 
-def bound_pattern(frame: Frame, target: ast.expr, items: Items) -> f.Term:
+def bound_pattern(frame: Frame, target: ast.expr, items: Items) -> ir.Term:
     """Call it in the scope of the body, whose first steps it may add."""
     later: list[Callable[[], None]] = []
 
-    def pattern(node: ast.expr, value: Value, bounds: tuple[Linear, Linear] | None) -> f.Term:
+    def pattern(node: ast.expr, value: Value, bounds: tuple[Linear, Linear] | None) -> ir.Term:
         names = (
             node.elts
-            if isinstance(node, ast.Tuple) and not any(isinstance(each, ast.Starred) for each in node.elts)
+            if isinstance(node, ast.Tuple) and not any(isinstance(element, ast.Starred) for element in node.elts)
             else []
         )
         if value.type.kind == "tuple" and len(names) == len(value.type.items):
-            parts = [replace(value, type=each, shares=kept_in(value.shares, each)) for each in value.type.items]
-            return f.tuple_of([pattern(name, parts[at], None if at else bounds) for at, name in enumerate(names)])
+            parts = [replace(value, type=item, shares=kept_in(value.shares, item)) for item in value.type.items]
+            return ir.tuple_of([pattern(name, parts[at], None if at else bounds) for at, name in enumerate(names)])
         if bounds and value.type == t.INT:
             value = replace(value, linear=(own := frame.unknown()))
             frame.facts = frame.facts.given(own - bounds[0], bounds[1] - own)
         variable = frame.function.variables.get(node.id) if isinstance(node, ast.Name) else None
         if isinstance(node, ast.Name) and variable and node.id not in frame.scope and variable.declared_before is None:
             if not variable.reads and variable.assignments == 1:
-                return f.WILDCARD
-            if node.id not in frame.lessons.reassigned and places.learn(frame, node.id, value) == value.type:
+                return ir.WILDCARD
+            if node.id not in frame.inferred.reassigned and places.learn(frame, node.id, value) == value.type:
                 frame.sharing = frame.sharing.rebinding(node.id, value.shares)
                 return frame.name_for(node.id, may_shadow=True)
         name = frame.temporary(places.temporary_name(frame, node))
         later.append(lambda: places.assign(frame, node, replace(value, term=name)))
         return name
 
-    whole = pattern(target, v.at_path(f.WILDCARD, items.value.type.item, "", items.value.shares), items.bounds)
+    whole = pattern(target, v.at_path(ir.WILDCARD, items.value.type.item, "", items.value.shares), items.bounds)
     for step in later:
         step()
     return whole

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import comprehensions, formatting, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -31,11 +31,11 @@ _EMPTY = {
 }
 _OPERATORS = {"add": ast.Add, "sub": ast.Sub, "mul": ast.Mult, "xor": ast.BitXor, "or_": ast.BitOr, "and_": ast.BitAnd}
 _AS_POSITIONAL = {"start", "base", "sep", "r", "encoding"}
-_NOTHING = Value(f.NOTHING, t.NONE)
+_NOTHING = Value(ir.NOTHING, t.NONE)
 
 
 def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
-    name, named = _standard_name(frame, written), {each.arg: each.value for each in node.keywords}
+    name, named = _standard_name(frame, written), {keyword.arg: keyword.value for keyword in node.keywords}
     match name, node.args:
         case _, [inner, ast.Constant(str(hint))] if name == TYPED:
             return _typed(frame, frame.value(inner), hint)
@@ -45,7 +45,7 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
             return replace(v.listed([]), type=_EMPTY[name])
         case "collections.defaultdict", [ast.Name("int" | "list" | "set" | "str" as factory)]:
             held = _EMPTY.get(factory) or Ty(factory)
-            return Value(f.Bracketed("[]", ()), Ty("dict", (t.UNKNOWN, held), "defaultdict"))
+            return Value(ir.Bracketed("[]", ()), Ty("dict", (t.UNKNOWN, held), "defaultdict"))
         case ("isinstance", [_, _]) | ("bool", [_]):
             return v.boolean(
                 test_of(
@@ -69,10 +69,10 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
             return _extreme(frame, name, frame.values(node.args))
         case "next", [ast.GeneratorExp() | ast.Call() as items, *default]:
             found = v.iterated(frame.value(items))
-            if f.has_effects(found.term):
+            if ir.has_effects(found.term):
                 raise RefusalError("`next` takes from a generator that may raise")
             first = v.at_path(
-                f.idiom("$0.head?", v.anchored(found)), Ty("optional", found.type.items), "", found.shares
+                ir.idiom("$0.head?", v.anchored(found)), Ty("optional", found.type.items), "", found.shares
             )
             return _or_else(frame, first, next(iter(default), None), '(.other "StopIteration")')
         case "zip", [ast.Starred(rows)] if not named:
@@ -119,11 +119,11 @@ def _standard_name(frame: Frame, written: str) -> str:
 
 
 def _positional(name: str, node: ast.Call) -> list[ast.expr]:
-    for each in node.keywords:
-        if each.arg not in _AS_POSITIONAL:
-            raise RefusalError(f"`{name}` is not drafted with `{each.arg or '**'}`")
-    given = [*node.args, *(each.value for each in node.keywords)]
-    is_default = name in ("encode", "decode") and [ast.unparse(each).lower() for each in given] in (
+    for keyword in node.keywords:
+        if keyword.arg not in _AS_POSITIONAL:
+            raise RefusalError(f"`{name}` is not drafted with `{keyword.arg or '**'}`")
+    given = [*node.args, *(named.value for named in node.keywords)]
+    is_default = name in ("encode", "decode") and [ast.unparse(arg).lower() for arg in given] in (
         ["'utf-8'"],
         ["'utf8'"],
     )
@@ -133,7 +133,7 @@ def _positional(name: str, node: ast.Call) -> list[ast.expr]:
 def _typed(frame: Frame, value: Value, hint: str) -> Value:
     """An annotation only fills in what an empty collection leaves open."""
     with suppress(RefusalError):
-        if not t.is_known(value.type) and value.term == f.Bracketed("[]", ()):
+        if not t.is_known(value.type) and value.term == ir.Bracketed("[]", ()):
             stated = frame.world.signatures.annotated(frame.file, ast.Constant(hint))
             return replace(value, type=replace(t.join(value.type, stated), flavour=value.type.flavour))
     return value
@@ -146,16 +146,16 @@ def _or_else(frame: Frame, found: Value, default: ast.expr | None, error: str) -
     if other.type == t.NONE:
         return found
     type_ = t.join(found.type.item, other.type)
-    term = f.idiom("$0.getD $1", v.coerced(found, Ty("optional", (type_,))).term, v.coerced(other, type_).term)
+    term = ir.idiom("$0.getD $1", v.coerced(found, Ty("optional", (type_,))).term, v.coerced(other, type_).term)
     return v.at_path(term, type_, "", found.shares | other.shares)
 
 
 def _extreme(frame: Frame, name: str, given: list[Value]) -> Value:
-    if any(v.present(each).type not in (t.INT, t.BOOL, t.BYTE) for each in given):
+    if any(v.present(arg).type not in (t.INT, t.BOOL, t.BYTE) for arg in given):
         return table.apply(frame, name, v.listed(given))
     result, sign = frame.unknown(), 1 if name == "max" else -1
-    frame.facts = frame.facts.given(*((result - each.linear) * sign for each in given if each.linear))
-    if all(frame.proves(each.linear) for each in given):
+    frame.facts = frame.facts.given(*((result - arg.linear) * sign for arg in given if arg.linear))
+    if all(frame.proves(arg.linear) for arg in given):
         frame.facts = frame.facts.given(result)
     return replace(reduce(lambda left, right: table.apply(frame, name, left, right), given), linear=result)
 
@@ -168,7 +168,7 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
             ordered = ast.Call(ast.Name("sorted", ast.Load()), [receiver], node.keywords)
             return method_call(frame, receiver, "__become__", ast.Call(node.func, [ordered], []))
         case "to_bytes", _ if node.args and (
-            order := _byte_order([*node.args[1:], *(each.value for each in node.keywords)])
+            order := _byte_order([*node.args[1:], *(keyword.value for keyword in node.keywords)])
         ):
             return table.apply(frame, f"to_{order}", *frame.values([receiver, node.args[0]]))
         case "pop" | "popleft", _:
@@ -190,10 +190,10 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
         receiver = ast.Subscript(receiver.func.value, receiver.args[0], ast.Load())
     whole, *given = frame.values([receiver, *_positional(name, node)])
     whole = v.present(whole, '(.other "AttributeError")')
-    if name == "join" and whole.term == f.Text("") and len(given) == 1:
+    if name == "join" and whole.term == ir.Text("") and len(given) == 1:
         parts = v.iterated(given[0])
         if parts.type.item in (t.CHAR, t.STR):
-            return Value(f.applied("String.ofList" if parts.type.item == t.CHAR else "String.join", parts.term), t.STR)
+            return Value(ir.applied("String.ofList" if parts.type.item == t.CHAR else "String.join", parts.term), t.STR)
     result = table.apply(frame, f".{name}", whole, *given)
     if not is_change:
         return result
@@ -207,15 +207,17 @@ def _popped(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Valu
     whole = v.present(whole, '(.other "AttributeError")')
     if whole.type.kind == "set":
         v.iterated(whole)
-    index = frame.kept(index, "key") if f.has_effects(index.term) else index
+    index = frame.kept(index, "key") if ir.has_effects(index.term) else index
     at = places.from_end(frame, whole, index)
     item = frame.kept(table.apply(frame, ".get" if default else "get", whole, at, *default), "popped")
     if whole.type.kind == "dict":
         rest = replace(
-            whole, term=f.idiom("$0.filter (·.1 ≠ $1)", whole.term, v.coerced(index, whole.type.item).term), linear=None
+            whole,
+            term=ir.idiom("$0.filter (·.1 ≠ $1)", whole.term, v.coerced(index, whole.type.item).term),
+            linear=None,
         )
-    elif index.term in (f.Number(0), f.Number(-1)):
-        term = f.idiom("$0.tail" if index.term == f.Number(0) else "$0.dropLast", v.anchored(whole))
+    elif index.term in (ir.Number(0), ir.Number(-1)):
+        term = ir.idiom("$0.tail" if index.term == ir.Number(0) else "$0.dropLast", v.anchored(whole))
         rest = replace(whole, term=term, linear=whole.linear and whole.linear - 1)
     else:
         rest = table.apply(frame, "delete", whole, at)
@@ -224,4 +226,4 @@ def _popped(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Valu
             raise RefusalError("it changes an object that an expression chooses")
         return item
     places.change(frame, receiver, rest)
-    return replace(item, shares=frozenset(each for each in item.shares if each[0] != whole.path))
+    return replace(item, shares=frozenset(share for share in item.shares if share[0] != whole.path))

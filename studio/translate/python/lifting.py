@@ -20,15 +20,17 @@ class Inner:
 def lift_inner_functions(function: ast.FunctionDef, outer: Mapping[str, Inner]) -> dict[str, Inner]:
     """Takes them out, and passes what they capture at each call. Returns those that the function can call."""
     nodes = {node.name: node for node in function.body if isinstance(node, ast.FunctionDef)}
-    function.body = [each for each in function.body if not isinstance(each, ast.FunctionDef)] or code("pass", function)
+    function.body = [statement for statement in function.body if not isinstance(statement, ast.FunctionDef)] or code(
+        "pass", function
+    )
     local = assigned_names(function)
-    captured = {name: set(each.captured) for name, each in outer.items()} | {name: set[str]() for name in nodes}
+    captured = {name: set(nested.captured) for name, nested in outer.items()} | {name: set[str]() for name in nodes}
     for _ in nodes:
         for name, node in nodes.items():
-            free = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            free = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
             own = assigned_names(node) - shared_names(node)
             captured[name] |= (free & local) - own
-            captured[name] |= {each for other in free & captured.keys() for each in captured[other]}
+            captured[name] |= {variable for other in free & captured.keys() for variable in captured[other]}
             if captured[name] & own:
                 raise RefusalError(
                     f"`{min(captured[name] & own)}` is two variables to the inner functions", node.lineno
@@ -47,7 +49,7 @@ def shared_names(function: ast.FunctionDef) -> set[str]:
 
 def as_constructor(function: ast.FunctionDef, fields: Sequence[str]) -> None:
     this = function.args.args.pop(0).arg
-    statements = [each for each in function.body if not isinstance(each, ast.Pass)]
+    statements = [part for part in function.body if not isinstance(part, ast.Pass)]
     given: dict[str, ast.expr] = {}
     for statement in statements:
         match statement:
@@ -55,7 +57,7 @@ def as_constructor(function: ast.FunctionDef, fields: Sequence[str]) -> None:
                 if all(not isinstance(node, ast.Name) or node.id != this for node in ast.walk(value)):
                     given[field] = value
     if len(given) == len(statements) and set(given) == set(fields):
-        call = ast.Call(ast.Name(RECORD, ast.Load()), [], [ast.keyword(*each) for each in given.items()])
+        call = ast.Call(ast.Name(RECORD, ast.Load()), [], [ast.keyword(*pair) for pair in given.items()])
         function.body = code("return made", function, made=ast.copy_location(call, function))
         return
     for node in own_nodes(function):

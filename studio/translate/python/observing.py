@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.catalogue import Catalogue, is_test_file
 from studio.translate.python.inside.loading import parse
 from studio.translate.python.inside.wire import decode
@@ -15,7 +15,7 @@ from studio.translate.refusal import RefusalError
 
 
 @dataclass(frozen=True)
-class Call:
+class ObservedCall:
     before: Mapping[str, Any]
     after: Mapping[str, Any]
     returned: bool
@@ -27,15 +27,15 @@ class Observer:
         self.catalogue, self.interpreter = catalogue, interpreter
         self._trees: dict[str, dict[int, ast.stmt]] = {}
         self._traced: set[str] = set()
-        self._calls: dict[tuple[str, int], list[Call]] = {}
+        self._calls: dict[tuple[str, int], list[ObservedCall]] = {}
         self._meanings: dict[tuple[str, str], dict[str, Any]] = {}
         self._testers: dict[str, set[str]] = {}
         for item in catalogue.inventory.declarations:
-            if is_test_file(item.file) or item.kind is Kind.TEST:
+            if is_test_file(item.file) or item.kind is ItemKind.TEST:
                 for used in (item, *catalogue.inventory.depends_on[item]):
                     self._testers.setdefault(used.file, set()).add(item.file)
 
-    def node_of(self, item: Declaration) -> ast.stmt | None:
+    def node_of(self, item: SourceItem) -> ast.stmt | None:
         if item.file not in self._trees:
             try:
                 tree = parse(self.catalogue.text(item.file), item.file)
@@ -56,20 +56,20 @@ class Observer:
                 raise RefusalError(f"{file} cannot be loaded: {error}") from error
         return self._meanings[file, name]
 
-    def item_named(self, file: str, name: str) -> Declaration | None:
+    def item_named(self, file: str, name: str) -> SourceItem | None:
         """Of two with one name, the later stands."""
-        return next((each for each in reversed(self.catalogue.in_file.get(file, ())) if each.name == name), None)
+        return next((item for item in reversed(self.catalogue.in_file.get(file, ())) if item.name == name), None)
 
-    def item_meant(self, file: str, name: str) -> Declaration | None:
+    def item_meant(self, file: str, name: str) -> SourceItem | None:
         meaning = self.meaning(file, name)
         return self.item_named(meaning["file"], meaning["name"]) if meaning.get("file") else None
 
-    def calls_of(self, item: Declaration) -> list[Call]:
+    def calls_of(self, item: SourceItem) -> list[ObservedCall]:
         self._trace([item.file, *sorted(self._testers.get(item.file, ()))])
         return self._calls.get((item.file, item.first_line), [])
 
     def _trace(self, files: Iterable[str]) -> None:
-        for file in (each for each in files if each not in self._traced):
+        for file in (path for path in files if path not in self._traced):
             self._traced.add(file)
             with suppress(PythonError):
                 for call in self.interpreter.ask("trace", file=file, with_tests=file in self._testers.get(file, ())):
@@ -80,7 +80,7 @@ class Observer:
         if traced == call["file"] or traced in self._testers.get(call["file"], ()):
             with suppress(TypeError):  # an object in a set, or as a key
                 before, after = (
-                    {name: decode(each) for name, each in call.get(key, {}).items()} for key in ("before", "after")
+                    {name: decode(value) for name, value in call.get(key, {}).items()} for key in ("before", "after")
                 )
-                noted = Call(before, after, call.get("returned", False), call["is_inner"])
+                noted = ObservedCall(before, after, call.get("returned", False), call["is_inner"])
                 self._calls.setdefault((call["file"], call["line"]), []).append(noted)

@@ -2,7 +2,7 @@
 
 import ast
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
@@ -18,12 +18,12 @@ from studio.translate.refusal import RefusalError
 
 def narrowed(frame: Frame, value: Value) -> Value:
     if value.type.kind == "optional" and value.path and frame.facts.proves(f"!{value.path}"):
-        return v.at_path(f.idiom("$0.get!", value.term), value.type.item, value.path, value.shares)
+        return v.at_path(ir.idiom("$0.get!", value.term), value.type.item, value.path, value.shares)
     return value
 
 
 def read(frame: Frame, key: str) -> Value:
-    variable, type_ = frame.function.variables[key], frame.lessons.types.get(key, t.UNKNOWN)
+    variable, type_ = frame.function.variables[key], frame.inferred.types.get(key, t.UNKNOWN)
     if type_ == t.UNKNOWN or key not in frame.scope:
         advice = "; give its types" if variable.is_parameter else ""
         raise RefusalError(f"nothing shows the type of `{variable.name}`{advice}")
@@ -31,9 +31,9 @@ def read(frame: Frame, key: str) -> Value:
         raise RefusalError(f"`{variable.name}` is read after an object in it was changed by another name")
     if type_.flavour == t.ITERATOR and variable.reads > 1:
         raise RefusalError(f"the iterator `{variable.name}` is read more than once")
-    term: f.Term = f.Name(frame.scope[key])
+    term: ir.Term = ir.Name(frame.scope[key])
     if variable.may_be_unset:
-        term = f.Lifted(f.idiom('Py.orRaise $0 (.other "UnboundLocalError")', term))
+        term = ir.Lifted(ir.idiom('Py.orRaise $0 (.other "UnboundLocalError")', term))
     return narrowed(frame, v.at_path(term, type_, key, frame.sharing.of(key, type_)))
 
 
@@ -42,66 +42,66 @@ def field_of(frame: Frame, whole: Value, name: str) -> Value:
     if name not in whole.type.fields:
         raise RefusalError(f"the attribute `{name}` of a `{whole.type}` is not drafted")
     type_, path = whole.type.items[whole.type.fields.index(name)], whole.path and f"{whole.path}.{name}"
-    return narrowed(frame, v.at_path(f.idiom(f"$0.{field_name(name)}", v.anchored(whole)), type_, path, whole.shares))
+    return narrowed(frame, v.at_path(ir.idiom(f"$0.{field_name(name)}", v.anchored(whole)), type_, path, whole.shares))
 
 
 def declare_ahead(frame: Frame, statement: ast.stmt) -> None:
     for key, variable in frame.function.variables.items():
-        if variable.declared_before is statement and key in frame.lessons.types:
-            frame.lessons.reassigned.add(key)
-            type_ = t.lean_type(frame.lessons.types[key])
-            type_, start = (f.Type("Option", (type_,)), "none") if variable.may_be_unset else (type_, "default")
-            frame.steps.append(f.Declare(frame.name_for(key, may_shadow=False), type_, f.Name(start), True))
+        if variable.declared_before is statement and key in frame.inferred.types:
+            frame.inferred.reassigned.add(key)
+            type_ = t.lean_type(frame.inferred.types[key])
+            type_, start = (ir.LeanType("Option", (type_,)), "none") if variable.may_be_unset else (type_, "default")
+            frame.steps.append(ir.Declare(frame.name_for(key, may_shadow=False), type_, ir.Name(start), True))
 
 
 def learn(frame: Frame, key: str, value: Value) -> Ty:
     """What a variable's new value shows."""
-    old, variable = frame.lessons.types.get(key, t.UNKNOWN), frame.function.variables[key]
+    old, variable = frame.inferred.types.get(key, t.UNKNOWN), frame.function.variables[key]
     is_fixed = variable.is_parameter and t.is_known(old)
     if is_fixed and not t.fits(value.type.item if value.type.kind == "optional" != old.kind else value.type, old):
         raise RefusalError(f"`{variable.name}` is a `{old}`, and is given a `{value.type}`")
-    frame.lessons.types[key] = old if is_fixed else t.join(old, value.type)
+    frame.inferred.types[key] = old if is_fixed else t.join(old, value.type)
     linear = frame.fixed(value.linear)
     frame.facts = frame.facts.forgetting(key)
     if value.type.kind not in ("optional", "none"):
         own = atom(key if value.type == t.INT else f"#{key}")
         frame.facts = frame.facts.equating(own, linear) if linear else frame.facts
-        frame.facts = frame.facts.given(f"!{key}") if frame.lessons.types[key].kind == "optional" else frame.facts
-    return frame.lessons.types[key]
+        frame.facts = frame.facts.given(f"!{key}") if frame.inferred.types[key].kind == "optional" else frame.facts
+    return frame.inferred.types[key]
 
 
 def _set(frame: Frame, key: str, value: Value) -> None:
     type_, variable = learn(frame, key, value), frame.function.variables[key]
     term = v.coerced(value, type_).term
     if key in frame.scope:
-        frame.lessons.reassigned.add(key)
+        frame.inferred.reassigned.add(key)
         frame.changes.append(key)
-        if isinstance(term, f.Name) and frame.steps[-1:] == [f.Assign(f.Name(frame.scope[key]), term)]:
+        if isinstance(term, ir.Name) and frame.steps[-1:] == [ir.Assign(ir.Name(frame.scope[key]), term)]:
             return
         frame.steps.append(
-            f.Assign(f.Name(frame.scope[key]), f.applied("some", term) if variable.may_be_unset else term)
+            ir.Assign(ir.Name(frame.scope[key]), ir.applied("some", term) if variable.may_be_unset else term)
         )
     elif variable.reads or variable.assignments > 1:
         name = frame.name_for(key, may_shadow=True)
-        frame.steps.append(f.Declare(name, t.lean_type(type_), term, key in frame.lessons.reassigned))
-    elif f.has_effects(term):
-        frame.steps.append(f.Declare(f.WILDCARD, f.HOLE, term))
+        frame.steps.append(ir.Declare(name, t.lean_type(type_), term, key in frame.inferred.reassigned))
+    elif ir.has_effects(term):
+        frame.steps.append(ir.Declare(ir.WILDCARD, ir.HOLE, term))
 
 
 def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     match target:
         case ast.Name(key):
             if key in frame.function.shared:
-                frame.lessons.changed.add(key)
+                frame.inferred.changed.add(key)
             _set(frame, key, value)
             frame.sharing = frame.sharing.rebinding(key, value.shares)
         case ast.Tuple(targets) | ast.List(targets):
-            for each, part in zip(targets, _unpacked(frame, targets, value), strict=True):
-                assign(frame, each.value if isinstance(each, ast.Starred) else each, part)
+            for inner, part in zip(targets, _unpacked(frame, targets, value), strict=True):
+                assign(frame, inner.value if isinstance(inner, ast.Starred) else inner, part)
         case ast.Subscript(whole) | ast.Attribute(whole):
             # Python works out the value before the place.
             value = (
-                frame.kept(value, "value") if f.has_effects(value.term) and not isinstance(whole, ast.Name) else value
+                frame.kept(value, "value") if ir.has_effects(value.term) and not isinstance(whole, ast.Name) else value
             )
             change(frame, whole, _with_part(frame, target, value), value.shares)
         case _:
@@ -110,27 +110,27 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
 
 def _unpacked(frame: Frame, targets: list[ast.expr], value: Value) -> list[Value]:
     value = v.present(value)
-    star = next((index for index, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
+    star = next((index for index, inner in enumerate(targets) if isinstance(inner, ast.Starred)), None)
     if value.type.kind == "tuple" and star is None and len(value.type.items) == len(targets):
-        names = [frame.temporary(temporary_name(frame, each)) for each in targets]
-        frame.steps.append(f.Declare(f.tuple_of(names), f.HOLE, v.anchored(value)))
+        names = [frame.temporary(temporary_name(frame, inner)) for inner in targets]
+        frame.steps.append(ir.Declare(ir.tuple_of(names), ir.HOLE, v.anchored(value)))
         return [
-            Value(name, each, shares=kept_in(value.shares, each))
-            for name, each in zip(names, value.type.items, strict=True)
+            Value(name, item, shares=kept_in(value.shares, item))
+            for name, item in zip(names, value.type.items, strict=True)
         ]
     items = frame.kept(v.iterated(value), "items")
-    size = f.idiom("$0.length", items.term)
-    is_wrong = f.Infix("≠" if star is None else "<", size, f.Number(len(targets) - (star is not None)))
-    frame.steps.append(f.Branch(is_wrong, (thrown(".valueError"),)))
+    size = ir.idiom("$0.length", items.term)
+    is_wrong = ir.Infix("≠" if star is None else "<", size, ir.Number(len(targets) - (star is not None)))
+    frame.steps.append(ir.Branch(is_wrong, (thrown(".valueError"),)))
     parts = []
     for index in range(len(targets)):
         after = len(targets) - 1 - index
         if index == star:
-            rest = f.idiom(f"$0.take (@1 - {after})", items.term, size) if after else items.term
-            parts.append(v.built_from(f.idiom(f"$0.drop {index}", rest), items.type, [items]))
+            rest = ir.idiom(f"$0.take (@1 - {after})", items.term, size) if after else items.term
+            parts.append(v.built_from(ir.idiom(f"$0.drop {index}", rest), items.type, [items]))
         else:
-            at = f.Number(index) if star is None or index < star else f.Infix("-", size, f.Number(after + 1))
-            parts.append(v.at_path(f.idiom("$0[@1]!", items.term, at), items.type.item, "", items.shares))
+            at = ir.Number(index) if star is None or index < star else ir.Infix("-", size, ir.Number(after + 1))
+            parts.append(v.at_path(ir.idiom("$0[@1]!", items.term, at), items.type.item, "", items.shares))
     return parts
 
 
@@ -139,8 +139,8 @@ def temporary_name(frame: Frame, target: ast.expr) -> str:
     return f"{field_name(variable.name).rstrip(chr(39))}'" if variable and variable.name.strip("_") else "part"
 
 
-def thrown(error: str) -> f.Step:
-    return f.Run(f.applied("throw", f.Name(error)))
+def thrown(error: str) -> ir.Step:
+    return ir.Perform(ir.applied("throw", ir.Name(error)))
 
 
 def _with_part(frame: Frame, place: ast.Subscript | ast.Attribute, part: Value) -> Value:
@@ -154,7 +154,7 @@ def _with_part(frame: Frame, place: ast.Subscript | ast.Attribute, part: Value) 
         wanted = whole.type.items[whole.type.fields.index(place.attr)] if place.attr in whole.type.fields else None
         if wanted is None or not t.fits(part.type, wanted):
             raise RefusalError(f"a `{whole.type}` has no field `{place.attr}` that holds a `{part.type}`")
-        return Value(f.Record(((field_name(place.attr), v.coerced(part, wanted).term),), whole.term), whole.type)
+        return Value(ir.Record(((field_name(place.attr), v.coerced(part, wanted).term),), whole.term), whole.type)
     if not isinstance(place.slice, ast.Slice):
         whole, index = frame.values([place.value, place.slice])
         return table.apply(frame, "put", whole, from_end(frame, whole, index), part)
@@ -167,11 +167,11 @@ def _with_part(frame: Frame, place: ast.Subscript | ast.Attribute, part: Value) 
 def from_end(frame: Frame, whole: Value, index: Value) -> Value:
     """A negative constant as the position that it means, where the sequence is known to be long enough."""
     match index.term:
-        case f.Number(back) if (
+        case ir.Number(back) if (
             back < 0 and whole.type.kind in ("list", "str") and whole.path and frame.proves(whole.linear, -back)
         ):
             assert whole.linear
-            position = f.Ascribed(f.idiom(f"$0.length - {-back}", whole.term), f.INT)
+            position = ir.Ascribed(ir.idiom(f"$0.length - {-back}", whole.term), ir.INT)
             return Value(position, t.INT, whole.linear + back)
     return index
 
@@ -185,11 +185,11 @@ def change(frame: Frame, place: ast.expr, new: Value, added: Shares = frozenset(
             if variable.is_parameter:
                 if (
                     variable.assignments
-                    and frame.lessons.types[key].kind != "optional"
+                    and frame.inferred.types[key].kind != "optional"
                     and key not in frame.function.shared
                 ):
                     raise RefusalError(f"the parameter `{variable.name}` is both changed and replaced")
-                frame.lessons.changed.add(key)
+                frame.inferred.changed.add(key)
             _set(frame, key, new)
             frame.sharing = frame.sharing.changing(key, changed).holding(key, added)
         case ast.Subscript(whole, index) if not isinstance(index, ast.Slice):

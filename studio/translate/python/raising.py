@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python.frame import Frame
 from studio.translate.python.places import thrown
 from studio.translate.quoting import quoted
@@ -12,13 +12,17 @@ from studio.translate.refusal import RefusalError
 _NAMED = (ValueError, TypeError, IndexError, KeyError, ZeroDivisionError, AssertionError)
 # What the prelude raises, with the classes that each derives from.
 LINEAGES: dict[str, Sequence[str]] = {
-    each.__name__: [base.__name__ for base in each.__mro__]
-    for each in (*_NAMED, AttributeError, StopIteration, UnboundLocalError)
+    class_.__name__: [base.__name__ for base in class_.__mro__]
+    for class_ in (*_NAMED, AttributeError, StopIteration, UnboundLocalError)
 }
 
 
 def _pattern(name: str) -> str:
-    return f".{name[0].lower()}{name[1:]}" if name in [each.__name__ for each in _NAMED] else f"(.other {quoted(name)})"
+    return (
+        f".{name[0].lower()}{name[1:]}"
+        if name in [class_.__name__ for class_ in _NAMED]
+        else f"(.other {quoted(name)})"
+    )
 
 
 def _lineage(frame: Frame, written: str) -> Sequence[str]:
@@ -34,16 +38,16 @@ def error_pattern(frame: Frame, written: str) -> str:
     return _pattern(lineage[0])
 
 
-def caught_by(frame: Frame, handlers: Sequence[tuple[ast.ExceptHandler, f.Block]]) -> tuple[tuple[str, f.Block], ...]:
-    arms, left, again = list[tuple[str, f.Block]](), dict(frame.world.lineages), (thrown("error"),)
+def caught_by(frame: Frame, handlers: Sequence[tuple[ast.ExceptHandler, ir.Block]]) -> tuple[tuple[str, ir.Block], ...]:
+    arms, left, again = list[tuple[str, ir.Block]](), dict(frame.world.lineages), (thrown("error"),)
     for handler, steps in handlers:
         written = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type or ast.Name("Exception")]
-        classes = {_lineage(frame, ast.unparse(each))[0] for each in written}
+        classes = {_lineage(frame, ast.unparse(class_))[0] for class_ in written}
         if classes & {"Exception", "BaseException"}:
             return (*arms, ("error@.outOfFuel", again), ("error@.notAnInteger", again), ("error", steps))
         caught = [name for name, lineage in left.items() if classes.intersection(lineage)]
         left = {name: lineage for name, lineage in left.items() if name not in caught}
         arms += [
-            (f"error@{_pattern(name)}" if again[0] in f.nodes(steps) else _pattern(name), steps) for name in caught
+            (f"error@{_pattern(name)}" if again[0] in ir.nodes(steps) else _pattern(name), steps) for name in caught
         ]
     return (*arms, ("error", again))

@@ -8,7 +8,7 @@ from typing import Any
 
 from studio.translate.python import types as t
 from studio.translate.python.inside.wire import Instance
-from studio.translate.python.interpreter import Outcome
+from studio.translate.python.interpreter import CallOutcome
 from studio.translate.python.types import Ty
 from studio.translate.quoting import quoted
 
@@ -35,7 +35,10 @@ class Shapes:
     def kind(self, shape: int) -> str:
         if self.table[shape]["kind"] != "data":
             return "list" if self.table[shape]["kind"] == "array" else str(self.table[shape]["kind"])
-        heads = [each["template"].partition(" §")[0].rpartition(".")[2] for each in self.table[shape]["constructors"]]
+        heads = [
+            constructor["template"].partition(" §")[0].rpartition(".")[2]
+            for constructor in self.table[shape]["constructors"]
+        ]
         known = {"false true": "bool", "none some": "optional", "error ok": "except", "()": "none", "(§,": "pair"}
         return known.get(" ".join(heads), "record" if len(heads) == 1 else "choice")
 
@@ -57,7 +60,7 @@ class Shapes:
 
         def inner(shapes: Sequence[int], hints: Sequence[Ty]) -> tuple[Ty, ...]:
             padded = hints if len(hints) == len(shapes) else [hints[0] if len(hints) == 1 else t.UNKNOWN] * len(shapes)
-            return tuple(self.python_type(each, its, depth + 1) for each, its in zip(shapes, padded, strict=True))
+            return tuple(self.python_type(part, its, depth + 1) for part, its in zip(shapes, padded, strict=True))
 
         if kind != "optional" and hint.kind == "optional":
             hint = hint.item
@@ -110,12 +113,12 @@ class Shapes:
                     0, self.encode(value[0], first), self.encode(value[1] if len(value) == 2 else value[1:], rest)
                 )
             case "list", set() | frozenset():
-                return _AnyOrder(self.encode(each, entry["item"]) for each in sorted(value, key=repr))
+                return _AnyOrder(self.encode(item, entry["item"]) for item in sorted(value, key=repr))
             case "list", dict() | list() | tuple() | deque() | bytes() | bytearray() | str():
                 if not isinstance(value, str) or self.kind(entry["item"]) == "char":
                     return [
-                        self.encode(each, entry["item"])
-                        for each in (value.items() if isinstance(value, dict) else value)
+                        self.encode(item, entry["item"])
+                        for item in (value.items() if isinstance(value, dict) else value)
                     ]
             case "record", Instance(fields=fields) if len(fields) == len(self.fields(shape)):
                 return _node(0, *map(self.encode, self._in_order(shape, value), self.fields(shape)))
@@ -125,11 +128,11 @@ class Shapes:
         def plain(name: str) -> str:
             return re.sub(r"[^a-z0-9]", "", name.lower())
 
-        names = [plain(each) for each in re.findall(r"(\S+) := §", self.table[shape]["constructors"][0]["template"])]
-        given = {plain(name): each for name, each in instance.fields}
+        names = [plain(label) for label in re.findall(r"(\S+) := §", self.table[shape]["constructors"][0]["template"])]
+        given = {plain(name): field for name, field in instance.fields}
         return [given[name] for name in names] if set(names) == set(given) else list(given.values())
 
-    def expectations(self, outcome: Outcome, changed: Sequence[int]) -> Iterator[Any]:
+    def expectations(self, outcome: CallOutcome, changed: Sequence[int]) -> Iterator[Any]:
         """The Lean results that mean the same as a call that returned."""
         after = [outcome.after[at] for at in changed if at < len(outcome.after)]
         is_implied = bool(after) and (outcome.result is None or outcome.result in after)
@@ -139,9 +142,9 @@ class Shapes:
             except MisfitError:
                 continue
 
-    def agrees(self, outcome: Outcome, changed: Sequence[int], result: Any) -> bool:
+    def agrees(self, outcome: CallOutcome, changed: Sequence[int], result: Any) -> bool:
         if not outcome.raised:
-            return any(each == result for each in self.expectations(outcome, changed))
+            return any(expected == result for expected in self.expectations(outcome, changed))
         if self.kind(self.result) not in ("except", "optional") or result["constructor"] != 0:
             return False
         # Where the error is not a `Py.Error`, any will do.
@@ -154,7 +157,7 @@ class Shapes:
         if self.kind(self.result) != "except":
             return False
         error = self.table[self.fields(self.result, 0)[0]]
-        return any(each["template"].endswith(".outOfFuel") for each in error.get("constructors", ()))
+        return any(constructor["template"].endswith(".outOfFuel") for constructor in error.get("constructors", ()))
 
     def text(self, value: Any, shape: int) -> str:
         """As Lean would have it written."""
@@ -166,7 +169,7 @@ class Shapes:
                 return quoted(chr(value), "'") if entry["kind"] == "char" else quoted(value)
             case "list" | "array":
                 return (
-                    f"{'#' * (entry['kind'] == 'array')}[{', '.join(self.text(each, entry['item']) for each in value)}]"
+                    f"{'#' * (entry['kind'] == 'array')}[{', '.join(self.text(item, entry['item']) for item in value)}]"
                 )
             case "data":
                 constructor = entry["constructors"][value["constructor"]]

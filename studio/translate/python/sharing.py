@@ -12,7 +12,7 @@ TWICE = ""
 
 
 def objects_in(type_: Ty) -> set[Ty]:
-    return {_plain(each) for each in parts_of(type_) if is_mutable(each)}
+    return {_plain(part) for part in parts_of(type_) if is_mutable(part)}
 
 
 def _plain(type_: Ty) -> Ty:
@@ -22,7 +22,7 @@ def _plain(type_: Ty) -> Ty:
 def kept_in(shares: Shares, type_: Ty, *, is_new: bool = False) -> Shares:
     """Those that a value of this type can hold. A new container shares only what is in it."""
     held = objects_in(type_) - ({_plain(type_)} if is_new else set())
-    return frozenset(each for each in shares if each[1] in held)
+    return frozenset(share for share in shares if share[1] in held)
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Sharing:
         return Sharing(self.links | pairs | {(other, one, kind) for one, other, kind in pairs}, self.stale)
 
     def rebinding(self, variable: str, shares: Shares) -> Sharing:
-        rest = Sharing(frozenset(each for each in self.links if variable not in each[:2]), self.stale - {variable})
-        return rest.holding(variable, frozenset(each for each in shares if each[0] != variable))
+        rest = Sharing(frozenset(link for link in self.links if variable not in link[:2]), self.stale - {variable})
+        return rest.holding(variable, frozenset(share for share in shares if share[0] != variable))
 
     def changing(self, variable: str, changed: Ty) -> Sharing:
         others = {other for one, other, kind in self.links if one == variable and kind == _plain(changed)}

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from studio.errors import InputError
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.python import types as t
 from studio.translate.python.annotations import annotated_type, type_of
 from studio.translate.python.inside.wire import Instance
@@ -30,23 +30,23 @@ def parse_correction(text: str) -> list[ast.expr]:
 
 def decorators_of(node: ast.FunctionDef | ast.ClassDef) -> set[str]:
     return {
-        ast.unparse(each.func if isinstance(each, ast.Call) else each).rpartition(".")[2]
-        for each in node.decorator_list
+        ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator).rpartition(".")[2]
+        for decorator in node.decorator_list
     }
 
 
 class Signatures:
     def __init__(
-        self, observer: Observer, corrections: Mapping[str, str], on_record: Callable[[Declaration, Ty], Ty]
+        self, observer: Observer, corrections: Mapping[str, str], on_record: Callable[[SourceItem, Ty], Ty]
     ) -> None:
         """`on_record` gets the type of each class once, and may give it a Lean name."""
         self._observer, self._corrections, self._on_record = observer, corrections, on_record
-        self._records: dict[Declaration, Ty | RefusalError] = {}
-        self._expanding: set[Declaration] = set()
+        self._records: dict[SourceItem, Ty | RefusalError] = {}
+        self._expanding: set[SourceItem] = set()
 
-    def owner_of(self, item: Declaration) -> Declaration | None:
+    def owner_of(self, item: SourceItem) -> SourceItem | None:
         owner = self._observer.item_named(item.file, item.name.rpartition(".")[0])
-        return owner if owner and owner.kind is Kind.TYPE else None
+        return owner if owner and owner.kind is ItemKind.TYPE else None
 
     def annotated(self, file: str, node: ast.expr | None) -> Ty:
         return annotated_type(node, partial(self._named, file))
@@ -54,37 +54,37 @@ class Signatures:
     def type_of(self, value: Any) -> Ty:
         return type_of(value, self._of_instance)
 
-    def parameters(self, item: Declaration, node: ast.FunctionDef, *, is_lenient: bool = False) -> dict[str, Ty]:
+    def parameters(self, item: SourceItem, node: ast.FunctionDef, *, is_lenient: bool = False) -> dict[str, Ty]:
         """Those of a constructor leave out `self`. What nothing shows stays unknown; if lenient, so does a float."""
         given, owner = parameters_of(node.args), self.owner_of(item)
         found = {}
         if owner and given and "staticmethod" not in decorators_of(node):
             this = given.pop(0)
             found = {} if node.name == "__init__" else {this.arg: self.record(owner)}
-        calls = [each for each in self._observer.calls_of(item) if each.returned]
+        calls = [call for call in self._observer.calls_of(item) if call.returned]
         for parameter, correction in zip(given, self._corrected(item, len(given)), strict=True):
             name, annotation = parameter.arg, parameter.annotation
             if parameter is node.args.vararg:
                 annotation = ast.parse(
                     f"tuple[{ast.unparse(annotation) if annotation else '_'}, ...]", mode="eval"
                 ).body
-            samples = [each.before[name] for each in calls if name in each.before]
+            samples = [call.before[name] for call in calls if name in call.before]
             with suppress(ValueError, KeyError):
                 samples.append(ast.literal_eval(defaults_of(node.args)[name]))
             found[name] = t.UNKNOWN
             with suppress(*[RefusalError] * is_lenient):
                 found[name] = correction or self._chosen(item.file, annotation, samples)
             if not t.is_known(found[name]):  # a collection that starts empty
-                found[name] = self._filled(found[name], [each.after[name] for each in calls if name in each.after])
+                found[name] = self._filled(found[name], [call.after[name] for call in calls if name in call.after])
         return found
 
-    def observed(self, item: Declaration, name: str, given: Ty) -> Ty:
+    def observed(self, item: SourceItem, name: str, given: Ty) -> Ty:
         calls = self._observer.calls_of(item)
         return self._filled(
-            given, [values[name] for each in calls for values in (each.before, each.after) if name in values]
+            given, [values[name] for call in calls for values in (call.before, call.after) if name in values]
         )
 
-    def record(self, item: Declaration) -> Ty:
+    def record(self, item: SourceItem) -> Ty:
         if item not in self._records:
             self._records[item] = RefusalError(f"a `{item.name}` holds another, so it is no simple record")
             try:
@@ -96,12 +96,14 @@ class Signatures:
             raise RefusalError(found.reason)
         return found
 
-    def _corrected(self, item: Declaration, count: int) -> list[Ty | None]:
+    def _corrected(self, item: SourceItem, count: int) -> list[Ty | None]:
         text = self._corrections.get(self._observer.catalogue.keys[item])
         written = parse_correction(text) if text else [ast.Name("_")] * count
         if len(written) != count:
             raise RefusalError(f"{len(written)} types are given for it, and it needs {count}", item.line)
-        return [None if ast.unparse(each) == "_" else self.annotated(item.file, each) for each in written]
+        return [
+            None if ast.unparse(annotation) == "_" else self.annotated(item.file, annotation) for annotation in written
+        ]
 
     def _chosen(self, file: str, annotation: ast.expr | None, samples: Sequence[Any]) -> Ty:
         """An annotation stands unless no call fits it. Tests often pass wrong types on purpose."""
@@ -111,8 +113,8 @@ class Signatures:
                 seen.append(self.type_of(sample))
             except RefusalError as error:
                 refusal = error
-        fitting = [each for each in seen if _common([stated, each]) is not None]
-        if t.is_known(stated) and (not seen or any(t.fits(each, stated) for each in seen)):
+        fitting = [value for value in seen if _common([stated, value]) is not None]
+        if t.is_known(stated) and (not seen or any(t.fits(value, stated) for value in seen)):
             return t.optional(stated) if t.NONE in seen else stated
         if refusal and not seen:
             raise refusal
@@ -122,8 +124,8 @@ class Signatures:
 
     def _gathered(self, base: Ty, seen: Sequence[Ty]) -> tuple[int, Ty]:
         count = 0
-        for each in seen:
-            if (wider := _common([base, each])) is not None:
+        for value in seen:
+            if (wider := _common([base, value])) is not None:
                 base, count = wider, count + 1
         return count, base
 
@@ -137,7 +139,7 @@ class Signatures:
         item = self._observer.item_named(file, name) or self._observer.item_meant(file, name)
         node = self._observer.node_of(item) if item else None
         if item and isinstance(node, ast.ClassDef):
-            return t.UNKNOWN if any("Protocol" in ast.unparse(each) for each in node.bases) else self.record(item)
+            return t.UNKNOWN if any("Protocol" in ast.unparse(base) for base in node.bases) else self.record(item)
         if item and isinstance(node, ast.Assign | ast.AnnAssign) and item not in self._expanding:
             self._expanding.add(item)
             try:
@@ -152,32 +154,33 @@ class Signatures:
             raise RefusalError(f"the class `{instance.name}` is made at run time")
         return self.record(item)
 
-    def _fields(self, item: Declaration) -> Ty:
+    def _fields(self, item: SourceItem) -> Ty:
         node = self._observer.node_of(item)
         if not isinstance(node, ast.ClassDef) or any(
-            not ast.unparse(each).startswith(("object", "Generic")) for each in node.bases
+            not ast.unparse(base).startswith(("object", "Generic")) for base in node.bases
         ):
             raise RefusalError(f"`{item.name}` inherits, so it is no simple record")
         annotations = _declared_fields(node)
-        methods = [each for each in self._observer.catalogue.in_file[item.file] if self.owner_of(each) == item]
+        methods = [other for other in self._observer.catalogue.in_file[item.file] if self.owner_of(other) == item]
         values = (
             value
-            for each in methods
-            for call in self._observer.calls_of(each)
+            for method in methods
+            for call in self._observer.calls_of(method)
             if call.returned
             for value in call.after.values()
         )
-        objects = [dict(each.fields) for each in values if isinstance(each, Instance) and each.name == item.name]
+        objects = [dict(value.fields) for value in values if isinstance(value, Instance) and value.name == item.name]
         types = [
-            correction or self._chosen(item.file, annotation, [each[name] for each in objects if name in each])
+            correction
+            or self._chosen(item.file, annotation, [instance[name] for instance in objects if name in instance])
             for (name, annotation), correction in zip(
                 annotations.items(), self._corrected(item, len(annotations)), strict=True
             )
         ]
-        for name in (name for name, each in zip(annotations, types, strict=True) if each == t.UNKNOWN):
+        for name in (name for name, type_ in zip(annotations, types, strict=True) if type_ == t.UNKNOWN):
             raise RefusalError(f"nothing shows the type of `{item.name}.{name}`; give the types of the class")
         key = self._observer.catalogue.keys[item]
-        return Ty("record", tuple(t.widened(each, t.INT) for each in types), key, tuple(annotations))
+        return Ty("record", tuple(t.widened(type_, t.INT) for type_ in types), key, tuple(annotations))
 
 
 def _common(types: Sequence[Ty]) -> Ty | None:
@@ -193,9 +196,9 @@ def _declared_fields(node: ast.ClassDef) -> dict[str, ast.expr | None]:
         if isinstance(member, ast.AnnAssign) and "dataclass" in decorators_of(node):
             found[ast.unparse(member.target)] = member.annotation
         if isinstance(member, ast.FunctionDef) and member.name == "__init__" and member.args.args:
-            this, parameters = member.args.args[0].arg, {each.arg: each.annotation for each in member.args.args}
-            for each in ast.walk(member):
-                match each:
+            this, parameters = member.args.args[0].arg, {arg.arg: arg.annotation for arg in member.args.args}
+            for part in ast.walk(member):
+                match part:
                     case ast.AnnAssign(ast.Attribute(ast.Name(name), field), annotation) if name == this:
                         found[field] = annotation
                     case ast.Assign([ast.Attribute(ast.Name(name), field)], ast.Name(value)) if name == this:

@@ -25,7 +25,7 @@ def own_nodes(root: ast.AST) -> Iterator[ast.AST]:
 
 def assigned_names(function: ast.FunctionDef) -> set[str]:
     stored = {node.id for node in own_nodes(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return stored | {each.arg for each in parameters_of(function.args)}
+    return stored | {parameter.arg for parameter in parameters_of(function.args)}
 
 
 def code(template: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
@@ -123,7 +123,7 @@ class _Simplifier(ast.NodeTransformer):
         subject, rest = self._fresh("subject"), list[ast.stmt]()
         for case in reversed(node.cases):
             options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
-            values = [each.value for each in options if isinstance(each, ast.MatchValue)]
+            values = [option.value for option in options if isinstance(option, ast.MatchValue)]
             if case.guard or (len(values) < len(options) and ast.unparse(case.pattern) != "_"):
                 raise RefusalError("a `case` has a guard, or a pattern that is not a constant", case.pattern.lineno)
             test = expression("subject in values", case.pattern, subject=subject, values=ast.List(values, ast.Load()))
@@ -147,7 +147,7 @@ class _Simplifier(ast.NodeTransformer):
         """A function that is passed on becomes a comprehension."""
         self.generic_visit(node)
         name = "" if ast.unparse(node.func) in self._local else ast.unparse(node.func).removeprefix("functools.")
-        key = next((each for each in node.keywords if each.arg == "key"), None)
+        key = next((keyword for keyword in node.keywords if keyword.arg == "key"), None)
         if key and name in ("sorted", "min", "max") and node.args:
             items = node.args[0] if len(node.args) == 1 else ast.List(node.args, ast.Load())
             (item,), result = self._applied(key.value, 1)
@@ -176,7 +176,7 @@ class _Simplifier(ast.NodeTransformer):
         """Names for its arguments, and its result in terms of them."""
         if isinstance(function, ast.Lambda) and len(function.args.args) == arity:
             renamed = {
-                each.arg: self._fresh(each.arg) if each.arg in self._local else each.arg for each in function.args.args
+                arg.arg: self._fresh(arg.arg) if arg.arg in self._local else arg.arg for arg in function.args.args
             }
             for node in ast.walk(function.body):
                 if isinstance(node, ast.Name):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import calls, loops, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.arithmetic import operated
 from studio.translate.python.conditions import test_of
-from studio.translate.python.facts import Facts, is_passing
-from studio.translate.python.frame import Frame, State
+from studio.translate.python.facts import PathFacts, is_passing
+from studio.translate.python.frame import FlowState, Frame
 from studio.translate.python.raising import caught_by, error_pattern
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
@@ -38,7 +38,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.Pass() | ast.Nonlocal() | ast.Delete([ast.Name()]):
             pass
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)) if len(targets) == len(parts) and not any(
-            isinstance(each, ast.Starred) for each in (*targets, *parts)
+            isinstance(part, ast.Starred) for part in (*targets, *parts)
         ):
             _assign_together(frame, targets, parts)
         case ast.Assign(targets, source):
@@ -53,7 +53,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
             _update(frame, node)
         case ast.Expr(source):
             term = frame.value(source).term
-            frame.steps += [f.Declare(f.WILDCARD, f.HOLE, term)] if f.has_effects(term) else []
+            frame.steps += [ir.Declare(ir.WILDCARD, ir.HOLE, term)] if ir.has_effects(term) else []
         case ast.Delete([ast.Subscript(whole, ast.Slice()) as target]):
             places.assign(frame, target, v.listed([]))
         case ast.Delete([ast.Subscript(whole, index)]):
@@ -83,15 +83,15 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
 
 
 def _assign_together(frame: Frame, targets: list[ast.expr], parts: list[ast.expr]) -> None:
-    values = [replace(each, linear=frame.fixed(each.linear)) for each in frame.values(parts)]
+    values = [replace(given, linear=frame.fixed(given.linear)) for given in frame.values(parts)]
     if sorted(map(ast.unparse, targets)) == sorted(map(ast.unparse, parts)) and not isinstance(targets[0], ast.Name):
-        values = [replace(each, shares=frozenset()) for each in values]  # a swap shares nothing anew
+        values = [replace(given, shares=frozenset()) for given in values]  # a swap shares nothing anew
     written: set[str] = set()
     for index, (target, part) in enumerate(zip(targets, parts, strict=True)):
-        names = {_source_name(frame, each) for each in ast.walk(part)}
-        if names & written or any(f.has_effects(each.term) for each in values[index:]):
+        names = {_source_name(frame, inner) for inner in ast.walk(part)}
+        if names & written or any(ir.has_effects(later.term) for later in values[index:]):
             values[index] = frame.kept(values[index], places.temporary_name(frame, target), always=True)
-        written |= {_source_name(frame, each) for each in ast.walk(target)} - {""}
+        written |= {_source_name(frame, inner) for inner in ast.walk(target)} - {""}
     for target, value in zip(targets, values, strict=True):
         places.assign(frame, target, value)
 
@@ -117,36 +117,36 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
 
 
 def leave(frame: Frame, value: Value) -> None:
-    lessons, own, variables = frame.lessons, frame.own, frame.function.variables
+    inferred, own, variables = frame.inferred, frame.own, frame.function.variables
     for key in sorted(frame.sharing.stale):
         if variables[key].is_parameter:
             raise RefusalError(f"an object in the argument `{key}` is changed by another name")
     if value.type.flavour == t.UNORDERED:
         v.iterated(value)
-    lessons.result = t.join(lessons.result, t.widened(value.type))
-    lessons.returned.add(value.path if value.path in variables else "")
-    lessons.lends |= {key for key, _ in value.shares if key in own.parameters}
-    parts = [v.coerced(value, lessons.result).term] if len(own.outputs) > len(own.changed) else []
-    frame.steps.append(f.Return(f.tuple_of([*parts, *(f.Name(frame.scope[key]) for key in own.changed)])))
+    inferred.result = t.join(inferred.result, t.widened(value.type))
+    inferred.returned.add(value.path if value.path in variables else "")
+    inferred.lends |= {key for key, _ in value.shares if key in own.parameters}
+    parts = [v.coerced(value, inferred.result).term] if len(own.outputs) > len(own.changed) else []
+    frame.steps.append(ir.Return(ir.tuple_of([*parts, *(ir.Name(frame.scope[key]) for key in own.changed)])))
     frame.is_reachable = False
 
 
 def _branch(frame: Frame, node: ast.If) -> None:
     test = test_of(frame, node.test)
     start, blocks, ends = frame.sharing, [], []
-    for facts, statements, dead in ((test.yes, node.body, f.FALSE), (test.no, node.orelse, f.TRUE)):
-        frame.resume([] if test.term == dead else [State(facts, start)])
+    for facts, statements, dead in ((test.yes, node.body, ir.FALSE), (test.no, node.orelse, ir.TRUE)):
+        frame.resume([] if test.term == dead else [FlowState(facts, start)])
         with frame.nested() as steps:
             block(frame, statements)
         blocks.append(tuple(steps))
         ends += [frame.state] if frame.is_reachable else []
     frame.resume(ends)
-    if test.term in (f.TRUE, f.FALSE):
-        frame.steps += blocks[test.term == f.FALSE]
+    if test.term in (ir.TRUE, ir.FALSE):
+        frame.steps += blocks[test.term == ir.FALSE]
     elif blocks[0] or not blocks[1]:
-        frame.steps.append(f.Branch(test.term, *blocks))
+        frame.steps.append(ir.Branch(test.term, *blocks))
     else:
-        frame.steps.append(f.Branch(f.negated(test.term), blocks[1]))
+        frame.steps.append(ir.Branch(ir.negated(test.term), blocks[1]))
 
 
 def _attempt(frame: Frame, node: ast.Try) -> None:
@@ -156,17 +156,17 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
         block(frame, node.body)
     ends, handlers = [frame.state] if frame.is_reachable else [], []
     changed = outer.intersection(frame.changes[changes:])
-    is_atomic = sum(isinstance(each, f.Assign | f.For) for each in f.nodes(tuple(body))) <= 1 and not f.raises(
-        tuple(body[next((at + 1 for at, each in enumerate(body) if isinstance(each, f.Assign)), 0) :])
+    is_atomic = sum(isinstance(step, ir.Assign | ir.For) for step in ir.nodes(tuple(body))) <= 1 and not ir.raises(
+        tuple(body[next((at + 1 for at, step in enumerate(body) if isinstance(step, ir.Assign)), 0) :])
     )
     for handler in node.handlers:
-        frame.resume([State(Facts(), start.sharing.merged(frame.sharing))])
+        frame.resume([FlowState(PathFacts(), start.sharing.merged(frame.sharing))])
         with frame.nested() as steps:
             block(frame, handler.body)
-        reads = {each.id for statement in handler.body for each in ast.walk(statement) if isinstance(each, ast.Name)}
-        if changed and not is_atomic and (frame.is_reachable or changed & (reads | frame.lessons.changed)):
+        reads = {inner.id for statement in handler.body for inner in ast.walk(statement) if isinstance(inner, ast.Name)}
+        if changed and not is_atomic and (frame.is_reachable or changed & (reads | frame.inferred.changed)):
             raise RefusalError("a `try` assigns a variable before it may raise", node.lineno)
         ends += [frame.state] if frame.is_reachable else []
         handlers.append((handler, tuple(steps)))
     frame.resume(ends)
-    frame.steps.append(f.Try(tuple(body), caught_by(frame, handlers)))
+    frame.steps.append(ir.Try(tuple(body), caught_by(frame, handlers)))

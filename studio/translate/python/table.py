@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from studio.folders import bundled
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.frame import Frame
@@ -28,7 +28,7 @@ _NUMBERS = (t.INT, t.BOOL, t.BYTE)
 
 
 @dataclass(frozen=True)
-class Entry:
+class Overload:
     parameters: tuple[Ty, ...]
     result: Ty | None  # None where it changes its receiver
     raises: bool
@@ -47,20 +47,20 @@ def _pattern(node: ast.expr) -> Ty:
 
 
 @cache
-def entries() -> dict[str, list[Entry]]:
-    found: dict[str, list[Entry]] = {}
+def entries() -> dict[str, list[Overload]]:
+    found: dict[str, list[Overload]] = {}
     for line in (bundled("resources") / "preludes" / "python-calls.txt").read_text("utf-8").splitlines():
         if match := _LINE.fullmatch(line):
             name, parameters, result, sign, template = match.groups()
             written = ast.parse(f"[{result}, {parameters[1:-1]}]", mode="eval").body
             assert isinstance(written, ast.List)
             given, *taken = map(_pattern, written.elts)
-            found.setdefault(name, []).append(Entry(tuple(taken), given if result else None, "!" in sign, template))
+            found.setdefault(name, []).append(Overload(tuple(taken), given if result else None, "!" in sign, template))
     return found
 
 
 def changes_receiver(name: str) -> bool:
-    return any(each.result is None for each in entries().get(name, ()))
+    return any(entry.result is None for entry in entries().get(name, ()))
 
 
 def apply(frame: Frame, name: str, *given: Value) -> Value:
@@ -69,17 +69,17 @@ def apply(frame: Frame, name: str, *given: Value) -> Value:
         if len(entry.parameters) == len(given):
             bound: dict[str, Ty] = {}
             try:
-                arguments = [_prepared(frame, *each, given[0]) for each in zip(entry.parameters, given, strict=True)]
+                arguments = [_prepared(frame, *pair, given[0]) for pair in zip(entry.parameters, given, strict=True)]
                 for pattern, argument in zip(entry.parameters, arguments, strict=True):
                     _unify(pattern, argument.type, bound, given[0].type)
             except _NoFitError:
                 continue
             return _applied(frame, name, entry, arguments, bound)
-    for each in given:
-        if each.type.kind == "set" or each.type.flavour == t.UNORDERED:
-            v.iterated(each)
+    for arg in given:
+        if arg.type.kind == "set" or arg.type.flavour == t.UNORDERED:
+            v.iterated(arg)
     raise RefusalError(
-        f"`{name.lstrip('.')}` is not drafted for {' and '.join(f'`{each.type}`' for each in given) or 'nothing'}"
+        f"`{name.lstrip('.')}` is not drafted for {' and '.join(f'`{value.type}`' for value in given) or 'nothing'}"
     )
 
 
@@ -90,7 +90,7 @@ class _NoFitError(Exception):
 def _prepared(frame: Frame, pattern: Ty, value: Value, first: Value) -> Value:
     if pattern.kind not in ("T", "K", "V", "optional", "None", "key"):
         value = v.present(value)
-    constant = value.term.value if isinstance(value.term, f.Number | f.Text) else None
+    constant = value.term.value if isinstance(value.term, ir.Number | ir.Text) else None
     holds: dict[str, Callable[[], object]] = {
         "nat": lambda: frame.proves(value.linear),
         "pos": lambda: frame.proves(value.linear, 1),
@@ -151,21 +151,21 @@ def _unify(pattern: Ty, given: Ty, bound: dict[str, Ty], first: Ty) -> None:
             or is_unordered
         ):
             raise _NoFitError
-        for inner, each in zip(pattern.items, given.items, strict=True):
-            _unify(inner, each, bound, first)
+        for inner, item in zip(pattern.items, given.items, strict=True):
+            _unify(inner, item, bound, first)
 
 
 def _instance(pattern: Ty, bound: dict[str, Ty]) -> Ty:
     kind = "K" if pattern.kind == "key" else pattern.kind
     if not pattern.items:
         return _PLAIN.get(kind) or bound.get(kind, t.UNKNOWN)
-    items = tuple(_instance(each, bound) for each in pattern.items)
+    items = tuple(_instance(item, bound) for item in pattern.items)
     return Ty("list" if kind in ("iter", "bag") else kind, items, pattern.flavour)
 
 
-def _applied(frame: Frame, name: str, entry: Entry, given: Sequence[Value], bound: dict[str, Ty]) -> Value:
+def _applied(frame: Frame, name: str, entry: Overload, given: Sequence[Value], bound: dict[str, Ty]) -> Value:
     wanted = [_instance(pattern, bound) for pattern in entry.parameters]
-    arguments = [_argument(frame, *each) for each in zip(entry.parameters, given, wanted, strict=True)]
+    arguments = [_argument(frame, *triple) for triple in zip(entry.parameters, given, wanted, strict=True)]
     term = _filled(frame, entry.template, arguments)
     if entry.result is None or entry.result.kind == "Same":
         type_ = replace(wanted[0], flavour=given[0].type.flavour)
@@ -173,62 +173,62 @@ def _applied(frame: Frame, name: str, entry: Entry, given: Sequence[Value], boun
         type_ = _instance(entry.result, bound)
     kind, size, linear = entry.result.kind if entry.result else "", given[0].linear, None
     if entry.raises:
-        term = f.Lifted(term)
+        term = ir.Lifted(term)
     elif kind == "prop":
-        return Value(f.applied("decide", term), t.BOOL)
+        return Value(ir.applied("decide", term), t.BOOL)
     elif kind == "nat":
-        term, linear = f.Ascribed(term, f.INT), size if name == "len" and size else frame.unknown()
+        term, linear = ir.Ascribed(term, ir.INT), size if name == "len" and size else frame.unknown()
         frame.facts = frame.facts.given(linear)
     if name in _GROWTH and size and given[0].type.kind == "list":
         linear = size + _GROWTH[name]
     if kind in ("T", "V", "optional") and name != "sum":  # an item that was in the first argument
-        return Value(term, type_, None, "", kept_in(frozenset().union(*(each.shares for each in given)), type_))
+        return Value(term, type_, None, "", kept_in(frozenset().union(*(arg.shares for arg in given)), type_))
     return v.built_from(term, type_, given, size if term == given[0].term and type_ == t.INT else linear)
 
 
 def _argument(frame: Frame, pattern: Ty, given: Value, wanted: Ty) -> Value:
     value = v.coerced(given, wanted)
     if pattern.kind == "natural" and not frame.proves(value.linear):
-        value = replace(value, term=f.Lifted(f.applied("Py.natural", value.term)))
+        value = replace(value, term=ir.Lifted(ir.applied("Py.natural", value.term)))
     if pattern.kind in ("nat", "count", "natural", "index", "radix"):
         return Value(v.as_natural(value), t.NONE)
     return value
 
 
-def _filled(frame: Frame, template: str, arguments: Sequence[Value]) -> f.Term:
-    order = [int(each) for each in re.findall(r"[$@](\d)", template)]
-    acting = [index for index, each in enumerate(arguments) if f.has_effects(each.term)]
+def _filled(frame: Frame, template: str, arguments: Sequence[Value]) -> ir.Term:
+    order = [int(digit) for digit in re.findall(r"[$@](\d)", template)]
+    acting = [index for index, arg in enumerate(arguments) if ir.has_effects(arg.term)]
     is_under_binder = bool(re.search(r"·|fun |if ", template))
     arguments = [
-        frame.kept(each, "value")
+        frame.kept(arg, "value")
         if (index in acting and (is_under_binder or [at for at in order if at in acting] != acting))
-        or (order.count(index) > 1 and isinstance(each.term, f.Apply | f.Do))
-        else each
-        for index, each in enumerate(arguments)
+        or (order.count(index) > 1 and isinstance(arg.term, ir.Apply | ir.Do))
+        else arg
+        for index, arg in enumerate(arguments)
     ]
-    is_open = not any(f.is_anchored(each.term) for each in arguments)
+    is_open = not any(ir.is_anchored(arg.term) for arg in arguments)
     infix = re.fullmatch(r"\$(\d) ([^\w\s]+) \$(\d)", template)
     terms = [
-        v.anchored(each)
-        if each.type != t.NONE
+        v.anchored(arg)
+        if arg.type != t.NONE
         and (
             f"${index}." in template
             or f"${index}[" in template
-            or (index == 0 and (is_open if infix and infix[2] in "<≤>≥=∈" else not infix and each.type.items))
+            or (index == 0 and (is_open if infix and infix[2] in "<≤>≥=∈" else not infix and arg.type.items))
         )
-        else each.term
-        for index, each in enumerate(arguments)
+        else arg.term
+        for index, arg in enumerate(arguments)
     ]
     if infix:
-        return f.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
+        return ir.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
     if template == "$0 * 2 ^ $1":
-        return f.Infix("*", terms[0], f.Infix("^", f.Number(2), terms[1]))
+        return ir.Infix("*", terms[0], ir.Infix("^", ir.Number(2), terms[1]))
     if template == "$0 ++ [@1]":
-        return f.Infix("++", terms[0], f.Bracketed("[]", (terms[1],)))
+        return ir.Infix("++", terms[0], ir.Bracketed("[]", (terms[1],)))
     return (
         arguments[order[0]].term
         if re.fullmatch(r"\$\d", template)
-        else f.Bracketed("[]", ())
+        else ir.Bracketed("[]", ())
         if template == "[]"
-        else f.Idiom(template, tuple(terms))
+        else ir.Idiom(template, tuple(terms))
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.refusal import RefusalError
 
 
@@ -39,7 +39,7 @@ CHAR, BYTE = Ty("char"), Ty("byte")  # a `str` of one character, and an `int` ou
 BYTES = Ty("list", (BYTE,), "bytes")
 ITERATOR, UNORDERED = "Iterator", "unordered"  # a list that can be read once, and one in the order of a set
 _WIDER = {"char": STR, "byte": INT, "bool": INT}
-_SIMPLE = {"int": f.INT, "?": f.INT, "bool": f.BOOL, "str": f.STRING, "char": f.CHAR, "none": f.UNIT}
+_SIMPLE = {"int": ir.INT, "?": ir.INT, "bool": ir.BOOL, "str": ir.STRING, "char": ir.CHAR, "none": ir.UNIT}
 
 
 def list_of(item: Ty, flavour: str = "") -> Ty:
@@ -62,12 +62,12 @@ def join(first: Ty, second: Ty) -> Ty:
     kinds = {first.kind, second.kind}
     if kinds & {"none", "optional"}:
         return optional(
-            joined(each.item if each.kind == "optional" else each for each in (first, second) if each != NONE)
+            joined(side.item if side.kind == "optional" else side for side in (first, second) if side != NONE)
         )
     if not first.items and _WIDER.get(first.kind, first) == _WIDER.get(second.kind, second):
         return _WIDER.get(first.kind, first)
     if "tuple" in kinds and kinds <= {"tuple", "list"} and len(first.items) != len(second.items):
-        return join(*(list_of(joined(each.items), each.flavour or "tuple") for each in (first, second)))
+        return join(*(list_of(joined(side.items), side.flavour or "tuple") for side in (first, second)))
     flavours = {first.flavour, second.flavour}
     if len(kinds) == 1 and first.kind != "record" and (len(flavours) == 1 or not flavours & {"bytes", "bytearray"}):
         flavour = UNORDERED if UNORDERED in flavours else first.flavour if len(flavours) == 1 else ""
@@ -101,22 +101,22 @@ def widened(type_: Ty, unknown: Ty = UNKNOWN) -> Ty:
     if type_.kind == "record" or type_.flavour in ("bytes", "bytearray"):
         return type_
     simple = {CHAR: STR, BYTE: INT, UNKNOWN: unknown}
-    return simple.get(type_) or replace(type_, items=tuple(widened(each, unknown) for each in type_.items))
+    return simple.get(type_) or replace(type_, items=tuple(widened(item, unknown) for item in type_.items))
 
 
 def is_mutable(type_: Ty) -> bool:
     return type_.kind in ("list", "set", "dict", "record") and type_.flavour not in ("tuple", "bytes")
 
 
-def lean_type(type_: Ty) -> f.Type:
-    inner = [lean_type(each) for each in type_.items]
+def lean_type(type_: Ty) -> ir.LeanType:
+    inner = [lean_type(item) for item in type_.items]
     match type_.kind:
         case "list" | "set" | "dict":
-            return f.list_of(f.product(inner))
+            return ir.list_of(ir.product(inner))
         case "tuple":
-            return f.product(inner)
+            return ir.product(inner)
         case "optional":
-            return f.Type("Option", tuple(inner))
+            return ir.LeanType("Option", tuple(inner))
         case "record":
-            return f.Type(type_.lean_name)
-    return _SIMPLE.get(type_.kind, f.Type("UInt8"))
+            return ir.LeanType(type_.lean_name)
+    return _SIMPLE.get(type_.kind, ir.LeanType("UInt8"))

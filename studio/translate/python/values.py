@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.python import types as t
 from studio.translate.python.facts import Linear, atom
 from studio.translate.python.inside.wire import Instance
@@ -13,79 +13,79 @@ from studio.translate.python.types import Ty
 from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
 
-_ITEM = f.Name("item")
+_ITEM = ir.Name("item")
 
 
 @dataclass(frozen=True)
 class Value:
-    term: f.Term
+    term: ir.Term
     type: Ty
     linear: Linear | None = None  # of a number its value, and of a collection its length
     path: str = ""  # the variable or field that it was read from
     shares: Shares = frozenset()
 
 
-def at_path(term: f.Term, type_: Ty, path: str, shares: Shares = frozenset()) -> Value:
+def at_path(term: ir.Term, type_: Ty, path: str, shares: Shares = frozenset()) -> Value:
     is_sized = type_.kind in ("list", "set", "dict", "str")
     linear = None if not path else atom(path) if type_ == t.INT else atom(f"#{path}") if is_sized else None
     return Value(term, type_, linear, path, kept_in(shares, type_))
 
 
-def built_from(term: f.Term, type_: Ty, parts: Iterable[Value], linear: Linear | None = None) -> Value:
+def built_from(term: ir.Term, type_: Ty, parts: Iterable[Value], linear: Linear | None = None) -> Value:
     return Value(
-        term, type_, linear, "", kept_in(frozenset().union(*(each.shares for each in parts)), type_, is_new=True)
+        term, type_, linear, "", kept_in(frozenset().union(*(part.shares for part in parts)), type_, is_new=True)
     )
 
 
 def number(value: int) -> Value:
-    return Value(f.Number(value), t.INT, Linear((), value))
+    return Value(ir.Number(value), t.INT, Linear((), value))
 
 
 def text(value: str) -> Value:
-    if any(0xD800 <= ord(each) <= 0xDFFF for each in value):
+    if any(0xD800 <= ord(item) <= 0xDFFF for item in value):
         raise RefusalError("Lean's strings cannot hold a surrogate")
-    return Value(f.Text(value, len(value) == 1), t.CHAR if len(value) == 1 else t.STR, Linear((), len(value)))
+    return Value(ir.Text(value, len(value) == 1), t.CHAR if len(value) == 1 else t.STR, Linear((), len(value)))
 
 
-def anchored(value: Value) -> f.Term:
-    return value.term if f.is_anchored(value.term) else f.Ascribed(value.term, t.lean_type(value.type))
+def anchored(value: Value) -> ir.Term:
+    return value.term if ir.is_anchored(value.term) else ir.Ascribed(value.term, t.lean_type(value.type))
 
 
-def boolean(condition: f.Term) -> Value:
+def boolean(condition: ir.Term) -> Value:
     match condition:
-        case f.Name("True" | "False" as word):
-            return Value(f.Name(word.lower()), t.BOOL)
-        case f.Infix("=", inner, f.Name("true")):
+        case ir.Name("True" | "False" as word):
+            return Value(ir.Name(word.lower()), t.BOOL)
+        case ir.Infix("=", inner, ir.Name("true")):
             return Value(inner, t.BOOL)
-        case f.Infix() | f.Prefix("¬"):
-            return Value(f.applied("decide", condition), t.BOOL)
+        case ir.Infix() | ir.Prefix("¬"):
+            return Value(ir.applied("decide", condition), t.BOOL)
     return Value(condition, t.BOOL)
 
 
-def proposition(term: f.Term) -> f.Term:
+def proposition(term: ir.Term) -> ir.Term:
     """Lean takes a `Bool` wherever it wants a proposition."""
     match term:
-        case f.Apply(f.Name("decide"), (inner,)):
+        case ir.Apply(ir.Name("decide"), (inner,)):
             return inner
-        case f.Name("true" | "false" as word):
-            return f.Name(word.title())
+        case ir.Name("true" | "false" as word):
+            return ir.Name(word.title())
     return term
 
 
-def as_natural(value: Value) -> f.Term:
+def as_natural(value: Value) -> ir.Term:
     match value.term:
-        case f.Number(count):
-            return f.Number(max(count, 0))
-        case f.Ascribed(f.Idiom() as natural, f.INT):
+        case ir.Number(count):
+            return ir.Number(max(count, 0))
+        case ir.Ascribed(ir.Idiom() as natural, ir.INT):
             return natural
-    return f.idiom("$0.toNat", anchored(value))
+    return ir.idiom("$0.toNat", anchored(value))
 
 
 def present(value: Value, error: str = ".typeError") -> Value:
     """For a use that Python refuses None."""
     if value.type.kind != "optional":
         return value
-    term = f.Lifted(f.applied("Py.orRaise", anchored(value), f.Name(error)))
+    term = ir.Lifted(ir.applied("Py.orRaise", anchored(value), ir.Name(error)))
     return at_path(term, value.type.item, value.path, value.shares)
 
 
@@ -98,44 +98,48 @@ def coerced(value: Value, wanted: Ty) -> Value:
     return replace(value, term=_coerced(value.term, value.type, wanted), type=wanted, linear=linear)
 
 
-def _coerced(term: f.Term, given: Ty, wanted: Ty) -> f.Term:
+def _coerced(term: ir.Term, given: Ty, wanted: Ty) -> ir.Term:
     whole = anchored(Value(term, given))
     if given == t.UNKNOWN or (given.kind == wanted.kind and t.lean_type(given) == t.lean_type(wanted)):
         return term
     match given.kind, wanted.kind, term:
         case "none", "optional", _:
-            return f.Name("none")
+            return ir.Name("none")
         case "optional", "optional", _:
-            return f.idiom("$0.map $1", whole, f.Function((_ITEM,), _coerced(_ITEM, given.item, wanted.item)))
+            return ir.idiom("$0.map $1", whole, ir.Lambda((_ITEM,), _coerced(_ITEM, given.item, wanted.item)))
         case _, "optional", _:
-            return f.applied("some", _coerced(term, given, wanted.item))
+            return ir.applied("some", _coerced(term, given, wanted.item))
         case "char", "str", _:
-            return f.Text(term.value) if isinstance(term, f.Text) else f.idiom("$0.toString", term)
+            return ir.Text(term.value) if isinstance(term, ir.Text) else ir.idiom("$0.toString", term)
         case "byte", "int", _:
-            return f.Ascribed(f.idiom("$0.toNat", whole), f.INT)
+            return ir.Ascribed(ir.idiom("$0.toNat", whole), ir.INT)
         case "bool", "int", _:
-            return f.If(proposition(term), f.Number(1), f.Number(0))
+            return ir.If(proposition(term), ir.Number(1), ir.Number(0))
         case "tuple", "tuple" | "list", _ if wanted.kind == "list" or len(given.items) == len(wanted.items):
             count = len(given.items)
-            each = wanted.items if wanted.kind == "tuple" else wanted.items * count
+            types = wanted.items if wanted.kind == "tuple" else wanted.items * count
             parts = (
-                term.items if isinstance(term, f.Bracketed) else [f.projection(term, at, count) for at in range(count)]
+                term.items
+                if isinstance(term, ir.Bracketed)
+                else [ir.projection(term, at, count) for at in range(count)]
             )
-            return f.Bracketed("()" if wanted.kind == "tuple" else "[]", tuple(map(_coerced, parts, given.items, each)))
+            return ir.Bracketed(
+                "()" if wanted.kind == "tuple" else "[]", tuple(map(_coerced, parts, given.items, types))
+            )
         case ("list" | "set" | "dict") as kind, _, _ if kind == wanted.kind:
-            old, new = (each.item if kind != "dict" else t.tuple_of(each.items) for each in (given, wanted))
-            if isinstance(term, f.Bracketed):
-                return f.Bracketed("[]", tuple(_coerced(each, old, new) for each in term.items))
+            old, new = (side.item if kind != "dict" else t.tuple_of(side.items) for side in (given, wanted))
+            if isinstance(term, ir.Bracketed):
+                return ir.Bracketed("[]", tuple(_coerced(item, old, new) for item in term.items))
             if not t.is_known(old) and t.fits(old, new):  # it is empty, or is a guess that a later pass corrects
                 return _untyped(term)
-            return f.idiom("$0.map $1", whole, f.Function((_ITEM,), _coerced(_ITEM, old, new)))
+            return ir.idiom("$0.map $1", whole, ir.Lambda((_ITEM,), _coerced(_ITEM, old, new)))
     raise RefusalError(f"a `{given}` is used as a `{wanted}`")
 
 
-def _untyped(term: f.Term) -> f.Term:
+def _untyped(term: ir.Term) -> ir.Term:
     """A collection of empty ones takes its type from where it is used."""
-    empty = f.Bracketed("[]", ())
-    return f.rewritten(term, lambda node: node.term if isinstance(node, f.Ascribed) and node.term == empty else node)
+    empty = ir.Bracketed("[]", ())
+    return ir.rewritten(term, lambda node: node.term if isinstance(node, ir.Ascribed) and node.term == empty else node)
 
 
 def iterated(value: Value, *, in_any_order: bool = False) -> Value:
@@ -148,49 +152,49 @@ def iterated(value: Value, *, in_any_order: bool = False) -> Value:
         case "list" | "set":
             return replace(value, type=t.list_of(type_.item, flavour))
         case "str":
-            return Value(f.idiom("$0.toList", value.term), t.list_of(t.CHAR), value.linear)
+            return Value(ir.idiom("$0.toList", value.term), t.list_of(t.CHAR), value.linear)
         case "char":
-            return Value(f.Bracketed("[]", (value.term,)), t.list_of(t.CHAR), Linear((), 1))
+            return Value(ir.Bracketed("[]", (value.term,)), t.list_of(t.CHAR), Linear((), 1))
         case "dict":
-            return Value(f.idiom("$0.map (·.1)", anchored(value)), t.list_of(type_.item), value.linear)
+            return Value(ir.idiom("$0.map (·.1)", anchored(value)), t.list_of(type_.item), value.linear)
         case "tuple":
             return replace(coerced(value, t.list_of(t.joined(type_.items))), linear=Linear((), len(type_.items)))
     raise RefusalError(f"a `{type_}` is iterated")
 
 
-def literal(value: Any, type_: Ty) -> f.Term:
+def literal(value: Any, type_: Ty) -> ir.Term:
     match type_.kind:
         case "optional":
-            return f.Name("none") if value is None else f.applied("some", literal(value, type_.item))
+            return ir.Name("none") if value is None else ir.applied("some", literal(value, type_.item))
         case "bool":
-            return f.Name(str(value).lower())
+            return ir.Name(str(value).lower())
         case "int" | "byte":
-            return f.Number(int(value))
+            return ir.Number(int(value))
         case "str":
             return coerced(text(value), t.STR).term
         case "tuple":
-            return f.tuple_of(list(map(literal, value, type_.items)))
+            return ir.tuple_of(list(map(literal, value, type_.items)))
         case "dict":
             return literal(list(value.items()), t.list_of(t.tuple_of(type_.items)))
         case "list" | "set":
             items = sorted(value, key=repr) if type_.kind == "set" else value
-            return f.Bracketed("[]", tuple(literal(each, type_.item) for each in items))
+            return ir.Bracketed("[]", tuple(literal(item, type_.item) for item in items))
         case "record" if isinstance(value, Instance) and set(dict(value.fields)) == set(type_.fields):
             given = dict(value.fields)
-            return f.Record(
+            return ir.Record(
                 tuple(
-                    (field_name(name), literal(given[name], each))
-                    for name, each in zip(type_.fields, type_.items, strict=True)
+                    (field_name(name), literal(given[name], item))
+                    for name, item in zip(type_.fields, type_.items, strict=True)
                 )
             )
         case "none":
-            return f.NOTHING
+            return ir.NOTHING
     raise RefusalError(f"`{value!r}` is not a `{type_}`")
 
 
 def listed(items: Sequence[Value]) -> Value:
-    type_ = t.joined(each.type for each in items)
+    type_ = t.joined(item.type for item in items)
     if type_.flavour == t.ITERATOR:
         raise RefusalError("an iterator is put in a list, and may be read more than once")
-    terms = tuple(coerced(each, type_).term for each in items)
-    return built_from(f.Bracketed("[]", terms), t.list_of(type_), items, Linear((), len(items)))
+    terms = tuple(coerced(item, type_).term for item in items)
+    return built_from(ir.Bracketed("[]", terms), t.list_of(type_), items, Linear((), len(items)))

@@ -31,15 +31,15 @@ def parameters_of(arguments: ast.arguments) -> list[ast.arg]:
 def defaults_of(arguments: ast.arguments) -> dict[str, ast.expr]:
     last = zip(reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False)
     named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    return {each.arg: value for each, value in (*last, *named) if value}
+    return {name.arg: value for name, value in (*last, *named) if value}
 
 
 def split_variables(function: ast.FunctionDef) -> dict[str, Variable]:
     """Renames the names in the tree, so that each is one variable's key."""
     walk = _Walk()
-    walk.reaching = {each.arg: frozenset([each]) for each in parameters_of(function.args)}
+    walk.reaching = {parameter.arg: frozenset([parameter]) for parameter in parameters_of(function.args)}
     walk.block(function.body, ())
-    keys: dict[ast.AST, str] = {walk.root(each): each.arg for each in parameters_of(function.args)}
+    keys: dict[ast.AST, str] = {walk.root(parameter): parameter.arg for parameter in parameters_of(function.args)}
     variables = {name: Variable(name, is_parameter=True) for name in keys.values()}
     for node, (position, is_plain) in walk.uses.items():
         key = keys.setdefault(walk.root(node), f"{node.id}_{len(keys)}_")
@@ -49,7 +49,7 @@ def split_variables(function: ast.FunctionDef) -> dict[str, Variable]:
         variable.may_be_unset |= node in walk.unset
         variable.positions.append((position, is_plain))
         node.id = key
-    for variable in (each for each in variables.values() if not each.is_parameter):
+    for variable in (local for local in variables.values() if not local.is_parameter):
         variable.reads += _is_read_in_a_loop(variable)
         variable.declared_before = function.body[0] if variable.may_be_unset else _home(variable)
     return variables
@@ -116,7 +116,7 @@ class _Walk:
                 start = len(self._passed)
                 self.block(body, at)
                 finished = self.reaching
-                self._either([each.body for each in handlers], _merged([*self._passed[start:], finished]), at)
+                self._either([handler.body for handler in handlers], _merged([*self._passed[start:], finished]), at)
                 self.reaching = _merged([finished, self.reaching])
             case _:
                 self._expression(node, at)
@@ -163,11 +163,11 @@ class _Walk:
                 self._expression(target, at)
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 outer = self.reaching
-                for each in node.generators:
-                    self._expression(each.iter, at)
-                    at = (*at, each, each)
-                    self._expression(each.target, at, is_plain=True)
-                    for test in each.ifs:
+                for loop in node.generators:
+                    self._expression(loop.iter, at)
+                    at = (*at, loop, loop)
+                    self._expression(loop.target, at, is_plain=True)
+                    for test in loop.ifs:
                         self._expression(test, at)
                 for part in [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]:
                     self._expression(part, at)
@@ -192,10 +192,10 @@ class _Walk:
 
 
 def _merged(ways: Iterable[Reaching | None]) -> Reaching | None:
-    open_ways = [each for each in ways if each is not None]
-    names = {name for each in open_ways for name in each}
+    open_ways = [way for way in ways if way is not None]
+    names = {name for way in open_ways for name in way}
     return (
-        {name: frozenset().union(*(each.get(name, _UNSET) for each in open_ways)) for name in names}
+        {name: frozenset().union(*(way.get(name, _UNSET) for way in open_ways)) for name in names}
         if open_ways
         else None
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
@@ -14,25 +14,26 @@ from studio.translate.verified.sorts import Sort
 _ONE = Expr("number", text="1")
 
 
-def bound_variables(scope: Scope, binders: Sequence[Expr]) -> list[tuple[f.Name, Sort]]:
+def bound_variables(scope: Scope, binders: Sequence[Expr]) -> list[tuple[ir.Name, Sort]]:
     sorts = [
-        scope.unknown(each) if each.args[0] is ABSENT else scope.world.sort_of(each.args[0], scope) for each in binders
+        scope.unknown(binder) if binder.args[0] is ABSENT else scope.world.sort_of(binder.args[0], scope)
+        for binder in binders
     ]
-    return [(scope.bind(each.text, sort), sort) for each, sort in zip(binders, sorts, strict=True)]
+    return [(scope.bind(binder.text, sort), sort) for binder, sort in zip(binders, sorts, strict=True)]
 
 
 def require_quantifiable(sort: Sort) -> None:
     for part in s.parts(sort, set()):
         if part.name in ("fn", "iset", "imap") and any(
-            each.name in s.FINITE for inner in part.args[: -1 if part.name != "iset" else 1] for each in s.parts(inner)
+            leaf.name in s.FINITE for inner in part.args[: -1 if part.name != "iset" else 1] for leaf in s.parts(inner)
         ):
             raise RefusalError("it ranges over functions of sets, which in Lean could tell equal sets apart")
 
 
 def _conjuncts(node: Expr) -> Iterator[Expr]:
     if node.op == "binary" and node.text == "&&":
-        for each in node.args:
-            yield from _conjuncts(each)
+        for arg in node.args:
+            yield from _conjuncts(arg)
     else:
         yield node
 
@@ -47,19 +48,19 @@ def _guards(body: Expr, is_universal: bool) -> list[Expr]:
 
 def _limit(name: str, guards: Sequence[Expr], later: set[str], *, is_upper: bool) -> Expr | None:
     """A number that the variable is below, or one that it is not below."""
-    for guard in (each for each in guards if each.op == "binary" and each.text in ("<", "<=", ">", ">=")):
+    for guard in (test for test in guards if test.op == "binary" and test.text in ("<", "<=", ">", ">=")):
         own, other = guard.args if guard.text.startswith("<") == is_upper else reversed(guard.args)
         if (own.op, own.text) == ("name", name):
             if not other.names & later:
                 return Expr("binary", (other, _ONE), "+", guard.line) if is_upper and "=" in guard.text else other
             if other.op == "name" and (
-                found := _limit(other.text, [each for each in guards if each is not guard], later, is_upper=is_upper)
+                found := _limit(other.text, [test for test in guards if test is not guard], later, is_upper=is_upper)
             ):
                 return found
     return None
 
 
-def _domain(scope: Scope, binder: Expr, sort: Sort, guards: Sequence[Expr], later: set[str]) -> f.Term | None:
+def _domain(scope: Scope, binder: Expr, sort: Sort, guards: Sequence[Expr], later: set[str]) -> ir.Term | None:
     """A list that holds every value that can meet the guards."""
     for guard in guards if scope.is_final else ():
         if (
@@ -70,26 +71,28 @@ def _domain(scope: Scope, binder: Expr, sort: Sort, guards: Sequence[Expr], late
         ):
             whole = scope.typed(guard.args[0])
             if (kind := s.carrier(whole.sort)).name in ("seq", *s.FINITE):
-                items = f.applied("Source.keys", whole.term) if kind.name == "map" else scope.anchored(whole.term, kind)
+                items = (
+                    ir.applied("Source.keys", whole.term) if kind.name == "map" else scope.anchored(whole.term, kind)
+                )
                 return converted(scope, items, Sort("seq", kind.args[:1]), Sort("seq", (sort,)))
     if not scope.is_final or not s.is_number(sort):
         return None
-    low, high = (_limit(binder.text, guards, later, is_upper=each) for each in (False, True))
+    low, high = (_limit(binder.text, guards, later, is_upper=upper) for upper in (False, True))
     if high and s.carrier(sort) == s.NAT:
-        return f.applied("List.range", coerced(scope, scope.typed(high), s.NAT))
+        return ir.applied("List.range", coerced(scope, scope.typed(high), s.NAT))
     if high and low and s.carrier(sort) == s.INT:
-        return f.applied("Source.range", *(coerced(scope, scope.typed(each), s.INT) for each in (low, high)))
+        return ir.applied("Source.range", *(coerced(scope, scope.typed(bound), s.INT) for bound in (low, high)))
     return None
 
 
 def _domains(
     scope: Scope, binders: Sequence[Expr], sorts: Sequence[Sort], guards: Sequence[Expr]
-) -> list[f.Term] | None:
+) -> list[ir.Term] | None:
     found = [
-        _domain(scope, binder, sort, guards, {each.text for each in binders[at:]})
+        _domain(scope, binder, sort, guards, {later.text for later in binders[at:]})
         for at, (binder, sort) in enumerate(zip(binders, sorts, strict=True))
     ]
-    return [each for each in found if each] if all(found) else None
+    return [part for part in found if part] if all(found) else None
 
 
 def quantified(scope: Scope, node: Expr) -> Typed:
@@ -98,9 +101,9 @@ def quantified(scope: Scope, node: Expr) -> Typed:
     with scope.nested():
         bound = bound_variables(scope, binders)
         inner = scope.claim(body)
-        given = [each for name, sort in bound for each in premises(scope, name, sort)]
+        given = [premise for name, sort in bound for premise in premises(scope, name, sort)]
         claim = proposition(
-            f.joined("→" if is_universal else "∧", [each.term for each in (*given, inner)]), *given, inner
+            ir.joined("→" if is_universal else "∧", [part.term for part in (*given, inner)]), *given, inner
         )
         domains = (
             _domains(scope, binders, [sort for _, sort in bound], _guards(body, is_universal))
@@ -110,12 +113,12 @@ def quantified(scope: Scope, node: Expr) -> Typed:
     if domains:
         term = claim.term
         for (name, _), domain in reversed(list(zip(bound, domains, strict=True))):
-            term = f.Quantified(f"{'∀' if is_universal else '∃'} {name.text} ∈", (), term, domain)
+            term = ir.Quantified(f"{'∀' if is_universal else '∃'} {name.text} ∈", (), term, domain)
         return proposition(term)
     for _, sort in bound:
         require_quantifiable(sort)
-    typed = tuple(f.Binder(name.text, scope.lean_type(sort)) for name, sort in bound)
-    return Typed(f.Quantified("∀" if is_universal else "∃", typed, claim.term), s.BOOL, True, False)
+    typed = tuple(ir.Binder(name.text, scope.lean_type(sort)) for name, sort in bound)
+    return Typed(ir.Quantified("∀" if is_universal else "∃", typed, claim.term), s.BOOL, True, False)
 
 
 def chosen(scope: Scope, node: Expr) -> Typed:
@@ -123,11 +126,11 @@ def chosen(scope: Scope, node: Expr) -> Typed:
     with scope.nested():
         bound = bound_variables(scope, binders)
         claim = as_prop(scope.claim(body))
-    sort = bound[0][1] if len(bound) == 1 else Sort("tuple", tuple(each for _, each in bound))
+    sort = bound[0][1] if len(bound) == 1 else Sort("tuple", tuple(variable for _, variable in bound))
     scope.need(DEFAULT, sort)
     scope.is_classical = True
-    pattern = f.Ascribed(f.tuple_of([name for name, _ in bound]), scope.lean_type(sort))
-    return Typed(f.applied("Classical.epsilon", f.Function((pattern,), claim)), sort)
+    pattern = ir.Ascribed(ir.tuple_of([name for name, _ in bound]), scope.lean_type(sort))
+    return Typed(ir.applied("Classical.epsilon", ir.Lambda((pattern,), claim)), sort)
 
 
 def comprehension(scope: Scope, node: Expr) -> Typed:
@@ -135,29 +138,31 @@ def comprehension(scope: Scope, node: Expr) -> Typed:
     *binders, guard, member, image = node.args
     with scope.nested():
         bound = bound_variables(scope, binders)
-        test = all_of([*(each for name, sort in bound for each in premises(scope, name, sort)), scope.claim(guard)])
-        parts = [scope.typed(each) for each in (member, image) if each is not ABSENT]
-        terms = [scope.anchored(scope.as_bool(each), each.sort) for each in parts]
+        test = all_of(
+            [*(premise for name, sort in bound for premise in premises(scope, name, sort)), scope.claim(guard)]
+        )
+        parts = [scope.typed(part) for part in (member, image) if part is not ABSENT]
+        terms = [scope.anchored(scope.as_bool(part), part.sort) for part in parts]
         domains = _domains(scope, binders, [sort for _, sort in bound], _guards(guard, False))
-        sort = Sort(node.text, tuple(s.INT if s.resolved(each.sort) == s.LITERAL else each.sort for each in parts))
+        sort = Sort(node.text, tuple(s.INT if s.resolved(part.sort) == s.LITERAL else part.sort for part in parts))
         candidate = scope.bind("candidate", sort.args[0])
     is_plain = len(bound) == 1 and terms[0] == bound[0][0]
-    names = tuple(f.Ascribed(name, scope.lean_type(each)) for name, each in bound)
+    names = tuple(ir.Ascribed(name, scope.lean_type(variable)) for name, variable in bound)
     if node.text == "iset":
-        typed = tuple(f.Binder(name.text, scope.lean_type(each)) for name, each in bound)
-        some = f.Quantified("∃", typed, f.Infix("∧", test.term, f.Infix("=", candidate, terms[0])))
-        return Typed(f.Function(names, as_prop(test)) if is_plain else f.Function((candidate,), some), sort)
+        typed = tuple(ir.Binder(name.text, scope.lean_type(variable)) for name, variable in bound)
+        some = ir.Quantified("∃", typed, ir.Infix("∧", test.term, ir.Infix("=", candidate, terms[0])))
+        return Typed(ir.Lambda(names, as_prop(test)) if is_plain else ir.Lambda((candidate,), some), sort)
     if scope.is_final and not (is_plain if node.text == "imap" else domains):
         raise RefusalError("the members of a comprehension cannot be listed")
-    term: f.Term = f.If(
+    term: ir.Term = ir.If(
         scope.as_condition(test),
-        f.applied("some", terms[-1] if node.text == "imap" else f.tuple_of(terms)),
-        f.Name("none"),
+        ir.applied("some", terms[-1] if node.text == "imap" else ir.tuple_of(terms)),
+        ir.Name("none"),
     )
     if node.text == "imap":
-        return Typed(f.Function(names, term), sort)
+        return Typed(ir.Lambda(names, term), sort)
     for depth, (name, domain) in enumerate(reversed(list(zip(names, domains or (), strict=False)))):
-        term = f.idiom("$0.flatMap $1" if depth else "$0.filterMap $1", domain, f.Function((name,), term))
+        term = ir.idiom("$0.flatMap $1" if depth else "$0.filterMap $1", domain, ir.Lambda((name,), term))
     return Typed(term, sort)
 
 
@@ -174,5 +179,5 @@ def function_value(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
             s.flow(given, sort)
         result = wanted.args[-1] if wanted else scope.unknown(node)
         term = coerced(scope, scope.typed(body, result), result)
-    names = tuple(f.Ascribed(name, scope.lean_type(sort)) for name, sort in bound) or (f.NOTHING,)
-    return Typed(f.Function(names, scope.anchored(term, result)), Sort("fn", (*(sort for _, sort in bound), result)))
+    names = tuple(ir.Ascribed(name, scope.lean_type(sort)) for name, sort in bound) or (ir.NOTHING,)
+    return Typed(ir.Lambda(names, scope.anchored(term, result)), Sort("fn", (*(sort for _, sort in bound), result)))

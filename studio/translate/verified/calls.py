@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import library
 from studio.translate.verified import sorts as s
 from studio.translate.verified.matching import constructor_word, field_word
 from studio.translate.verified.numbers import coerced
-from studio.translate.verified.scope import DEFAULT, EQUALITY, Scope, Signature, Typed
+from studio.translate.verified.scope import DEFAULT, EQUALITY, Prototype, Scope, Typed
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import Item, TraitSyntax
+from studio.translate.verified.syntax import Symbol, TraitSyntax
 
 Argument = Expr | Typed
 _LANGUAGE_NAMES = {"seq": ("Vec", "Seq", "slice"), "u64": ("u64", "usize"), "Option": ("Option",)}
@@ -34,13 +34,13 @@ def reference(
     """A name or a member. `given` is None where it is not called."""
     names, found = scope.world.names, _path(scope, node)
     if found:
-        path, types = found[0], [scope.world.sort_of(each, scope) for each in found[1]]
+        path, types = found[0], [scope.world.sort_of(field, scope) for field in found[1]]
         if len(path) == 1 and (own := _own_member(scope, path[0], given, site)):
             return own
         if len(path) == 2 and path[0] in scope.types:
             return _static(scope, scope.types[path[0]], path[1], given, site)
         meant = names.value_named(path, scope.item)
-        if isinstance(meant, Item):
+        if isinstance(meant, Symbol):
             return _function(scope, meant, given, site, types)
         if meant or path[-1] in s.OPTION.constructors:
             whole = scope.world.named_sort(meant[0], ()) if meant else Sort("Option", (s.UNIT,), s.OPTION)
@@ -76,7 +76,7 @@ def _limit(path: Sequence[str]) -> Typed | None:
     if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (word := s.machine(sort)):
         return None
     low = -(2 ** (word[1] - 1)) if word[0] == "i" else 0
-    return Typed(f.Number(low if path[1] == "MIN" else low + 2 ** word[1] - 1), s.LITERAL)
+    return Typed(ir.Number(low if path[1] == "MIN" else low + 2 ** word[1] - 1), s.LITERAL)
 
 
 def _own_member(scope: Scope, name: str, given: Sequence[Expr] | None, site: Expr) -> Typed | None:
@@ -99,8 +99,8 @@ def _applied(scope: Scope, function: Typed, given: Sequence[Expr] | None) -> Typ
     sort = s.carrier(function.sort)
     if sort.name != "fn" or len(sort.args) != len(given) + 1:
         raise s.UnresolvedError if sort.name == "?" else RefusalError(f"a `{sort}` is called")
-    terms = [coerced(scope, scope.typed(each, wanted), wanted) for each, wanted in zip(given, sort.args, strict=False)]
-    return Typed(f.applied(function.term, *terms or [f.NOTHING]), sort.args[-1])
+    terms = [coerced(scope, scope.typed(arg, wanted), wanted) for arg, wanted in zip(given, sort.args, strict=False)]
+    return Typed(ir.applied(function.term, *terms or [ir.NOTHING]), sort.args[-1])
 
 
 def _instance(scope: Scope, sort: Sort, site: Expr, types: Sequence[Sort]) -> Sort:
@@ -110,8 +110,8 @@ def _instance(scope: Scope, sort: Sort, site: Expr, types: Sequence[Sort]) -> So
 
 
 def _ordered(names: Sequence[str], given: Sequence[Argument]) -> dict[str, Argument]:
-    found = {each.text: each.args[0] for each in given if isinstance(each, Expr) and each.op == "named"}
-    plain = [each for each in given if isinstance(each, Typed) or each.op != "named"]
+    found = {arg.text: arg.args[0] for arg in given if isinstance(arg, Expr) and arg.op == "named"}
+    plain = [arg for arg in given if isinstance(arg, Typed) or arg.op != "named"]
     if len(plain) > len(names) or not set(found) <= set(names):
         raise RefusalError("the arguments do not fit the declaration")
     return dict(zip(names, plain, strict=False)) | found
@@ -119,15 +119,15 @@ def _ordered(names: Sequence[str], given: Sequence[Argument]) -> dict[str, Argum
 
 def _arguments(
     scope: Scope, given: Sequence[Argument], wanted: Sequence[Sort], declared: Sequence[Sort]
-) -> list[f.Term]:
+) -> list[ir.Term]:
     values = [
-        each if isinstance(each, Typed) else scope.typed(each, sort) for each, sort in zip(given, wanted, strict=True)
+        arg if isinstance(arg, Typed) else scope.typed(arg, sort) for arg, sort in zip(given, wanted, strict=True)
     ]
     for value, sort in zip(values, wanted, strict=True):
         s.flow(value.sort, sort)
     terms = [coerced(scope, value, sort) for value, sort in zip(values, wanted, strict=True)]
     return [
-        scope.anchored(term, sort) if s.variables_in(own) and not isinstance(term, f.Function) else term
+        scope.anchored(term, sort) if s.variables_in(own) and not isinstance(term, ir.Lambda) else term
         for term, sort, own in zip(terms, wanted, declared, strict=True)
     ]
 
@@ -139,10 +139,10 @@ def _constructed(scope: Scope, sort: Sort, name: str, given: Sequence[Argument],
     found = _ordered(list(fields), given)
     if len(found) < len(fields):
         raise RefusalError(f"`{name}` is made without a value for each field")
-    terms = _arguments(scope, [found[each] for each in fields], list(fields.values()), declared)
+    terms = _arguments(scope, [found[field] for field in fields], list(fields.values()), declared)
     if sort.of.is_structure and fields:
-        return Typed(f.Record(tuple(zip(map(field_word, fields), terms, strict=True))), sort)
-    return Typed(f.applied(f".{constructor_word(sort.of, name)}", *terms), sort)
+        return Typed(ir.Record(tuple(zip(map(field_word, fields), terms, strict=True))), sort)
+    return Typed(ir.applied(f".{constructor_word(sort.of, name)}", *terms), sort)
 
 
 def _static(scope: Scope, owner: Sort, name: str, given: Sequence[Argument] | None, site: Expr) -> Typed:
@@ -151,43 +151,45 @@ def _static(scope: Scope, owner: Sort, name: str, given: Sequence[Argument] | No
         return _constructed(scope, kind, name, given or (), site)
     for (variable, trait), record in scope.traits.items():
         if kind == s.variable(variable) and (
-            found := [each for each in _trait(scope, trait).functions if each.declaration.short_name == name]
+            found := [
+                function for function in _trait(scope, trait).functions if function.declaration.short_name == name
+            ]
         ):
             header = scope.world.header(found[0])
-            wanted = [s.substituted(each, {"Self": kind}) for each in (*header.parameters, header.result)]
+            wanted = [s.substituted(sort, {"Self": kind}) for sort in (*header.parameters, header.result)]
             terms = _arguments(
                 scope,
-                list(_ordered([each.name for each in header.syntax.parameters], given or ()).values()),
+                list(_ordered([parameter.name for parameter in header.syntax.parameters], given or ()).values()),
                 wanted[:-1],
                 wanted[:-1],
             )
-            return Typed(f.applied(f.idiom(f"$0.{field_word(name)}", record), *terms), wanted[-1])
+            return Typed(ir.applied(ir.idiom(f"$0.{field_word(name)}", record), *terms), wanted[-1])
     if method := _method(scope, owner, name):
         return _function(scope, method, given, site, (), owner)
     raise RefusalError(f"`{name}` is not drafted for a `{owner}`")
 
 
-def _trait(scope: Scope, trait: Item) -> TraitSyntax:
+def _trait(scope: Scope, trait: Symbol) -> TraitSyntax:
     syntax = scope.world.names.syntax(trait)
     assert isinstance(syntax, TraitSyntax)
     return syntax
 
 
-def _method(scope: Scope, owner: Sort, name: str) -> Item | None:
+def _method(scope: Scope, owner: Sort, name: str) -> Symbol | None:
     """Of several, the one that is declared for this very type."""
     names, owner = scope.world.names, s.resolved(owner)
     item = owner.of.item if isinstance(owner.of, s.Data | s.Subset) else None
     found = (
         names.members(item, name)
         if item
-        else [each for word in _LANGUAGE_NAMES.get(owner.name, (owner.name,)) for each in names.members(word, name)]
+        else [method for word in _LANGUAGE_NAMES.get(owner.name, (owner.name,)) for method in names.members(word, name)]
     )
     if len(found) > 1:
-        found.sort(key=lambda each: -_likeness(scope.world.header(each), owner))
+        found.sort(key=lambda method: -_likeness(scope.world.header(method), owner))
     return found[0] if found else _method(scope, s.base_of(owner), name) if isinstance(owner.of, s.Subset) else None
 
 
-def _likeness(header: Signature, owner: Sort) -> int:
+def _likeness(header: Prototype, owner: Sort) -> int:
     declared = header.parameters[0] if header.parameters else header.result
     return 2 if str(declared) == str(owner) else bool(s.variables_in(declared))
 
@@ -198,11 +200,11 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
         raise s.UnresolvedError
     is_rust_call = given is not None and scope.world.names.receiver == "self"
     if kind.name == "tuple" and name.isdigit() and int(name) < len(kind.args):
-        return _applied(scope, Typed(f.projection(whole.term, int(name), len(kind.args)), kind.args[int(name)]), given)
+        return _applied(scope, Typed(ir.projection(whole.term, int(name), len(kind.args)), kind.args[int(name)]), given)
     if isinstance(kind.of, s.Data) and (part := _part(scope, whole, name, is_rust_call)):
         return part if is_rust_call else _applied(scope, part, given)
     if kind.name == "fn" and name == "requires" and scope.in_premise:  # every Lean function is total
-        return Typed(f.TRUE, s.BOOL, True)
+        return Typed(ir.TRUE, s.BOOL, True)
     if kind.name[0] == "'" and scope.traits:
         return _static(scope, kind, name, [whole, *(given or ())], site)
     if method := _method(scope, whole.sort, name):
@@ -227,7 +229,7 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
         return replace(whole, sort=kind.args[0]) if kind.name == "ghost" and name == "view" else whole
     found = library.apply(scope, site, name, [whole, *(given or ())])
     is_size = name == "len" and scope.is_machine_code
-    return Typed(f.applied("UInt64.ofNat", found.term), Sort("u64")) if is_size else found
+    return Typed(ir.applied("UInt64.ofNat", found.term), Sort("u64")) if is_size else found
 
 
 def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | None:
@@ -237,8 +239,8 @@ def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | 
     constructors, term = s.fields_of(kind), scope.anchored(whole.term, kind)
     for constructor, fields in constructors.items():
         if name == (f"is_{constructor}" if is_rust_call else f"{constructor}?"):
-            test = f.idiom(f"$0 matches .{constructor_word(kind.of, constructor)}{' ..' * bool(fields)}", term)
-            return Typed(f.Name("true") if len(constructors) == 1 else test, s.BOOL)
+            test = ir.idiom(f"$0 matches .{constructor_word(kind.of, constructor)}{' ..' * bool(fields)}", term)
+            return Typed(ir.Name("true") if len(constructors) == 1 else test, s.BOOL)
         for key, sort in fields.items():
             qualified = (
                 (f"arrow_{constructor}_{key}", f"get_{constructor}_{key}")
@@ -247,14 +249,14 @@ def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | 
             )
             if name in (f"arrow_{key}" if is_rust_call else key, *qualified):
                 if kind.of.is_structure:
-                    return Typed(f.idiom(f"$0.{field_word(key)}", term), sort)
+                    return Typed(ir.idiom(f"$0.{field_word(key)}", term), sort)
                 scope.need(DEFAULT, sort)
                 getter = (
-                    f.Name("Option.get!")
+                    ir.Name("Option.get!")
                     if kind.of is s.OPTION
                     else scope.world.accessor(kind, key, constructor if name in qualified else "")
                 )
-                return Typed(f.applied(getter, term), sort)
+                return Typed(ir.applied(getter, term), sort)
     return None
 
 
@@ -269,16 +271,16 @@ def updated(scope: Scope, node: Expr) -> Typed:
         )
     (fields,) = s.fields_of(kind).values()
     changes = _ordered(list(fields), node.args[1:])
-    wanted = [fields[each] for each in changes]
+    wanted = [fields[change] for change in changes]
     terms = _arguments(scope, list(changes.values()), wanted, wanted)
     return Typed(
-        f.Record(tuple(zip(map(field_word, changes), terms, strict=True)), scope.anchored(whole.term, kind)), kind
+        ir.Record(tuple(zip(map(field_word, changes), terms, strict=True)), scope.anchored(whole.term, kind)), kind
     )
 
 
 def _function(
     scope: Scope,
-    item: Item,
+    item: Symbol,
     given: Sequence[Argument] | None,
     site: Expr,
     types: Sequence[Sort],
@@ -289,9 +291,7 @@ def _function(
     callee = scope.own if scope.own and scope.own.item == item else scope.world.signature(item)
     syntax = callee.syntax
     if syntax.is_constant and given and not syntax.parameters:
-        return _applied(
-            scope, _function(scope, item, (), site, types), [each for each in given if isinstance(each, Expr)]
-        )
+        return _applied(scope, _function(scope, item, (), site, types), [arg for arg in given if isinstance(arg, Expr)])
     values = {name: scope.unknown(site, f"'{name}") for name in syntax.variables}
     values |= dict(
         zip(
@@ -305,15 +305,15 @@ def _function(
     if owner and syntax.receiver is not ABSENT and not syntax.parameters:
         s.flow(owner, s.substituted(callee.result, values))
     wanted, names = (
-        [s.substituted(each, values) for each in callee.parameters],
-        [each.name for each in syntax.parameters],
+        [s.substituted(sort, values) for sort in callee.parameters],
+        [formal.name for formal in syntax.parameters],
     )
     found = _ordered(names, given or ())
     with scope.nested():
         is_value |= given is None and not syntax.is_constant
         left = [(name, sort) for name, sort in zip(names, wanted, strict=True) if name not in found and is_value]
         found |= {name: Typed(scope.bind(f"{name}'", sort), sort) for name, sort in left}
-        for parameter in (each for each in syntax.parameters if each.name not in found):
+        for parameter in (formal for formal in syntax.parameters if formal.name not in found):
             if (
                 parameter.default is ABSENT
                 or (parameter.default.names and item.declaration.file != scope.item.declaration.file)
@@ -321,38 +321,40 @@ def _function(
             ):
                 raise RefusalError(f"`{item.declaration.name}` is called without its `{parameter.name}`")
             found[parameter.name] = parameter.default
-        terms = _arguments(scope, [found[each] for each in names], wanted, callee.parameters)
+        terms = _arguments(scope, [found[key] for key in names], wanted, callee.parameters)
     result = called(scope, callee, values, terms, site)
     if not is_value:
         return result
     binders = tuple(
-        f.Ascribed(term, scope.lean_type(sort))
+        ir.Ascribed(term, scope.lean_type(sort))
         for term, (_, sort) in zip(terms[len(terms) - len(left) :], left, strict=True)
     )
     return Typed(
-        f.Function(binders or (f.NOTHING,), scope.as_bool(result)),
+        ir.Lambda(binders or (ir.NOTHING,), scope.as_bool(result)),
         Sort("fn", (*(sort for _, sort in left), result.sort)),
     )
 
 
-def called(scope: Scope, callee: Signature, values: Mapping[str, Sort], terms: Sequence[f.Term], site: Expr) -> Typed:
+def called(scope: Scope, callee: Prototype, values: Mapping[str, Sort], terms: Sequence[ir.Term], site: Expr) -> Typed:
     for kind, name in list(callee.needs):
         scope.need(kind, values[name])
     scope.is_classical |= callee.is_classical and not callee.is_prop
     if callee is scope.own:
         scope.recursions.append(terms)
-    shown = {name for each in callee.parameters for name in s.variables_in(each)}
+    shown = {name for parameter in callee.parameters for name in s.variables_in(parameter)}
     hidden = [
-        f.idiom(f"({s.type_variable(name)} := @0)", f.TypeTerm(scope.lean_type(values[name])))
+        ir.idiom(f"({s.type_variable(name)} := @0)", ir.TypeTerm(scope.lean_type(values[name])))
         for name in callee.syntax.variables
         if name not in shown
     ]
     records = [_record(scope, trait, values[name], site) for name, trait in callee.traits] if scope.is_final else []
-    term = f.applied(f.Reference(callee.name), *hidden, *records, *terms)
+    term = ir.applied(ir.Const(callee.name), *hidden, *records, *terms)
     for kind, name in sorted(callee.needs):
         if kind == EQUALITY and not s.has_equality(values[name]):
             scope.is_classical = True
-            term = f.idiom("let _ := Classical.typeDecidableEq $0; @1", f.TypeTerm(scope.lean_type(values[name])), term)
+            term = ir.idiom(
+                "let _ := Classical.typeDecidableEq $0; @1", ir.TypeTerm(scope.lean_type(values[name])), term
+            )
     return Typed(
         term,
         s.substituted(callee.result, values),
@@ -361,7 +363,7 @@ def called(scope: Scope, callee: Signature, values: Mapping[str, Sort], terms: S
     )
 
 
-def _record(scope: Scope, trait: Item, sort: Sort, site: Expr) -> f.Term:
+def _record(scope: Scope, trait: Symbol, sort: Sort, site: Expr) -> ir.Term:
     """A type's own functions for those of a trait."""
     if own := scope.traits.get((s.carrier(sort).name[1:], trait)):
         return own
@@ -374,7 +376,7 @@ def _record(scope: Scope, trait: Item, sort: Sort, site: Expr) -> f.Term:
         fields.append(
             (
                 field_word(name),
-                value.body if isinstance(value, f.Function) and value.patterns == (f.NOTHING,) else value,
+                value.body if isinstance(value, ir.Lambda) and value.patterns == (ir.NOTHING,) else value,
             )
         )
-    return f.Ascribed(f.Record(tuple(fields)), f.Type(scope.world.trait_name(trait), (s.lean_type(sort),)))
+    return ir.Ascribed(ir.Record(tuple(fields)), ir.LeanType(scope.world.trait_name(trait), (s.lean_type(sort),)))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import Role
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.quoting import lean_word
@@ -15,22 +15,22 @@ from studio.translate.verified import definitions
 from studio.translate.verified import sorts as s
 from studio.translate.verified.expressions import elaborate
 from studio.translate.verified.matching import field_word
-from studio.translate.verified.scope import Scope, Signature
+from studio.translate.verified.scope import Prototype, Scope
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import FunctionSyntax, Item, Names, TraitSyntax
+from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol, TraitSyntax
 from studio.translate.verified.types import Types
 
 
 class VerifiedDrafter:
     def __init__(self, drafts: Drafts, names: Names) -> None:
-        self.names, self.bench, self._drafts = names, drafts.bench, drafts
+        self.names, self.compiler, self._drafts = names, drafts.compiler, drafts
         self._types = Types(drafts, names, self._scope_for, self._define_helper)
 
-    def draft(self, declaration: Declaration) -> None:
-        item = Item(declaration)
-        if declaration.kind in (Kind.LEMMA, Kind.CONTRACT):
+    def draft(self, declaration: SourceItem) -> None:
+        item = Symbol(declaration)
+        if declaration.kind in (ItemKind.LEMMA, ItemKind.CONTRACT):
             self._drafts.once(declaration, lambda: self._statement(declaration))
-        elif declaration.kind is not Kind.TYPE:
+        elif declaration.kind is not ItemKind.TYPE:
             self.signature(item)
         elif self.names.receiver == "self" and "trait" in declaration.signature.split():
             self.trait_name(item)
@@ -40,37 +40,37 @@ class VerifiedDrafter:
     def sort_of(self, written: Expr, scope: Scope) -> Sort:
         return self._types.sort_of(written, scope)
 
-    def named_sort(self, item: Item, arguments: Sequence[Sort]) -> Sort:
+    def named_sort(self, item: Symbol, arguments: Sequence[Sort]) -> Sort:
         return self._types.named_sort(item, arguments)
 
-    def accessor(self, sort: Sort, field: str, constructor: str) -> f.Term:
+    def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term:
         return self._types.accessor(sort, field, constructor)
 
-    def validity(self, sort: Sort) -> Signature:
+    def validity(self, sort: Sort) -> Prototype:
         return self._types.validity(sort)
 
-    def predicate(self, subset: s.Subset) -> Signature:
+    def predicate(self, subset: s.Subset) -> Prototype:
         return self._types.predicate(subset)
 
-    def signature(self, item: Item) -> Signature:
+    def signature(self, item: Symbol) -> Prototype:
         return self._drafts.once(item.declaration, lambda: self._function(item), variant=item.context)
 
-    def header(self, item: Item) -> Signature:
+    def header(self, item: Symbol) -> Prototype:
         return self._opened(item, self._function_syntax(item))[1]
 
-    def trait_name(self, trait: Item) -> str:
+    def trait_name(self, trait: Symbol) -> str:
         return self._drafts.once(trait.declaration, lambda: self._trait(trait))
 
-    def _scope_for(self, item: Item, variables: Sequence[str]) -> Scope:
+    def _scope_for(self, item: Symbol, variables: Sequence[str]) -> Scope:
         return Scope(self, item, variables, elaborate)
 
-    def _function_syntax(self, item: Item) -> FunctionSyntax:
+    def _function_syntax(self, item: Symbol) -> FunctionSyntax:
         syntax = self.names.syntax(item)
         if not isinstance(syntax, FunctionSyntax):
             raise RefusalError(f"`{item.declaration.name}` is not a function")
         return syntax
 
-    def _opened(self, item: Item, syntax: FunctionSyntax) -> tuple[Scope, Signature]:
+    def _opened(self, item: Symbol, syntax: FunctionSyntax) -> tuple[Scope, Prototype]:
         scope, traits = self._scope_for(item, syntax.variables), []
         if syntax.receiver is not ABSENT:
             scope.types["Self"] = self.sort_of(syntax.receiver, scope)
@@ -78,71 +78,71 @@ class VerifiedDrafter:
             trait = self.names.type_named(written.text.split("."), item)
             if trait and isinstance(own := self.names.syntax(trait), TraitSyntax) and own.functions:
                 traits.append((variable, trait))
-        parameters = [self.sort_of(each.type, scope) for each in syntax.parameters]
+        parameters = [self.sort_of(parameter.type, scope) for parameter in syntax.parameters]
         stated = syntax.results[0].type if len(syntax.results) == 1 else ABSENT
         result = s.UNIT if stated is ABSENT else self.sort_of(stated, scope)
-        return scope, Signature(item, "", syntax, parameters, result, list(dict.fromkeys(traits)))
+        return scope, Prototype(item, "", syntax, parameters, result, list(dict.fromkeys(traits)))
 
-    def _function(self, item: Item) -> Signature:
+    def _function(self, item: Symbol) -> Prototype:
         syntax, declaration = self._function_syntax(item), item.declaration
-        if declaration.kind is Kind.LEMMA:
+        if declaration.kind is ItemKind.LEMMA:
             raise RefusalError("a lemma is called for its result")
         if syntax.body is ABSENT:
             raise RefusalError("it has no body, and an axiom would not be faithful")
         role = self._drafts.role_of(declaration) if item.context is None else Role.HELPER
         return self._define(item, syntax, self._types.name_of(item, lean_word(declaration.short_name)), role)
 
-    def _define_helper(self, item: Item, syntax: FunctionSyntax, name: str) -> Signature:
+    def _define_helper(self, item: Symbol, syntax: FunctionSyntax, name: str) -> Prototype:
         return self._define(item, syntax, name, Role.HELPER)
 
-    def _define(self, item: Item, syntax: FunctionSyntax, name: str, role: Role) -> Signature:
+    def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role) -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
-        self.bench.add_first(definitions.versions(scope, own, item.declaration.doc), item.declaration, role)
+        self.compiler.add_first(definitions.versions(scope, own, item.declaration.doc), item.declaration, role)
         return own
 
-    def _trait(self, trait: Item) -> str:
+    def _trait(self, trait: Symbol) -> str:
         syntax = self.names.syntax(trait)
         assert isinstance(syntax, TraitSyntax)
         fields = []
         for function in syntax.functions:
             header = self.header(function)
-            type_ = f.function_type([s.lean_type(each) for each in header.parameters], s.lean_type(header.result))
-            fields.append(f.Binder(field_word(function.declaration.short_name), type_))
-        name = self.bench.name_of(trait.declaration, usual_name(trait.declaration))
+            type_ = ir.function_type([s.lean_type(sort) for sort in header.parameters], s.lean_type(header.result))
+            fields.append(ir.Binder(field_word(function.declaration.short_name), type_))
+        name = self.compiler.name_of(trait.declaration, usual_name(trait.declaration))
         binders = tuple(definitions.type_binders(["Self"], set(), "()"))
-        record = f.Inductive(name, binders, (f.Constructor("mk", tuple(fields)),), trait.declaration.doc, (), True)
-        self.bench.add(record, trait.declaration, Role.HELPER)
+        record = ir.Inductive(name, binders, (ir.Constructor("mk", tuple(fields)),), trait.declaration.doc, (), True)
+        self.compiler.add(record, trait.declaration, Role.HELPER)
         return name
 
-    def _statement(self, declaration: Declaration) -> None:
+    def _statement(self, declaration: SourceItem) -> None:
         catalogue, source, function = self._drafts.catalogue, declaration, None
-        if declaration.kind is Kind.CONTRACT:
+        if declaration.kind is ItemKind.CONTRACT:
             items = catalogue.in_file[declaration.file]
             source = items[items.index(declaration) - 1]
-            function = self.signature(Item(source))
-        syntax = self._function_syntax(Item(source))
+            function = self.signature(Symbol(source))
+        syntax = self._function_syntax(Symbol(source))
         if function is None and not syntax.is_proved:
             raise RefusalError("the source assumes it, and has no proof of it")
-        scope, own = self._opened(Item(source), syntax)
+        scope, own = self._opened(Symbol(source), syntax)
         if any(getattr(self.names.syntax(trait), "has_laws", False) for _, trait in own.traits):
             raise RefusalError("it rests on the laws of a trait, which would be lost as premises")
         if function and syntax.requires:
             doc = f"What `{function.name}` requires."
             name = (
-                self.bench.fresh_name(f"pre_{function.name}")
+                self.compiler.fresh_name(f"pre_{function.name}")
                 if syntax.ensures
-                else self.bench.name_of(declaration, f"pre_{function.name}")
+                else self.compiler.name_of(declaration, f"pre_{function.name}")
             )
-            self.bench.add(definitions.precondition(scope, own, name, doc), declaration, Role.HELPER)
+            self.compiler.add(definitions.precondition(scope, own, name, doc), declaration, Role.HELPER)
             self._drafts.kept.add(name)
         if function and not syntax.ensures:
             if not syntax.requires:
                 raise RefusalError("it only recommends, which is no claim")
             self._drafts.note(declaration, role=Role.HELPER)
             return
-        name = self.bench.name_of(declaration, usual_name(declaration))
+        name = self.compiler.name_of(declaration, usual_name(declaration))
         doc = declaration.doc or (f"The contract of `{function.name}`." if function else "")
         made = definitions.statement(scope, replace(own), function, name, doc)
-        self.bench.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
+        self.compiler.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
         self._drafts.note(declaration, statement=declaration.signature, is_assumed=not syntax.is_proved)

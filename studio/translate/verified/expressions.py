@@ -1,6 +1,6 @@
 """Each kind of expression as a typed term."""
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.parsing import Expr, integer, unescaped
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import binding, calls, library, matching, numbers
@@ -15,13 +15,13 @@ _CONNECTIVES = {"&&": "∧", "||": "∨", "==>": "→", "<==>": "↔"}
 def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     match node.op:
         case "number":
-            return Typed(f.Number(integer(node.text)), s.LITERAL)
+            return Typed(ir.Number(integer(node.text)), s.LITERAL)
         case "bool":
-            return Typed(f.Name(node.text), s.BOOL)
+            return Typed(ir.Name(node.text), s.BOOL)
         case "char":
-            return Typed(f.Text(unescaped(node.text), True), s.CHAR)
+            return Typed(ir.Text(unescaped(node.text), True), s.CHAR)
         case "string":
-            return Typed(f.idiom("$0.toList", f.Text(unescaped(node.text))), Sort("seq", (s.CHAR,)))
+            return Typed(ir.idiom("$0.toList", ir.Text(unescaped(node.text))), Sort("seq", (s.CHAR,)))
         case "name" | "dot" | "generic":
             return _expecting(calls.reference(scope, node, None, node, expected), expected)
         case "call":
@@ -43,10 +43,10 @@ def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
             is_stated = expected and s.is_stated(expected) and len(wanted) == len(node.args)
             sorts = list(wanted) if is_stated else [scope.unknown(node, str(at)) for at in range(len(node.args))]
             terms = [
-                coerced(scope, scope.typed(each, wanted[at] if at < len(wanted) else None), sorts[at])
-                for at, each in enumerate(node.args)
+                coerced(scope, scope.typed(arg, wanted[at] if at < len(wanted) else None), sorts[at])
+                for at, arg in enumerate(node.args)
             ]
-            return _expecting(Typed(f.tuple_of(terms), Sort("tuple", tuple(sorts))), expected)
+            return _expecting(Typed(ir.tuple_of(terms), Sort("tuple", tuple(sorts))), expected)
         case "display":
             return _display(scope, node, expected)
         case "update":
@@ -66,7 +66,7 @@ def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 
 def _expecting(value: Typed, expected: Sort | None) -> Typed:
     """What is still open of its type is taken from where it is used."""
-    if expected and any(each.name == "?" for each in s.parts(value.sort)) and s.resolved(value.sort).name != "?":
+    if expected and any(part.name == "?" for part in s.parts(value.sort)) and s.resolved(value.sort).name != "?":
         s.flow(value.sort, expected, may_widen=False)
     return value
 
@@ -80,16 +80,16 @@ def _library(scope: Scope, node: Expr) -> Typed:
 
 def _display(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     is_map = node.text.endswith("map")
-    sort = Sort(node.text, tuple(scope.unknown(node, each) for each in "KV"[: 1 + is_map]))
+    sort = Sort(node.text, tuple(scope.unknown(node, letter) for letter in "KV"[: 1 + is_map]))
     wanted = s.carrier(expected) if expected and s.carrier(expected).name == node.text else None
     sort = wanted if wanted and expected and s.is_stated(expected) else sort
     item = Sort("tuple", sort.args) if is_map else sort.args[0]
-    values = [scope.typed(each, item if wanted else None) for each in node.args]
-    for each in values:
-        s.flow(each.sort, item)
-    _expecting(Typed(f.WILDCARD, sort), wanted)
-    terms = [coerced(scope, each, item) for each in values]
-    listed = f.Bracketed("[]", tuple(reversed(terms) if is_map else terms))  # of two with one key, the later stands
+    values = [scope.typed(arg, item if wanted else None) for arg in node.args]
+    for value in values:
+        s.flow(value.sort, item)
+    _expecting(Typed(ir.WILDCARD, sort), wanted)
+    terms = [coerced(scope, element, item) for element in values]
+    listed = ir.Bracketed("[]", tuple(reversed(terms) if is_map else terms))  # of two with one key, the later stands
     if node.text in ("iset", "imap"):
         finite = Typed(listed, Sort("map" if is_map else "seq", sort.args))
         return library.apply(scope, node, "to_imap" if is_map else "to_set", [finite])
@@ -99,16 +99,18 @@ def _display(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 def _unary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     value = scope.typed(node.args[0], expected, as_claim=True)
     value = (
-        scope.claim(node.args[0]) if isinstance(value.term, f.Match | f.Let | f.If) and value.sort == s.BOOL else value
+        scope.claim(node.args[0])
+        if isinstance(value.term, ir.Match | ir.Let | ir.If) and value.sort == s.BOOL
+        else value
     )
     if node.text == "-":
         return numbers.negative(scope, value)
     if s.is_number(value.sort):
         sort = expected if expected and s.resolved(value.sort) == s.LITERAL else value.sort
-        return Typed(f.Prefix("~~~", scope.anchored(value.term, sort)), sort)
+        return Typed(ir.Prefix("~~~", scope.anchored(value.term, sort)), sort)
     s.flow(value.sort, s.BOOL)
-    is_plain = isinstance(value.term, f.Prefix) and not value.is_prop
-    return proposition(f.Prefix("¬", value.term) if is_plain else f.negated(value.term), value)
+    is_plain = isinstance(value.term, ir.Prefix) and not value.is_prop
+    return proposition(ir.Prefix("¬", value.term) if is_plain else ir.negated(value.term), value)
 
 
 def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
@@ -123,8 +125,8 @@ def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
         None if operator in ("<<", ">>") else _shape(left.sort) or (None if is_test else _shape(expected)),
         as_claim=is_test,
     )
-    kinds = [s.carrier(each.sort) for each in (left, right)]
-    if any(s.is_number(each) or each == s.CHAR for each in kinds):
+    kinds = [s.carrier(side.sort) for side in (left, right)]
+    if any(s.is_number(kind) or kind == s.CHAR for kind in kinds):
         return (
             numbers.compared(scope, operator, left, right)
             if is_test
@@ -134,22 +136,22 @@ def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
         if s.resolved(one.sort).name == "?" != s.resolved(other.sort).name:
             s.flow(one.sort, s.unconstrained(other.sort))
     if kinds[0].name == kinds[1].name == "?":
-        for each in (left, right) if operator not in ("==", "!=") else ():
-            if isinstance(cell := s.resolved(each.sort).of, s.Cell):
+        for side in (left, right) if operator not in ("==", "!=") else ():
+            if isinstance(cell := s.resolved(side.sort).of, s.Cell):
                 cell.hint = cell.hint or s.INT
         raise s.UnresolvedError
     if operator in ("==", "!="):
         same = _equal(scope, node, left, right)
-        return same if operator == "==" else proposition(f.negated(same.term), same)
+        return same if operator == "==" else proposition(ir.negated(same.term), same)
     if operator in (">", ">="):
         operator, left, right = operator.replace(">", "<"), right, left
     return library.apply(scope, node, operator, [left, right])
 
 
-def _connected(operator: str, left: f.Term, right: f.Term) -> f.Term:
-    if operator in ("∧", "∨") and isinstance(left, f.Infix) and left.operator == operator:
-        return f.Infix(operator, left.left, _connected(operator, left.right, right))
-    return f.Infix(operator, left, right)
+def _connected(operator: str, left: ir.Term, right: ir.Term) -> ir.Term:
+    if operator in ("∧", "∨") and isinstance(left, ir.Infix) and left.operator == operator:
+        return ir.Infix(operator, left.left, _connected(operator, left.right, right))
+    return ir.Infix(operator, left, right)
 
 
 def _shape(sort: Sort | None) -> Sort | None:
@@ -159,18 +161,18 @@ def _shape(sort: Sort | None) -> Sort | None:
 
 def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
     if s.carrier(left.sort) == s.BOOL and (left.is_prop or right.is_prop):
-        return proposition(f.Infix("↔", as_prop(left), as_prop(right)), left, right)
+        return proposition(ir.Infix("↔", as_prop(left), as_prop(right)), left, right)
     if s.carrier(left.sort).name in s.FINITE:
         return library.apply(scope, node, "==", [left, right])
     sort = scope.unknown(node, "both")
-    for each in (left, right):
-        s.flow(each.sort, sort)
-    first, second = (coerced(scope, each, sort) for each in (left, right))
+    for side in (left, right):
+        s.flow(side.sort, sort)
+    first, second = (coerced(scope, operand, sort) for operand in (left, right))
     scope.need(EQUALITY, sort)
     return Typed(
-        f.Infix(
+        ir.Infix(
             "=",
-            first if f.is_anchored(second) and not isinstance(second, f.Function) else scope.anchored(first, sort),
+            first if ir.is_anchored(second) and not isinstance(second, ir.Lambda) else scope.anchored(first, sort),
             second,
         ),
         s.BOOL,

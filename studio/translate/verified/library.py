@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from studio.folders import bundled
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.parsing import Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
@@ -21,7 +21,7 @@ _SAME_AS |= {"disjoint": "!!", "dom": "Keys", "values": "Values", "spec_index": 
 
 
 @dataclass(frozen=True)
-class Entry:
+class LibraryEntry:
     parameters: tuple[Sort, ...]
     result: Sort
     template: str
@@ -38,14 +38,14 @@ def _pattern(node: ast.expr) -> Sort:
 
 
 @cache
-def _entries() -> dict[str, list[Entry]]:
-    found: dict[str, list[Entry]] = {}
+def _entries() -> dict[str, list[LibraryEntry]]:
+    found: dict[str, list[LibraryEntry]] = {}
     for line in (bundled("resources") / "preludes" / "verified-calls.txt").read_text("utf-8").splitlines():
         if match := _LINE.fullmatch(line):
             written = ast.parse(f"[{match[3]}, {match[2]}]", mode="eval").body
             assert isinstance(written, ast.List)
             (result, *parameters), (template, *needs) = map(_pattern, written.elts), match[4].split(" ; ")
-            found.setdefault(match[1], []).append(Entry(tuple(parameters), result, template, tuple(needs)))
+            found.setdefault(match[1], []).append(LibraryEntry(tuple(parameters), result, template, tuple(needs)))
     return found
 
 
@@ -62,28 +62,30 @@ def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], ty
     lines = _entries().get(_SAME_AS.get(name, name), ())
     entry = next(
         (
-            each
-            for each in lines
-            if len(each.parameters) == len(given) and (not is_chosen or each.parameters[0].name == first.name)
+            line
+            for line in lines
+            if len(line.parameters) == len(given) and (not is_chosen or line.parameters[0].name == first.name)
         ),
         None,
     )
     if entry is None:
         raise RefusalError(f"`{name}` is not drafted" + (f" for a `{first}`" if is_chosen else ""))
-    used = [each for each in "TKV" if any(each in s.variables_in(sort) for sort in (*entry.parameters, entry.result))]
-    values = {each: scope.unknown(node, name + each) for each in used} | dict(zip(used, types, strict=False))
-    wanted = [s.substituted(each, values) for each in entry.parameters]
-    arguments = [
-        each if isinstance(each, Typed) else scope.typed(each, sort) for each, sort in zip(given, wanted, strict=True)
+    used = [
+        letter for letter in "TKV" if any(letter in s.variables_in(sort) for sort in (*entry.parameters, entry.result))
     ]
-    for each, sort in zip(arguments, wanted, strict=True):
-        s.flow(each.sort, sort)
-    terms = [coerced(scope, each, sort) for each, sort in zip(arguments, wanted, strict=True)]
+    values = {key: scope.unknown(node, name + key) for key in used} | dict(zip(used, types, strict=False))
+    wanted = [s.substituted(parameter, values) for parameter in entry.parameters]
+    arguments = [
+        arg if isinstance(arg, Typed) else scope.typed(arg, sort) for arg, sort in zip(given, wanted, strict=True)
+    ]
+    for arg, sort in zip(arguments, wanted, strict=True):
+        s.flow(arg.sort, sort)
+    terms = [coerced(scope, value, sort) for value, sort in zip(arguments, wanted, strict=True)]
     terms = [
-        each
-        if sort == s.NAT or (index and f"${index}." not in entry.template and not isinstance(each, f.Function))
-        else scope.anchored(each, sort)
-        for index, (each, sort) in enumerate(zip(terms, wanted, strict=True))
+        value
+        if sort == s.NAT or (index and f"${index}." not in entry.template and not isinstance(value, ir.Lambda))
+        else scope.anchored(value, sort)
+        for index, (value, sort) in enumerate(zip(terms, wanted, strict=True))
     ]
     is_decidable = entry.result.name != "claim"
     for need in entry.needs:
@@ -93,14 +95,14 @@ def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], ty
             is_decidable &= need.startswith("default") or s.has_equality(values[need[-1]])
     infix = re.fullmatch(r"\$(\d) ([^\w\s]+) \$(\d)", entry.template)
     term = (
-        f.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
+        ir.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
         if infix
-        else f.Idiom(entry.template, tuple(terms))
+        else ir.Idiom(entry.template, tuple(terms))
     )
     if entry.result.name in ("prop", "claim"):
         return Typed(term, s.BOOL, True, is_decidable)
     result = s.substituted(entry.result, values)
     is_open = not given or entry.template.startswith("fun ")
     return Typed(
-        terms[0] if entry.template == "$0" else f.Ascribed(term, scope.lean_type(result)) if is_open else term, result
+        terms[0] if entry.template == "$0" else ir.Ascribed(term, scope.lean_type(result)) if is_open else term, result
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.parsing import ABSENT, Expr, integer, unescaped
 from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
@@ -22,23 +22,23 @@ def field_word(name: str) -> str:
 
 
 def _branches(
-    scope: Scope, node: Expr, values: Sequence[Typed], expected: Sort | None, build: Callable[[list[f.Term]], f.Term]
+    scope: Scope, node: Expr, values: Sequence[Typed], expected: Sort | None, build: Callable[[list[ir.Term]], ir.Term]
 ) -> Typed:
-    is_bool = any(s.carrier(each.sort) == s.BOOL for each in values)
-    if is_bool and (not scope.wants_bool or not all(each.is_decidable for each in values)):
-        return Typed(build([as_prop(each) for each in values]), s.BOOL, True, False)
+    is_bool = any(s.carrier(value.sort) == s.BOOL for value in values)
+    if is_bool and (not scope.wants_bool or not all(value.is_decidable for value in values)):
+        return Typed(build([as_prop(value) for value in values]), s.BOOL, True, False)
     sort = expected if expected and not isinstance(expected.of, s.Cell) else scope.unknown(node, "result")
-    for each in values:
-        s.flow(each.sort, sort)
-    terms = [coerced(scope, each, sort) for each in values]
+    for value in values:
+        s.flow(value.sort, sort)
+    terms = [coerced(scope, arm, sort) for arm in values]
     return Typed(build([scope.anchored(terms[0], sort) if sort is not expected else terms[0], *terms[1:]]), sort)
 
 
 def conditional(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     test = scope.typed(node.args[0], s.BOOL)
     s.flow(test.sort, s.BOOL)
-    values = [scope.typed(each, expected, as_claim=True) for each in node.args[1:]]
-    return _branches(scope, node, values, expected, lambda terms: f.If(scope.as_condition(test), *terms))
+    values = [scope.typed(arm, expected, as_claim=True) for arm in node.args[1:]]
+    return _branches(scope, node, values, expected, lambda terms: ir.If(scope.as_condition(test), *terms))
 
 
 def _subject(scope: Scope, node: Expr, written: Expr) -> Typed:
@@ -60,10 +60,10 @@ def let(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
         if pattern.text in scope.locals:
             scope.locals[pattern.text] = replace(value, term=name)
         inner = scope.typed(body, expected, as_claim=True)
-    if name not in f.nodes(inner.term):
+    if name not in ir.nodes(inner.term):
         return inner
-    type_ = f.PROP if value.is_prop else scope.lean_type(value.sort)
-    return _branches(scope, node, [inner], expected, lambda terms: f.Let(name, type_, value.term, terms[0]))
+    type_ = ir.PROP if value.is_prop else scope.lean_type(value.sort)
+    return _branches(scope, node, [inner], expected, lambda terms: ir.Let(name, type_, value.term, terms[0]))
 
 
 def match(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
@@ -71,7 +71,7 @@ def match(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 
 
 def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expected: Sort | None) -> Typed:
-    patterns, values = list[f.Term](), list[Typed]()
+    patterns, values = list[ir.Term](), list[Typed]()
     for case in cases:
         written, guard, body = case.args
         if guard is not ABSENT:
@@ -86,10 +86,10 @@ def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expe
     is_partial = scope.is_final and _misses(patterns, subject.sort)
     whole = scope.anchored(scope.as_bool(subject), subject.sort)
 
-    def build(terms: list[f.Term]) -> f.Term:
+    def build(terms: list[ir.Term]) -> ir.Term:
         # The source's verifier has shown that no other case arises.
-        rest = [((f.WILDCARD,), f.Name("default"))] if is_partial else []
-        return f.Match((whole,), (*(((pattern,), term) for pattern, term in zip(patterns, terms, strict=True)), *rest))
+        rest = [((ir.WILDCARD,), ir.Name("default"))] if is_partial else []
+        return ir.Match((whole,), (*(((pattern,), term) for pattern, term in zip(patterns, terms, strict=True)), *rest))
 
     result = _branches(scope, node, values, expected, build)
     if is_partial:
@@ -97,16 +97,16 @@ def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expe
     return result
 
 
-def _pattern(scope: Scope, node: Expr, sort: Sort) -> f.Term:
+def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
     kind = s.carrier(sort)
     match node.op:
         case "number" | "char" | "bool":
             return (
-                f.Number(integer(node.text))
+                ir.Number(integer(node.text))
                 if node.op == "number"
-                else f.Text(unescaped(node.text), True)
+                else ir.Text(unescaped(node.text), True)
                 if node.op == "char"
-                else f.Name(node.text)
+                else ir.Name(node.text)
             )
         case "name" if not (isinstance(kind.of, s.Data) and kind.of.constructors.get(node.text) == {}):
             if kind.name == "?" and node.text[0].isupper():
@@ -117,27 +117,27 @@ def _pattern(scope: Scope, node: Expr, sort: Sort) -> f.Term:
         case _ if kind.name == "?":
             raise s.UnresolvedError
         case "tuple" if kind.name == "tuple" and len(kind.args) == len(node.args):
-            return f.tuple_of([_pattern(scope, *each) for each in zip(node.args, kind.args, strict=True)])
+            return ir.tuple_of([_pattern(scope, *pair) for pair in zip(node.args, kind.args, strict=True)])
         case "name" | "constructor" if isinstance(kind.of, s.Data):
             name = next(iter(kind.of.constructors)) if kind.of.is_structure else node.text
             fields = s.fields_of(kind).get(name)
             if fields is not None:
                 given = {
-                    each.text if each.op == "named" else key: each.args[0] if each.op == "named" else each
-                    for key, each in zip(fields, node.args, strict=False)
+                    arg.text if arg.op == "named" else key: arg.args[0] if arg.op == "named" else arg
+                    for key, arg in zip(fields, node.args, strict=False)
                 }
                 parts = [
-                    _pattern(scope, given[key], each) if key in given else f.WILDCARD for key, each in fields.items()
+                    _pattern(scope, given[key], field) if key in given else ir.WILDCARD for key, field in fields.items()
                 ]
-                return f.applied(f".{constructor_word(kind.of, name)}", *parts)
+                return ir.applied(f".{constructor_word(kind.of, name)}", *parts)
     raise RefusalError(f"a pattern for a `{kind}` is not drafted")
 
 
-def _misses(patterns: Sequence[f.Term], sort: Sort) -> bool:
-    return _is_open([[each] for each in patterns], [sort])
+def _misses(patterns: Sequence[ir.Term], sort: Sort) -> bool:
+    return _is_open([[pattern] for pattern in patterns], [sort])
 
 
-def _is_open(rows: Sequence[Sequence[f.Term]], sorts: Sequence[Sort]) -> bool:
+def _is_open(rows: Sequence[Sequence[ir.Term]], sorts: Sequence[Sort]) -> bool:
     """Whether some values match none of the rows."""
     if not rows or not sorts:
         return not rows
@@ -146,14 +146,14 @@ def _is_open(rows: Sequence[Sequence[f.Term]], sorts: Sequence[Sort]) -> bool:
     if any(name for name, _ in heads):
         if isinstance(kind.of, s.Data):
             shapes = {
-                f".{constructor_word(kind.of, name)}": list(each.values()) for name, each in s.fields_of(kind).items()
+                f".{constructor_word(kind.of, name)}": list(field.values()) for name, field in s.fields_of(kind).items()
             }
         elif kind.name in ("tuple", "bool"):
             shapes = {"()": kind.args} if kind.name == "tuple" else {"true": (), "false": ()}
     return any(
         _is_open(
             [
-                [*(inner if name else [f.WILDCARD] * len(fields)), *row[1:]]
+                [*(inner if name else [ir.WILDCARD] * len(fields)), *row[1:]]
                 for row, (name, inner) in zip(rows, heads, strict=True)
                 if name in (None, shape)
             ],
@@ -163,12 +163,12 @@ def _is_open(rows: Sequence[Sequence[f.Term]], sorts: Sequence[Sort]) -> bool:
     )
 
 
-def _head(pattern: f.Term) -> tuple[str | None, Sequence[f.Term]]:
+def _head(pattern: ir.Term) -> tuple[str | None, Sequence[ir.Term]]:
     match pattern:
-        case f.Apply(f.Name(name), inner):
+        case ir.Apply(ir.Name(name), inner):
             return name, inner
-        case f.Bracketed(_, inner):
+        case ir.Bracketed(_, inner):
             return "()", inner
-        case f.Name(name):
+        case ir.Name(name):
             return name if name.startswith(".") or name in ("true", "false") else None, ()
     return repr(pattern), ()

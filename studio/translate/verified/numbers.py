@@ -1,6 +1,6 @@
 """Conversions and arithmetic. A difference is always taken in `Int`, and `/` and `%` are Euclid's, as in the source."""
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
 from studio.translate.verified.scope import Scope, Typed, proposition
@@ -8,120 +8,120 @@ from studio.translate.verified.sorts import Sort
 
 COMPARISONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
 _BITWISE = {"&": "&&&", "|": "|||", "^": "^^^", "<<": "<<<", ">>": ">>>"}
-_ITEM = f.Name("item")
+_ITEM = ir.Name("item")
 
 
-def coerced(scope: Scope, value: Typed, wanted: Sort) -> f.Term:
+def coerced(scope: Scope, value: Typed, wanted: Sort) -> ir.Term:
     """Where this narrows a number, the source's verifier has shown that it fits."""
     s.flow(value.sort, wanted)
     term = scope.as_bool(value)
     return converted(scope, term, value.sort, wanted) if scope.is_final else term
 
 
-def converted(scope: Scope, term: f.Term, given: Sort, wanted: Sort) -> f.Term:
+def converted(scope: Scope, term: ir.Term, given: Sort, wanted: Sort) -> ir.Term:
     given, wanted = s.carrier(given), s.carrier(wanted)
     if (
         given == s.LITERAL
-        and isinstance(term, f.Number)
+        and isinstance(term, ir.Number)
         and s.is_number(wanted)
         and (term.value >= 0 or wanted != s.NAT)
     ):
         return term
     if s.lean_type(given) == s.lean_type(wanted):
         return term
-    if all(s.is_number(each) or each == s.CHAR for each in (given, wanted)):
+    if all(s.is_number(side) or side == s.CHAR for side in (given, wanted)):
         return _number(scope, scope.anchored(term, given), given, wanted)
     if given.name == wanted.name and len(given.args) == len(wanted.args):
         inner = list(zip(given.args, wanted.args, strict=True))
         if given.name in ("seq", "set", "multiset") or given.of is s.OPTION:
-            if isinstance(term, f.Bracketed):
-                return f.Bracketed("[]", tuple(converted(scope, each, *inner[0]) for each in term.items))
-            return f.idiom(
+            if isinstance(term, ir.Bracketed):
+                return ir.Bracketed("[]", tuple(converted(scope, item, *inner[0]) for item in term.items))
+            return ir.idiom(
                 "$0.map $1",
                 scope.anchored(term, given),
-                f.Function((f.Ascribed(_ITEM, s.lean_type(given.args[0])),), converted(scope, _ITEM, *inner[0])),
+                ir.Lambda((ir.Ascribed(_ITEM, s.lean_type(given.args[0])),), converted(scope, _ITEM, *inner[0])),
             )
         if given.name == "tuple":
-            return f.tuple_of(
-                [converted(scope, f.projection(term, at, len(inner)), *each) for at, each in enumerate(inner)]
+            return ir.tuple_of(
+                [converted(scope, ir.projection(term, at, len(inner)), *part) for at, part in enumerate(inner)]
             )
         if given.name == "fn":
-            names = [f.Name(f"item{at}") for at in range(len(inner) - 1)]
-            call = f.applied(
+            names = [ir.Name(f"item{at}") for at in range(len(inner) - 1)]
+            call = ir.applied(
                 term, *(converted(scope, name, new, old) for name, (old, new) in zip(names, inner, strict=False))
             )
-            return f.Function(
-                tuple(f.Ascribed(name, s.lean_type(new)) for name, (_, new) in zip(names, inner, strict=False)),
+            return ir.Lambda(
+                tuple(ir.Ascribed(name, s.lean_type(new)) for name, (_, new) in zip(names, inner, strict=False)),
                 converted(scope, call, *inner[-1]),
             )
     raise RefusalError(f"a `{given}` is used as a `{wanted}`")
 
 
-def _natural(term: f.Term) -> f.Term | None:
+def _natural(term: ir.Term) -> ir.Term | None:
     """The `Nat` that an `Int` was made from."""
     match term:
-        case f.Number(value) if value >= 0:
+        case ir.Number(value) if value >= 0:
             return term
-        case f.Ascribed(f.Number(value) as inner, f.INT):
+        case ir.Ascribed(ir.Number(value) as inner, ir.INT):
             return inner if value >= 0 else None
-        case f.Ascribed(f.Name() | f.Apply() | f.Idiom() | f.Ascribed(_, f.NAT) as inner, f.INT) if f.is_anchored(
-            inner
+        case ir.Ascribed(ir.Name() | ir.Apply() | ir.Idiom() | ir.Ascribed(_, ir.NAT) as inner, ir.INT) if (
+            ir.is_anchored(inner)
         ):
-            return inner.term if isinstance(inner, f.Ascribed) else inner
+            return inner.term if isinstance(inner, ir.Ascribed) else inner
     return None
 
 
-def _number(scope: Scope, term: f.Term, given: Sort, wanted: Sort) -> f.Term:
+def _number(scope: Scope, term: ir.Term, given: Sort, wanted: Sort) -> ir.Term:
     word = s.machine(given)
     if word or given == s.CHAR:
         is_signed = word is not None and word[0] == "i"
-        term, given = f.idiom("$0.toInt" if is_signed else "$0.toNat", term), s.INT if is_signed else s.NAT
+        term, given = ir.idiom("$0.toInt" if is_signed else "$0.toNat", term), s.INT if is_signed else s.NAT
     if wanted in (s.INT, s.LITERAL):
         # Lean would take the operands of a bare difference for `Int`s.
-        is_simple = isinstance(term, f.Name | f.Apply | f.Idiom | f.Ascribed)
-        return f.Ascribed(term if is_simple else f.Ascribed(term, f.NAT), f.INT) if given == s.NAT else term
+        is_simple = isinstance(term, ir.Name | ir.Apply | ir.Idiom | ir.Ascribed)
+        return ir.Ascribed(term if is_simple else ir.Ascribed(term, ir.NAT), ir.INT) if given == s.NAT else term
     if word := s.machine(wanted):
         maker = f"{s.lean_type(wanted).name}.of{'Nat' if given == s.NAT else 'Int'}"
-        return f.applied(maker, *([f.Number(word[1])] if word[0] == "bv" else []), term)
+        return ir.applied(maker, *([ir.Number(word[1])] if word[0] == "bv" else []), term)
     if given != s.NAT:
         match term:
-            case f.Infix("-", left, right) if (first := _natural(left)) and (second := _natural(right)):
-                term = f.Infix("-", first, second)
+            case ir.Infix("-", left, right) if (first := _natural(left)) and (second := _natural(right)):
+                term = ir.Infix("-", first, second)
             case _:
-                term = _natural(term) or f.idiom("$0.toNat", term)
-    return f.applied("Char.ofNat", term) if wanted == s.CHAR else term
+                term = _natural(term) or ir.idiom("$0.toNat", term)
+    return ir.applied("Char.ofNat", term) if wanted == s.CHAR else term
 
 
 def _common(scope: Scope, left: Typed, right: Typed, expected: Sort | None = None) -> Sort:
     for one, other in ((left, right), (right, left)):
         if isinstance(cell := s.resolved(one.sort).of, s.Cell) and not isinstance(s.resolved(other.sort).of, s.Cell):
             cell.hint = cell.hint if s.resolved(other.sort) == s.LITERAL and cell.hint else s.unconstrained(other.sort)
-    known = [each for value in (left, right) if (each := s.carrier(value.sort)) != s.LITERAL]
-    if any(each.name == "?" for each in known):
+    known = [carrier for value in (left, right) if (carrier := s.carrier(value.sort)) != s.LITERAL]
+    if any(bound.name == "?" for bound in known):
         raise s.UnresolvedError
     if not known:
         return s.carrier(expected) if expected and (s.machine(expected) or ("", 0))[0] == "bv" else s.INT
-    are_natural = all(each == s.NAT or (s.machine(each) or ("",))[0] == "u" for each in known)
+    are_natural = all(bound == s.NAT or (s.machine(bound) or ("",))[0] == "u" for bound in known)
     return known[0] if known[0] == known[-1] else s.NAT if are_natural else s.INT
 
 
 def _fits(value: Typed, sort: Sort) -> bool:
-    if not isinstance(value.term, f.Number):
+    if not isinstance(value.term, ir.Number):
         return True
     kind, width = s.machine(sort) or ("", 0)
     low, high = (-(2 ** (width - 1)), 2 ** (width - 1)) if kind == "i" else (0, 2**width)
     return low <= value.term.value < high if kind else value.term.value >= 0 or sort != s.NAT
 
 
-def _both(scope: Scope, left: Typed, right: Typed, sort: Sort) -> tuple[f.Term, f.Term]:
-    first, second = (converted(scope, each.term, each.sort, sort) for each in (left, right))
-    return first if f.is_anchored(second) else scope.anchored(first, sort), second
+def _both(scope: Scope, left: Typed, right: Typed, sort: Sort) -> tuple[ir.Term, ir.Term]:
+    first, second = (converted(scope, side.term, side.sort, sort) for side in (left, right))
+    return first if ir.is_anchored(second) else scope.anchored(first, sort), second
 
 
 def compared(scope: Scope, operator: str, left: Typed, right: Typed) -> Typed:
     sort = _common(scope, left, right)
     sort = sort if _fits(left, sort) and _fits(right, sort) else s.INT
-    return proposition(f.Infix(COMPARISONS[operator], *_both(scope, left, right, sort)))
+    return proposition(ir.Infix(COMPARISONS[operator], *_both(scope, left, right, sort)))
 
 
 def calculated(scope: Scope, operator: str, left: Typed, right: Typed, expected: Sort | None) -> Typed:
@@ -131,7 +131,7 @@ def calculated(scope: Scope, operator: str, left: Typed, right: Typed, expected:
         whole = scope.anchored(converted(scope, left.term, left.sort, sort), sort)
         if (word := s.machine(sort)) and word[0] != "bv":
             count = converted(scope, right.term, right.sort, sort)
-        return Typed(f.Infix(_BITWISE[operator], whole, count), sort)
+        return Typed(ir.Infix(_BITWISE[operator], whole, count), sort)
     sort = _common(scope, left, right, expected)
     kind = (s.machine(sort) or ("",))[0]
     if operator in _BITWISE and not kind:
@@ -140,14 +140,14 @@ def calculated(scope: Scope, operator: str, left: Typed, right: Typed, expected:
     if not stays:
         is_natural = (sort == s.NAT or kind == "u") and operator != "-" and _fits(left, s.NAT) and _fits(right, s.NAT)
         sort = s.NAT if is_natural else s.INT
-    result = next((each.sort for each in (left, right) if getattr(s.resolved(each.sort).of, "is_new", False)), sort)
-    term = f.Infix(_BITWISE.get(operator, operator), *_both(scope, left, right, sort))
+    result = next((side.sort for side in (left, right) if getattr(s.resolved(side.sort).of, "is_new", False)), sort)
+    term = ir.Infix(_BITWISE.get(operator, operator), *_both(scope, left, right, sort))
     return Typed(term, result if s.carrier(result) == sort else sort)
 
 
 def negative(scope: Scope, value: Typed) -> Typed:
-    if isinstance(value.term, f.Number) and s.resolved(value.sort) == s.LITERAL:
-        return Typed(f.Number(-value.term.value), s.LITERAL)
-    zero = calculated(scope, "-", Typed(f.Number(0), s.LITERAL), value, None)
-    assert isinstance(zero.term, f.Infix)
-    return Typed(f.Prefix("-", scope.anchored(zero.term.right, zero.sort)), zero.sort)
+    if isinstance(value.term, ir.Number) and s.resolved(value.sort) == s.LITERAL:
+        return Typed(ir.Number(-value.term.value), s.LITERAL)
+    zero = calculated(scope, "-", Typed(ir.Number(0), s.LITERAL), value, None)
+    assert isinstance(zero.term, ir.Infix)
+    return Typed(ir.Prefix("-", scope.anchored(zero.term.right, zero.sort)), zero.sort)

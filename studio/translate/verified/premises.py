@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
-from studio.translate.verified.scope import Scope, Signature, Typed, proposition
+from studio.translate.verified.scope import Prototype, Scope, Typed, proposition
 from studio.translate.verified.sorts import Sort
 
 
@@ -16,15 +16,15 @@ def is_constrained(sort: Sort, seen: set[s.Data] | None = None) -> bool:
     inner = list(sort.args)
     if isinstance(sort.of, s.Data) and sort.of not in seen:
         seen.add(sort.of)
-        inner += [each for fields in sort.of.constructors.values() for each in fields.values()]
-    return any(is_constrained(each, seen) for each in inner)
+        inner += [field for fields in sort.of.constructors.values() for field in fields.values()]
+    return any(is_constrained(premise, seen) for premise in inner)
 
 
 def all_of(parts: Sequence[Typed]) -> Typed:
-    return parts[0] if len(parts) == 1 else proposition(f.joined("∧", [each.term for each in parts]), *parts)
+    return parts[0] if len(parts) == 1 else proposition(ir.joined("∧", [part.term for part in parts]), *parts)
 
 
-def premises(scope: Scope, term: f.Term, sort: Sort) -> list[Typed]:
+def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
     sort = s.resolved(sort)
     if not scope.is_final or not is_constrained(sort):
         return []
@@ -33,37 +33,39 @@ def premises(scope: Scope, term: f.Term, sort: Sort) -> list[Typed]:
         return premises(scope, term, s.base_of(sort)) + own
     if sort.name == "tuple":
         return [
-            each
+            premise
             for at, part in enumerate(sort.args)
-            for each in premises(scope, f.projection(term, at, len(sort.args)), part)
+            for premise in premises(scope, ir.projection(term, at, len(sort.args)), part)
         ]
     if sort.name in ("seq", *s.FINITE) or sort.of is s.OPTION:
         with scope.nested():
             item = Sort("tuple", sort.args) if sort.name == "map" else sort.args[0]
             name = scope.bind("each", item)
             inner = all_of(premises(scope, name, item))
-        return [proposition(f.idiom("∀ @0 ∈ $1, @2", name, term, inner.term), inner)]
+        return [proposition(ir.idiom("∀ @0 ∈ $1, @2", name, term, inner.term), inner)]
     if isinstance(sort.of, s.Data) and (validity := scope.world.validity(sort)):
-        return [_holds(scope, validity, term, [s.variable(each) for each in validity.syntax.variables])]
+        return [_holds(scope, validity, term, [s.variable(variable) for variable in validity.syntax.variables])]
     if sort.name == "fn":
         with scope.nested():
-            names = [scope.bind("argument", each) for each in sort.args[:-1]]
+            names = [scope.bind("argument", arg) for arg in sort.args[:-1]]
             given = [
-                each.term for name, its in zip(names, sort.args, strict=False) for each in premises(scope, name, its)
+                premise.term
+                for name, its in zip(names, sort.args, strict=False)
+                for premise in premises(scope, name, its)
             ]
-            result = premises(scope, f.applied(term, *names), sort.args[-1])
-        binders = tuple(f.Binder(name.text, s.lean_type(its)) for name, its in zip(names, sort.args, strict=False))
+            result = premises(scope, ir.applied(term, *names), sort.args[-1])
+        binders = tuple(ir.Binder(name.text, s.lean_type(its)) for name, its in zip(names, sort.args, strict=False))
         return (
-            [Typed(f.Quantified("∀", binders, f.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
+            [Typed(ir.Quantified("∀", binders, ir.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
             if result
             else []
         )
     raise RefusalError(f"what `{sort}` says of its values cannot be stated")
 
 
-def _holds(scope: Scope, predicate: Signature, term: f.Term, types: Sequence[Sort]) -> Typed:
+def _holds(scope: Scope, predicate: Prototype, term: ir.Term, types: Sequence[Sort]) -> Typed:
     values = dict(zip(predicate.syntax.variables, types, strict=True))
     for kind, name in predicate.needs:
         scope.need(kind, values[name])
     scope.is_classical |= predicate.is_classical and not predicate.is_prop
-    return Typed(f.applied(f.Reference(predicate.name), term), s.BOOL, predicate.is_prop, not predicate.is_prop)
+    return Typed(ir.applied(ir.Const(predicate.name), term), s.BOOL, predicate.is_prop, not predicate.is_prop)

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from studio.task.source_text import unused_name
-from studio.translate import form as f
-from studio.translate.bench import Bench
+from studio.translate import ir
+from studio.translate.compiler import DraftCompiler
 from studio.translate.parsing import Expr
 from studio.translate.quoting import lean_word, reserved_names
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import FunctionSyntax, Item, Names
+from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol
 
 EQUALITY, DEFAULT = "DecidableEq", "Inhabited"
-_AS_BOOL: dict[f.Term, f.Term] = {f.TRUE: f.Name("true"), f.FALSE: f.Name("false")}
+_AS_BOOL: dict[ir.Term, ir.Term] = {ir.TRUE: ir.Name("true"), ir.FALSE: ir.Name("false")}
 _AS_PROP = {truth: claim for claim, truth in _AS_BOOL.items()}
 # The names that the library's lines bind.
 _BOUND_BY_LIBRARY = {"member", "key", "value", "image", "position", "fuel", "item"}
@@ -26,52 +26,56 @@ _BOUND_BY_LIBRARY = {"member", "key", "value", "image", "position", "fuel", "ite
 
 @dataclass(frozen=True)
 class Typed:
-    term: f.Term
+    term: ir.Term
     sort: Sort
     is_prop: bool = False  # a `bool` that Lean has as a `Prop`
     is_decidable: bool = True
 
 
 @dataclass
-class Signature:
-    item: Item
+class Prototype:
+    item: Symbol
     name: str
     syntax: FunctionSyntax
     parameters: list[Sort]
     result: Sort
-    traits: list[tuple[str, Item]]  # it takes a record of each trait's functions for that type variable
+    traits: list[tuple[str, Symbol]]  # it takes a record of each trait's functions for that type variable
     needs: set[tuple[str, str]] = field(default_factory=set)  # a class, and the type variable that must have it
     is_prop: bool = False
     is_classical: bool = False
 
 
-class World(Protocol):
+class VerifiedWorld(Protocol):
     names: Names
-    bench: Bench
+    compiler: DraftCompiler
 
     def sort_of(self, written: Expr, scope: Scope) -> Sort: ...
-    def named_sort(self, item: Item, arguments: Sequence[Sort]) -> Sort: ...
-    def signature(self, item: Item) -> Signature: ...
-    def header(self, item: Item) -> Signature: ...
-    def trait_name(self, trait: Item) -> str: ...
-    def accessor(self, sort: Sort, field: str, constructor: str) -> f.Term: ...
-    def validity(self, sort: Sort) -> Signature | None: ...
-    def predicate(self, subset: s.Subset) -> Signature: ...
+    def named_sort(self, item: Symbol, arguments: Sequence[Sort]) -> Sort: ...
+    def signature(self, item: Symbol) -> Prototype: ...
+    def header(self, item: Symbol) -> Prototype: ...
+    def trait_name(self, trait: Symbol) -> str: ...
+    def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term: ...
+    def validity(self, sort: Sort) -> Prototype | None: ...
+    def predicate(self, subset: s.Subset) -> Prototype: ...
 
 
 class Scope:
     def __init__(
-        self, world: World, item: Item, variables: Sequence[str], elaborate: Callable[[Scope, Expr, Sort | None], Typed]
+        self,
+        world: VerifiedWorld,
+        item: Symbol,
+        variables: Sequence[str],
+        elaborate: Callable[[Scope, Expr, Sort | None], Typed],
     ) -> None:
         self.world, self.item = world, item
         self.types: dict[str, Sort] = {name: s.variable(name) for name in variables}
         self.locals: dict[str, Typed] = {}
-        self.traits: dict[tuple[str, Item], f.Term] = {}
+        self.traits: dict[tuple[str, Symbol], ir.Term] = {}
         self.needs: set[tuple[str, str]] = set()
-        self.own: Signature | None = None
+        self.own: Prototype | None = None
         self.is_classical = self.is_final = self.is_machine_code = self.in_premise = self.in_statement = False
         self.wants_bool = True  # or else a quantifier may stay as it is written
-        self.recursions: list[Sequence[f.Term]] = []
+        self.recursions: list[Sequence[ir.Term]] = []
         self.cells: dict[tuple[Expr, str], Sort] = {}
         self._elaborate = elaborate
 
@@ -86,7 +90,7 @@ class Scope:
         except s.UnresolvedError as error:
             if self.is_final:
                 raise error.at(node.line) from None
-            return Typed(f.WILDCARD, expected or s.unknown())
+            return Typed(ir.WILDCARD, expected or s.unknown())
         except RefusalError as error:
             raise error.at(node.line) from None
         finally:
@@ -97,18 +101,18 @@ class Scope:
         s.flow(found.sort, s.BOOL)
         return _as_test(found)
 
-    def lean_type(self, sort: Sort) -> f.Type:
-        return s.lean_type(sort) if self.is_final else f.HOLE
+    def lean_type(self, sort: Sort) -> ir.LeanType:
+        return s.lean_type(sort) if self.is_final else ir.HOLE
 
-    def bind(self, name: str, sort: Sort) -> f.Name:
+    def bind(self, name: str, sort: Sort) -> ir.Name:
         """Call it inside `nested`."""
         if name == "_":
-            return f.WILDCARD
-        wanted, bench = lean_word(name.rstrip("'")) + "'" * (len(name) - len(name.rstrip("'"))), self.world.bench
-        while wanted in reserved_names() or wanted in _BOUND_BY_LIBRARY or bench.is_taken(wanted):
+            return ir.WILDCARD
+        wanted, compiler = lean_word(name.rstrip("'")) + "'" * (len(name) - len(name.rstrip("'"))), self.world.compiler
+        while wanted in reserved_names() or wanted in _BOUND_BY_LIBRARY or compiler.is_taken(wanted):
             wanted += "'"
-        taken = {each.term.text for each in self.locals.values() if isinstance(each.term, f.Name)}
-        self.locals[name] = Typed(term := f.Name(unused_name(wanted, taken)), sort)
+        taken = {local.term.text for local in self.locals.values() if isinstance(local.term, ir.Name)}
+        self.locals[name] = Typed(term := ir.Name(unused_name(wanted, taken)), sort)
         self.locals[f" {len(self.locals)}"] = self.locals[name]  # so that its Lean name stays taken when it is shadowed
         return term
 
@@ -121,37 +125,39 @@ class Scope:
             self.locals = outer
 
     def need(self, kind: str, sort: Sort) -> None:
-        if kind == EQUALITY and any(each.name in s.FINITE for each in s.parts(sort, set())):
+        if kind == EQUALITY and any(part.name in s.FINITE for part in s.parts(sort, set())):
             raise RefusalError(f"values of type `{sort}` are compared, and the lists that stand for sets would differ")
         if kind == DEFAULT or s.has_equality(sort):
             self.needs |= {(kind, name) for name in s.variables_in(sort)}
 
-    def as_bool(self, value: Typed) -> f.Term:
+    def as_bool(self, value: Typed) -> ir.Term:
         if not value.is_prop:
             return value.term
         self.is_classical |= not value.is_decidable
         literal = _AS_BOOL.get(value.term)
-        return literal or f.applied("decide" if value.is_decidable else "Source.holds", value.term)
+        return literal or ir.applied("decide" if value.is_decidable else "Source.holds", value.term)
 
-    def as_condition(self, value: Typed) -> f.Term:
+    def as_condition(self, value: Typed) -> ir.Term:
         return _as_test(value).term if value.is_decidable else self.as_bool(value)
 
-    def anchored(self, term: f.Term, sort: Sort) -> f.Term:
+    def anchored(self, term: ir.Term, sort: Sort) -> ir.Term:
         return (
-            term if f.is_anchored(term) and not isinstance(term, f.Function) else f.Ascribed(term, self.lean_type(sort))
+            term
+            if ir.is_anchored(term) and not isinstance(term, ir.Lambda)
+            else ir.Ascribed(term, self.lean_type(sort))
         )
 
 
 def _as_test(value: Typed) -> Typed:
     """Lean would turn each branch of these into a `Prop`, and then not see how to decide the whole."""
-    is_branching = not value.is_prop and isinstance(value.term, f.Match | f.Let | f.If)
+    is_branching = not value.is_prop and isinstance(value.term, ir.Match | ir.Let | ir.If)
     return proposition(as_prop(value)) if is_branching else value
 
 
-def as_prop(value: Typed) -> f.Term:
+def as_prop(value: Typed) -> ir.Term:
     literal = _AS_PROP.get(value.term)
-    return value.term if value.is_prop else literal or f.Infix("=", value.term, f.Name("true"))
+    return value.term if value.is_prop else literal or ir.Infix("=", value.term, ir.Name("true"))
 
 
-def proposition(term: f.Term, *parts: Typed) -> Typed:
-    return Typed(term, s.BOOL, True, all(each.is_decidable for each in parts))
+def proposition(term: ir.Term, *parts: Typed) -> Typed:
+    return Typed(term, s.BOOL, True, all(part.is_decidable for part in parts))

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.quoting import lean_word
 from studio.translate.refusal import RefusalError
-from studio.translate.verified.syntax import Item
+from studio.translate.verified.syntax import Symbol
 
 
 class UnresolvedError(RefusalError):
@@ -21,7 +21,7 @@ class UnresolvedError(RefusalError):
 
 @dataclass(eq=False)
 class Data:
-    item: Item | None
+    item: Symbol | None
     name: str
     variables: list[str]
     constructors: dict[str, dict[str, Sort]] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Data:
 
 @dataclass(eq=False)
 class Subset:
-    item: Item
+    item: Symbol
     variables: list[str]
     base: Sort
     is_new: bool
@@ -91,7 +91,7 @@ def substituted(sort: Sort, values: Mapping[str, Sort]) -> Sort:
     return (
         values.get(sort.name[1:], sort)
         if sort.name[0] == "'"
-        else replace(sort, args=tuple(substituted(each, values) for each in sort.args))
+        else replace(sort, args=tuple(substituted(arg, values) for arg in sort.args))
     )
 
 
@@ -117,7 +117,7 @@ def fields_of(sort: Sort) -> dict[str, dict[str, Sort]]:
     assert isinstance(sort.of, Data)
     values = dict(zip(sort.of.variables, sort.args, strict=True))
     return {
-        name: {key: substituted(each, values) for key, each in fields.items()}
+        name: {key: substituted(part, values) for key, part in fields.items()}
         for name, fields in sort.of.constructors.items()
     }
 
@@ -128,13 +128,13 @@ def parts(sort: Sort, seen: set[Data] | None = None) -> Iterator[Sort]:
     inner = list(sort.args)
     if seen is not None and isinstance(sort.of, Data) and sort.of not in seen:
         seen.add(sort.of)
-        inner += [each for fields in fields_of(sort).values() for each in fields.values()]
-    for each in inner:
-        yield from parts(each, seen)
+        inner += [part for fields in fields_of(sort).values() for part in fields.values()]
+    for part in inner:
+        yield from parts(part, seen)
 
 
 def variables_in(sort: Sort) -> set[str]:
-    return {each.name[1:] for each in parts(sort) if each.name[0] == "'"}
+    return {part.name[1:] for part in parts(sort) if part.name[0] == "'"}
 
 
 def machine(sort: Sort) -> tuple[str, int] | None:
@@ -179,38 +179,38 @@ def flow(given: Sort, wanted: Sort, *, may_widen: bool = True) -> None:
 def _loosened(sort: Sort) -> Sort:
     """The same type, whose items can be widened too."""
     return (
-        replace(sort, args=tuple(Sort("?", (), Cell(_loosened(resolved(each)))) for each in sort.args))
+        replace(sort, args=tuple(Sort("?", (), Cell(_loosened(resolved(arg)))) for arg in sort.args))
         if sort.args
         else sort
     )
 
 
-def lean_type(sort: Sort) -> f.Type:
+def lean_type(sort: Sort) -> ir.LeanType:
     sort = carrier(sort)
-    inner = [lean_type(each) for each in sort.args]
+    inner = [lean_type(arg) for arg in sort.args]
     if isinstance(sort.of, Data):
-        return f.Type(sort.of.name, tuple(inner))
+        return ir.LeanType(sort.of.name, tuple(inner))
     if word := machine(sort):
         return (
-            f.Type("BitVec", (f.Type(str(word[1])),))
+            ir.LeanType("BitVec", (ir.LeanType(str(word[1])),))
             if word[0] == "bv"
-            else f.Type(f"{'U' * (word[0] == 'u')}Int{word[1]}")
+            else ir.LeanType(f"{'U' * (word[0] == 'u')}Int{word[1]}")
         )
     match sort.name:
         case "seq" | "set" | "multiset" | "map":
-            return f.list_of(f.product(inner))
+            return ir.list_of(ir.product(inner))
         case "tuple" | "ghost":
-            return f.product(inner)
+            return ir.product(inner)
         case "fn":
-            return f.function_type(inner[:-1] or [f.UNIT], inner[-1])
+            return ir.function_type(inner[:-1] or [ir.UNIT], inner[-1])
         case "iset":
-            return f.function_type(inner, f.PROP)
+            return ir.function_type(inner, ir.PROP)
         case "imap":
-            return f.function_type(inner[:1], f.Type("Option", (inner[1],)))
+            return ir.function_type(inner[:1], ir.LeanType("Option", (inner[1],)))
         case "?":
             raise UnresolvedError
-    return {"nat": f.NAT, "bool": f.BOOL, "char": f.CHAR}.get(sort.name) or (
-        f.Type(type_variable(sort.name[1:])) if sort.name[0] == "'" else f.INT
+    return {"nat": ir.NAT, "bool": ir.BOOL, "char": ir.CHAR}.get(sort.name) or (
+        ir.LeanType(type_variable(sort.name[1:])) if sort.name[0] == "'" else ir.INT
     )
 
 
@@ -221,5 +221,5 @@ def type_variable(name: str) -> str:
 
 def has_equality(sort: Sort) -> bool:
     return all(
-        each.name not in ("fn", "iset", "imap") and getattr(each.of, "has_equality", True) for each in parts(sort)
+        part.name not in ("fn", "iset", "imap") and getattr(part.of, "has_equality", True) for part in parts(sort)
     )

@@ -4,12 +4,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from studio.sources.declarations import Declaration
+from studio.sources.declarations import SourceItem
 from studio.translate.parsing import ABSENT, Expr
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ParameterSyntax:
     name: str
     type: Expr
     default: Expr = ABSENT
@@ -21,8 +21,8 @@ class FunctionSyntax:
 
     variables: list[str] = field(default_factory=list)
     bounds: list[tuple[str, Expr]] = field(default_factory=list)  # a type variable, and a trait that it has
-    parameters: list[Parameter] = field(default_factory=list)
-    results: list[Parameter] = field(default_factory=list)
+    parameters: list[ParameterSyntax] = field(default_factory=list)
+    results: list[ParameterSyntax] = field(default_factory=list)
     requires: list[Expr] = field(default_factory=list)
     ensures: list[Expr] = field(default_factory=list)
     decreases: list[Expr] = field(default_factory=list)
@@ -36,7 +36,7 @@ class FunctionSyntax:
 @dataclass(frozen=True)
 class DataSyntax:
     variables: Sequence[str]
-    constructors: Sequence[tuple[str, Sequence[Parameter]]]
+    constructors: Sequence[tuple[str, Sequence[ParameterSyntax]]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class AliasSyntax:
 
 @dataclass(frozen=True)
 class TraitSyntax:
-    functions: Sequence["Item"]
+    functions: Sequence["Symbol"]
     has_laws: bool
 
 
@@ -60,20 +60,20 @@ Syntax = FunctionSyntax | DataSyntax | AliasSyntax | TraitSyntax
 
 
 @dataclass(frozen=True)
-class Item:
-    declaration: Declaration
+class Symbol:
+    declaration: SourceItem
     context: Hashable = None  # the module that inherits it, where that is not its own
 
 
 class Names(Protocol):
     receiver: str  # `this` or `self`
 
-    def syntax(self, item: Item) -> Syntax: ...
+    def syntax(self, item: Symbol) -> Syntax: ...
 
-    def type_named(self, path: Sequence[str], user: Item) -> Item | None: ...
+    def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None: ...
 
-    def value_named(self, path: Sequence[str], user: Item) -> Item | tuple[Item, str] | None:
+    def value_named(self, path: Sequence[str], user: Symbol) -> Symbol | tuple[Symbol, str] | None:
         """A function, or a type with the name of one of its constructors."""
 
-    def members(self, owner: Item | str, name: str) -> list[Item]:
+    def members(self, owner: Symbol | str, name: str) -> list[Symbol]:
         """Of a type of the source, or of one of the language's by its name."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from studio.task.links import Role
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.quoting import lean_word
@@ -13,9 +13,9 @@ from studio.translate.verified import sorts as s
 from studio.translate.verified.definitions import settled, type_binders
 from studio.translate.verified.matching import constructor_word, field_word
 from studio.translate.verified.premises import all_of, premises
-from studio.translate.verified.scope import DEFAULT, Scope, Signature, as_prop
+from studio.translate.verified.scope import DEFAULT, Prototype, Scope, as_prop
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Item, Names, Parameter
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Names, ParameterSyntax, Symbol
 
 _ARITIES = {
     "seq": 1,
@@ -40,25 +40,29 @@ class Types:
         self,
         drafts: Drafts,
         names: Names,
-        scope_for: Callable[[Item, Sequence[str]], Scope],
-        define: Callable[[Item, FunctionSyntax, str], Signature],
+        scope_for: Callable[[Symbol, Sequence[str]], Scope],
+        define: Callable[[Symbol, FunctionSyntax, str], Prototype],
     ) -> None:
         self._define = define
         self._drafts, self._names, self._scope_for = drafts, names, scope_for
-        self._bench = drafts.bench
-        self._started: dict[Item, Sort] = {}
-        self._accessors: dict[tuple[s.Data, str, str], f.Term] = {}
-        self._validities: dict[str, Signature] = {}
+        self._compiler = drafts.compiler
+        self._started: dict[Symbol, Sort] = {}
+        self._accessors: dict[tuple[s.Data, str, str], ir.Term] = {}
+        self._validities: dict[str, Prototype] = {}
 
-    def name_of(self, item: Item, wanted: str) -> str:
-        return self._bench.name_of(item.declaration, wanted) if item.context is None else self._bench.fresh_name(wanted)
+    def name_of(self, item: Symbol, wanted: str) -> str:
+        return (
+            self._compiler.name_of(item.declaration, wanted)
+            if item.context is None
+            else self._compiler.fresh_name(wanted)
+        )
 
     def sort_of(self, written: Expr, scope: Scope) -> Sort:
         if written.op == "refused":
             raise RefusalError(written.text, written.line)
         if written.text == "_":
             return scope.unknown(written)
-        arguments = tuple(self.sort_of(each, scope) for each in written.args)
+        arguments = tuple(self.sort_of(arg, scope) for arg in written.args)
         if written.op == "builtin":
             if written.text == "Option":
                 return Sort("Option", arguments, s.OPTION)
@@ -78,13 +82,13 @@ class Types:
             )
         return self.named_sort(item, arguments)
 
-    def named_sort(self, item: Item, arguments: Sequence[Sort]) -> Sort:
+    def named_sort(self, item: Symbol, arguments: Sequence[Sort]) -> Sort:
         general = self._started.get(item) if self._drafts.is_current(item.declaration) else None
         general = general or self._drafts.once(item.declaration, lambda: self._draft(item), variant=item.context)
         variables = getattr(self._names.syntax(item), "variables", ())
         return s.substituted(general, dict(zip(variables, arguments, strict=False)))
 
-    def _draft(self, item: Item) -> Sort:
+    def _draft(self, item: Symbol) -> Sort:
         syntax = self._names.syntax(item)
         if not isinstance(syntax, DataSyntax | AliasSyntax):
             raise RefusalError("a trait is used as a type")
@@ -92,20 +96,20 @@ class Types:
         name = self.name_of(item, lean_word(item.declaration.short_name, capital=True))
         if isinstance(syntax, AliasSyntax):
             return self._alias(item, syntax, scope, name)
-        data = s.Data(item, name, list(syntax.variables), {each: {} for each, _ in syntax.constructors})
+        data = s.Data(item, name, list(syntax.variables), {case: {} for case, _ in syntax.constructors})
         scope.types["Self"] = self._started[item] = Sort(name, variables, data)
         data.constructors = {
-            each: {field.name: self.sort_of(field.type, scope) for field in fields}
-            for each, fields in syntax.constructors
+            case: {field.name: self.sort_of(field.type, scope) for field in fields}
+            for case, fields in syntax.constructors
         }
         constructors = tuple(
-            f.Constructor(
-                constructor_word(data, each),
-                tuple(f.Binder(field_word(key), s.lean_type(sort)) for key, sort in fields.items()),
+            ir.Constructor(
+                constructor_word(data, case),
+                tuple(ir.Binder(field_word(key), s.lean_type(sort)) for key, sort in fields.items()),
             )
-            for each, fields in data.constructors.items()
+            for case, fields in data.constructors.items()
         )
-        declared = f.Inductive(
+        declared = ir.Inductive(
             name,
             tuple(type_binders(syntax.variables, set(), "()")),
             constructors,
@@ -113,17 +117,17 @@ class Types:
             (),
             data.is_structure,
         )
-        is_plain = all(s.has_equality(each) for fields in data.constructors.values() for each in fields.values())
-        tried = ((replace(declared, deriving=each),) for each in _DERIVING[not is_plain :])
-        data.has_equality = self._bench.add_first(tried, item.declaration, Role.HELPER) == 0 and is_plain
+        is_plain = all(s.has_equality(field) for fields in data.constructors.values() for field in fields.values())
+        tried = ((replace(declared, deriving=class_),) for class_ in _DERIVING[not is_plain :])
+        data.has_equality = self._compiler.add_first(tried, item.declaration, Role.HELPER) == 0 and is_plain
         return self._started[item]
 
-    def _alias(self, item: Item, syntax: AliasSyntax, scope: Scope, name: str) -> Sort:
+    def _alias(self, item: Symbol, syntax: AliasSyntax, scope: Scope, name: str) -> Sort:
         base = self.sort_of(syntax.base, scope)
         binders = tuple(type_binders(syntax.variables, set(), "()"))
         doc = item.declaration.doc
-        self._bench.add(
-            f.Definition(name, binders, f.SORT, f.TypeTerm(s.lean_type(base)), doc, keyword="abbrev"),
+        self._compiler.add(
+            ir.Def(name, binders, ir.SORT, ir.TypeTerm(s.lean_type(base)), doc, keyword="abbrev"),
             item.declaration,
             Role.HELPER,
         )
@@ -134,18 +138,18 @@ class Types:
             test = FunctionSyntax(
                 list(syntax.variables),
                 [],
-                [Parameter(syntax.bound, syntax.base)],
-                [Parameter("", Expr("builtin", (), "bool"))],
+                [ParameterSyntax(syntax.bound, syntax.base)],
+                [ParameterSyntax("", Expr("builtin", (), "bool"))],
                 body=syntax.constraint,
             )
-            subset.predicate = self._bench.fresh_name(f"is{name}")
+            subset.predicate = self._compiler.fresh_name(f"is{name}")
             self._validities[subset.predicate] = self._define(item, test, subset.predicate)
         return Sort(name, tuple(map(s.variable, syntax.variables)), subset)
 
-    def predicate(self, subset: s.Subset) -> Signature:
+    def predicate(self, subset: s.Subset) -> Prototype:
         return self._validities[subset.predicate]
 
-    def accessor(self, sort: Sort, field: str, constructor: str) -> f.Term:
+    def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term:
         """A field that only some constructors have."""
         data = sort.of
         assert isinstance(data, s.Data) and data.item
@@ -158,43 +162,43 @@ class Types:
             arms = [
                 (
                     (
-                        f.applied(
+                        ir.applied(
                             f".{constructor_word(data, name)}",
-                            *(f.Name("part") if each == field else f.WILDCARD for each in fields),
+                            *(ir.Name("part") if other == field else ir.WILDCARD for other in fields),
                         ),
                     ),
-                    f.Name("part"),
+                    ir.Name("part"),
                 )
                 for name, fields in having.items()
             ]
-            arms += [((f.WILDCARD,), f.Name("default"))] if len(having) < len(data.constructors) else []
+            arms += [((ir.WILDCARD,), ir.Name("default"))] if len(having) < len(data.constructors) else []
             result = next(iter(having.values()))[field]
             whole = s.lean_type(Sort(data.name, tuple(map(s.variable, data.variables)), data))
             binders = (
-                *type_binders(data.variables, {(DEFAULT, each) for each in s.variables_in(result)}),
-                f.Binder("whole", whole),
+                *type_binders(data.variables, {(DEFAULT, variable) for variable in s.variables_in(result)}),
+                ir.Binder("whole", whole),
             )
-            name = self._bench.fresh_name(lean_word(f"{data.name}_{constructor}_{field_word(field)}"))
-            self._bench.add(
-                f.Definition(name, binders, s.lean_type(result), f.Match((f.Name("whole"),), tuple(arms))),
+            name = self._compiler.fresh_name(lean_word(f"{data.name}_{constructor}_{field_word(field)}"))
+            self._compiler.add(
+                ir.Def(name, binders, s.lean_type(result), ir.Match((ir.Name("whole"),), tuple(arms))),
                 data.item.declaration,
                 Role.HELPER,
             )
-            self._accessors[data, field, constructor] = f.Reference(name)
+            self._accessors[data, field, constructor] = ir.Const(name)
         return self._accessors[data, field, constructor]
 
-    def validity(self, sort: Sort) -> Signature:
+    def validity(self, sort: Sort) -> Prototype:
         """That each field of a value is in its own type."""
         data, key = sort.of, str(sort)
         assert isinstance(data, s.Data) and data.item
         if key not in self._validities:
             variables = sorted(s.variables_in(sort))
-            own = Signature(
-                data.item, self._bench.fresh_name(f"is{data.name}"), FunctionSyntax(variables), [sort], s.BOOL, []
+            own = Prototype(
+                data.item, self._compiler.fresh_name(f"is{data.name}"), FunctionSyntax(variables), [sort], s.BOOL, []
             )
             self._validities[key], scope = own, self._scope_for(data.item, variables)
             try:
-                self._bench.add(
+                self._compiler.add(
                     settled(scope, lambda: self._validity(scope, own, sort, data)), data.item.declaration, Role.HELPER
                 )
             except RefusalError:
@@ -202,19 +206,19 @@ class Types:
                 raise
         return self._validities[key]
 
-    def _validity(self, scope: Scope, own: Signature, sort: Sort, data: s.Data) -> f.Definition:
+    def _validity(self, scope: Scope, own: Prototype, sort: Sort, data: s.Data) -> ir.Def:
         whole, cases = scope.bind("whole", sort), []
         for name, fields in s.fields_of(sort).items():
             with scope.nested():
-                names = [scope.bind(field_word(key), each) for key, each in fields.items()]
-                given = [premises(scope, *each) for each in zip(names, fields.values(), strict=True)]
-                pattern = f.applied(
+                names = [scope.bind(field_word(key), field) for key, field in fields.items()]
+                given = [premises(scope, *pair) for pair in zip(names, fields.values(), strict=True)]
+                pattern = ir.applied(
                     f".{constructor_word(data, name)}",
-                    *(each if its else f.WILDCARD for each, its in zip(names, given, strict=True)),
+                    *(field if its else ir.WILDCARD for field, its in zip(names, given, strict=True)),
                 )
-                cases.append((pattern, all_of([each for its in given for each in its])))
-        own.is_prop = not all(each.is_decidable for _, each in cases)
-        arms = tuple(((pattern,), as_prop(each) if own.is_prop else scope.as_bool(each)) for pattern, each in cases)
+                cases.append((pattern, all_of([part for its in given for part in its])))
+        own.is_prop = not all(body.is_decidable for _, body in cases)
+        arms = tuple(((pattern,), as_prop(body) if own.is_prop else scope.as_bool(body)) for pattern, body in cases)
         own.needs, own.is_classical = scope.needs, scope.is_classical
-        binders = (*type_binders(own.syntax.variables, scope.needs), f.Binder(whole.text, s.lean_type(sort)))
-        return f.Definition(own.name, binders, f.PROP if own.is_prop else f.BOOL, f.Match((whole,), arms))
+        binders = (*type_binders(own.syntax.variables, scope.needs), ir.Binder(whole.text, s.lean_type(sort)))
+        return ir.Def(own.name, binders, ir.PROP if own.is_prop else ir.BOOL, ir.Match((whole,), arms))

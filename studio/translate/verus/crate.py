@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from studio.sources.declarations import Declaration, Kind
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.catalogue import Catalogue
 from studio.translate.refusal import RefusalError
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, Item, Syntax, TraitSyntax
-from studio.translate.verus.declarations import DeclarationParser
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, Symbol, Syntax, TraitSyntax
+from studio.translate.verus.declarations import VerusParser
 
 
 class VerusNames:
@@ -15,38 +15,40 @@ class VerusNames:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._free: dict[str, list[Declaration]] = {}
-        self._members: dict[tuple[str, str], list[Declaration]] = {}
-        self._syntax: dict[Item, Syntax] = {}
-        for each in catalogue.inventory.declarations:
-            if each.file.endswith(".rs") and each.kind is not Kind.CONTRACT:
-                if each.container.startswith(("impl", "trait")):
-                    self._members.setdefault((each.name.split(".")[-2], each.short_name), []).append(each)
+        self._free: dict[str, list[SourceItem]] = {}
+        self._members: dict[tuple[str, str], list[SourceItem]] = {}
+        self._syntax: dict[Symbol, Syntax] = {}
+        for item in catalogue.inventory.declarations:
+            if item.file.endswith(".rs") and item.kind is not ItemKind.CONTRACT:
+                if item.container.startswith(("impl", "trait")):
+                    self._members.setdefault((item.name.split(".")[-2], item.short_name), []).append(item)
                 else:
-                    self._free.setdefault(each.short_name, []).append(each)
+                    self._free.setdefault(item.short_name, []).append(item)
 
-    def _nearest(self, found: Sequence[Declaration], qualifiers: Sequence[str], user: Declaration) -> Item | None:
-        def distance(each: Declaration) -> tuple[bool, ...]:
-            homes = {PurePosixPath(each.file).stem, *each.name.split(".")[:-1]}
-            is_imported = each in self._catalogue.inventory.depends_on[user]
-            return not homes.intersection(qualifiers), each.file != user.file, not is_imported
+    def _nearest(self, found: Sequence[SourceItem], qualifiers: Sequence[str], user: SourceItem) -> Symbol | None:
+        def distance(candidate: SourceItem) -> tuple[bool, ...]:
+            homes = {PurePosixPath(candidate.file).stem, *candidate.name.split(".")[:-1]}
+            is_imported = candidate in self._catalogue.inventory.depends_on[user]
+            return not homes.intersection(qualifiers), candidate.file != user.file, not is_imported
 
         ranked = sorted(found, key=distance)
         if len(ranked) > 1 and distance(ranked[0]) == distance(ranked[1]) and ranked[0].file != ranked[1].file:
             raise RefusalError(f"`{ranked[0].short_name}` may be that of {ranked[0].file} or of {ranked[1].file}")
-        return Item(ranked[0]) if ranked else None
+        return Symbol(ranked[0]) if ranked else None
 
-    def type_named(self, path: Sequence[str], user: Item) -> Item | None:
+    def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None:
         is_foreign = path[0] in ("std", "core", "alloc", "vstd")
         return (
             None
             if is_foreign
             else self._nearest(
-                [each for each in self._free.get(path[-1], ()) if each.kind is Kind.TYPE], path[:-1], user.declaration
+                [item for item in self._free.get(path[-1], ()) if item.kind is ItemKind.TYPE],
+                path[:-1],
+                user.declaration,
             )
         )
 
-    def value_named(self, path: Sequence[str], user: Item) -> Item | tuple[Item, str] | None:
+    def value_named(self, path: Sequence[str], user: Symbol) -> Symbol | tuple[Symbol, str] | None:
         owner = self.type_named(path[:-1], user) if len(path) > 1 else None
         if owner:
             base = self._unaliased(owner)
@@ -56,51 +58,51 @@ class VerusNames:
         if len(path) > 1 and path[-2][0].isupper():
             return None
         found = self._nearest(self._free.get(path[-1], ()), path[:-1], user.declaration)
-        return (found, "") if found and found.declaration.kind is Kind.TYPE else found
+        return (found, "") if found and found.declaration.kind is ItemKind.TYPE else found
 
-    def _unaliased(self, item: Item) -> Item:
+    def _unaliased(self, item: Symbol) -> Symbol:
         syntax = self.syntax(item)
         base = self.type_named(syntax.base.text.split("."), item) if isinstance(syntax, AliasSyntax) else None
         return self._unaliased(base) if base and base != item else item
 
-    def members(self, owner: Item | str, name: str) -> list[Item]:
+    def members(self, owner: Symbol | str, name: str) -> list[Symbol]:
         if isinstance(owner, str):
-            return [Item(each) for each in self._members.get((owner, name), ())]
+            return [Symbol(item) for item in self._members.get((owner, name), ())]
         short = owner.declaration.short_name
-        aliases = [each.short_name for each in self._aliases_of(short)]
-        found = [each for key in (short, *aliases) for each in self._members.get((key, name), ())]
+        aliases = [alias.short_name for alias in self._aliases_of(short)]
+        found = [item for key in (short, *aliases) for item in self._members.get((key, name), ())]
         return [
-            Item(each)
-            for each in found
-            if len(self._free.get(short, ())) < 2 or self.type_named([short], Item(each)) == owner
+            Symbol(item)
+            for item in found
+            if len(self._free.get(short, ())) < 2 or self.type_named([short], Symbol(item)) == owner
         ]
 
-    def _aliases_of(self, name: str) -> list[Declaration]:
+    def _aliases_of(self, name: str) -> list[SourceItem]:
         return [
-            each
+            item
             for found in self._free.values()
-            for each in found
-            if each.kind is Kind.TYPE and each.signature.endswith(f"= {name}")
+            for item in found
+            if item.kind is ItemKind.TYPE and item.signature.endswith(f"= {name}")
         ]
 
-    def syntax(self, item: Item) -> Syntax:
+    def syntax(self, item: Symbol) -> Syntax:
         if item not in self._syntax:
             self._syntax[item] = self._parsed(item.declaration)
         return self._syntax[item]
 
-    def _parsed(self, declaration: Declaration) -> Syntax:
-        if declaration.kind is Kind.TYPE and "trait" in declaration.signature.split():
+    def _parsed(self, declaration: SourceItem) -> Syntax:
+        if declaration.kind is ItemKind.TYPE and "trait" in declaration.signature.split():
             inside = [
-                each
-                for each in self._catalogue.in_file[declaration.file]
-                if each.name.rpartition(".")[0] == declaration.name and each.container.startswith("trait")
+                item
+                for item in self._catalogue.in_file[declaration.file]
+                if item.name.rpartition(".")[0] == declaration.name and item.container.startswith("trait")
             ]
             functions = [
-                Item(each)
-                for each in inside
-                if each.kind is Kind.FUNCTION and "spec" in each.signature.partition(" fn ")[0]
+                Symbol(item)
+                for item in inside
+                if item.kind is ItemKind.FUNCTION and "spec" in item.signature.partition(" fn ")[0]
             ]
-            return TraitSyntax(functions, any(each.kind is Kind.LEMMA for each in inside))
-        start = DeclarationParser(declaration.container, declaration.line).container()
+            return TraitSyntax(functions, any(item.kind is ItemKind.LEMMA for item in inside))
+        start = VerusParser(declaration.container, declaration.line).container()
         text = self._catalogue.text(declaration.file)[slice(*declaration.span)]
-        return DeclarationParser(text, declaration.first_line).declaration(start)
+        return VerusParser(text, declaration.first_line).declaration(start)

@@ -1,14 +1,14 @@
 """The declarations of Rust with Verus's additions."""
 
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Parameter, Syntax
-from studio.translate.verus.expressions import ExpressionParser
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verus.expressions import VerusExpressionParser
 
 _KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
 _CLAUSES = ("requires", "ensures", "recommends", "decreases", "returns", "opens_invariants", "when", "via", "no_unwind")
 
 
-class DeclarationParser(ExpressionParser):
+class VerusParser(VerusExpressionParser):
     def container(self) -> FunctionSyntax:
         """The header of an `impl` or a trait, as what each function in it starts with."""
         found = FunctionSyntax()
@@ -23,7 +23,7 @@ class DeclarationParser(ExpressionParser):
 
     def declaration(self, found: FunctionSyntax) -> Syntax:
         self.skip_to(*_KEYWORDS)
-        modifiers = {each.text for each in self.tokens[: self.at]}
+        modifiers = {token.text for token in self.tokens[: self.at]}
         keyword = self.next()
         keyword = self.take("fn") or keyword
         self.word()
@@ -47,7 +47,7 @@ class DeclarationParser(ExpressionParser):
         if keyword == "fn":
             return self._function(found, is_proof=bool(modifiers & {"proof", "axiom"}))
         self.expect(":")
-        found.is_constant, found.results = True, [Parameter("", self.type())]
+        found.is_constant, found.results = True, [ParameterSyntax("", self.type())]
         found.body = self.expression() if self.take("=") else ABSENT
         return found
 
@@ -71,7 +71,7 @@ class DeclarationParser(ExpressionParser):
         while self.take("where", ",") and self.peek() not in ("{", ";", "", *_CLAUSES):
             self._bounds(found, self.type().text)
 
-    def _fields(self) -> list[Parameter]:
+    def _fields(self) -> list[ParameterSyntax]:
         def field() -> tuple[str, Expr]:
             while self.take("pub", "ghost", "tracked"):
                 if self.peek() == "(" and self.peek(1) in ("crate", "super"):
@@ -82,26 +82,26 @@ class DeclarationParser(ExpressionParser):
 
         opener = self.take("{", "(")
         fields = self.listed(field, "}" if opener == "{" else ")") if opener else []
-        return [Parameter(name or str(at), type_) for at, (name, type_) in enumerate(fields)]
+        return [ParameterSyntax(name or str(at), type_) for at, (name, type_) in enumerate(fields)]
 
-    def _parameter(self) -> Parameter:
+    def _parameter(self) -> ParameterSyntax:
         if "self" in (self.peek(), self.peek(1), self.peek(2)):
             is_changed = self.take("&") and self.take("mut")
             self.skip_to(",", ")")
-            return Parameter(
+            return ParameterSyntax(
                 "self", self.refused("it changes `self`") if is_changed else self.node("type", text="Self")
             )
         self.take("tracked")
         name = self.word()
         self.expect(":")
-        return Parameter(name, self.type())
+        return ParameterSyntax(name, self.type())
 
     def _function(self, found: FunctionSyntax, *, is_proof: bool) -> FunctionSyntax:
         self.expect("(")
         found.parameters = self.listed(self._parameter, ")")
         if self.take("->"):
             is_named = self.peek() == "(" and ":" in (self.peek(2), self.peek(3)) and self.next()
-            found.results = self.listed(self._parameter, ")") if is_named else [Parameter("", self.type())]
+            found.results = self.listed(self._parameter, ")") if is_named else [ParameterSyntax("", self.type())]
         self._where(found)
         while word := self.take(*_CLAUSES):
             clauses = {"requires": found.requires, "ensures": found.ensures, "decreases": found.decreases}.get(word, [])
@@ -112,7 +112,7 @@ class DeclarationParser(ExpressionParser):
                 raise self.refusal(f"a `{word}` clause is not drafted")
         is_trusted = bool(self.attributes & {"external_body", "external"})
         found.is_proved = (
-            self.peek() == "{" and not is_trusted and not {"assume", "admit"} & {each.text for each in self.tokens}
+            self.peek() == "{" and not is_trusted and not {"assume", "admit"} & {token.text for token in self.tokens}
         )
         if self.peek() == "{" and not is_proof and not is_trusted:
             if not found.results:

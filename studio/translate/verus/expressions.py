@@ -7,17 +7,17 @@ from studio.translate.parsing import ABSENT, Cursor, Expr
 
 _SYMBOLS = r"\d\w*|<==>|==>|<==|=~~=|=~=|!~=|===|!==|&&&|\|\|\||::|==|!=|<=|>=|&&|\|\||\.\.=?|=>|<<|>>|[-+*/%^|&]="
 _RELATIONS = {"==": "==", "===": "==", "=~=": "==", "=~~=": "==", "!=": "!=", "!==": "!=", "!~=": "!="}
-_RELATIONS |= {each: each for each in ("<", "<=", ">", ">=")}
+_RELATIONS |= {symbol: symbol for symbol in ("<", "<=", ">", ">=")}
 _LOOSE = (("|||",), ("&&&",), ("<==>",), ("==>", "<=="), ("||",), ("&&",))
 _TIGHT = (("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"), ("*", "/", "%"))
 _BUILTIN = {"Seq": "seq", "Vec": "seq", "Set": "iset", "Map": "imap", "Multiset": "multiset", "Ghost": "ghost"}
-_BUILTIN |= {"usize": "u64", "isize": "i64", **{each: each for each in ("Option", "int", "nat", "bool", "char")}}
+_BUILTIN |= {"usize": "u64", "isize": "i64", **{name: name for name in ("Option", "int", "nat", "bool", "char")}}
 _DISPLAYS = {"seq": "seq", "vec": "seq", "set": "iset", "map": "imap"}
 _PROOF_WORDS = ("proof", "assert", "reveal", "reveal_with_fuel", "broadcast")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-class ExpressionParser(Cursor):
+class VerusExpressionParser(Cursor):
     def __init__(self, text: str, first_line: int) -> None:
         super().__init__(text, SYNTAX, _SYMBOLS, first_line)
         self.attributes: set[str] = set()
@@ -33,7 +33,7 @@ class ExpressionParser(Cursor):
                 start = self.at
                 self.skip_to("[")
                 self.skip()
-                self.attributes |= {each.text for each in self.tokens[start : self.at]}
+                self.attributes |= {token.text for token in self.tokens[start : self.at]}
             else:
                 kept.append(self.token())
                 self.at += 1
@@ -68,7 +68,7 @@ class ExpressionParser(Cursor):
         while self.peek() == "::" or (self.peek() == "<" and not re.fullmatch(r"int|nat|[ui](\d+|size)", path[-1])):
             self.take("::")
             if self.take("<"):
-                arguments = [each for each in self.listed(self._type_argument, ">") if each]
+                arguments = [arg for arg in self.listed(self._type_argument, ">") if arg]
             else:
                 path.append(self.word())
         if self.take("("):
@@ -101,7 +101,7 @@ class ExpressionParser(Cursor):
     def _loose(self, level: int) -> Expr:
         if level == len(_LOOSE):
             return self._relation()
-        self.take(*(each for each in _LOOSE[level] if level < 2))
+        self.take(*(symbol for symbol in _LOOSE[level] if level < 2))
         left = self._loose(level + 1)
         while operator := self.take(*_LOOSE[level]):
             right = self._loose(level if operator == "==>" or left.text == "matches" else level + 1)
@@ -308,7 +308,7 @@ class ExpressionParser(Cursor):
                 else lambda: ABSENT if self.take("..") and self.peek() == ")" else self.pattern(),
                 _CLOSERS[opener],
             )
-            return self.node("constructor", *(each for each in parts if each is not ABSENT), text=name)
+            return self.node("constructor", *(part for part in parts if part is not ABSENT), text=name)
         return self.node("constructor" if is_path else "name", text=name)
 
     def _if(self, rest: bool = False) -> Expr:

@@ -50,7 +50,7 @@ class _Loader(importlib.machinery.SourceFileLoader):
         vars(module)["__doc__"] = ast.get_docstring(tree, clean=False)
 
 
-class Source(importlib.abc.MetaPathFinder):
+class SourceFinder(importlib.abc.MetaPathFinder):
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = f"{root}/"

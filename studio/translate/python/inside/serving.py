@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .budget import OverBudgetError, budget
-from .loading import Source
+from .loading import SourceFinder
 from .tracing import Tracer
 from .wire import Encoder, Instance, TooLargeError, decode
 
@@ -21,7 +21,7 @@ _ROOM = 20_000
 
 class Server:
     def __init__(self, root: Path) -> None:
-        self._source = Source(root)
+        self._source = SourceFinder(root)
         self._tracer = Tracer(self._source)
 
     def trace(self, file: str, with_tests: bool) -> Any:
@@ -55,7 +55,7 @@ class Server:
         function = function.fget if isinstance(function, property) else function
         if name.endswith(".__init__"):
             function = self._source.find(file, name[: -len(".__init__")])
-        values = [decode(each, self._revived) for each in arguments]
+        values = [decode(argument, self._revived) for argument in arguments]
         positional, named = _bound(function, values)
         encoder = Encoder(_ROOM, self._source.file_of, drains=True)
         getattr(function, "cache_clear", lambda: None)()
@@ -64,7 +64,7 @@ class Server:
                 result = function(*positional, **named)
                 result = list(result) if inspect.isgenerator(result) else result
             with budget(40 * _ROOM):
-                return {"result": encoder.encode(result), "after": [encoder.encode(each) for each in values]}
+                return {"result": encoder.encode(result), "after": [encoder.encode(value) for value in values]}
         except (OverBudgetError, TooLargeError, RecursionError, MemoryError):
             return {}
         except (Exception, SystemExit) as error:
@@ -85,7 +85,7 @@ def _module_of(found: Any) -> str:
 
 
 def _lineage(kind: type) -> list[str]:
-    return [each.__name__ for each in kind.__mro__[:-1]]
+    return [base.__name__ for base in kind.__mro__[:-1]]
 
 
 def _bound(function: Any, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:

@@ -15,7 +15,7 @@ from types import CodeType, FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
 from .budget import OverBudgetError, budget
-from .loading import Source
+from .loading import SourceFinder
 from .wire import Encoder, TooLargeError
 
 _LINES_PER_TEST = 60_000
@@ -25,7 +25,7 @@ _ROOM = 600
 
 
 class Tracer:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFinder) -> None:
         self._source = source
         self._open: dict[FrameType, dict[str, Any]] = {}
         self._counts: dict[CodeType, int] = {}
@@ -90,7 +90,7 @@ def _tests(module: ModuleType) -> Iterator[Callable[[], object]]:
                 yield unittest.TestSuite([value(method)]).debug
         elif inspect.isclass(value) and name.startswith("Test"):
             with suppress(TypeError):
-                for method in (each for each in dir(value) if each.startswith("test")):
+                for method in (attribute for attribute in dir(value) if attribute.startswith("test")):
                     yield from _cases(getattr(value(), method))
         elif inspect.isfunction(value) and name.startswith("test"):
             yield from _cases(value)
@@ -98,7 +98,7 @@ def _tests(module: ModuleType) -> Iterator[Callable[[], object]]:
 
 def _cases(test: Callable[..., object]) -> Iterator[Callable[[], object]]:
     for chosen in itertools.islice(itertools.product(*getattr(test, "choices", ())), 10 * _MOST_CALLS):
-        yield partial(test, **{name: value for each in chosen for name, value in each.items()})
+        yield partial(test, **{name: value for item in chosen for name, value in item.items()})
 
 
 def _pytest() -> Any:

@@ -13,9 +13,9 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     "numeric": str.isnumeric,
     "upper": str.isupper,
     "lower": str.islower,
-    "cased": lambda each: each.islower() or each.istitle(),
+    "cased": lambda char: char.islower() or char.istitle(),
     # Those that are passed over in deciding whether a sigma ends a word.
-    "caseless": lambda each: f"A{each}Σ".lower()[-1] == "ς" and f"1{each}Σ".lower()[-1] == "σ",
+    "caseless": lambda char: f"A{char}Σ".lower()[-1] == "ς" and f"1{char}Σ".lower()[-1] == "σ",
 }
 _MAPS: dict[str, Callable[[str], str]] = {"toUpper": str.upper, "toLower": str.lower, "toTitle": str.title}
 
@@ -38,7 +38,7 @@ def _ranges(test: Callable[[str], bool], with_ascii: bool) -> list[list[int]]:
 def _rules(change: Callable[[str], str]) -> list[list[Any]]:
     rules: list[list[Any]] = []
     for code in _CODES:
-        offsets = [ord(each) - code for each in change(chr(code))]
+        offsets = [ord(char) - code for char in change(chr(code))]
         if offsets == [0]:
             continue
         low, high, stride, earlier = rules[-1] if rules else (0, 0, 0, None)

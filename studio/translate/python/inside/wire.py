@@ -9,7 +9,7 @@ from typing import Any
 
 MOST_BITS = 14_000  # Python refuses to read longer numbers
 _DEEPEST = 12
-_COLLECTIONS: dict[str, Any] = {each.__name__: each for each in (tuple, set, frozenset, deque, bytes, bytearray, list)}
+_COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, frozenset, deque, bytes, bytearray, list)}
 
 
 class TooLargeError(Exception):
@@ -52,9 +52,9 @@ class Encoder:
             return value
         if isinstance(value, dict):
             return {"dict": [[self.encode(part, depth + 1) for part in item] for item in value.items()]}
-        kind = next((name for name, each in _COLLECTIONS.items() if isinstance(value, each)), None)
+        kind = next((name for name, class_ in _COLLECTIONS.items() if isinstance(value, class_)), None)
         if kind or isinstance(value, range) or (self._drains and isinstance(value, Iterator)):
-            items = [self.encode(each, depth + 1) for each in value]
+            items = [self.encode(item, depth + 1) for item in value]
             return {kind or "list": sorted(items, key=repr) if kind in ("set", "frozenset") else items}
         if isinstance(value, Instance):
             return self._instance(value.file, value.name, dict(value.fields), depth)
@@ -65,7 +65,7 @@ class Encoder:
         return {"other": [name, repr(value) if isinstance(value, (float, complex)) else f"<{name}>"]}
 
     def _instance(self, file: str, name: str, fields: dict[str, Any], depth: int) -> Any:
-        return {"instance": [file, name, [[key, self.encode(each, depth + 1)] for key, each in fields.items()]]}
+        return {"instance": [file, name, [[key, self.encode(field, depth + 1)] for key, field in fields.items()]]}
 
 
 def decode(data: Any, revive: Callable[[Instance], Any] = lambda instance: instance) -> Any:
@@ -76,7 +76,7 @@ def decode(data: Any, revive: Callable[[Instance], Any] = lambda instance: insta
         return Other(*content)
     if kind == "instance":
         file, name, fields = content
-        return revive(Instance(file, name, tuple((key, decode(each, revive)) for key, each in fields)))
+        return revive(Instance(file, name, tuple((key, decode(field, revive)) for key, field in fields)))
     if kind == "dict":
-        return {decode(key, revive): decode(each, revive) for key, each in content}
-    return _COLLECTIONS[kind](decode(each, revive) for each in content)
+        return {decode(key, revive): decode(item, revive) for key, item in content}
+    return _COLLECTIONS[kind](decode(item, revive) for item in content)

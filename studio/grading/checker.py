@@ -1,18 +1,18 @@
-"""Compile the files of a submission, and put each before the judge."""
+"""Compile the files of a submission, and have the judge check each."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 from pathlib import Path
 
 from studio.grading.confined_build import ConfinedBuild
-from studio.grading.judge import Hearing, Judge
+from studio.grading.judge import Judge, ModuleCheck
 from studio.grading.trusted import Trusted
 from studio.task.model import Task
 
 _ERRORS_KEPT = 20
 
 
-class Hearings:
+class SubmissionChecker:
     def __init__(
         self, copy: Task, trusted: Trusted, judge: Judge, scratch: Path, pool: Executor, seconds: float
     ) -> None:
@@ -39,20 +39,20 @@ class Hearings:
                 self._transcripts[unit.key] = self._pool.submit(build.transcribe, unit, job)
         return build
 
-    def hear(
+    def check_module(
         self, build: ConfinedBuild, file: str, claims: Mapping[str, Sequence[str]], *, is_code: bool = False
-    ) -> Hearing:
+    ) -> ModuleCheck:
         if not build.is_built(file):
-            return Hearing(why_not_built(build, file))
+            return ModuleCheck(why_not_built(build, file))
         units = build.closure([build.units[file]])
         transcripts = []
         for unit in units:
             if not self._trusted.has_built(unit):
                 transcript = self._transcripts[unit.key].result()
                 if transcript is None:
-                    return Hearing(f"{unit.file}: what Lean made of it cannot be read")
+                    return ModuleCheck(f"{unit.file}: what Lean made of it cannot be read")
                 transcripts.append(transcript)
-        return self._judge.hear(units, transcripts, claims, is_code=is_code)
+        return self._judge.check_module(units, transcripts, claims, is_code=is_code)
 
 
 def why_not_built(build: ConfinedBuild, file: str) -> str:

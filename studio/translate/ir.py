@@ -15,33 +15,33 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Type(Node):
+class LeanType(Node):
     """`×` and `→` take any number of arguments."""
 
     name: str
-    arguments: tuple[Type, ...] = ()
+    arguments: tuple[LeanType, ...] = ()
 
 
-INT, NAT, BOOL, PROP, CHAR, STRING, UNIT = map(Type, ("Int", "Nat", "Bool", "Prop", "Char", "String", "Unit"))
-SORT, HOLE = Type("Type"), Type("_")
+INT, NAT, BOOL, PROP, CHAR, STRING, UNIT = map(LeanType, ("Int", "Nat", "Bool", "Prop", "Char", "String", "Unit"))
+SORT, HOLE = LeanType("Type"), LeanType("_")
 
 
-def list_of(item: Type) -> Type:
-    return Type("List", (item,))
+def list_of(item: LeanType) -> LeanType:
+    return LeanType("List", (item,))
 
 
-def product(parts: Sequence[Type]) -> Type:
-    return parts[0] if len(parts) == 1 else Type("×", tuple(parts)) if parts else UNIT
+def product(parts: Sequence[LeanType]) -> LeanType:
+    return parts[0] if len(parts) == 1 else LeanType("×", tuple(parts)) if parts else UNIT
 
 
-def function_type(parameters: Sequence[Type], result: Type) -> Type:
-    return Type("→", (*parameters, result)) if parameters else result
+def function_type(parameters: Sequence[LeanType], result: LeanType) -> LeanType:
+    return LeanType("→", (*parameters, result)) if parameters else result
 
 
 @dataclass(frozen=True)
 class Binder(Node):
     name: str  # empty for an instance
-    type: Type
+    type: LeanType
     brackets: str = "()"
 
 
@@ -58,7 +58,7 @@ class Name(Term):
 
 
 @dataclass(frozen=True)
-class Reference(Term):
+class Const(Term):
     """A drafted declaration. In a spec, an API is reached through `impl`."""
 
     name: str
@@ -77,7 +77,7 @@ class Text(Term):
 
 @dataclass(frozen=True)
 class TypeTerm(Term):
-    type: Type
+    type: LeanType
 
 
 @dataclass(frozen=True)
@@ -124,11 +124,11 @@ class Record(Term):
 @dataclass(frozen=True)
 class Ascribed(Term):
     term: Term
-    type: Type
+    type: LeanType
 
 
 @dataclass(frozen=True)
-class Function(Term):
+class Lambda(Term):
     patterns: tuple[Term, ...]
     body: Term
 
@@ -144,7 +144,7 @@ class Quantified(Term):
 @dataclass(frozen=True)
 class Let(Term):
     pattern: Term
-    type: Type
+    type: LeanType
     value: Term
     body: Term
 
@@ -186,7 +186,7 @@ class Do(Term):
 @dataclass(frozen=True)
 class Declare(Step):
     pattern: Term
-    type: Type
+    type: LeanType
     value: Term
     is_mutable: bool = False
 
@@ -198,7 +198,7 @@ class Assign(Step):
 
 
 @dataclass(frozen=True)
-class Run(Step):
+class Perform(Step):
     action: Term
 
 
@@ -228,10 +228,10 @@ class Try(Step):
 
 
 @dataclass(frozen=True)
-class Definition(Node):
+class Def(Node):
     name: str
     binders: tuple[Binder, ...]
-    result: Type
+    result: LeanType
     body: Term
     doc: str = ""
     measure: Term | None = None
@@ -253,10 +253,10 @@ class Inductive(Node):
     doc: str = ""
     deriving: tuple[str, ...] = ()
     is_structure: bool = False
-    sort: Type | None = None
+    sort: LeanType | None = None
 
 
-Declared = Definition | Inductive
+Declared = Def | Inductive
 TRUE, FALSE, NOTHING, WILDCARD = Name("True"), Name("False"), Name("()"), Name("_")
 
 
@@ -318,7 +318,7 @@ def rewritten(root: N, change: Callable[[Node], Node]) -> N:
         if isinstance(value, tuple):
             return tuple(map(visit, value))
         if isinstance(value, Node):
-            return change(type(value)(*(visit(getattr(value, each.name)) for each in fields(value))))
+            return change(type(value)(*(visit(getattr(value, field.name)) for field in fields(value))))
         return value
 
     result: N = visit(root)
@@ -331,7 +331,7 @@ def has_effects(node: Node) -> bool:
 
 def mentioned(root: Node) -> set[str]:
     """The names of the declarations and types in it."""
-    return {node.name for node in nodes(root) if isinstance(node, Reference | Type)}
+    return {node.name for node in nodes(root) if isinstance(node, Const | LeanType)}
 
 
 def is_anchored(term: Term) -> bool:

@@ -12,12 +12,12 @@ from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker, WorkerLostError
-from studio.sources.declarations import Declaration, one_line
+from studio.sources.declarations import SourceItem, one_line
 from studio.task.links import Role
 from studio.task.markers import slot_text
 from studio.task.scaffold import new_task
 from studio.task.source_text import unused_name
-from studio.translate import form as f
+from studio.translate import ir
 from studio.translate.prelude import Prelude
 from studio.translate.printer import Printer, signature_text
 from studio.translate.quoting import doc_comment, lean_word, reserved_names
@@ -27,9 +27,9 @@ _SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Unit:
-    declared: f.Declared
-    source: Declaration
+class DraftUnit:
+    declared: ir.Declared
+    source: SourceItem
     role: Role
     needs: tuple[str, ...]
 
@@ -42,7 +42,7 @@ def signature_name(api: str) -> str:
     return f"{api[0].upper()}{api[1:]}Sig"
 
 
-def api_text(definition: f.Definition, helpers: str = "") -> str:
+def api_text(definition: ir.Def, helpers: str = "") -> str:
     name, signature = definition.name, signature_name(definition.name)
     header = f"{doc_comment(definition.doc)}{definition.keyword} {name} : {signature} :=\n"
     code = slot_text("code", name, Printer().api_body(definition))
@@ -51,18 +51,18 @@ def api_text(definition: f.Definition, helpers: str = "") -> str:
     )
 
 
-class Bench:
-    def __init__(self, worker: Worker, job: Job, root: str, names: Mapping[Declaration, str]) -> None:
+class DraftCompiler:
+    def __init__(self, worker: Worker, job: Job, root: str, names: Mapping[SourceItem, str]) -> None:
         """`names` are those that items have had before."""
         self.job, self.root = job, root
         self.prelude = Prelude()
-        self.units: dict[str, Unit] = {}
+        self.units: dict[str, DraftUnit] = {}
         self._worker = worker
         self._names = dict(names)
         self._taken = {*reserved_names(), root, f"{root}Bundle", *names.values()}
         self._loaded: set[str] = set()
 
-    def name_of(self, source: Declaration, wanted: str) -> str:
+    def name_of(self, source: SourceItem, wanted: str) -> str:
         """A second item that wants a name gets that of its scope or file with it."""
         if source not in self._names:
             scope = source.name.removesuffix(".contract").rpartition(".")[0].rpartition(".")[2]
@@ -82,7 +82,7 @@ class Bench:
     def is_taken(self, name: str) -> bool:
         return name in self._taken
 
-    def needed_units(self, is_wanted: Callable[[Unit], bool], kept: Iterable[str]) -> dict[str, Unit]:
+    def needed_units(self, is_wanted: Callable[[DraftUnit], bool], kept: Iterable[str]) -> dict[str, DraftUnit]:
         """Without the helpers of items that were then refused."""
         needed = set(kept)
         for name, unit in reversed(self.units.items()):
@@ -90,53 +90,51 @@ class Bench:
                 needed |= {name, *unit.needs}
         return {name: unit for name, unit in self.units.items() if name in needed}
 
-    def add(self, declared: f.Declared, source: Declaration, role: Role) -> None:
+    def add(self, declared: ir.Declared, source: SourceItem, role: Role) -> None:
         needs = self._needs(declared)
         # A solver writes code, so what cannot be run stays frozen.
         is_code = (
-            isinstance(declared, f.Definition) and declared.keyword == "def" and f.PROP not in f.nodes(declared.result)
+            isinstance(declared, ir.Def) and declared.keyword == "def" and ir.PROP not in ir.nodes(declared.result)
         )
-        unit = Unit(declared, source, role if is_code or role is Role.SPEC else Role.HELPER, needs)
+        unit = DraftUnit(declared, source, role if is_code or role is Role.SPEC else Role.HELPER, needs)
         self._load(unit)
         self.units[unit.name] = unit
 
-    def add_first(self, versions: Iterable[Sequence[f.Declared]], source: Declaration, role: Role) -> int:
+    def add_first(self, versions: Iterable[Sequence[ir.Declared]], source: SourceItem, role: Role) -> int:
         """The position of the first version that builds. All but its last declaration are helpers."""
         refusals: list[RefusalError] = []
         for *helpers, main in versions:
             try:
-                for each in helpers:
-                    self.add(each, source, Role.HELPER)
+                for helper in helpers:
+                    self.add(helper, source, Role.HELPER)
                 self.add(main, source, role)
                 return len(refusals)
             except RefusalError as error:
                 refusals.append(error)
         raise refusals[0]
 
-    def with_inferred_types(self, definition: f.Definition, source: Declaration) -> f.Definition:
+    def with_inferred_types(self, definition: ir.Def, source: SourceItem) -> ir.Def:
         """Lean fills in the types that are holes."""
         trial = replace(definition, name=self.fresh_name("trial"))
-        trial = f.rewritten(
-            trial, lambda node: f.Reference(trial.name) if node == f.Reference(definition.name) else node
-        )
-        self._load(Unit(trial, source, Role.HELPER, self._needs(trial)))
+        trial = ir.rewritten(trial, lambda node: ir.Const(trial.name) if node == ir.Const(definition.name) else node)
+        self._load(DraftUnit(trial, source, Role.HELPER, self._needs(trial)))
         *types, result = map(
             self._type_from, self._ask("signature", name=f"{self.root}.{trial.name}", arity=len(trial.binders))
         )
         binders = (
-            replace(each, type=its) if each.type == f.HOLE else each
-            for each, its in zip(definition.binders, types, strict=True)
+            replace(binder, type=its) if binder.type == ir.HOLE else binder
+            for binder, its in zip(definition.binders, types, strict=True)
         )
         return replace(definition, binders=tuple(binders), result=result)
 
-    def _type_from(self, tree: list[Any] | None) -> f.Type:
+    def _type_from(self, tree: list[Any] | None) -> ir.LeanType:
         if tree is None:
             raise RefusalError("a type that depends on a value is not drafted")
         name = tree[0].removeprefix(f"{self.root}.")
-        return f.Type("×" if name == "Prod" else name, tuple(map(self._type_from, tree[1:])))
+        return ir.LeanType("×" if name == "Prod" else name, tuple(map(self._type_from, tree[1:])))
 
-    def _needs(self, declared: f.Declared) -> tuple[str, ...]:
-        return tuple(sorted(name for name in f.mentioned(declared) if name in self.units))
+    def _needs(self, declared: ir.Declared) -> tuple[str, ...]:
+        return tuple(sorted(name for name in ir.mentioned(declared) if name in self.units))
 
     def call(self, name: str, **parameters: Any) -> Any:
         self._load(self.units[name])
@@ -147,16 +145,16 @@ class Bench:
         problems = self._ask("attempt", text=f"\n{text}")
         return one_line(problems[0]["message"])[:300] if problems else None
 
-    def _load(self, unit: Unit) -> None:
+    def _load(self, unit: DraftUnit) -> None:
         if unit.name in self._loaded:
             return
         for name in unit.needs:
             self._load(self.units[name])
         declared = unit.declared
-        is_api = unit.role is Role.API and isinstance(declared, f.Definition)
-        text = api_text(declared) if is_api and isinstance(declared, f.Definition) else Printer().declaration(declared)
+        is_api = unit.role is Role.API and isinstance(declared, ir.Def)
+        text = api_text(declared) if is_api and isinstance(declared, ir.Def) else Printer().declaration(declared)
         try:
-            for piece in (each for each in self.prelude.needed_by([text]) if each not in self._loaded):
+            for piece in (part for part in self.prelude.needed_by([text]) if part not in self._loaded):
                 if problem := self.problem_with(self.prelude.pieces[piece]):
                     raise RefusalError(f"this Lean does not accept `{piece}`: {problem}")
                 self._loaded.add(piece)
@@ -176,11 +174,11 @@ class Bench:
 
 
 @contextmanager
-def open_bench(job: Job, root: str, names: Mapping[Declaration, str]) -> Iterator[Bench]:
-    empty = new_task(Path("Bench"), lean_version=MANAGED_VERSION, package="StudioBench")
+def open_compiler(job: Job, root: str, names: Mapping[SourceItem, str]) -> Iterator[DraftCompiler]:
+    empty = new_task(Path("Drafts"), lean_version=MANAGED_VERSION, package="StudioDrafts")
     lean = Lean.for_task(empty, job).for_workers()
     build = lean.build(empty, [empty.manifest.harness], "Starting Lean")
     for error in build.errors:
         raise StudioError(f"Lean cannot build an empty task: {error.message}")
     with lean.worker(build) as worker:
-        yield Bench(worker, job, root, names)
+        yield DraftCompiler(worker, job, root, names)
