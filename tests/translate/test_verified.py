@@ -16,7 +16,7 @@ from studio.task.links import read_links
 from studio.task.reading import read_task
 from studio.translate.coq.context import read_facts
 from studio.translate.coq.parser import CoqParser
-from studio.translate.dafny.declarations import VerusParser as DafnyParser
+from studio.translate.dafny.declarations import DafnyParser
 from studio.translate.merging import merged_text
 from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import FunctionSyntax
