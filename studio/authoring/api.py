@@ -33,34 +33,30 @@ def mark_api(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
     target = workbench.locate(name, near)
     module = _module_for(task, target)
     names = _choose_names(task, module, target)
-    marked = workbench.first_that_builds(
-        _candidates(workbench, module, target, names), f"mark `{name}` as an API", target
-    )
+    candidates = _candidates(workbench, module, target, names)
+    marked = workbench.first_that_builds(candidates, f"mark `{name}` as an API", target)
     return task.edit_to(marked, f"Mark {names.api} as an API")
 
 
 def _module_for(task: Task, target: Located) -> Module:
     definition, outline = target.definition, target.outline
 
-    def refuse(cause: str) -> InputError:
-        return InputError(f"`{definition.name}` {cause}", outline.file, target.line)
-
     module = next((module for module in task.manifest.modules if module.impl == outline.file), None)
     if definition.keyword not in ("def", "abbrev") or definition.is_proof or definition.value is None:
-        raise refuse(f"is declared with `{definition.keyword}`; only a `def` can be an API")
+        raise target.refusal(f"is declared with `{definition.keyword}`; only a `def` can be an API")
     if module is None:
-        raise refuse("is not in an Impl file; move it to one first")
+        raise target.refusal("is not in an Impl file; move it to one first")
     first, last = (outline.line(offset) for offset in target.command.span)
     if any(
         slot.key == "code" and slot.start_line <= last and first < slot.end_line
         for slot in task.markup(outline.file).slots
     ):
-        raise refuse("already has a `code` slot")
+        raise target.refusal("already has a `code` slot")
     for line, message in outline.problems:
         if first <= line <= last:
             raise InputError(f"mend this first: {message}", outline.file, line)
     if outline.text[target.command.lines.start : target.command.span.start].strip():
-        raise refuse("shares its first line with something else; give it a line of its own")
+        raise target.refusal("shares its first line with something else; give it a line of its own")
     return module
 
 

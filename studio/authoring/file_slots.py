@@ -6,7 +6,7 @@ from studio.task.source_text import header_end, offset_of_line, removal, termina
 
 
 def slot_offsets(text: str, slot: Slot) -> tuple[int, int]:
-    """Around the slot, markers included."""
+    """The offsets of a slot's start and end, markers included."""
     return offset_of_line(text, slot.start_line), offset_of_line(text, slot.end_line + 1)
 
 
@@ -18,7 +18,7 @@ def with_imports_slot(text: str) -> str:
 
 
 def without_markers(text: str, key: str, name: str | None = None) -> str:
-    """The slot's content stays, as ordinary text."""
+    """Remove a slot's markers. Its content stays, as ordinary text."""
     slot = read_markup(text).find(key, name)
     if slot is None:
         return text
@@ -28,7 +28,7 @@ def without_markers(text: str, key: str, name: str | None = None) -> str:
 
 
 def without_idle_slots(text: str) -> str:
-    """A file with nothing to edit should have no markers."""
+    """Remove the slots of a file with nothing to edit, which should have no markers."""
     slots = read_markup(text).slots
     if any(slot.key not in FILE_KEYS or slot.body(text).strip() for slot in slots):
         return text

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from studio.errors import InputError
 from studio.task.document import line_at
 from studio.task.source_text import line_end, line_start
 from studio.task.tokens import name_parts
@@ -103,6 +104,9 @@ class Located:
     @property
     def line(self) -> int:
         return self.outline.line(self.definition.identifier.start)
+
+    def refusal(self, cause: str) -> InputError:
+        return InputError(f"`{self.definition.name}` {cause}", self.outline.file, self.line)
 
     @property
     def meaning(self) -> Meaning:

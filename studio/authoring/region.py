@@ -27,7 +27,7 @@ def mark_helper(task: Task, job: Job, *, name: str, api: str | None = None, near
 def mark_region(
     task: Task, job: Job, *, file: str, first: int, last: int, api: str | None = None, widen: bool = False
 ) -> Edit:
-    """With `widen`, a declaration that the lines only touch is taken whole; without, it is an error."""
+    """Put lines into a helper slot. A declaration that they only touch is an error, or with `widen` is taken whole."""
     _require_impl_file(task, file, first)
     workbench = Workbench(task, job)
     outline = workbench.outline(file)

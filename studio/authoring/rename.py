@@ -12,7 +12,7 @@ from studio.lean.references import mentions
 from studio.task.curation import RECORD, read_record, with_entry
 from studio.task.edit import Edit, Splice, spliced
 from studio.task.links import with_links_renamed
-from studio.task.manifest import MANIFEST, Module, Spec
+from studio.task.manifest import MANIFEST, Module, Spec, signature_name
 from studio.task.model import CURATION, Task
 from studio.task.render import KINDS
 from studio.task.scaffold import require_free_module_name
@@ -23,7 +23,7 @@ _AIDS = ("precondition", "wrong", "generator")
 
 
 def rename(task: Task, job: Job, *, name: str, new: str, file: str | None = None) -> Edit:
-    """`name` is as the manifest has it. `file` tells apart two APIs of one name."""
+    """Rename what the manifest calls `name`. `file` tells apart two APIs of one name."""
     manifest, workbench = task.manifest, Workbench(task, job)
     if new == name:
         raise InputError(f"it is called `{name}` already")
@@ -57,11 +57,9 @@ def _rename_api(workbench: Workbench, bound: BoundApi, new: str) -> Task:
     constants = {bound.declaration.name: new} | ({bound.field.projection: new} if bound.field else {})
     source = workbench.manifest.source.set((*api.pointer, "name"), new)
     signature = bound.field.signature if bound.field else None
-    if signature and api.sig and name_parts(signature)[-1] == _signature_name(api.name):
-        constants[signature] = _signature_name(new)
-        source = source.set(
-            (*api.pointer, "sig"), api.sig.removesuffix(_signature_name(api.name)) + _signature_name(new)
-        )
+    if signature and api.sig and name_parts(signature)[-1] == signature_name(api.name):
+        constants[signature] = signature_name(new)
+        source = source.set((*api.pointer, "sig"), api.sig.removesuffix(signature_name(api.name)) + signature_name(new))
     task = _with_constants_renamed(workbench, constants)
     marker = re.compile(rf"(--\s*!benchmark\s+@(?:start|end)\s+code(?:_aux)?\b.*\bdef=){re.escape(api.name)}(?!\S)")
     task = task.with_texts({file: marker.sub(lambda found: found[1] + new, task.text(file)), MANIFEST: source.text})
@@ -123,10 +121,6 @@ def _require_new_name(new: str, taken: list[str]) -> None:
         raise InputError(f"`{new}` cannot be used as a name")
     if new in taken:
         raise InputError(f"the name `{new}` is taken")
-
-
-def _signature_name(api: str) -> str:
-    return f"{api[:1].upper()}{api[1:]}Sig"
 
 
 def _with_last_part(name: str, new: str) -> str:

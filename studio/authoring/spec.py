@@ -34,15 +34,12 @@ def mark_spec(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
 def _require_statement(workbench: Workbench, target: Located) -> None:
     definition, outline = target.definition, target.outline
 
-    def refuse(cause: str) -> InputError:
-        return InputError(f"`{definition.name}` {cause}", outline.file, target.line)
-
     if not (definition.is_proof or (definition.is_proposition and definition.keyword in ("def", "abbrev"))):
-        raise refuse("is neither a theorem nor a proposition")
+        raise target.refusal("is neither a theorem nor a proposition")
     if any(definition.is_called(spec.name) for module, spec in workbench.manifest.specs if module.spec == outline.file):
-        raise refuse("is a spec already")
+        raise target.refusal("is a spec already")
     if len(target.command.definitions) > 1 or definition.name in workbench.routes:
-        raise refuse("is an API, or part of a `mutual` block; state the spec as a theorem of its own")
+        raise target.refusal("is an API, or part of a `mutual` block; state the spec as a theorem of its own")
     # A proof that fails is no obstacle: the statement may well be false.
     end = definition.value.start if definition.is_proof and definition.value else definition.span.end
     for line, message in outline.problems:
@@ -51,14 +48,14 @@ def _require_statement(workbench: Workbench, target: Located) -> None:
         ):
             raise InputError(f"mend this first: {message}", outline.file, line)
     if target.meaning.obstacle and not definition.takes_impl:
-        raise refuse(f"cannot be stated through `impl`: {target.meaning.obstacle}")
+        raise target.refusal(f"cannot be stated through `impl`: {target.meaning.obstacle}")
     for command in outline.commands:
         if (
             command is not target.command
             and command.definitions
             and any(reference.constant == definition.name for reference in command.references)
         ):
-            raise refuse(f"is used by `{command.definitions[0].name}`; mark or change that first")
+            raise target.refusal(f"is used by `{command.definitions[0].name}`; mark or change that first")
 
 
 def with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
@@ -101,9 +98,8 @@ def _candidates(workbench: Workbench, listed: Task, spec_file: str, target: Loca
             texts = {spec_file: spliced(outline.text, [Splice(*command.lines, marked)])}
         else:
             texts = {outline.file: spliced(outline.text, [removal(outline.text, *command.lines)])}
-            texts[spec_file] = workbench.appended_at_root(
-                spec_file, texts.get(spec_file, listed.text(spec_file)), marked
-            )
+            spec_text = texts.get(spec_file, listed.text(spec_file))
+            texts[spec_file] = workbench.appended_at_root(spec_file, spec_text, marked)
         kept = Original(outline.file, original, marked, None if stays else anchor_before(outline, command))
         yield with_original(listed.with_texts(texts), name, kept)
 
@@ -131,11 +127,10 @@ def _renamed_spec(workbench: Workbench, target: Located, name: str) -> str:
     """For a definition that has the form of a spec already."""
     outline, definition = target.outline, target.definition
     parameter = impl_parameter(outline, definition)
-    routes = (
-        {constant: parameter + route.removeprefix("impl") for constant, route in workbench.routes.items()}
-        if parameter
-        else {}
-    )
+    if parameter:
+        routes = {constant: parameter + route.removeprefix("impl") for constant, route in workbench.routes.items()}
+    else:
+        routes = {}
     splices = [
         Splice(*definition.identifier, name),
         *(through_impl(outline, target.command, definition.span, routes) or []),

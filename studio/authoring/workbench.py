@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from studio.authoring.outline import Located, Outline, parse_outline
@@ -18,23 +17,12 @@ from studio.lean.worker import Worker
 from studio.task.document import digest
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.task.tokens import Kind, code_tokens, imports, name_parts, tokenize
+from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, declared_names, imports, name_parts, tokenize
 
-DECLARING_KEYWORDS = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque", "axiom")
 _OUTLINE_SECONDS = 600
 
 # A file and line that tell apart declarations with the same name.
 Near = tuple[str, int] | None
-
-
-def declared_names(text: str) -> list[tuple[str, int]]:
-    """The names that follow a declaring keyword, with their lines. A hint of where to ask Lean, no more."""
-    pairs = pairwise(code_tokens(text))
-    return [
-        (name.text, name.line)
-        for keyword, name in pairs
-        if keyword.text in DECLARING_KEYWORDS and name.kind is Kind.WORD
-    ]
 
 
 def name_at(text: str, line: int) -> tuple[str, int] | None:
@@ -86,9 +74,9 @@ class Workbench:
 
     def require_built(self, files: Iterable[str]) -> None:
         for unit in self.build.closure(self.build.units[file] for file in files if file in self.build.units):
-            for error in unit.errors:
+            if error := next(iter(unit.errors), None):
                 raise InputError(f"mend this first: {error.message}", error.file, error.line)
-            for token in unit.missing_packages:
+            if token := next(iter(unit.missing_packages), None):
                 raise InputError(f"`{token.text}` is not available here", unit.file, token.line)
 
     def outline(self, file: str, focus: str = "", routes: Mapping[str, str] | None = None) -> Outline:
@@ -125,9 +113,8 @@ class Workbench:
             for definition in command.definitions
             if definition.is_called(name)
         ]
-        found = [
-            match for match in found if (match.line == near[1] if near else match.definition.name == name)
-        ] or found
+        exact = [match for match in found if (match.line == near[1] if near else match.definition.name == name)]
+        found = exact or found
         if len(found) > 1:
             choices = ", ".join(f"`{match.definition.name}` ({match.outline.file}:{match.line})" for match in found)
             raise InputError(f"`{name}` could mean {choices}; give more of the name")
@@ -138,19 +125,15 @@ class Workbench:
                 raise InputError(
                     f"`{name}` is in a file that the task does not use; add a module for it", file, hints[file][0]
                 )
-            for error in (error for error in self.build.units[file].errors if error.line >= hints[file][0]):
-                raise InputError(f"mend this first: {error.message}", file, error.line)
+            if errors := [error for error in self.build.units[file].errors if error.line >= hints[file][0]]:
+                raise InputError(f"mend this first: {errors[0].message}", file, errors[0].line)
         raise InputError(f"nothing in the task is named `{name}`")
 
     def place_of(self, declaration: Declaration) -> Near:
         """Where a declaration stands now. None for one that has no command of its own."""
         outline = self.outline(declaration.file)
-        found = (
-            definition
-            for command in outline.commands
-            for definition in command.definitions
-            if definition.name == declaration.display_name
-        )
+        definitions = (definition for command in outline.commands for definition in command.definitions)
+        found = (definition for definition in definitions if definition.name == declaration.display_name)
         return next(((declaration.file, outline.line(definition.identifier.start)) for definition in found), None)
 
     def appended_at_root(self, file: str, text: str, addition: str) -> str:
@@ -178,9 +161,8 @@ class Workbench:
         if tolerable:
             return tolerable
         cause = f"{problem.file} would no longer build: {problem.message}" if problem else "there is no place for it"
-        raise InputError(
-            f"cannot {doing}: {cause}", place.outline.file if place else None, place.line if place else None
-        )
+        where = (place.outline.file, place.line) if place else (None, None)
+        raise InputError(f"cannot {doing}: {cause}", *where)
 
     def _marker_problems(self, candidate: Task) -> list[Diagnostic]:
         return [
@@ -199,12 +181,8 @@ class Workbench:
             if (token.line, token.column) < (error.line, error.column)
         ]
         start = max((index for index, word in enumerate(earlier) if word in DECLARING_KEYWORDS), default=None)
-        return (
-            start is not None
-            and earlier[start] == "theorem"
-            and ":=" in earlier[start:]
-            and "nknown" not in error.message
-        )
+        is_in_proof = start is not None and earlier[start] == "theorem" and ":=" in earlier[start:]
+        return is_in_proof and "nknown" not in error.message
 
     def _build(self, task: Task, label: str) -> Build:
         return self._lean.build(task, [file for file in task.manifest.lean_files if file != task.manifest.hub], label)

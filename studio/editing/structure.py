@@ -24,7 +24,9 @@ def matching_bracket(text: LineStates, line: int, column: int) -> Place | None:
     for index in range(line, max(-1, min(line + step * _FURTHEST_BRACKET, len(text.lines))), step):
         code = text.code(index)
         first = column if index == line else 0 if step > 0 else len(code) - 1
-        for at in range(first, len(code) if step > 0 else -1, step) if bracket in code or other in code else ():
+        if bracket not in code and other not in code:
+            continue
+        for at in range(first, len(code) if step > 0 else -1, step):
             depth += (code[at] == bracket) - (code[at] == other)
             if depth == 0:
                 return index, at
@@ -38,7 +40,7 @@ def indentation(line: str) -> int:
 def indent_after(code: str) -> str:
     """For the line that follows this code."""
     bullet = _BULLET.match(code)
-    return " " * (bullet.end() if bullet else indentation(code)) + INDENT * bool(_OPENS_BLOCK.search(code))
+    return " " * (bullet.end() if bullet else indentation(code)) + (INDENT if _OPENS_BLOCK.search(code) else "")
 
 
 def shifted(lines: list[str], outwards: bool) -> list[str]:

@@ -12,6 +12,7 @@ from studio.grading.archives import archive_error, is_archive
 from studio.grading.schedule import Expectation, SlotId, schedule
 from studio.grading.slot_body import is_empty, words
 from studio.grading.submission import Submission, pasted, read_solver_copy
+from studio.task.document import encodable
 from studio.task.leftovers import is_leftover
 from studio.task.manifest import Mode
 from studio.task.model import Task
@@ -80,13 +81,11 @@ def _not_a_submission(task: Task, path: Path, files: list[str]) -> InputError:
 def read_artifact(file: Path) -> Submission:
     """Read an `artifact.json`, without trusting its stored flags and hashes."""
     data = read_json_file("artifact", file)
-    bodies = {
-        SlotId(slot["file"], slot["key"], slot.get("def_name")): _clean(
-            "".join(f"{line}\n" for line in slot["body_lines"])
-        )
-        for slot in data["slots"]
-        if slot["found"]
-    }
+    bodies = {}
+    for slot in data["slots"]:
+        if slot["found"]:
+            body = encodable("".join(f"{line}\n" for line in slot["body_lines"]))
+            bodies[SlotId(slot["file"], slot["key"], slot.get("def_name"))] = body.replace("\r\n", "\n")
     return Submission(data["benchmark_id"], Mode(data["mode"]), bodies, data.get("file_errors") or {}, str(file))
 
 
@@ -126,7 +125,3 @@ def _slot_to_json(submission: Submission, copy: Task, slot: SlotId, expected: Ex
         "end_line": place.end_line if place else None,
         "error": "" if found else error,
     }
-
-
-def _clean(text: str) -> str:
-    return text.encode("utf-8", "replace").decode().replace("\r\n", "\n")

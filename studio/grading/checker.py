@@ -30,9 +30,8 @@ class SubmissionChecker:
         job = self._trusted.lean.job
         build = ConfinedBuild(self._copy, files, self._trusted, self._scratch, self._seconds)
         build.run(job, label)
-        self.errors |= dict.fromkeys(
-            str(error) for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT]
-        )
+        errors = (error for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT])
+        self.errors |= dict.fromkeys(map(str, errors))
         self.strays |= build.strays
         for unit in build.submitted:
             if unit.key not in self._transcripts:
@@ -57,8 +56,8 @@ class SubmissionChecker:
 
 def why_not_built(build: ConfinedBuild, file: str) -> str:
     for unit in build.closure([build.units[file]]):
-        for error in unit.errors:
-            return str(error)[:600]
-        for token in unit.missing_packages:
+        if unit.errors:
+            return str(unit.errors[0])[:600]
+        if token := next(iter(unit.missing_packages), None):
             return f"{unit.file}:{token.line}: `{token.text}` is not available"
     return f"{file} was not built"

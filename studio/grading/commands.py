@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from studio.task.tokens import Kind, Token, name_parts, tokenize_once
+from studio.task.tokens import DECLARING_KEYWORDS, Kind, Token, last_part, name_parts, tokenize_once
 
 _THEOREMS = ("theorem", "lemma")
-_DECLARING = {*_THEOREMS, "def", "abbrev", "instance", "structure", "inductive", "class", "opaque", "axiom", "example"}
-_KEYWORDS = _DECLARING | {"namespace", "section", "end", "mutual", "variable", "universe", "attribute", "include"}
+_KEYWORDS = {*_THEOREMS, *DECLARING_KEYWORDS, "example", "namespace", "section", "end", "mutual", "variable"}
+_KEYWORDS |= {"universe", "attribute", "include"}
 _KEYWORDS |= {"omit", "export", "macro", "macro_rules", "syntax", "notation", "elab", "infix", "infixl", "infixr"}
 _MODIFIERS = {"private", "protected", "noncomputable", "nonrec", "partial", "local", "scoped"}
 # These occur inside proofs too, where they are indented.
@@ -23,7 +23,7 @@ class HelperCommand:
 
     @property
     def short_name(self) -> str:
-        return "".join(name_parts(self.theorem or "")[-1:])
+        return last_part(self.theorem or "")
 
     @cached_property
     def mentions(self) -> set[str]:
@@ -37,7 +37,7 @@ class HelperCommand:
 
 
 def commands(body: str) -> list[HelperCommand]:
-    """Their texts add up to the body."""
+    """Split a slot's body into commands, whose texts add up to it."""
     groups = list(_groups(body))
     starts = [0, *(group[0].start - group[0].column for group in groups[1:]), len(body)]
     found, in_mutual = [], False

@@ -40,7 +40,7 @@ class ConfinedBuild(Build):
         return self._sandbox(self._new_folder(), self.units.values(), search_path).spawn(command, env, cwd)
 
     def transcribe(self, unit: Unit, job: Job) -> Path | None:
-        """A module's declarations as plain data. Reading an `.olean` is not safe, so this is confined too."""
+        """Write a module's declarations as plain data. Reading an `.olean` is not safe, so this is confined too."""
         outcome, target = self._transcribe(self.outputs(unit), job)
         self._require_working_sandbox(outcome, job)
         return target if outcome.ok and target.is_file() and not target.is_symlink() else None

@@ -54,12 +54,12 @@ class CounterProof:
 
     @property
     def text(self) -> str:
-        """For reading: the proofs first, then what they rest on."""
+        """The slots as text for reading: the proofs first, then what they rest on."""
         order = sorted(self.bodies, key=lambda slot: (slot.key != "proof", slot.name != JOINT))
         return "\n".join(f"-- {slot.label}\n{self.bodies[slot]}" for slot in order if slot.key != "solution")
 
     def standing(self, graded: Grade) -> tuple[Standing, str]:
-        """With the grader's words on it."""
+        """Tell from a grade whether this proof holds, with the grader's words on it."""
         if self.kind is Fault.JOINT:
             joint = graded.joint
             if joint and joint.status is JointStatus.OK and set(joint.specs) == set(self.specs):
@@ -70,11 +70,9 @@ class CounterProof:
             if spec and any(attempt.kind == self.kind and attempt.holds for attempt in spec.attempts):
                 return Standing.HOLDS, ""
             why = (spec and spec.notes) or "its slot is empty, or holds `sorry`"
-        return (
-            (Standing.DOES_NOT_COMPILE, graded.errors[:600])
-            if graded.errors
-            else (Standing.REFUSED, graded.broken or why)
-        )
+        if graded.errors:
+            return (Standing.DOES_NOT_COMPILE, graded.errors[:600])
+        return (Standing.REFUSED, graded.broken or why)
 
     def suggested_inputs(self) -> list[list[str]]:
         """The literal arguments that its hypotheses are applied to. One may be a counterexample."""
@@ -84,7 +82,7 @@ class CounterProof:
 
 
 def cut_out(submission: Submission, kind: Fault, specs: tuple[str, ...]) -> CounterProof:
-    """Keep only what the claim may need, so that it does not fail because a proof beside it has."""
+    """Cut a counter-proof out of a submission, so that it does not fail because a proof beside it has."""
     bare = [name.removeprefix("spec_") for name in specs]
     wanted = {JOINT, *(f"sat_{name}" for name in bare)} if kind is Fault.JOINT else {f"{kind}_{bare[0]}"}
     bodies = {slot: body for slot, body in submission.bodies.items() if slot.key == "solution" or not is_empty(body)}

@@ -31,7 +31,7 @@ _BESIDE_THE_BUILD = 3  # the judge, and two kinds of remark; none may keep a tra
 
 
 def grade(task: Task, submission: Submission, job: Job | None = None, seconds: float = MODULE_SECONDS) -> Grade:
-    """`seconds` is for each file to compile, and again for it to be replayed."""
+    """Grade a submission. `seconds` is for each file to compile, and again for it to be replayed."""
     return _Grading(task, submission, Lean.for_task(task, job or Job()).for_workers()).run(seconds)
 
 
@@ -59,8 +59,8 @@ class _Grading:
     def run(self, seconds: float) -> Grade:
         if void := statuses.voiding(self._manifest, self._bodies):
             return self._report(broken=void[1], void=void)
-        for file in self._malformed.keys() & set(self._manifest.impl_files):
-            return self._report(broken=self._malformed[file])
+        if malformed := [file for file in self._manifest.impl_files if file in self._malformed]:
+            return self._report(broken=self._malformed[malformed[0]])
         try:
             trusted = build_trusted(self._task, self._lean)
         except BrokenReferenceError as error:
@@ -72,7 +72,8 @@ class _Grading:
         ):
             checker = SubmissionChecker(self._to_compile(), trusted, judge, Path(scratch), pool, seconds)
             broken = self._judge_all(checker, trusted, pool, Path(scratch))
-        for file, stray in checker.strays.items():
+        if checker.strays:
+            file, stray = next(iter(checker.strays.items()))
             return self._report(broken=f"{file} left `{stray}` behind while it compiled")
         self._errors = "\n".join(checker.errors)[:4000]
         return self._report(broken=broken)
@@ -88,7 +89,7 @@ class _Grading:
         return any(is_filled(self._proof(module, spec, "prove")) for module, spec in self._manifest.specs)
 
     def _judge_all(self, checker: SubmissionChecker, trusted: Trusted, pool: Executor, scratch: Path) -> str:
-        """Returns why the implementation is refused, if it is. Modules build in a chain, so all else runs beside it."""
+        """Build and judge all files, side by side where they can be. Returns why the code is refused, if it is."""
         harness, label = self._manifest.harness, "Building the implementation"
         used = self._copy.imported_files([harness])
         impl = checker.compile([file for file in self._manifest.impl_files if file in used], label)
@@ -112,7 +113,7 @@ class _Grading:
         return ""
 
     def _settle_by_text(self, claims: _Claims) -> _Claims:
-        """Returns the files that need Lean."""
+        """Settle the files that are malformed or untouched, and return those that need Lean."""
         for file, theorems in claims.items():
             if file in self._malformed:
                 self._checks[file] = ModuleCheck(self._malformed[file])
@@ -147,7 +148,7 @@ class _Grading:
         if not isinstance(self._claim, tuple):
             return self._claim
         satisfiable = {
-            spec.name for spec in attempts for attempt in attempts[spec] if attempt.kind == "sat" and attempt.holds
+            spec.name for spec in attempts for proof in attempts[spec] if proof.kind == "sat" and proof.holds
         }
         return grade_claim(self._claim, self._checks[joint_file(self._manifest)], satisfiable)
 

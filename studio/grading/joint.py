@@ -46,7 +46,7 @@ def read_claim(manifest: Manifest, bodies: Mapping[SlotId, str]) -> tuple[str, .
 
 
 def claim_text(manifest: Manifest, members: tuple[str, ...], bodies: Mapping[SlotId, str]) -> str:
-    """The theorem is stated from the list. The `claim` slot and the task's `joint_unsat` command play no part."""
+    """Write the joint theorem from the list of specs. The `claim` slot and `joint_unsat` command play no part."""
     file = joint_file(manifest)
     modules = dict.fromkeys(module.spec_import for module, spec in manifest.specs if spec.name in members)
     conjunction = f"{members[0]} impl"

@@ -43,7 +43,7 @@ class Judge:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        """It loads the task while the submission compiles."""
+        """Start the judge, so that it loads the task while the submission compiles."""
         self._search_path = self._cleanup.enter_context(self._trusted.build.search_path([self._trusted.statements]))
         self._cleanup.callback(self._stop)
         self._start()
@@ -60,7 +60,7 @@ class Judge:
         *,
         is_code: bool = False,
     ) -> ModuleCheck:
-        """`units` is a module with its imports. A claim names a theorem, and the trusted ones that it must match."""
+        """Replay a module, given with its imports. A claim names a theorem, and the trusted ones it must match."""
         module = {
             "libraries": _libraries(units),
             "unchanged": [unit.module for unit in units if self._trusted.has_built(unit)],

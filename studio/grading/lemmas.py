@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from studio.grading.commands import HelperCommand, commands
 from studio.grading.joint import JOINT_THEOREM
 from studio.grading.schedule import JOINT, SlotId
-from studio.task.tokens import name_parts
+from studio.task.tokens import last_part
 
 _HELPER_KEYS = ("global_aux", "proof_aux", "code_aux")
 # A theorem's file and its name as written.
@@ -57,19 +57,19 @@ class LemmaGraph:
 def lemma_graph(
     bodies: Mapping[SlotId, str], proved: Collection[str], uses: Mapping[str, Mapping[str, Sequence[str]]]
 ) -> LemmaGraph:
-    """A use is a name in the text, or one that the judge saw in the proof term, as with a `simp` lemma."""
+    """Find the helper lemmas of the passing proofs: those named in the text, or seen by the judge in the term."""
     written, roots = _theorems(bodies, proved)
     by_name: dict[str, list[_Key]] = {}
     for key, command in written.items():
         by_name.setdefault(command.short_name, []).append(key)
-    judged = {(file, _short(name)): used for file, in_file in uses.items() for name, used in in_file.items()}
+    judged = {(file, last_part(name)): used for file, in_file in uses.items() for name, used in in_file.items()}
     position = {key: index for index, key in enumerate(written)}
 
     def used_by(key: _Key) -> list[_Key]:
         command = written[key]
         seen = judged.get((key[0], JOINT_THEOREM if key[1] == JOINT else command.short_name), ())
         found = []
-        for name in sorted(command.mentions | set(map(_short, seen))):
+        for name in sorted(command.mentions | set(map(last_part, seen))):
             # Only what comes earlier can be used, which also keeps the graph free of cycles.
             earlier = [other for other in by_name.get(name, ()) if position[other] < position[key]]
             found += [other for other in earlier if other[0] == key[0]] or earlier
@@ -112,7 +112,3 @@ def _theorems(bodies: Mapping[SlotId, str], proved: Collection[str]) -> tuple[di
             written[slot.file, slot.name] = HelperCommand(body, slot.name)
             roots.add((slot.file, slot.name))
     return written, roots
-
-
-def _short(name: str) -> str:
-    return "".join(name_parts(name)[-1:])

@@ -1,6 +1,5 @@
 """Notes on an implementation that its proofs say nothing about. They never change a status."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from studio.grading.confined_build import ConfinedBuild
@@ -31,11 +30,7 @@ def failed_tests(copy: Task, trusted: Trusted, scratch: Path) -> list[str]:
 
 
 def slow_apis(build: ConfinedBuild, trusted: Trusted) -> list[str]:
-    return list(_slow_apis(build, trusted))
-
-
-def _slow_apis(build: ConfinedBuild, trusted: Trusted) -> Iterator[str]:
-    lean = trusted.lean
+    lean, remarks = trusted.lean, []
     harness = build.units[build.task.manifest.harness]
     with lean.worker(trusted.build) as reference, Worker(lean.program, build, [harness]) as submitted:
         for bound in trusted.apis:
@@ -51,10 +46,11 @@ def _slow_apis(build: ConfinedBuild, trusted: Trusted) -> Iterator[str]:
             except (RequestError, LookupError, TypeError, ValueError):
                 continue
             if outcome and isinstance(size, int) and size in times:
-                yield (
+                remarks.append(
                     f"`{bound.api.name}` is far slower than the reference as inputs grow: at size {size:,} it"
                     f" {outcome}, and the reference takes {times[size] / 1000:.2f} ms"
                 )
+    return remarks
 
 
 def _was_written(copy: Task, bound: BoundApi) -> bool:

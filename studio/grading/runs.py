@@ -17,7 +17,7 @@ from studio.grading.counterproofs import Fault
 from studio.grading.report import REPORT, AxiomStatus, JointStatus, Status
 from studio.grading.submission import Submission
 from studio.lean.job import Job
-from studio.task.document import digest
+from studio.task.document import digest, encodable
 from studio.task.manifest import MANIFEST, Mode
 from studio.task.schema import read_json_file
 
@@ -132,10 +132,10 @@ def _read_run(
     is_scored: bool,
     with_submission: bool,
 ) -> RunFiles:
-    task_id, mode = _text(report["benchmark_id"]), Mode(report["mode"])
-    statuses = {_text(spec["spec"]): _text(spec["status"]) for spec in report["specs"]}
-    name = _text((file.parent if not is_scored else folder).relative_to(folder.parent).as_posix())
-    run = Run(task_id, mode, _text(solver or _solver_of(description)), name, statuses, file)
+    task_id, mode = encodable(report["benchmark_id"]), Mode(report["mode"])
+    statuses = {encodable(spec["spec"]): encodable(spec["status"]) for spec in report["specs"]}
+    name = encodable((file.parent if not is_scored else folder).relative_to(folder.parent).as_posix())
+    run = Run(task_id, mode, encodable(solver or _solver_of(description)), name, statuses, file)
     artifact = _artifact_of(file) if with_submission else None
     submission = read_artifact(artifact) if artifact else None
     if submission and (submission.task_id, submission.mode) != (task_id, mode):
@@ -152,7 +152,7 @@ def _read_run(
         faults=faults,
         proved=tuple(kind["thm_name"] for spec in passed for kind in spec.get("kinds", ()) if kind["filled"]),
         uses=ours.get("uses", {}),
-        content_hash=_text(ours.get("content_hash", "")),
+        content_hash=encodable(ours.get("content_hash", "")),
         started=_started(description) or max(_modified(path) for path in (file, artifact) if path),
         submission=submission,
     )
@@ -163,9 +163,9 @@ def _faults(report: dict[str, Any]) -> Iterator[tuple[Fault, tuple[str, ...]]]:
         for kind in spec.get("kinds", ()):
             accepted = spec["status"] == Status.PASSED or kind.get("axiom_status") == AxiomStatus.CLEAN
             if kind["kind"] in (Fault.DISPROVE, Fault.UNSAT) and kind["filled"] and accepted:
-                yield Fault(kind["kind"]), (_text(spec["spec"]),)
+                yield Fault(kind["kind"]), (encodable(spec["spec"]),)
     if (joint := report.get("joint")) and joint["status"] == JointStatus.OK and joint["specs"]:
-        yield Fault.JOINT, tuple(map(_text, joint["specs"]))
+        yield Fault.JOINT, tuple(map(encodable, joint["specs"]))
 
 
 def _artifact_of(report: Path) -> Path | None:
@@ -198,8 +198,3 @@ def _modified(file: Path) -> float:
     with suppress(OSError):
         return file.stat().st_mtime
     return 0
-
-
-def _text(text: str) -> str:
-    """JSON and file names can hold what UTF-8 cannot."""
-    return text.encode("utf-8", "replace").decode()

@@ -26,7 +26,7 @@ class Expectation(NamedTuple):
 
 
 def schedule(manifest: Manifest, mode: Mode) -> dict[SlotId, Expectation]:
-    """In the order of `artifact.json`."""
+    """List the slots that are graded, in the order of `artifact.json`."""
     slots = {
         SlotId(file, *slot): Expectation() for file in manifest.impl_files for slot in scheduled_slots(manifest, file)
     }

@@ -9,7 +9,7 @@ _FROZEN = "\nfrozen"
 
 
 def words(body: str) -> set[str]:
-    """Outside comments and strings."""
+    """The words of a body, outside comments and strings."""
     return {token.text for token in tokenize_once(body) if token.kind is Kind.WORD}
 
 

@@ -19,7 +19,7 @@ _FAILURES = {
 
 
 def voiding(manifest: Manifest, bodies: Mapping[SlotId, str]) -> Ruled | None:
-    """A word that gives every spec the same status."""
+    """Find a forbidden word in a submission, which gives every spec the same status."""
     for word, status in (("unsafe", Status.UNSAFE_KEYWORD), ("implemented_by", Status.IMPL_ORACLE)):
         for slot, body in bodies.items():
             if word in body and word in words(body) and (word == "unsafe" or slot.file in manifest.impl_files):
@@ -38,9 +38,8 @@ def axiom_check(theorem: str, checked: ModuleCheck) -> AxiomCheck:
     if found.untrusted:
         notes = f"it rests on {', '.join(f'`{name}`' for name in found.untrusted)}, which the task does not trust"
         return AxiomCheck(theorem, AxiomStatus.USES_USER_AXIOM, found.axioms, notes)
-    return AxiomCheck(
-        theorem, AxiomStatus.MISSING if found.mismatch else AxiomStatus.CLEAN, found.axioms, found.mismatch or ""
-    )
+    status = AxiomStatus.MISSING if found.mismatch else AxiomStatus.CLEAN
+    return AxiomCheck(theorem, status, found.axioms, found.mismatch or "")
 
 
 def attempt(kind: str, body: str, check: AxiomCheck) -> ProofAttempt:

@@ -33,7 +33,7 @@ class Submission:
 
 
 def pasted(copy: Task, bodies: Mapping[SlotId, str]) -> Task:
-    """A body whose slot the copy lacks is left out."""
+    """Paste bodies into a copy of the task. One whose slot the copy lacks is left out."""
     by_file: dict[str, list[SlotId]] = {}
     for slot in bodies:
         by_file.setdefault(slot.file, []).append(slot)

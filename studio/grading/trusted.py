@@ -11,15 +11,9 @@ from studio.lean.session import Lean
 from studio.lean.worker import RequestError, WorkerLostError
 from studio.task.manifest import Mode
 from studio.task.model import Task
-from studio.task.render import graded_copy
+from studio.task.render import STATEMENTS, graded_copy
 
 _LABEL = "Building the reference"
-_STATEMENTS = {
-    "prove": "{spec} {canonical}",
-    "disprove": "¬ {spec} {canonical}",
-    "unsat": "¬ ∃ impl : {repo_impl}, {spec} impl",
-    "sat": "∃ impl : {repo_impl}, {spec} impl",
-}
 
 
 class BrokenReferenceError(Exception):
@@ -86,5 +80,5 @@ def _statements(task: Task, environment: Environment) -> dict[tuple[str, str], s
         (spec.name, kind): text.format(spec=f"_root_.{declaration.name}", **names)
         for module, spec in task.manifest.specs
         if (declaration := bind_spec(environment, module, spec))
-        for kind, text in _STATEMENTS.items()
+        for kind, text in STATEMENTS.items()
     }

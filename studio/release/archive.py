@@ -18,10 +18,9 @@ MAX_RELEASE_FILES = 200_000
 
 
 def checksums(files: Mapping[str, bytes]) -> bytes:
-    """As `sha256sum` writes them."""
-    return "".join(f"{sha256(data)}  {path}\n" for path, data in sorted(files.items())).encode(
-        "utf-8", "surrogateescape"
-    )
+    """List the files' hashes as `sha256sum` writes them."""
+    lines = (f"{sha256(data)}  {path}\n" for path, data in sorted(files.items()))
+    return "".join(lines).encode("utf-8", "surrogateescape")
 
 
 def packed(top: str, files: Mapping[str, bytes]) -> bytes:
@@ -35,7 +34,7 @@ def packed(top: str, files: Mapping[str, bytes]) -> bytes:
 
 
 def unpacked(name: str, data: bytes) -> dict[str, bytes]:
-    """Into memory, and without the top folder. Only plain files that stay inside it are taken."""
+    """Unpack an archive into memory, without its top folder. Only plain files that stay inside it are taken."""
     files: dict[str, bytes] = {}
     total = 0
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from studio.checks.findings import Finding
+from studio.checks.findings import Finding, counted
 from studio.checks.report import Report
 from studio.errors import InputError, StudioError
 from studio.release.archive import ARCHIVE_SUFFIX, FIXED_TIME, SUMS, checksums, packed
@@ -27,9 +27,7 @@ class ExportRefusedError(InputError):
     def __init__(self, blockers: dict[str, list[Finding]]) -> None:
         self.blockers = blockers
         count = sum(map(len, blockers.values()))
-        super().__init__(
-            f"nothing was exported: mend or waive {count} finding{'s' * (count != 1)} in {', '.join(blockers)}"
-        )
+        super().__init__(f"nothing was exported: mend or waive {counted(count, 'finding')} in {', '.join(blockers)}")
 
 
 def bundle_name(task_id: str) -> str:
@@ -55,7 +53,7 @@ def write_release(
     earlier: Mapping[str, Any] | None = None,
     policy: Iterable[str] = (),
 ) -> None:
-    """`earlier` is the index of a release to list the changes since, and `policy` what the tasks were held to."""
+    """Write checked tasks, held to `policy`, as a release. `earlier` is the index to list the changes since."""
     require_exportable_names([task for task, _ in checked], version)
     if blockers := {task.id: report.blockers for task, report in checked if report.blockers}:
         raise ExportRefusedError(blockers)
@@ -84,11 +82,9 @@ def _licences(task: Task) -> dict[str, bytes]:
     folder = source_folder(task)
     if snapshot_folder(task) and not (folder and folder.is_dir()):
         raise InputError(f"nothing was exported: the copy of {task.id}'s source is missing, and its licence with it")
-    return (
-        {file.name: Document(file.read_bytes()).clean_data for file in licence_files(folder)}
-        if folder and folder.is_dir()
-        else {}
-    )
+    if folder and folder.is_dir():
+        return {file.name: Document(file.read_bytes()).clean_data for file in licence_files(folder)}
+    return {}
 
 
 def _write(files: dict[str, bytes], name: str, destination: Path) -> None:

@@ -22,9 +22,7 @@ def report_page(index: Entry) -> str:
         }
         for task in tasks
     }
-    totals = ", ".join(
-        f"{sum(counts[key] for counts in evidence.values())} {key}" for key in ("proved", "tested", "other")
-    )
+    totals = ", ".join(f"{sum(row[key] for row in evidence.values())} {key}" for key in ("proved", "tested", "other"))
     specs = sum(len(task["specs"]) for task in tasks)
     return template(
         "report.html",
@@ -66,9 +64,8 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
             + "</tr>\n"
         )
 
-    return (
-        f'<div class="wide"><table>\n{row("th", headers)}{"".join(row("td", values) for values in rows)}</table></div>'
-    )
+    body = "".join(row("td", values) for values in rows)
+    return f'<div class="wide"><table>\n{row("th", headers)}{body}</table></div>'
 
 
 def _list(lines: Iterable[str]) -> str:

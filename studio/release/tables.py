@@ -26,7 +26,7 @@ def inventory_row(task: Mapping[str, Any]) -> list[str | int]:
 
 def inventory_csv(tasks: Sequence[Mapping[str, Any]]) -> str:
     def as_text(cell: str | int) -> str | int:
-        """A spreadsheet would run a cell that starts like a formula."""
+        """Keep a cell as text, since a spreadsheet would run one that starts like a formula."""
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
     stream = io.StringIO()

@@ -18,7 +18,7 @@ from studio.task.schema import read_valid
 
 
 def read_release(path: Path) -> dict[str, bytes]:
-    """Of a folder, or of an archive."""
+    """Read a release's files from a folder or an archive."""
     if not path.exists():
         raise StudioError(f"{path}: no such file or folder")
     if not path.is_dir():
@@ -53,7 +53,7 @@ def index_of(files: Mapping[str, bytes]) -> dict[str, Any]:
 
 
 def read_index(path: Path) -> dict[str, Any]:
-    """Of a folder, an archive, or the index itself."""
+    """Read a release's index from a folder, an archive, or the file itself."""
     file = path / INDEX if path.is_dir() else path
     return index_of(
         {INDEX: _bounded(file, MAX_RELEASE_BYTES)} if file.name == INDEX and file.exists() else read_release(path)
@@ -61,7 +61,7 @@ def read_index(path: Path) -> dict[str, Any]:
 
 
 def verify_release(path: Path, job: Job, *, rebuilds: bool = True) -> list[InputError]:
-    """Nothing is built unless every hash is right."""
+    """Check a release's hashes, and then that its tasks build. Nothing is built unless every hash is right."""
     files = read_release(path)
     index = index_of(files)
     problems = list(_hash_problems(files, index))
@@ -81,11 +81,10 @@ def _hash_problems(files: Mapping[str, bytes], index: Mapping[str, Any]) -> Iter
     is_first = "policy" not in index and all(path.startswith(("benchmarks/", INDEX)) for path in files)
     if own.get(SUMS) != checksums(covered) and not is_first:
         sums = {line[66:]: line[:64] for line in own.get(SUMS, b"").decode("utf-8", "replace").splitlines()}
-        found = (
-            [problem for problem in _differences(covered, sums, SUMS) if problem.file not in listed]
-            if SUMS in own
-            else []
-        )
+        if SUMS in own:
+            found = [problem for problem in _differences(covered, sums, SUMS) if problem.file not in listed]
+        else:
+            found = []
         yield from found or [InputError("it is missing, or does not match the files", SUMS)]
     for name in archives:
         if files.get(f"{name}.sha256") != checksums({name: files[name]}):

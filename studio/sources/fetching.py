@@ -55,11 +55,10 @@ def take_snapshot(origin: Origin, parent: Path, job: Job) -> Snapshot:
         if origin.is_url or origin.commit or ((root / "HEAD").is_file() and (root / "objects").is_dir()):
             url = _public(origin.location) if origin.is_url else _described(root, job)[0]
             within = "" if origin.is_url else _described(root, job)[2]
-            top = (
-                origin
-                if origin.is_url
-                else replace(origin, location=str(root.resolve().joinpath(*[".."] * len(PurePosixPath(within).parts))))
-            )
+            if origin.is_url:
+                top = origin
+            else:
+                top = replace(origin, location=str(root.resolve().joinpath(*[".."] * len(PurePosixPath(within).parts))))
             commit: str | None = _check_out(top, Path(scratch, "repository"), job)
             root = Path(scratch, "repository", within)
         else:

@@ -40,16 +40,14 @@ def _may_declare(node: Node) -> bool:
 def _declared_name(node: Node, is_module_level: bool) -> Node | None:
     if node.type in _DEFINITIONS:
         return node.child_by_field_name("name")
-    left = (
-        node.child_by_field_name("left")
-        if is_module_level and node.type in ("assignment", "type_alias_statement")
-        else None
-    )
-    names = (
-        [part for part in _nodes(left) if part.type == "identifier"]
-        if left and left.type in ("identifier", "type")
-        else []
-    )
+    if is_module_level and node.type in ("assignment", "type_alias_statement"):
+        left = node.child_by_field_name("left")
+    else:
+        left = None
+    if left and left.type in ("identifier", "type"):
+        names = [part for part in _nodes(left) if part.type == "identifier"]
+    else:
+        names = []
     return names[0] if names else None
 
 

@@ -44,7 +44,8 @@ def _keyword_at(tokens: Sequence[SourceToken], index: int) -> int | None:
         or (text(index) == "const" and text(index + 1) in (*_MODIFIERS, "fn"))
     ):
         index += 1
-    index += 2 * (text(index) == text(index + 1) == ":")
+    if text(index) == text(index + 1) == ":":
+        index += 2
     while text(index + 1) == text(index + 2) == ":":
         index += 3
     is_call = text(index + 1) == "!" and text(index + 2) in ("{", "(")

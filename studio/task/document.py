@@ -31,6 +31,11 @@ def digest(*parts: str | bytes) -> str:
     return summary.hexdigest()
 
 
+def encodable(text: str) -> str:
+    """Replace what UTF-8 cannot hold, as JSON and file names can."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def _first_undecoded(raw: str) -> int | None:
     try:
         raw.encode()

@@ -28,7 +28,7 @@ class Edit:
         return Edit(self.label, tuple(Change(change.path, change.after, change.before) for change in self.changes))
 
     def diff(self, *, public: bool = False) -> str:
-        """`public` leaves out the curation folder."""
+        """Show the edit as a unified diff. `public` leaves out the curation folder."""
         return "".join(
             line if line.endswith("\n") else line + "\n"
             for change in self.changes

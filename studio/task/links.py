@@ -104,7 +104,7 @@ def with_links(task: Task, links: Links) -> Task:
 
 
 def with_links_renamed(task: Task, names: Mapping[str, str]) -> Task:
-    """`names` covers APIs, specs and files."""
+    """Make the links follow a rename. `names` covers APIs, specs and files."""
     if LINKS not in task.documents:
         return task
     modules = {_module(old): _module(new) for old, new in names.items() if "/Impl/" in old}

@@ -114,6 +114,10 @@ class Manifest:
         return self.source.line_of(pointer)
 
 
+def signature_name(api: str) -> str:
+    return f"{api[:1].upper()}{api[1:]}Sig"
+
+
 def parse_manifest(text: str) -> Manifest | list[Violation]:
     try:
         source = JsonText(text, MANIFEST)

@@ -58,7 +58,7 @@ class Markup:
     problems: tuple[MarkerProblem, ...]
 
     def find(self, key: str, name: str | None = None) -> Slot | None:
-        """Of two slots with one identity, the grader keeps the last."""
+        """Find a slot. Of two with one identity, the grader keeps the last."""
         return next((slot for slot in reversed(self.slots) if (slot.key, slot.name) == (key, name)), None)
 
     def slot_at(self, line: int) -> Slot | None:

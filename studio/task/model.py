@@ -51,7 +51,7 @@ class Task:
 
     @cached_property
     def revision(self) -> str:
-        """Changes whenever a check could give another result."""
+        """A hash of the task and its curation folder. It changes whenever a verdict could."""
         return _hash(self.documents)
 
     @property

@@ -1,26 +1,22 @@
 """Where the Lean of a linked item is in the task, by its words alone."""
 
 from functools import lru_cache
-from itertools import pairwise
 
 from studio.task.document import digest
 from studio.task.links import TODO, Link
 from studio.task.model import Task
-from studio.task.tokens import code_tokens
-
-_DECLARING = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque")
+from studio.task.tokens import declared_names
 
 
 @lru_cache(maxsize=2)
 def lean_places(task: Task) -> dict[str, tuple[str, int]]:
     """The file and line of each name that follows a declaring keyword."""
     return {
-        key: (path, name.line)
+        key: (path, line)
         for path in task.files
         if path.endswith(".lean")
-        for keyword, name in pairwise(code_tokens(task.text(path)))
-        if keyword.text in _DECLARING
-        for key in (name.text.rpartition(".")[2], ".".join(name.text.split(".")[-2:]))
+        for name, line in declared_names(task.text(path))
+        for key in (name.rpartition(".")[2], ".".join(name.split(".")[-2:]))
     }
 
 

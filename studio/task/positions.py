@@ -15,6 +15,6 @@ def code_points(line: str, units: int) -> int:
 
 
 def offset_at(text: str, line: int, units: int) -> int:
-    """`line` counts from 0."""
+    """The offset of a position in a text. `line` counts from 0."""
     lines = split_lines(text)
     return sum(map(len, lines[:line])) + code_points("".join(lines[line : line + 1]), units)

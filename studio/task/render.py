@@ -8,17 +8,17 @@ from studio.task.templates import template
 
 INSTRUCTION = "INSTRUCTION.md"
 STUB = "  sorry\n"
-_STATEMENTS = {
-    "prove": "{} canonical",
-    "disprove": "¬ {} canonical",
-    "unsat": "¬ ∃ impl : RepoImpl, {} impl",
-    "sat": "∃ impl : RepoImpl, {} impl",
+STATEMENTS = {
+    "prove": "{spec} {canonical}",
+    "disprove": "¬ {spec} {canonical}",
+    "unsat": "¬ ∃ impl : {repo_impl}, {spec} impl",
+    "sat": "∃ impl : {repo_impl}, {spec} impl",
 }
 KINDS = {Mode.PROOF: ("prove", "disprove"), Mode.CODEPROOF: ("prove", "unsat", "sat")}
 
 
 def statement(kind: str, spec_name: str) -> str:
-    return _STATEMENTS[kind].format(spec_name)
+    return STATEMENTS[kind].format(spec=spec_name, canonical="canonical", repo_impl="RepoImpl")
 
 
 def joint_file(manifest: Manifest) -> str:

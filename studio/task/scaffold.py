@@ -31,7 +31,7 @@ class Properties:
 
 
 def is_device_name(part: str) -> bool:
-    """Lean refuses module names that Windows reserves."""
+    """Whether Windows reserves this name, which Lean then refuses for a module."""
     return _DEVICE_NAME.fullmatch(part) is not None
 
 
@@ -100,7 +100,7 @@ def new_task(folder: Path, *, lean_version: str, package: str | None = None, mod
 
 
 def require_free_module_name(manifest: Manifest, name: str) -> str:
-    """Returns it with dots: with `/` in a module's name, the grader cannot build a joint claim over it."""
+    """Check a new module's name, and return it with dots: with `/`, the grader cannot build a joint claim."""
     name = name.replace("/", ".")
     require_module_name(name.split("."))
     if name.lower() in {module.name.replace("/", ".").lower() for module in manifest.modules} | {"joint"}:

@@ -67,7 +67,7 @@ def unused_name(wanted: str, taken: Container[str]) -> str:
 
 
 def without_imports(text: str) -> str:
-    """Every line keeps its number."""
+    """Blank a file's imports. Every line keeps its number."""
     found = imports(text)
     end = found[-1].end if found else 0
     return "\n" * text.count("\n", 0, end) + text[end:]

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
+
+DECLARING_KEYWORDS = ("def", "abbrev", "theorem", "instance", "structure", "inductive", "class", "opaque", "axiom")
 
 
 class Kind(Enum):
@@ -64,6 +67,16 @@ def code_tokens(text: str) -> list[Token]:
     return [token for token in tokenize(text) if token.kind is not Kind.COMMENT]
 
 
+def last_part(name: str) -> str:
+    return "".join(name_parts(name)[-1:])
+
+
+def declared_names(text: str) -> list[tuple[str, int]]:
+    """List the names that follow a declaring keyword, with their lines. A hint of where to ask Lean, no more."""
+    names = (name for keyword, name in pairwise(code_tokens(text)) if keyword.text in DECLARING_KEYWORDS)
+    return [(name.text, name.line) for name in names if name.kind is Kind.WORD]
+
+
 def imports(text: str) -> list[Token]:
     """The module names in a file's header."""
     found = []
@@ -95,7 +108,7 @@ def comment_depth(comment: str) -> int:
 
 
 def tokenize_once(text: str) -> Iterator[Token]:
-    """Lazily, and without the cache."""
+    """Tokenize lazily, and without the cache."""
     offset = counted = line_start = 0
     line = 1
     while found := _TOKEN.search(text, offset):

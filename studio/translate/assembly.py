@@ -132,7 +132,8 @@ class Assembly:
         return files | wiring_texts(frame, packages, members)
 
     def _precondition(self, root: str, api: str) -> str:
-        return f"abbrev precondition.{api} := @{root}.pre_{api}{' canonical' * (f'pre_{api}' in self._over_impl)}\n"
+        argument = " canonical" if f"pre_{api}" in self._over_impl else ""
+        return f"abbrev precondition.{api} := @{root}.pre_{api}{argument}\n"
 
     def _is_in_spec(self, name: str) -> bool:
         return name in self._over_impl and name in self._frozen

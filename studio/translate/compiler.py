@@ -14,6 +14,7 @@ from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker, WorkerLostError
 from studio.sources.declarations import SourceItem, one_line
 from studio.task.links import Role
+from studio.task.manifest import signature_name
 from studio.task.markers import slot_text
 from studio.task.scaffold import new_task
 from studio.task.source_text import unused_name
@@ -36,10 +37,6 @@ class DraftUnit:
     @property
     def name(self) -> str:
         return self.declared.name
-
-
-def signature_name(api: str) -> str:
-    return f"{api[0].upper()}{api[1:]}Sig"
 
 
 def api_text(definition: ir.Def, helpers: str = "") -> str:
@@ -129,7 +126,7 @@ class DraftCompiler:
 
     def _type_from(self, tree: list[Any] | None) -> ir.LeanType:
         if tree is None:
-            raise RefusalError("a type that depends on a value is not drafted")
+            raise RefusalError("a type that depends on a value cannot be translated yet")
         name = tree[0].removeprefix(f"{self.root}.")
         return ir.LeanType("×" if name == "Prod" else name, tuple(map(self._type_from, tree[1:])))
 
@@ -178,7 +175,7 @@ def open_compiler(job: Job, root: str, names: Mapping[SourceItem, str]) -> Itera
     empty = new_task(Path("Drafts"), lean_version=MANAGED_VERSION, package="StudioDrafts")
     lean = Lean.for_task(empty, job).for_workers()
     build = lean.build(empty, [empty.manifest.harness], "Starting Lean")
-    for error in build.errors:
-        raise StudioError(f"Lean cannot build an empty task: {error.message}")
+    if build.errors:
+        raise StudioError(f"Lean cannot build an empty task: {build.errors[0].message}")
     with lean.worker(build) as worker:
         yield DraftCompiler(worker, job, root, names)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, dataclass_transform
 
 N = TypeVar("N")
 
 
+@dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Node:
-    pass
+    """Every subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
 
-@dataclass(frozen=True)
 class LeanType(Node):
     """`×` and `→` take any number of arguments."""
 
@@ -38,55 +41,46 @@ def function_type(parameters: Sequence[LeanType], result: LeanType) -> LeanType:
     return LeanType("→", (*parameters, result)) if parameters else result
 
 
-@dataclass(frozen=True)
 class Binder(Node):
     name: str  # empty for an instance
     type: LeanType
     brackets: str = "()"
 
 
-@dataclass(frozen=True)
 class Term(Node):
     pass
 
 
-@dataclass(frozen=True)
 class Name(Term):
     """A variable, or something of Lean's or the prelude's."""
 
     text: str
 
 
-@dataclass(frozen=True)
 class Const(Term):
     """A drafted declaration. In a spec, an API is reached through `impl`."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class Number(Term):
     value: int
 
 
-@dataclass(frozen=True)
 class Text(Term):
     value: str
     is_char: bool = False
 
 
-@dataclass(frozen=True)
 class TypeTerm(Term):
     type: LeanType
 
 
-@dataclass(frozen=True)
 class Apply(Term):
     function: Term
     arguments: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Idiom(Term):
     """Lean text with `$0`, `$1`… for terms that stand as arguments, and `@0`… for terms that stand alone."""
 
@@ -94,20 +88,17 @@ class Idiom(Term):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Infix(Term):
     operator: str
     left: Term
     right: Term
 
 
-@dataclass(frozen=True)
 class Prefix(Term):
     operator: str
     operand: Term
 
 
-@dataclass(frozen=True)
 class Bracketed(Term):
     """A tuple, a list or an anonymous constructor."""
 
@@ -115,25 +106,21 @@ class Bracketed(Term):
     items: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Record(Term):
     fields: tuple[tuple[str, Term], ...]
     base: Term | None = None
 
 
-@dataclass(frozen=True)
 class Ascribed(Term):
     term: Term
     type: LeanType
 
 
-@dataclass(frozen=True)
 class Lambda(Term):
     patterns: tuple[Term, ...]
     body: Term
 
 
-@dataclass(frozen=True)
 class Quantified(Term):
     quantifier: str
     binders: tuple[Binder, ...]
@@ -141,7 +128,6 @@ class Quantified(Term):
     domain: Term | None = None  # follows a quantifier such as `∀ x ∈`
 
 
-@dataclass(frozen=True)
 class Let(Term):
     pattern: Term
     type: LeanType
@@ -149,27 +135,23 @@ class Let(Term):
     body: Term
 
 
-@dataclass(frozen=True)
 class If(Term):
     condition: Term
     then: Term
     otherwise: Term
 
 
-@dataclass(frozen=True)
 class Match(Term):
     subjects: tuple[Term, ...]
     arms: tuple[tuple[tuple[Term, ...], Term], ...]
 
 
-@dataclass(frozen=True)
 class Lifted(Term):
     """`(← action)`: it runs before the step of the nearest `Do` that holds it."""
 
     action: Term
 
 
-@dataclass(frozen=True)
 class Step(Node):
     pass
 
@@ -177,13 +159,11 @@ class Step(Node):
 Block = tuple[Step, ...]
 
 
-@dataclass(frozen=True)
 class Do(Term):
     steps: Block
     is_pure: bool = False
 
 
-@dataclass(frozen=True)
 class Declare(Step):
     pattern: Term
     type: LeanType
@@ -191,43 +171,36 @@ class Declare(Step):
     is_mutable: bool = False
 
 
-@dataclass(frozen=True)
 class Assign(Step):
     pattern: Term
     value: Term
 
 
-@dataclass(frozen=True)
 class Perform(Step):
     action: Term
 
 
-@dataclass(frozen=True)
 class Return(Step):
     value: Term
 
 
-@dataclass(frozen=True)
 class Branch(Step):
     condition: Term
     then: Block
     otherwise: Block = ()
 
 
-@dataclass(frozen=True)
 class For(Step):
     pattern: Term
     items: Term
     body: Block
 
 
-@dataclass(frozen=True)
 class Try(Step):
     body: Block
     handlers: tuple[tuple[str, Block], ...]  # each after its pattern
 
 
-@dataclass(frozen=True)
 class Def(Node):
     name: str
     binders: tuple[Binder, ...]
@@ -238,14 +211,12 @@ class Def(Node):
     keyword: str = "def"
 
 
-@dataclass(frozen=True)
 class Constructor(Node):
     name: str
     fields: tuple[Binder, ...]
     conclusion: Term | None = None  # of an inductive predicate: the whole rule
 
 
-@dataclass(frozen=True)
 class Inductive(Node):
     name: str
     binders: tuple[Binder, ...]

@@ -11,7 +11,7 @@ from studio.sources.scanning import Scanner, SourceToken, Syntax
 from studio.translate.refusal import RefusalError
 
 T = TypeVar("T")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,9 @@ class Cursor:
     def peek(self, ahead: int = 0) -> str:
         return self.token(ahead).text
 
+    def mentions(self, *texts: str) -> bool:
+        return any(token.text in texts for token in self.tokens)
+
     def next(self) -> str:
         if not self.peek():
             raise self.refusal("it ends too soon")
@@ -60,10 +63,8 @@ class Cursor:
 
     def expect(self, text: str) -> None:
         if text == ">" and self.peek().startswith(">") and len(self.peek()) > 1:  # it ends a list of types
-            self.tokens[self.at : self.at + 1] = [
-                replace(self.token(), text=">"),
-                replace(self.token(), text=self.peek()[1:]),
-            ]
+            token = self.token()
+            self.tokens[self.at : self.at + 1] = [replace(token, text=">"), replace(token, text=token.text[1:])]
         if not self.take(text):
             raise self.unexpected()
 
@@ -74,7 +75,7 @@ class Cursor:
 
     def skip(self) -> None:
         """One token, or a whole group in brackets."""
-        closer = _CLOSERS.get(self.next())
+        closer = CLOSERS.get(self.next())
         while closer and not self.take(closer):
             self.skip()
 
@@ -102,11 +103,22 @@ class Cursor:
     def node(self, op: str, *args: Expr, text: str = "") -> Expr:
         return Expr(op, args, text, args[0].line if args and args[0].line else self.token(-1).line)
 
+    def binary(self, operator: str, left: Expr, right: Expr) -> Expr:
+        return self.node("binary", left, right, text=operator)
+
+    def parenthesised(self, item: Callable[[], Expr]) -> Expr:
+        """What follows a `(`: one item, or a tuple."""
+        parts = self.listed(item, ")")
+        return parts[0] if len(parts) == 1 else self.node("tuple", *parts)
+
+    def refused(self, reason: str) -> Expr:
+        return self.node("refused", text=reason)
+
     def refusal(self, reason: str) -> RefusalError:
         return RefusalError(reason, self.token().line)
 
     def unexpected(self) -> RefusalError:
-        return self.refusal(f"the syntax at `{self.peek(-1)} {self.peek()}` is not drafted")
+        return self.refusal(f"the syntax at `{self.peek(-1)} {self.peek()}` cannot be translated yet")
 
 
 def unescaped(literal: str) -> str:

@@ -242,14 +242,8 @@ class Printer:
                     return [head, NEWLINE, "else ", self._step(otherwise[0])]
                 return [head, NEWLINE, "else", self._block(otherwise)] if otherwise else head
             case ir.For(pattern, items, body):
-                return [
-                    "for ",
-                    self._term(pattern),
-                    " in ",
-                    LineGroup(self._term(items, 11), 4),
-                    " do",
-                    self._block(body),
-                ]
+                loop: list[Layout] = ["for ", self._term(pattern), " in ", LineGroup(self._term(items, 11), 4)]
+                return [*loop, " do", self._block(body)]
             case ir.Try(body, handlers):
                 arms: list[Layout] = [[f"| {pattern} =>", self._block(steps)] for pattern, steps in handlers]
                 return ["try", self._block(body), NEWLINE, "catch", self._indented(arms)]

@@ -46,11 +46,9 @@ def doc_comment(doc: str) -> str:
     """Of the first paragraph."""
     first = re.split(r"\n\s*\n|>>>|^\s*:(?:param|return)", doc.strip(), maxsplit=1, flags=re.MULTILINE)[0]
     line = textwrap.shorten(comment_text(first), _LONGEST_DOC, placeholder=" …")
-    return (
-        "\n".join(textwrap.wrap(f"/-- {line}", 97, break_long_words=False, break_on_hyphens=False)) + " -/\n"
-        if line
-        else ""
-    )
+    if line:
+        return "\n".join(textwrap.wrap(f"/-- {line}", 97, break_long_words=False, break_on_hyphens=False)) + " -/\n"
+    return ""
 
 
 def lean_word(name: str, *, capital: bool = False) -> str:

@@ -14,6 +14,8 @@ _PREDICATE = re.compile(
     r"\bpredicate\b|\bProp\b|\bspec\b.*\bfn\b.*-> *\(?(\w+ *: *)?bool\b|^(\w+ )*(instance|Instance|abbrev)\b"
 )
 
+_BY_KIND = {ItemKind.LEMMA: Role.SPEC, ItemKind.CONTRACT: Role.SPEC, ItemKind.TEST: Role.TEST}
+
 
 def default_roles(catalogue: Catalogue, items: Sequence[SourceItem]) -> dict[SourceItem, Role]:
     """A solver must not be free to rewrite the words in which specs are put: predicates, and what contracts rest on."""
@@ -27,9 +29,7 @@ def default_roles(catalogue: Catalogue, items: Sequence[SourceItem]) -> dict[Sou
 
     def role(item: SourceItem) -> Role:
         if item.kind is not ItemKind.FUNCTION:
-            return {ItemKind.LEMMA: Role.SPEC, ItemKind.CONTRACT: Role.SPEC, ItemKind.TEST: Role.TEST}.get(
-                item.kind, Role.HELPER
-            )
+            return _BY_KIND.get(item.kind, Role.HELPER)
         is_vocabulary = language_of(item.file) != "python" and (
             item in in_contracts or _PREDICATE.search(item.signature)
         )

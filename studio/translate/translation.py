@@ -180,7 +180,8 @@ def _merged(task: Task, texts: Mapping[str, str]) -> tuple[Task, list[str]]:
             changes[path] = texts.get(path)
         elif path in texts and path in bases:
             changes[path], is_partial = merged_text(bases[path], own, texts[path])
-            kept += [path] * is_partial
+            if is_partial:
+                kept.append(path)
         else:
             kept.append(path)
     source = task.manifest.source

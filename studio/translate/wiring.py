@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from studio.task.links import Role
-from studio.task.manifest import MANIFEST, Package
+from studio.task.manifest import MANIFEST, Package, signature_name
 from studio.task.model import Task
 from studio.translate import ir
-from studio.translate.compiler import DraftUnit, signature_name
+from studio.translate.compiler import DraftUnit
 from studio.translate.printer import signature_text
 
 

@@ -42,7 +42,7 @@ def rename_reserved_modules(workbench: Workbench) -> Task:
 
 
 def drop_unused_requires(workbench: Workbench) -> Task:
-    """Lake downloads every required package, imported or not."""
+    """Remove the packages that nothing imports, since Lake downloads every required one."""
     task = workbench.task
     if not task.lakefile.requires or task.imports_packages:
         return task
@@ -74,7 +74,7 @@ def add_joint_command(workbench: Workbench) -> Task:
 
 
 def export_hidden_names(workbench: Workbench) -> Task:
-    """The theorem stubs open no namespace. An `export` gives them the names, and renames nothing."""
+    """Add an `export` for the names that the theorem stubs cannot see, since they open no namespace."""
     task, environment = workbench.task, workbench.environment
     hidden = [
         (module.spec, found.name)

@@ -3,13 +3,14 @@
 from studio.authoring.file_slots import slot_offsets, without_markers
 from studio.authoring.outline import Definition, LeanCommand, Outline
 from studio.authoring.wiring import bundle_fields, with_bundle_field, with_canonical_field
-from studio.authoring.workbench import Workbench, declared_names
+from studio.authoring.workbench import Workbench
 from studio.task.edit import Splice, spliced
 from studio.task.manifest import MANIFEST, Module
 from studio.task.markers import Slot, read_markup, slot_text
 from studio.task.model import Task
 from studio.task.render import scheduled_slots
 from studio.task.source_text import line_start, terminated, unused_name
+from studio.task.tokens import declared_names
 
 
 def list_unlisted_slots(workbench: Workbench) -> Task:
@@ -42,14 +43,8 @@ def _listed(workbench: Workbench, task: Task, module: Module, outline: Outline, 
     if command is None or definition is None or definition.type is None:
         return task
     signature = next((use.constant for use in command.references if use.span == definition.type), None)
-    meaning = next(
-        (
-            declared.value.of(outline.text)
-            for _, declared in definitions
-            if declared.name == signature and declared.value
-        ),
-        None,
-    )
+    values = (declared.value for _, declared in definitions if declared.name == signature)
+    meaning = next((value.of(outline.text) for value in values if value), None)
     written = (meaning or definition.type.of(outline.text)).removeprefix(":=")
     entry = {
         "name": slot.name,
@@ -97,7 +92,7 @@ def _with_strays_gathered(task: Task, file: str) -> str:
 
 
 def freeze_headers(workbench: Workbench) -> Task:
-    """Codeproof mode turns a `code` slot into `sorry`, so the `def` line must stand outside it."""
+    """Move each `def` line out of its `code` slot, which codeproof mode turns into `sorry`."""
     task = workbench.task
     texts = {}
     for file in (file for file in workbench.manifest.impl_files if file in task.documents):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from studio.authoring.api import mark_api
 from studio.authoring.spec import with_spec_file
-from studio.authoring.workbench import Workbench, declared_names
+from studio.authoring.workbench import Workbench
 from studio.checks.certificates import KEPT
 from studio.checks.findings import Code
 from studio.checks.report import Report
@@ -24,6 +24,7 @@ from studio.task.model import Task
 from studio.task.places import lean_places, todo_place
 from studio.task.source_text import terminated
 from studio.task.templates import template
+from studio.task.tokens import declared_names
 from studio.translate.catalogue import language_of
 from studio.translate.quoting import comment_text
 

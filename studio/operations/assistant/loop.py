@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studio.analysis.checking import CheckOptions, check_task
-from studio.authoring.workbench import DECLARING_KEYWORDS
 from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.errors import InputError
@@ -15,7 +14,7 @@ from studio.operations.assistant.configuration import Configuration
 from studio.operations.assistant.providers import Message, Reply, ask
 from studio.task.edit import Edit
 from studio.task.source_text import terminated
-from studio.task.tokens import code_tokens, name_parts
+from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, name_parts
 
 # A reply is built with the curator's rights, so it may hold nothing that runs at build time or reaches outside Lean.
 _FORBIDDEN = frozenset(

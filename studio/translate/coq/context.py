@@ -34,11 +34,8 @@ def read_facts(text: str) -> FileFacts:
         words, current = [token.text for token in command], stack[-1]
         facts.contexts[command[0].start] = current
         if words[0] in ("Section", "Module") and ":=" not in words:
-            stack.append(
-                replace(current, problem="it is in a module with parameters")
-                if "(" in words or "Type" in words
-                else current
-            )
+            has_parameters = "(" in words or "Type" in words
+            stack.append(replace(current, problem="it is in a module with parameters") if has_parameters else current)
         elif words[0] == "End" and len(stack) > 1:
             stack.pop()
         elif words[0] in _ASSUMING:
@@ -62,7 +59,9 @@ def _with_variables(context: Context, text: str, line: int) -> Context:
         binders = parser.binders()
         if parser.peek() == ".":
             return replace(context, variables=(*context.variables, *binders))
-    return replace(context, problem=f"the assumption on line {line} is not drafted, and would be lost as a premise")
+    return replace(
+        context, problem=f"the assumption on line {line} cannot be translated yet, and would be lost as a premise"
+    )
 
 
 def _bracketed(command: list[SourceToken]) -> set[str]:

@@ -27,9 +27,9 @@ class CoqDrafter:
         self._drafts, self._compiler, self._catalogue = drafts, drafts.compiler, drafts.catalogue
         self._facts: dict[str, FileFacts] = {}
         self._owners: dict[str, list[SourceItem]] = {}  # by each name that they declare
-        for item in (
-            item for item in self._catalogue.keys if item.file.endswith(".v") and item.kind is not ItemKind.LEMMA
-        ):
+        for item in self._catalogue.keys:
+            if not item.file.endswith(".v") or item.kind is ItemKind.LEMMA:
+                continue
             members = _CONSTRUCTOR.findall(self._text(item)) if item.kind is ItemKind.TYPE else []
             for name in {
                 item.short_name,
@@ -84,11 +84,9 @@ class _Declaring:
         self._context, self._parser = self._facts.contexts[item.span[0]], CoqParser(text, item.first_line)
         if self._context.problem:
             raise RefusalError(self._context.problem)
-        own_symbols = {
-            notation for file in files for notation in drafter.facts(file).notations if not notation.isalnum()
-        }
-        for symbol in sorted(own_symbols.intersection(token.text for token in self._parser.tokens) - set("()[],;|")):
-            raise RefusalError(f"the source gives `{symbol}` a meaning of its own")
+        own_symbols = {text for file in files for text in drafter.facts(file).notations if not text.isalnum()}
+        if used := own_symbols.intersection(token.text for token in self._parser.tokens) - set("()[],;|"):
+            raise RefusalError(f"the source gives `{min(used)}` a meaning of its own")
         has_z = any(re.search(r"\bZ(Arith|_scope)?\b", drafts.catalogue.text(path)) for path in files)
         meaning = partial(drafter.meaning, item, files)
         self._make_terms = partial(Terms, self._compiler, meaning, counts_in_z=self._context.counts_in_z, has_z=has_z)
@@ -97,7 +95,7 @@ class _Declaring:
         parser = self._parser
         keyword, name = parser.next(), parser.word()
         if name != self._item.short_name or self._is_mutual():
-            raise RefusalError("definitions that are made together are not drafted")
+            raise RefusalError("definitions that are made together cannot be translated yet")
         binders = parser.binders(may_be_typed=False)
         stated = parser.term() if parser.take(":") else ABSENT
         if self._item.kind in (ItemKind.LEMMA, ItemKind.TEST):
@@ -107,7 +105,7 @@ class _Declaring:
                 is_assumed=keyword == "Axiom" or "Admitted" in self._drafts.catalogue.excerpt(self._item),
             )
         if keyword not in ("Inductive", "Variant", "Record", "Structure", "Definition", "Fixpoint"):
-            raise RefusalError(f"`{keyword}` is not drafted")
+            raise RefusalError(f"`{keyword}` cannot be translated yet")
         if not parser.take(":="):
             raise RefusalError("its body is a proof script")
         if self._item.kind is ItemKind.TYPE:
@@ -126,11 +124,8 @@ class _Declaring:
         """These variables of the section, and those that their types mention."""
         found = set(used)
         for variable in reversed(self._context.variables):
-            found |= (
-                {other for other in self._context.variables if other.text in variable.args[0].names}
-                if variable in found
-                else set()
-            )
+            if variable in found:
+                found |= {other for other in self._context.variables if other.text in variable.args[0].names}
         return [other for other in self._context.variables if other in found]
 
     def _statement(self, binders: Sequence[Expr], stated: Expr, *, is_assumed: bool) -> dict[str, Known]:
@@ -206,17 +201,10 @@ class _Declaring:
             terms = self._make_terms(self._context.variables)
             terms.names_types = any(binder.args[0] is ABSENT for binder in binders)
             known = Known(ir.Const(name), self._parameters(short, section, binders), "type" if is_type else "")
-            known = (
-                replace(known, parameters=[replace(parameter, is_passed=True) for parameter in known.parameters])
-                if is_type
-                else known
-            )
-            terms.own[short] = replace(
-                known,
-                parameters=[
-                    replace(parameter, is_given=parameter.binder.op != "implicit") for parameter in known.parameters
-                ],
-            )
+            if is_type:
+                passed = [replace(parameter, is_passed=True) for parameter in known.parameters]
+                known = replace(known, parameters=passed)
+            terms.own[short] = _as_called_inside(known)
             typed = self._binders(terms, known.parameters)
             result = ir.SORT if is_type else ir.HOLE if stated is ABSENT else terms.type(stated)
             value = ir.TypeTerm(terms.type(body)) if is_type else terms.term(body)
@@ -260,21 +248,15 @@ class _Declaring:
         for _ in range(2):
             terms = self._make_terms(self._context.variables)
             known = Known(ir.Const(name), self._parameters(short, section, binders), "type" if is_data else "")
-            terms.own[short] = replace(
-                known,
-                parameters=[
-                    replace(parameter, is_given=parameter.binder.op != "implicit") for parameter in known.parameters
-                ],
-            )
+            terms.own[short] = _as_called_inside(known)
             typed, sort = self._binders(terms, known.parameters), None if is_data else terms.type(stated)
             constructors = [_constructor(terms, *parts, is_data=is_data, is_record=is_record) for parts in members]
             section = self._closed(terms.used)
         if is_record:
             constructors = [ir.Constructor("mk", tuple(constructor.fields[0] for constructor in constructors))]
         made = ir.Inductive(name, typed, tuple(constructors), self._item.doc, (), is_record, sort)
-        self._compiler.add_first(
-            ([replace(made, deriving=class_)] for class_ in _DERIVING[not is_data :]), self._item, Role.HELPER
-        )
+        derivable = _DERIVING if is_data else _DERIVING[1:]
+        self._compiler.add_first(([replace(made, deriving=names)] for names in derivable), self._item, Role.HELPER)
         found = {short: known}
         for member, own, type_ in [*members, *([(maker, [], ABSENT)] if maker else [])]:
             parameters = self._parameters(
@@ -291,6 +273,12 @@ class _Declaring:
         return found
 
 
+def _as_called_inside(known: Known) -> Known:
+    """Inside its own definition, only the parameters in braces are implicit."""
+    parameters = [replace(parameter, is_given=parameter.binder.op != "implicit") for parameter in known.parameters]
+    return replace(known, parameters=parameters)
+
+
 def _constructor(
     terms: Terms, name: str, binders: Sequence[Expr], stated: Expr, *, is_data: bool, is_record: bool
 ) -> ir.Constructor:
@@ -303,11 +291,10 @@ def _constructor(
             return ir.Constructor(field_name(name), (), terms.quantified("∀", binders, partial(terms.term, stated)))
         written = list(binders)
         while stated.op == "forall" or (stated.op, stated.text) == ("binary", "->"):
-            written += (
-                stated.args[:-1]
-                if stated.op == "forall"
-                else [Expr("binder", stated.args[:1], f"part{len(written) + 1}")]
-            )
+            if stated.op == "forall":
+                written += stated.args[:-1]
+            else:
+                written.append(Expr("binder", stated.args[:1], f"part{len(written) + 1}"))
             stated = stated.args[-1]
         if any(terms.is_claim(part.args[0]) for part in written):
             raise RefusalError(f"the constructor `{name}` carries a proof", stated.line)

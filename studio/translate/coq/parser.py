@@ -52,7 +52,7 @@ class CoqParser(Cursor):
         if self.take("let"):
             return self._let()
         if self.peek() in ("fix", "cofix"):
-            raise self.refusal("a local `fix` is not drafted")
+            raise self.refusal("a local `fix` cannot be translated yet")
         head, arguments = self._atom(), []
         while self._starts_atom():
             if (self.peek(), self.peek(2)) == ("(", ":=") and self.peek(1).isupper():  # a type, which Lean infers
@@ -91,11 +91,10 @@ class CoqParser(Cursor):
     def _atom(self) -> Expr:
         value = self._bare_atom()
         while word := self.take(".(", "%"):
-            value = (
-                self.node("scoped", value, text=self.word())
-                if word == "%"
-                else self.node("field", value, text=self.name())
-            )
+            if word == "%":
+                value = self.node("scoped", value, text=self.word())
+            else:
+                value = self.node("field", value, text=self.name())
             if word != "%":
                 self.expect(")")
         return value
@@ -134,7 +133,7 @@ class CoqParser(Cursor):
             return self.node("record", *fields)
         claim = self.term()
         if self.peek() != "}":
-            raise self.refusal("a value that carries a proof is not drafted")
+            raise self.refusal("a value that carries a proof cannot be translated yet")
         self.next()
         return self.node("decided", claim)
 
@@ -147,7 +146,7 @@ class CoqParser(Cursor):
     def _match(self) -> Expr:
         subjects, cases = self._row(), []
         if self.peek() != "with":
-            raise self.refusal("a dependent `match` is not drafted")
+            raise self.refusal("a dependent `match` cannot be translated yet")
         self.next()
         while not self.take("end"):
             self.take("|")

@@ -75,11 +75,10 @@ class Terms:
         self.own: dict[str, Known] = {}
         self._of_name: dict[str, tuple[Expr, ir.Name | None]] = {}
         self.of_section: dict[Expr, ir.Binder] = {}
-        for variable in (
-            variable for variable in section if decided_type(variable.args[0]) or not self.is_claim(variable.args[0])
-        ):
-            self.of_section[variable] = self.binder(variable)
-            self._of_name[variable.text] = variable, self._locals[variable.text]
+        for variable in section:
+            if decided_type(variable.args[0]) or not self.is_claim(variable.args[0]):
+                self.of_section[variable] = self.binder(variable)
+                self._of_name[variable.text] = variable, self._locals[variable.text]
         self.used = set()
 
     @contextmanager
@@ -94,11 +93,10 @@ class Terms:
         wanted = name if re.fullmatch(r"[A-Z]\d?", name) else lean_word(name.rstrip("'")) + "'" * name.endswith("'")
         while wanted in reserved_names() or wanted == "member" or self._compiler.is_taken(wanted):
             wanted += "'"
-        made = (
-            ir.WILDCARD
-            if name == "_"
-            else ir.Name(unused_name(wanted, {local.text for local in self._locals.values() if local}))
-        )
+        if name == "_":
+            made = ir.WILDCARD
+        else:
+            made = ir.Name(unused_name(wanted, {local.text for local in self._locals.values() if local}))
         self._locals[name] = self._locals[f" {len(self._locals)}"] = made
         return made
 
@@ -169,11 +167,8 @@ class Terms:
             case "forall" | "exists" | "fun" | "let" | "match":
                 with self.nested():
                     return self._match(node) if node.op == "match" else self._binding(node)
-        raise RefusalError(
-            "a type that carries a proof is not drafted"
-            if node.op == "decided"
-            else f"numbers of `{node.text}` are not drafted"
-        )
+        what = "a type that carries a proof" if node.op == "decided" else f"numbers of `{node.text}`"
+        raise RefusalError(f"{what} cannot be translated yet")
 
     def _binary(self, node: Expr) -> ir.Term:
         left, right = map(self.term, node.args)
@@ -195,11 +190,8 @@ class Terms:
     def _binding(self, node: Expr) -> ir.Term:
         if node.op == "let":
             value = self.term(node.args[0])
-            value = (
-                ir.Ascribed(value, ir.INT)
-                if self._counts_in_z and isinstance(value, ir.Number | ir.Infix) and not ir.is_anchored(value)
-                else value
-            )
+            if self._counts_in_z and isinstance(value, ir.Number | ir.Infix) and not ir.is_anchored(value):
+                value = ir.Ascribed(value, ir.INT)
             return ir.Let(self.bind(node.text), ir.HOLE, value, self.term(node.args[1]))
         *written, body = node.args
         if node.op == "fun":
@@ -243,7 +235,7 @@ class Terms:
             return self._known(known, given, is_explicit=head.op == "explicit", in_type=in_type)
         count, template = _standard().get(name) or _standard().get(name.removeprefix("List.")) or (-1, "")
         if count < 0 or head.op == "explicit":
-            raise RefusalError(f"`{name}` is not in the source, or is not drafted")
+            raise RefusalError(f"`{name}` is not in the source, or cannot be translated yet")
         terms = [
             self.term(arg, in_type=in_type)
             if f"${at}" in template or f"@{at}" in template or at >= count
@@ -277,19 +269,19 @@ class Terms:
                 self.used.add(parameter.binder)
                 own = self.of_section[parameter.binder].name
                 is_named = self.names_types and _is_sort(parameter.binder)
-                terms += (
-                    [ir.Name(own)] if parameter.is_passed else [ir.idiom(f"({own} := @0)", ir.Name(own))] * is_named
-                )
+                if parameter.is_passed:
+                    terms.append(ir.Name(own))
+                elif is_named:
+                    terms.append(ir.idiom(f"({own} := @0)", ir.Name(own)))
             elif not (parameter.is_given or is_explicit):
                 terms += [ir.WILDCARD] if parameter.is_passed else []
             elif not left:
                 break
             else:
-                term = (
-                    self.term(left.pop(0), in_type=in_type or _is_sort(parameter.binder))
-                    if parameter.is_passed
-                    else self._dropped(left.pop(0))
-                )
+                if parameter.is_passed:
+                    term = self.term(left.pop(0), in_type=in_type or _is_sort(parameter.binder))
+                else:
+                    term = self._dropped(left.pop(0))
                 terms += [term] if parameter.is_passed else []
         return ir.applied(known.term, *terms, *(self.term(arg, in_type=in_type) for arg in left))
 
@@ -300,11 +292,10 @@ class Terms:
                 arms.append((tuple(map(self._pattern, case.args[0].args)), self.term(case.args[1])))
         bodies = dict(arms)
         if set(bodies) == {(ir.Name("true"),), (ir.Name("false"),)}:
-            test = (
-                subjects[0].arguments[0]
-                if isinstance(subjects[0], ir.Apply) and subjects[0].function == ir.Name("decide")
-                else subjects[0]
-            )
+            if isinstance(subjects[0], ir.Apply) and subjects[0].function == ir.Name("decide"):
+                test = subjects[0].arguments[0]
+            else:
+                test = subjects[0]
             return ir.If(test, bodies[ir.Name("true"),], bodies[ir.Name("false"),])
         return ir.Match(subjects, tuple(arms))
 
@@ -313,24 +304,20 @@ class Terms:
         if head.op != "name":
             parts = tuple(map(self._pattern, node.args))
             if node.op in ("pair", "list") or node.text == "::":
-                return (
-                    ir.Infix("::", *parts)
-                    if node.text == "::"
-                    else ir.Bracketed("()" if node.op == "pair" else "[]", parts)
-                )
+                if node.text == "::":
+                    return ir.Infix("::", *parts)
+                return ir.Bracketed("()" if node.op == "pair" else "[]", parts)
             return parts[0] if node.op == "scoped" else self.term(node)
         if head.text in _DECISIONS and given:
             return ir.Name(_DECISIONS[head.text])
         known = self._meaning(head.text) if given or head.text not in self._locals else None
         if known and known.kind == "constructor":
-            skipped = sum(
-                parameter.is_given and parameter.binder not in self._section for parameter in known.parameters
-            )
+            skipped = sum(formal.is_given and formal.binder not in self._section for formal in known.parameters)
             return ir.applied(known.term, *map(self._pattern, given[skipped:]))
         if head.text in ("O", "S", "nil", "cons", "None", "Some", "pair", "true", "false", "tt", "Eq", "Lt", "Gt"):
             return _filled(_standard()[head.text][1], list(map(self._pattern, given)))
         if given:
-            raise RefusalError(f"the constructor `{head.text}` is not drafted")
+            raise RefusalError(f"the constructor `{head.text}` cannot be translated yet")
         return self.bind(head.text)
 
 
@@ -358,5 +345,5 @@ def _as_type(term: ir.Term) -> ir.LeanType:
         case ir.Infix("×" | "→" as operator, left, right):
             return ir.LeanType(operator, (_as_type(left), _as_type(right)))
     if ir.mentioned(term):
-        raise RefusalError("a type that depends on a value is not drafted")
+        raise RefusalError("a type that depends on a value cannot be translated yet")
     return ir.LeanType(f"({' '.join(Printer().text(term).split())})")

@@ -17,20 +17,16 @@ class DafnyParser(DafnyExpressionParser):
             return self._datatype()
         if keyword in ("type", "newtype"):
             return self._alias(is_new=keyword == "newtype")
+        if keyword in ("method", "constructor"):
+            raise self.refusal("a method has statements, and cannot be translated yet")
         if keyword not in ("function", "predicate", "lemma", "const"):
-            kind = (
-                "method has statements"
-                if keyword in ("method", "constructor")
-                else f"`{keyword}` has no plain counterpart"
-            )
-            raise self.refusal(f"a {kind}, and is not drafted")
+            raise self.refusal(f"a `{keyword}` has no plain counterpart, and cannot be translated yet")
         self.take("method")
         self.word()
         found = FunctionSyntax([*(owner[1] if owner else ()), *self._variables()], is_constant=keyword == "const")
         if owner:
-            found.receiver = self.node(
-                "type", *(self.node("type", text=variable) for variable in owner[1]), text=owner[0]
-            )
+            variables = [self.node("type", text=variable) for variable in owner[1]]
+            found.receiver = self.node("type", *variables, text=owner[0])
             found.parameters += [] if "static" in modifiers else [ParameterSyntax("this", found.receiver)]
         if keyword == "const":
             found.results = [ParameterSyntax("", self.type() if self.take(":") else self.node("type", text="_"))]
@@ -40,11 +36,8 @@ class DafnyParser(DafnyExpressionParser):
         found.parameters += self.listed(self._parameter, ")")
         found.results = self._results(keyword)
         self._clauses(found)
-        found.is_proved = (
-            self.peek() == "{"
-            and not self.attributes & {"axiom", "verify", "extern"}
-            and all(token.text != "assume" for token in self.tokens)
-        )
+        is_assumed = self.attributes & {"axiom", "verify", "extern"} or self.mentions("assume")
+        found.is_proved = self.peek() == "{" and not is_assumed
         if keyword != "lemma" and self.take("{"):
             found.body = self.expression()
             self.take(";")
@@ -76,11 +69,9 @@ class DafnyParser(DafnyExpressionParser):
         ):
             self.expect("(")
             return self.listed(self._parameter, ")")
-        return (
-            [ParameterSyntax("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
-            if keyword != "lemma"
-            else []
-        )
+        if keyword != "lemma":
+            return [ParameterSyntax("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
+        return []
 
     def _clauses(self, found: FunctionSyntax) -> None:
         while word := self.take(*_CLAUSES):
@@ -90,9 +81,7 @@ class DafnyParser(DafnyExpressionParser):
             while not parts or self.take(","):
                 parts.append(self.node("name", text="*") if self.take("*") else self.clause())
             self.take(";")
-            {"requires": found.requires, "ensures": found.ensures, "decreases": found.decreases}.get(word, []).extend(
-                parts
-            )
+            found.clauses(word).extend(parts)
 
     def _datatype(self) -> DataSyntax:
         self.word()
@@ -101,9 +90,8 @@ class DafnyParser(DafnyExpressionParser):
         while self.take("|") or not constructors:
             self.take("ghost")
             name, fields = self.word(), self.listed(self._parameter, ")") if self.take("(") else []
-            constructors.append(
-                (name, [ParameterSyntax(field.name or str(at), field.type) for at, field in enumerate(fields)])
-            )
+            named = [ParameterSyntax(field.name or str(at), field.type) for at, field in enumerate(fields)]
+            constructors.append((name, named))
         return DataSyntax(variables, constructors)
 
     def _alias(self, *, is_new: bool) -> AliasSyntax:

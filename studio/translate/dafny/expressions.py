@@ -33,9 +33,6 @@ class DafnyExpressionParser(Cursor):
                 kept.append(token)
         self.tokens = kept
 
-    def refused(self, reason: str) -> Expr:
-        return self.node("refused", text=reason)
-
     def type(self) -> Expr:
         parts = self.listed(self.type, ")") if self.take("(") else [self._named_type()]
         if self.take("->", "-->", "~>"):
@@ -61,11 +58,8 @@ class DafnyExpressionParser(Cursor):
         return self.listed(self.type, ">")
 
     def expression(self, *, bar_ends: bool = False, allows_statement: bool = True) -> Expr:
-        outer, self._bar_ends, self._allows_statement = (
-            (self._bar_ends, self._allows_statement),
-            bar_ends,
-            allows_statement,
-        )
+        outer = self._bar_ends, self._allows_statement
+        self._bar_ends, self._allows_statement = bar_ends, allows_statement
         try:
             found = self._equivalence()
             # A lemma's call, which only helps the proof.
@@ -83,28 +77,25 @@ class DafnyExpressionParser(Cursor):
         """The last part of an expression that reaches as far as it can."""
         return self.expression(bar_ends=self._bar_ends, allows_statement=self._allows_statement)
 
-    def _binary(self, operator: str, left: Expr, right: Expr) -> Expr:
-        return self.node("binary", left, right, text=operator)
-
     def _equivalence(self) -> Expr:
         left = self._implication()
         while self.take("<==>"):
-            left = self._binary("<==>", left, self._implication())
+            left = self.binary("<==>", left, self._implication())
         return left
 
     def _implication(self) -> Expr:
         left = self._logical()
         if self.take("==>"):
-            return self._binary("==>", left, self._implication())
+            return self.binary("==>", left, self._implication())
         while self.take("<=="):
-            left = self._binary("==>", self._logical(), left)
+            left = self.binary("==>", self._logical(), left)
         return left
 
     def _logical(self) -> Expr:
         self.take("&&", "||")
         left = self._relation()
         while operator := self.take("&&", "||"):
-            left = self._binary(operator, left, self._relation())
+            left = self.binary(operator, left, self._relation())
         return left
 
     def _relation(self) -> Expr:
@@ -116,10 +107,11 @@ class DafnyExpressionParser(Cursor):
                 test = self.node("library", right, left, text="contains")
                 test = test if operator == "in" else self.node("unary", test, text="!")
             else:
-                test = self._binary(operator, left, right)
-            for other in earlier if operator == "!!" else ():  # a chain of these is about every pair
-                test = self._binary("&&", self._binary("!!", other, right), test)
-            whole = self._binary("&&", whole, test) if earlier else test
+                test = self.binary(operator, left, right)
+            if operator == "!!":  # a chain of these is about every pair
+                for other in earlier:
+                    test = self.binary("&&", self.binary("!!", other, right), test)
+            whole = self.binary("&&", whole, test) if earlier else test
             earlier.append(left)
             left = right
         return whole
@@ -133,7 +125,7 @@ class DafnyExpressionParser(Cursor):
             return value
         left = self._arithmetic(level + 1)
         while self.peek() in _LEVELS[level] and not (self._bar_ends and self.peek() == "|"):
-            left = self._binary(self.next(), left, self._arithmetic(level + 1))
+            left = self.binary(self.next(), left, self._arithmetic(level + 1))
         return left
 
     def _unary(self) -> Expr:
@@ -141,28 +133,28 @@ class DafnyExpressionParser(Cursor):
             return self.node("unary", self._unary(), text=operator)
         return self._endless() or self._suffixes(self._primary())
 
+    def _binder(self) -> Expr:
+        name = self.word()
+        return self.node("binder", self.type() if self.take(":") else ABSENT, text=name)
+
     def _binders(self) -> tuple[list[Expr], list[Expr]]:
         """The variables, and the conditions that come with them."""
         binders, guards = list[Expr](), list[Expr]()
         while not binders or self.take(","):
-            name = self.word()
-            binders.append(self.node("binder", self.type() if self.take(":") else ABSENT, text=name))
+            binders.append(self._binder())
             if self.take("<-"):
-                guards.append(
-                    self.node("library", self.expression(bar_ends=True), self.node("name", text=name), text="contains")
-                )
+                whole = self.expression(bar_ends=True)
+                guards.append(self.node("library", whole, self.node("name", text=binders[-1].text), text="contains"))
             if self.take("|"):
                 guards.append(self.expression(bar_ends=self._bar_ends, allows_statement=False))
         return binders, guards
 
     def _all(self, parts: list[Expr]) -> Expr:
-        return (
-            self._binary("&&", self._all(parts[:-1]), parts[-1])
-            if len(parts) > 1
-            else parts[0]
-            if parts
-            else self.node("bool", text="true")
-        )
+        if len(parts) > 1:
+            return self.binary("&&", self._all(parts[:-1]), parts[-1])
+        if parts:
+            return parts[0]
+        return self.node("bool", text="true")
 
     def _endless(self) -> Expr | None:
         word = self.peek()
@@ -176,11 +168,9 @@ class DafnyExpressionParser(Cursor):
             binders, guards = self._binders()
             self.expect("::")
             body = self._rest()
-            return self.node(
-                word,
-                *binders,
-                self._binary("==>" if word == "forall" else "&&", self._all(guards), body) if guards else body,
-            )
+            if guards:
+                body = self.binary("==>" if word == "forall" else "&&", self._all(guards), body)
+            return self.node(word, *binders, body)
         if word in ("set", "iset", "map", "imap") and self.token(1).is_word:
             return self._comprehension(self.next())
         if self.take("match"):
@@ -191,9 +181,9 @@ class DafnyExpressionParser(Cursor):
             self.skip_to(*(["{"] if word == "calc" else [";", "by"]))
             self.take("by")
             self.skip()
-            return (
-                self.refused("it assumes what it has not proved") if word == "assume" and self._rest() else self._rest()
-            )
+            if word == "assume" and self._rest():
+                return self.refused("it assumes what it has not proved")
+            return self._rest()
         return self._lambda() if self._may_be_lambda() else None
 
     def _may_be_lambda(self) -> bool:
@@ -208,11 +198,8 @@ class DafnyExpressionParser(Cursor):
         return is_lambda
 
     def _lambda(self) -> Expr:
-        def binder() -> Expr:
-            name = self.word()
-            return self.node("binder", self.type() if self.take(":") else ABSENT, text=name)
 
-        binders = self.listed(binder, ")") if self.take("(") else [self.node("binder", ABSENT, text=self.word())]
+        binders = self.listed(self._binder, ")") if self.take("(") else [self.node("binder", ABSENT, text=self.word())]
         self.skip_to("=>")  # a Lean function is total, so it needs no `requires`
         self.next()
         return self.node("lambda", *binders, self._rest())
@@ -236,25 +223,21 @@ class DafnyExpressionParser(Cursor):
             while self.take("|"):
                 options.append(self.pattern())
             self.expect("=>")
-            cases.append(
-                self.node("case", self.node("or", *options), ABSENT, self.expression() if is_braced else self._rest())
-            )
+            patterns = self.node("or", *options)
+            cases.append(self.node("case", patterns, ABSENT, self.expression() if is_braced else self._rest()))
         if is_braced:
             self.expect("}")
         return self.node("match", subject, *cases)
 
     def pattern(self) -> Expr:
         if self.take("("):
-            parts = self.listed(self.pattern, ")")
-            return parts[0] if len(parts) == 1 else self.node("tuple", *parts)
+            return self.parenthesised(self.pattern)
         if not self.token().is_word or self.peek() in ("true", "false"):
             return self.node("number", text=f"-{self.next()}") if self.take("-") else self._primary()
         name = self.word()
-        return (
-            self.node("constructor", *self.listed(self._typed_pattern, ")"), text=name)
-            if self.take("(")
-            else self.node("name", text=name)
-        )
+        if self.take("("):
+            return self.node("constructor", *self.listed(self._typed_pattern, ")"), text=name)
+        return self.node("name", text=name)
 
     def _typed_pattern(self) -> Expr:
         found = self.pattern()
@@ -284,9 +267,8 @@ class DafnyExpressionParser(Cursor):
         if sign != ":=" or len(values) != len(targets):
             return self.refused("it chooses a value with `:|`, and Lean's choice could differ")
         if len(targets) > 1:
-            return self.node(
-                "let", self.node("tuple", *(target for target, _ in targets)), ABSENT, self.node("tuple", *values), body
-            )
+            pattern = self.node("tuple", *(target for target, _ in targets))
+            return self.node("let", pattern, ABSENT, self.node("tuple", *values), body)
         return self.node("let", *targets[0], values[0], body)
 
     def _primary(self) -> Expr:
@@ -295,22 +277,18 @@ class DafnyExpressionParser(Cursor):
             kind = (
                 "bool" if text[0] in "tf" else "number" if text[0].isdigit() else "char" if text[0] == "'" else "string"
             )
-            return (
-                self.refused("it uses real numbers") if kind == "number" and "." in text else self.node(kind, text=text)
-            )
+            if kind == "number" and "." in text:
+                return self.refused("it uses real numbers")
+            return self.node(kind, text=text)
         if text == "(":
-            parts = self.listed(self.expression, ")")
-            return parts[0] if len(parts) == 1 else self.node("tuple", *parts)
+            return self.parenthesised(self.expression)
         if text == "|":
             inner = self.expression(bar_ends=True)
             self.expect("|")
             return self.node("library", inner, text="len")
         if text in ("[", "{") or (text in ("iset", "multiset") and self.take("{")):
-            return self.node(
-                "display",
-                *self.listed(self.expression, "]" if text == "[" else "}"),
-                text={"[": "seq", "{": "set"}.get(text, text),
-            )
+            items = self.listed(self.expression, "]" if text == "[" else "}")
+            return self.node("display", *items, text={"[": "seq", "{": "set"}.get(text, text))
         if text in ("map", "imap") and self.take("["):
             return self.node("display", *self.listed(self._maplet, "]"), text=text)
         if text == "multiset" and self.take("("):
@@ -343,21 +321,17 @@ class DafnyExpressionParser(Cursor):
 
     def _suffixes(self, value: Expr) -> Expr:
         while True:
+            may_be_generic = self.peek() == "<" and value.op in ("name", "dot")
             if self.take("."):
-                value = (
-                    self.node("update", value, *self.listed(self._argument, ")"))
-                    if self.take("(")
-                    else self.node("dot", value, text=self.next())
-                )
+                if self.take("("):
+                    value = self.node("update", value, *self.listed(self._argument, ")"))
+                else:
+                    value = self.node("dot", value, text=self.next())
             elif self.take("("):
                 value = self.node("call", value, *self.listed(self._argument, ")"))
             elif self.take("["):
                 value = self._selection(value)
-            elif (
-                self.peek() == "<"
-                and value.op in ("name", "dot")
-                and (generic := self.attempt(partial(self._generic, value)))
-            ):
+            elif may_be_generic and (generic := self.attempt(partial(self._generic, value))):
                 value = generic
             else:
                 return value
@@ -367,15 +341,8 @@ class DafnyExpressionParser(Cursor):
         sign = self.take("..", ":=")
         stop = self.expression() if sign and self.peek() != "]" else None
         self.expect("]")
-        name = (
-            "index"
-            if not sign
-            else "update"
-            if sign == ":="
-            else "subrange"
-            if start and stop
-            else "skip"
-            if start
-            else "take"
-        )
+        if sign == "..":
+            name = "subrange" if start and stop else "skip" if start else "take"
+        else:
+            name = "update" if sign else "index"
         return self.node("library", whole, *filter(None, (start, stop)), text=name) if start or stop else whole

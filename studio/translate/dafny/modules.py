@@ -97,9 +97,8 @@ class DafnyNames:
             if path[0] in holder.imports:
                 target = holder.imports[path[0]][0]
                 start = self._absolute(holder, target) or (self._module(user, target) if target != [path[0]] else None)
-                start = start or next(
-                    filter(None, (self._module(outer, target) for outer in self._around(holder))), None
-                )
+                around = (self._module(outer, target) for outer in self._around(holder))
+                start = start or next(filter(None, around), None)
                 return self._module(start, path[1:]) if start and path[1:] else start
         opened = (self._called(".".join([outer.name, *path]), user) for outer in self._opened(user))
         return self._absolute(user, path) or next(filter(None, opened), None)
@@ -118,11 +117,10 @@ class DafnyNames:
         return [found for alias in aliases if (found := self._module(module, [alias]))]
 
     def _own(self, module: DafnyModule, name: str) -> Symbol | None:
-        holders = (
-            list(self._lineage(module))
-            if module.name
-            else [top for file in self._visible(module.file) for top in self._named[""] if top.file == file]
-        )
+        if module.name:
+            holders = list(self._lineage(module))
+        else:
+            holders = [top for file in self._visible(module.file) for top in self._named[""] if top.file == file]
         found = next((holder.members[name] for holder in holders if name in holder.members), None)
         return Symbol(found, module if module.name and self._homes[found] is not module else None) if found else None
 
@@ -148,16 +146,9 @@ class DafnyNames:
             if found and found.declaration.kind is not ItemKind.TYPE:
                 return found
             owner, _, last = name.rpartition(".")
-            types = (
-                [owner]
-                if owner
-                else [
-                    key
-                    for holder in self._lineage(module)
-                    for key, member in holder.members.items()
-                    if member.kind is ItemKind.TYPE and last in member.signature
-                ]
-            )
+            members = (pair for holder in self._lineage(module) for pair in holder.members.items())
+            named = (key for key, member in members if member.kind is ItemKind.TYPE and last in member.signature)
+            types = [owner] if owner else list(named)
             for item in filter(None, (self._own(module, key) for key in types)):
                 if (
                     "datatype" in item.declaration.signature
@@ -168,11 +159,10 @@ class DafnyNames:
         return None
 
     def members(self, owner: Symbol | str, name: str) -> list[Symbol]:
-        found = (
-            None
-            if isinstance(owner, str)
-            else self._own(self._context(owner), f"{owner.declaration.short_name}.{name}")
-        )
+        if isinstance(owner, str):
+            found = None
+        else:
+            found = self._own(self._context(owner), f"{owner.declaration.short_name}.{name}")
         return [found] if found else []
 
     def syntax(self, item: Symbol) -> Syntax:

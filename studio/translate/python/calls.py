@@ -32,11 +32,9 @@ def global_name(frame: Frame, node: ast.expr) -> str:
 def call(frame: Frame, node: ast.Call) -> Value:
     name, observer = global_name(frame, node.func), frame.world.observer
     if name in (RECORD, BLANK) and frame.function.owner:
-        return (
-            _record(frame, frame.function.owner, node)
-            if name == RECORD
-            else Value(ir.Name("default"), frame.function.owner)
-        )
+        if name == RECORD:
+            return _record(frame, frame.function.owner, node)
+        return Value(ir.Name("default"), frame.function.owner)
     if name in frame.function.inner:
         inner = frame.function.inner[name].node
         item = next(other for other in observer.catalogue.in_file[frame.file] if other.line == inner.lineno)
@@ -45,11 +43,9 @@ def call(frame: Frame, node: ast.Call) -> Value:
         own = None if name.endswith("__") else observer.item_meant(frame.file, name)
         if own and own.kind is ItemKind.TYPE:
             maker = observer.item_named(own.file, f"{own.name}.__init__")
-            return (
-                _invoke(frame, maker, node.args, node.keywords)
-                if maker
-                else _record(frame, frame.world.signatures.record(own), node)
-            )
+            if maker:
+                return _invoke(frame, maker, node.args, node.keywords)
+            return _record(frame, frame.world.signatures.record(own), node)
         if own:
             return _invoke(frame, own, node.args, node.keywords)
         if name == "len" and len(node.args) == 1 and (method := _method(frame, node.args[0], "__len__")):
@@ -89,9 +85,8 @@ def _method(frame: Frame, receiver: ast.expr, name: str) -> SourceItem | None:
 
 
 def _record(frame: Frame, type_: Ty, node: ast.Call) -> Value:
-    given = dict(zip(type_.fields, node.args, strict=False)) | {
-        keyword.arg or "": keyword.value for keyword in node.keywords
-    }
+    given = dict(zip(type_.fields, node.args, strict=False))
+    given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
     if set(given) != set(type_.fields):
         raise RefusalError(f"a `{type_}` is made without a value for each of its fields")
     parts, wanted = frame.values(list(given.values())), dict(zip(type_.fields, type_.items, strict=True))
@@ -138,9 +133,7 @@ def _invoke(frame: Frame, item: SourceItem, given: Sequence[ast.expr], named: Se
             if not t.is_known(known := frame.inferred.types.get(name, t.UNKNOWN)):
                 frame.inferred.types[name] = t.join(known, t.widened(value.type))
     else:
-        callee = frame.world.callee(
-            item, {name: argument.type for name, argument in values.items()}, frame.function.inner
-        )
+        callee = frame.world.callee(item, {name: arg.type for name, arg in values.items()}, frame.function.inner)
     if set(values) != set(callee.parameters):
         raise RefusalError(f"`{item.name}` is called with the wrong arguments")
     term = ir.applied(
@@ -166,12 +159,11 @@ def _outcome(
             raise RefusalError("nothing shows what the recursion returns")
         return Value(term, callee.result, shares=lent)
     has_result = len(callee.outputs) > len(callee.changed)
-    names = [
-        frame.temporary(output)
-        for output in ["result"] * has_result + [places.temporary_name(frame, nodes[name]) for name in callee.changed]
-    ]
+    results = [frame.temporary("result")] if has_result else []
+    updated = [frame.temporary(places.temporary_name(frame, nodes[name])) for name in callee.changed]
+    names = [*results, *updated]
     frame.steps.append(ir.Declare(ir.tuple_of(names), ir.HOLE, term))
-    after = dict(zip(callee.changed, names[has_result:], strict=True))
+    after = dict(zip(callee.changed, updated, strict=True))
     for name, new in after.items():
         others = frozenset().union(*(argument.shares for other, argument in values.items() if other != name))
         if values[name].shares & others and values[name].path:

@@ -78,10 +78,8 @@ class Pairing:
 
     def guards(self) -> list[str]:
         """From the calls that the source's tests make, where both sides agree."""
-        examples = [example for example in self._examples() if len(repr(example)) < _LONGEST_GUARD // 2][
-            : 2 * _MOST_GUARDS
-        ]
-        agreed = [run for run in self._tried(examples) if self._kind(run) is None]
+        short = [example for example in self._examples() if len(repr(example)) < _LONGEST_GUARD // 2]
+        agreed = [run for run in self._tried(short[: 2 * _MOST_GUARDS]) if self._kind(run) is None]
         lines = (self._guard(run.arguments, self._shapes.text(run.result, self._shapes.result)) for run in agreed)
         return [line for line in lines if len(line) <= _LONGEST_GUARD and "…" not in line][:_MOST_GUARDS]
 
@@ -92,12 +90,8 @@ class Pairing:
         for turn in range(_ROUNDS if types else 1):
             if len(runs) < WANTED_INPUTS + len(examples) and not any(run.loss for run in runs):
                 drawn = generated(types, hints, examples, _DRAWN_PER_ROUND, seed * _ROUNDS + turn) if types else [()]
-                new = list(
-                    {
-                        repr(arguments): arguments for arguments in drawn if repr(arguments) not in self._outcomes
-                    }.values()
-                )
-                runs += self._tried(new)
+                new = {repr(arguments): arguments for arguments in drawn if repr(arguments) not in self._outcomes}
+                runs += self._tried(list(new.values()))
                 if not new:
                     break
         wrong = {self._kind(tried): tried for tried in sorted(runs, key=lambda run: -len(repr(run.arguments)))}
@@ -122,15 +116,10 @@ class Pairing:
 
     def _examples(self) -> list[Arguments]:
         calls = [call.before for call in self._observer.calls_of(self._item) if not call.is_inner]
-        given = {
-            repr(arguments): arguments
-            for call in calls
-            for arguments in [tuple(call.get(name) for name in self._taken)]
-        }
+        examples = (tuple(call.get(name) for name in self._taken) for call in calls)
+        given = {repr(arguments): arguments for arguments in examples}
         types = self._types()
-        return [
-            value for value in given.values() if all(map(_is_of, value, types)) and self._encoded(value) is not None
-        ]
+        return [args for args in given.values() if all(map(_is_of, args, types)) and self._encoded(args) is not None]
 
     def _encoded(self, arguments: Arguments) -> list[Any] | None:
         with suppress(MisfitError):
@@ -161,7 +150,7 @@ class Pairing:
         ]
 
     def _kind(self, run: _PairedRun) -> str | None:
-        """Of mismatch. The smallest of each kind is shown."""
+        """The kind of mismatch, if there is one. The smallest of each kind is shown."""
         if not run.loss and self._shapes.agrees(run.outcome, self._changed, run.result):
             return None
         return run.loss or next(iter(run.outcome.raised), "value")

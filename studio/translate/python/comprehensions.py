@@ -90,7 +90,7 @@ def quantified(frame: Frame, name: str, node: ast.expr) -> Value:
         items = v.iterated(frame.value(node), in_any_order=True)
         tests = {"bool": "id", "int": "(· ≠ 0)", "str": '(· ≠ "")', "list": "(· ≠ [])", "?": "(· ≠ 0)"}
         if items.type.item.kind not in tests:
-            raise RefusalError(f"`{name}` is not drafted for `{items.type}`")
+            raise RefusalError(f"`{name}` on `{items.type}` cannot be translated yet")
         return Value(ir.idiom(f"$0.{name} {tests[items.type.item.kind]}", v.anchored(items)), t.BOOL)
     loop, *inner = node.generators
     claim = ast.Call(ast.Name(name, ast.Load()), [ast.GeneratorExp(node.elt, inner)], []) if inner else node.elt

@@ -147,7 +147,7 @@ def _require_plain_equality(type_: Ty, *, is_outermost: bool) -> None:
     inner = list(t.parts_of(type_))
     if any(test.kind == "record" or test.flavour in (t.UNORDERED, t.ITERATOR) for test in inner):
         raise RefusalError(f"two values of type `{type_}` are compared, and Lean would compare them otherwise")
-    if any(test.kind in ("set", "dict") for test in inner[is_outermost:]):
+    if any(part.kind in ("set", "dict") for part in (inner[1:] if is_outermost else inner)):
         raise RefusalError("sets or dicts are compared inside other values, where Lean would mind their order")
 
 
@@ -180,9 +180,8 @@ def choice(frame: Frame, test: Test, then: Callable[[], Value], otherwise: Calla
         frame.facts, frame.sharing = facts, sharing
         with frame.nested() as steps:
             ways.append((steps, value := way()))
-        ends.append(
-            FlowState(frame.facts.equating(result, value.linear) if value.linear else frame.facts, frame.sharing)
-        )
+        known = frame.facts.equating(result, value.linear) if value.linear else frame.facts
+        ends.append(FlowState(known, frame.sharing))
     frame.resume(ends)
     chosen = _chosen(frame, test.term, ways, len(frame.changes) > changes)
     return replace(chosen, linear=result if chosen.type.kind != "optional" else None)

@@ -55,11 +55,10 @@ class PythonDrafter:
         if (file, name) not in self._constants:
             item = self.observer.item_named(file, name)
             item = item if item and item.kind is ItemKind.CONSTANT else None
-            made = (
-                self._drafts.once(item, lambda: self._constant(file, name, item))
-                if item
-                else self._constant(file, name, None)
-            )
+            if item:
+                made = self._drafts.once(item, lambda: self._constant(file, name, item))
+            else:
+                made = self._constant(file, name, None)
             self._constants[file, name] = made
         return self._constants[file, name]
 
@@ -100,8 +99,8 @@ class PythonDrafter:
         node = self.observer.node_of(item)
         if not isinstance(node, ast.FunctionDef):
             raise RefusalError("only plain functions are drafted")
-        for decorator in sorted(decorators_of(node) - _HARMLESS_DECORATORS):
-            raise RefusalError(f"the decorator `{decorator}` may change what it does")
+        if decorators := decorators_of(node) - _HARMLESS_DECORATORS:
+            raise RefusalError(f"the decorator `{min(decorators)}` may change what it does")
         if node.args.kwarg:
             raise RefusalError("it takes `**` arguments")
         owner = self.signatures.owner_of(item)
@@ -115,9 +114,7 @@ class PythonDrafter:
                 parameters[name] = t.join(parameters.get(name, t.UNKNOWN), seen)
         made = self.signatures.record(owner) if owner and node.name == "__init__" else None
         function = _prepared(item, node, outer if is_inner else {}, made)
-        ordered = {
-            key: parameters.get(key, t.UNKNOWN) for key, variable in function.variables.items() if variable.is_parameter
-        }
+        ordered = {key: parameters.get(key, t.UNKNOWN) for key, var in function.variables.items() if var.is_parameter}
         wanted = f"make_{owner.short_name}" if owner and made else item.short_name
         return self._first_accepted(function, ordered, self._compiler.name_of(item, lean_word(wanted)))
 
@@ -126,9 +123,8 @@ class PythonDrafter:
         for version in versions(self, function, parameters, name):
             try:
                 for definition in version.definitions:
-                    self._compiler.add(
-                        definition, item, self._drafts.role_of(item) if definition.name == name else Role.HELPER
-                    )
+                    role = self._drafts.role_of(item) if definition.name == name else Role.HELPER
+                    self._compiler.add(definition, item, role)
             except RefusalError as error:
                 refusal = error
                 continue

@@ -66,7 +66,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
             return places.read(frame, target.id)
         case ast.Call():
             return calls.call(frame, node)
-    raise RefusalError(f"`{ast.unparse(node)[:40]}` is not drafted")
+    raise RefusalError(f"`{ast.unparse(node)[:40]}` cannot be translated yet")
 
 
 def _constant(value: object) -> Value:
@@ -105,11 +105,10 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
     rest = node.values[1] if len(node.values) == 2 else ast.BoolOp(node.op, node.values[1:])
     if isinstance(node.op, ast.And):
         return choice(frame, truth(frame, first), lambda: frame.value(rest), lambda: first)
-    own = (
-        replace(first, term=ir.idiom("$0.get!", first.term), type=first.type.item)
-        if first.type.kind == "optional"
-        else first
-    )
+    if first.type.kind == "optional":
+        own = replace(first, term=ir.idiom("$0.get!", first.term), type=first.type.item)
+    else:
+        own = first
     return choice(frame, truth(frame, first), lambda: own, lambda: frame.value(rest))
 
 
@@ -131,11 +130,9 @@ def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
         items = frame.values(nodes)
         return v.built_from(ir.tuple_of([item.term for item in items]), t.tuple_of(item.type for item in items), items)
     whole = _list(frame, nodes)
-    return (
-        whole
-        if isinstance(node, ast.List)
-        else table.apply(frame, "set" if isinstance(node, ast.Set) else "tuple", whole)
-    )
+    if isinstance(node, ast.List):
+        return whole
+    return table.apply(frame, "set" if isinstance(node, ast.Set) else "tuple", whole)
 
 
 def _item(frame: Frame, node: ast.Subscript) -> Value:

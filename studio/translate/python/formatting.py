@@ -28,7 +28,7 @@ def formatted(frame: Frame, value: Value, specification: str) -> Value:
         or (parts["kind"] in ("s" if not is_text else "bdoxX") and parts["kind"])
         or (parts["zero"] and (is_text or parts["mark"] or parts["align"]))
     ):
-        raise RefusalError(f"the format `{specification}` is not drafted")
+        raise RefusalError(f"the format `{specification}` cannot be translated yet")
     value = v.coerced(value, t.INT) if specification and not is_text else value
     if parts["kind"] in _BASES:
         mark = ir.Text(f"0{parts['kind']}" if parts["mark"] else "")
@@ -87,7 +87,7 @@ def format_pieces(template: str, arguments: Sequence[ast.expr]) -> list[ast.expr
             if name is not None:
                 pieces.append(_field(arguments[int(name) if name else index], specification or ""))
     except (ValueError, IndexError):
-        raise RefusalError(f"the format `{template}` is not drafted") from None
+        raise RefusalError(f"the format `{template}` cannot be translated yet") from None
     return pieces
 
 
@@ -97,7 +97,7 @@ def percent_pieces(template: str, operand: ast.expr) -> list[ast.expr]:
         re.split(r"%(0?\d*[dxXo]|s)", template),
     )
     if len(parts) != 2 * len(arguments) + 1 or any("%" in part for part in parts):
-        raise RefusalError(f"the format `{template}` is not drafted")
+        raise RefusalError(f"the format `{template}` cannot be translated yet")
     return [
         _field(arguments[at // 2], part.removesuffix("s")) if at % 2 else ast.Constant(part)
         for at, part in enumerate(parts)

@@ -94,10 +94,8 @@ def _run(frame: Frame) -> list[ir.Binder]:
         name = frame.name_for(key, may_shadow=False)
         binders.append(ir.Binder(name.text, t.lean_type(type_)))
         frame.steps += [ir.Declare(name, ir.HOLE, name, True)] if key in frame.inferred.reassigned else []
-        if linear := _size(key, type_):
-            frame.facts = (
-                frame.facts.equating(atom(f"@start{key}"), linear) if frame.function.may_recurse else frame.facts
-            )
+        if (linear := _size(key, type_)) and frame.function.may_recurse:
+            frame.facts = frame.facts.equating(atom(f"@start{key}"), linear)
     statements.block(frame, [*frame.function.node.body, ast.copy_location(ast.Return(None), frame.function.node)])
     frame.inferred.raises |= frame.refusal is None and ir.raises(tuple(frame.steps))
     return binders

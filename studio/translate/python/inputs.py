@@ -138,19 +138,17 @@ def smaller(value: Any, type_: Ty) -> Iterator[Any]:
             parts = list(value) if type_.kind == "tuple" else [dict(value.fields)[name] for name in type_.fields]
             for at, (part, its) in enumerate(zip(parts, type_.items, strict=True)):
                 for changed in ((*parts[:at], less, *parts[at + 1 :]) for less in smaller(part, its)):
-                    yield (
-                        changed
-                        if type_.kind == "tuple"
-                        else replace(value, fields=tuple(zip(type_.fields, changed, strict=True)))
-                    )
+                    if type_.kind == "tuple":
+                        yield changed
+                    else:
+                        yield replace(value, fields=tuple(zip(type_.fields, changed, strict=True)))
         case "list" | "set" | "dict":
-            items = (
-                list(value.items())
-                if isinstance(value, dict)
-                else sorted(value, key=repr)
-                if type_.kind == "set"
-                else list(value)
-            )
+            if isinstance(value, dict):
+                items = list(value.items())
+            elif type_.kind == "set":
+                items = sorted(value, key=repr)
+            else:
+                items = list(value)
             half, item = len(items) // 2, Ty("tuple", type_.items) if type_.kind == "dict" else type_.item
             shorter = [
                 *([items[:half], items[half:]] if half > 1 else []),

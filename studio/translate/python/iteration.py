@@ -60,11 +60,10 @@ def bound_pattern(frame: Frame, target: ast.expr, items: Items) -> ir.Term:
     later: list[Callable[[], None]] = []
 
     def pattern(node: ast.expr, value: Value, bounds: tuple[Linear, Linear] | None) -> ir.Term:
-        names = (
-            node.elts
-            if isinstance(node, ast.Tuple) and not any(isinstance(element, ast.Starred) for element in node.elts)
-            else []
-        )
+        if isinstance(node, ast.Tuple) and not any(isinstance(element, ast.Starred) for element in node.elts):
+            names = node.elts
+        else:
+            names = []
         if value.type.kind == "tuple" and len(names) == len(value.type.items):
             parts = [replace(value, type=item, shares=kept_in(value.shares, item)) for item in value.type.items]
             return ir.tuple_of([pattern(name, parts[at], None if at else bounds) for at, name in enumerate(names)])

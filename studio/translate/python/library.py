@@ -47,14 +47,10 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
             held = _EMPTY.get(factory) or Ty(factory)
             return Value(ir.Bracketed("[]", ()), Ty("dict", (t.UNKNOWN, held), "defaultdict"))
         case ("isinstance", [_, _]) | ("bool", [_]):
-            return v.boolean(
-                test_of(
-                    frame,
-                    node.args[0]
-                    if name == "bool"
-                    else expression("isinstance(a, b)", node, a=node.args[0], b=node.args[1]),
-                ).term
-            )
+            claim = node.args[0]
+            if name != "bool":
+                claim = expression("isinstance(a, b)", node, a=claim, b=node.args[1])
+            return v.boolean(test_of(frame, claim).term)
         case "any" | "all", [items]:
             return comprehensions.quantified(frame, name, items)
         case "sorted", [items] if named.keys() <= {"reverse"}:
@@ -98,7 +94,9 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
             return method_call(frame, receiver, name.removeprefix("str."), ast.Call(node.func, rest, node.keywords))
     if name not in table.entries():
         raise RefusalError(
-            "it does input or output" if name in ("print", "input", "open", "io.open") else f"`{name}` is not drafted"
+            "it does input or output"
+            if name in ("print", "input", "open", "io.open")
+            else f"`{name}` cannot be translated yet"
         )
     return table.apply(frame, name, *frame.values(_positional(name, node)))
 
@@ -121,7 +119,7 @@ def _standard_name(frame: Frame, written: str) -> str:
 def _positional(name: str, node: ast.Call) -> list[ast.expr]:
     for keyword in node.keywords:
         if keyword.arg not in _AS_POSITIONAL:
-            raise RefusalError(f"`{name}` is not drafted with `{keyword.arg or '**'}`")
+            raise RefusalError(f"`{name}` with `{keyword.arg or '**'}` cannot be translated yet")
     given = [*node.args, *(named.value for named in node.keywords)]
     is_default = name in ("encode", "decode") and [ast.unparse(arg).lower() for arg in given] in (
         ["'utf-8'"],

@@ -20,9 +20,7 @@ class Inner:
 def lift_inner_functions(function: ast.FunctionDef, outer: Mapping[str, Inner]) -> dict[str, Inner]:
     """Takes them out, and passes what they capture at each call. Returns those that the function can call."""
     nodes = {node.name: node for node in function.body if isinstance(node, ast.FunctionDef)}
-    function.body = [statement for statement in function.body if not isinstance(statement, ast.FunctionDef)] or code(
-        "pass", function
-    )
+    function.body = [part for part in function.body if not isinstance(part, ast.FunctionDef)] or code("pass", function)
     local = assigned_names(function)
     captured = {name: set(nested.captured) for name, nested in outer.items()} | {name: set[str]() for name in nodes}
     for _ in nodes:

@@ -40,7 +40,7 @@ def read(frame: Frame, key: str) -> Value:
 def field_of(frame: Frame, whole: Value, name: str) -> Value:
     whole = v.present(whole, '(.other "AttributeError")')
     if name not in whole.type.fields:
-        raise RefusalError(f"the attribute `{name}` of a `{whole.type}` is not drafted")
+        raise RefusalError(f"the attribute `{name}` of a `{whole.type}` cannot be translated yet")
     type_, path = whole.type.items[whole.type.fields.index(name)], whole.path and f"{whole.path}.{name}"
     return narrowed(frame, v.at_path(ir.idiom(f"$0.{field_name(name)}", v.anchored(whole)), type_, path, whole.shares))
 
@@ -100,12 +100,11 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
                 assign(frame, inner.value if isinstance(inner, ast.Starred) else inner, part)
         case ast.Subscript(whole) | ast.Attribute(whole):
             # Python works out the value before the place.
-            value = (
-                frame.kept(value, "value") if ir.has_effects(value.term) and not isinstance(whole, ast.Name) else value
-            )
+            if ir.has_effects(value.term) and not isinstance(whole, ast.Name):
+                value = frame.kept(value, "value")
             change(frame, whole, _with_part(frame, target, value), value.shares)
         case _:
-            raise RefusalError("this kind of assignment is not drafted")
+            raise RefusalError("this kind of assignment cannot be translated yet")
 
 
 def _unpacked(frame: Frame, targets: list[ast.expr], value: Value) -> list[Value]:

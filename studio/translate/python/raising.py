@@ -18,11 +18,9 @@ LINEAGES: dict[str, Sequence[str]] = {
 
 
 def _pattern(name: str) -> str:
-    return (
-        f".{name[0].lower()}{name[1:]}"
-        if name in [class_.__name__ for class_ in _NAMED]
-        else f"(.other {quoted(name)})"
-    )
+    if name in [class_.__name__ for class_ in _NAMED]:
+        return f".{name[0].lower()}{name[1:]}"
+    return f"(.other {quoted(name)})"
 
 
 def _lineage(frame: Frame, written: str) -> Sequence[str]:

@@ -35,10 +35,8 @@ class Shapes:
     def kind(self, shape: int) -> str:
         if self.table[shape]["kind"] != "data":
             return "list" if self.table[shape]["kind"] == "array" else str(self.table[shape]["kind"])
-        heads = [
-            constructor["template"].partition(" §")[0].rpartition(".")[2]
-            for constructor in self.table[shape]["constructors"]
-        ]
+        constructors = self.table[shape]["constructors"]
+        heads = [constructor["template"].partition(" §")[0].rpartition(".")[2] for constructor in constructors]
         known = {"false true": "bool", "none some": "optional", "error ok": "except", "()": "none", "(§,": "pair"}
         return known.get(" ".join(heads), "record" if len(heads) == 1 else "choice")
 
@@ -83,11 +81,9 @@ class Shapes:
                 items = inner([entry["item"]], hint.items)
                 if hint == t.UNKNOWN and items == (t.BYTE,):
                     return t.BYTES
-                return (
-                    Ty("set", items)
-                    if hint.kind == "set"
-                    else t.list_of(items[0], hint.flavour if hint.kind == "list" else "")
-                )
+                if hint.kind == "set":
+                    return Ty("set", items)
+                return t.list_of(items[0], hint.flavour if hint.kind == "list" else "")
             case "record" if hint.kind == "record" and len(self.fields(shape)) == len(hint.items):
                 return Ty("record", inner(self.fields(shape), hint.items), hint.flavour, hint.fields)
         raise MisfitError
@@ -168,9 +164,8 @@ class Shapes:
             case "char" | "string":
                 return quoted(chr(value), "'") if entry["kind"] == "char" else quoted(value)
             case "list" | "array":
-                return (
-                    f"{'#' * (entry['kind'] == 'array')}[{', '.join(self.text(item, entry['item']) for item in value)}]"
-                )
+                items = ", ".join(self.text(item, entry["item"]) for item in value)
+                return f"#[{items}]" if entry["kind"] == "array" else f"[{items}]"
             case "data":
                 constructor = entry["constructors"][value["constructor"]]
                 done, *pieces = constructor["template"].split("§")
@@ -184,6 +179,6 @@ class Shapes:
 
 
 def as_argument(text: str) -> str:
-    return (
-        text if text.startswith(("[", "#[", "(", "⟨", "{", '"', "'")) or not re.search(r"^-| ", text) else f"({text})"
-    )
+    if text.startswith(("[", "#[", "(", "⟨", "{", '"', "'")) or not re.search(r"^-| ", text):
+        return text
+    return f"({text})"

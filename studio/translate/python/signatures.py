@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -72,7 +72,7 @@ class Signatures:
             with suppress(ValueError, KeyError):
                 samples.append(ast.literal_eval(defaults_of(node.args)[name]))
             found[name] = t.UNKNOWN
-            with suppress(*[RefusalError] * is_lenient):
+            with suppress(RefusalError) if is_lenient else nullcontext():
                 found[name] = correction or self._chosen(item.file, annotation, samples)
             if not t.is_known(found[name]):  # a collection that starts empty
                 found[name] = self._filled(found[name], [call.after[name] for call in calls if name in call.after])
@@ -101,9 +101,7 @@ class Signatures:
         written = parse_correction(text) if text else [ast.Name("_")] * count
         if len(written) != count:
             raise RefusalError(f"{len(written)} types are given for it, and it needs {count}", item.line)
-        return [
-            None if ast.unparse(annotation) == "_" else self.annotated(item.file, annotation) for annotation in written
-        ]
+        return [None if ast.unparse(hint) == "_" else self.annotated(item.file, hint) for hint in written]
 
     def _chosen(self, file: str, annotation: ast.expr | None, samples: Sequence[Any]) -> Ty:
         """An annotation stands unless no call fits it. Tests often pass wrong types on purpose."""
@@ -177,8 +175,8 @@ class Signatures:
                 annotations.items(), self._corrected(item, len(annotations)), strict=True
             )
         ]
-        for name in (name for name, type_ in zip(annotations, types, strict=True) if type_ == t.UNKNOWN):
-            raise RefusalError(f"nothing shows the type of `{item.name}.{name}`; give the types of the class")
+        if unknown := [name for name, type_ in zip(annotations, types, strict=True) if type_ == t.UNKNOWN]:
+            raise RefusalError(f"nothing shows the type of `{item.name}.{unknown[0]}`; give the types of the class")
         key = self._observer.catalogue.keys[item]
         return Ty("record", tuple(t.widened(type_, t.INT) for type_ in types), key, tuple(annotations))
 

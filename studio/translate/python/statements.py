@@ -79,7 +79,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.Try():
             _attempt(frame, node)
         case _:
-            raise RefusalError(f"`{ast.unparse(node).partition(chr(10))[0][:40]}` is not drafted")
+            raise RefusalError(f"`{ast.unparse(node).partition(chr(10))[0][:40]}` cannot be translated yet")
 
 
 def _assign_together(frame: Frame, targets: list[ast.expr], parts: list[ast.expr]) -> None:
@@ -108,11 +108,10 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
     if not t.is_mutable(old.type):
         places.assign(frame, node.target, operated(frame, node.op, old, operand))
         return
-    new = (
-        table.apply(frame, ".extend", old, operand)
-        if isinstance(node.op, ast.Add)
-        else operated(frame, node.op, old, operand)
-    )
+    if isinstance(node.op, ast.Add):
+        new = table.apply(frame, ".extend", old, operand)
+    else:
+        new = operated(frame, node.op, old, operand)
     places.change(frame, place, new, v.built_from(new.term, new.type, [operand]).shares)
 
 

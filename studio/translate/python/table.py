@@ -24,6 +24,13 @@ _GROWTH = dict.fromkeys(
     ("put", "mirror", "reversed", "sorted", "list", "tuple", "enumerate", ".reverse", ".sort", ".copy"), 0
 )
 _GROWTH |= {".append": 1, ".appendleft": 1, ".insert": 1, "delete": -1}
+# How a source writes what the table has under a name of its own.
+_SIGNS = {"Add": "+", "UAdd": "+", "Sub": "-", "USub": "-", "Mult": "*", "MatMult": "@", "FloorDiv": "//", "Mod": "%"}
+_SIGNS |= {"Pow": "**", "BitAnd": "&", "BitOr": "|", "BitXor": "^", "Invert": "~", "LShift": "<<", "RShift": ">>"}
+_SIGNS |= {"Eq": "==", "In": "in", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "delete": "del", "get": "x[i]"}
+_SIGNS |= {"put": "x[i] = …", "slice": "x[i:j]", "take": "x[:j]", "drop": "x[i:]", "splice": "x[i:j] = …"}
+_SIGNS |= {"stride": "x[i:j:k]", "mirror": "x[::-1]", "transpose": "zip(*x)", "power": "itertools.product"}
+_SIGNS |= {"from_big": "from_bytes", "from_little": "from_bytes", "to_big": "to_bytes", "to_little": "to_bytes"}
 _NUMBERS = (t.INT, t.BOOL, t.BYTE)
 
 
@@ -78,9 +85,8 @@ def apply(frame: Frame, name: str, *given: Value) -> Value:
     for arg in given:
         if arg.type.kind == "set" or arg.type.flavour == t.UNORDERED:
             v.iterated(arg)
-    raise RefusalError(
-        f"`{name.lstrip('.')}` is not drafted for {' and '.join(f'`{value.type}`' for value in given) or 'nothing'}"
-    )
+    operands = " and ".join(f"`{value.type}`" for value in given) or "nothing"
+    raise RefusalError(f"`{_SIGNS.get(name, name.lstrip('.'))}` on {operands} cannot be translated yet")
 
 
 class _NoFitError(Exception):
@@ -225,10 +231,8 @@ def _filled(frame: Frame, template: str, arguments: Sequence[Value]) -> ir.Term:
         return ir.Infix("*", terms[0], ir.Infix("^", ir.Number(2), terms[1]))
     if template == "$0 ++ [@1]":
         return ir.Infix("++", terms[0], ir.Bracketed("[]", (terms[1],)))
-    return (
-        arguments[order[0]].term
-        if re.fullmatch(r"\$\d", template)
-        else ir.Bracketed("[]", ())
-        if template == "[]"
-        else ir.Idiom(template, tuple(terms))
-    )
+    if re.fullmatch(r"\$\d", template):
+        return arguments[order[0]].term
+    if template == "[]":
+        return ir.Bracketed("[]", ())
+    return ir.Idiom(template, tuple(terms))

@@ -31,7 +31,7 @@ class Ty:
         if self.flavour in ("bytes", "bytearray"):
             return self.flavour
         name = {"none": "None", "char": "str", "byte": "int"}.get(self.kind, self.flavour or self.kind)
-        return f"{name}[{inner}{', ...' * (self.flavour == 'tuple')}]" if self.items else name
+        return f"{name}[{inner}{', ...' if self.flavour == 'tuple' else ''}]" if self.items else name
 
 
 UNKNOWN, INT, BOOL, STR, NONE = map(Ty, ("?", "int", "bool", "str", "none"))

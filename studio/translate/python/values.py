@@ -118,14 +118,12 @@ def _coerced(term: ir.Term, given: Ty, wanted: Ty) -> ir.Term:
         case "tuple", "tuple" | "list", _ if wanted.kind == "list" or len(given.items) == len(wanted.items):
             count = len(given.items)
             types = wanted.items if wanted.kind == "tuple" else wanted.items * count
-            parts = (
-                term.items
-                if isinstance(term, ir.Bracketed)
-                else [ir.projection(term, at, count) for at in range(count)]
-            )
-            return ir.Bracketed(
-                "()" if wanted.kind == "tuple" else "[]", tuple(map(_coerced, parts, given.items, types))
-            )
+            if isinstance(term, ir.Bracketed):
+                parts = term.items
+            else:
+                parts = tuple(ir.projection(term, at, count) for at in range(count))
+            brackets = "()" if wanted.kind == "tuple" else "[]"
+            return ir.Bracketed(brackets, tuple(map(_coerced, parts, given.items, types)))
         case ("list" | "set" | "dict") as kind, _, _ if kind == wanted.kind:
             old, new = (side.item if kind != "dict" else t.tuple_of(side.items) for side in (given, wanted))
             if isinstance(term, ir.Bracketed):

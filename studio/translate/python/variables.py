@@ -194,8 +194,6 @@ class _Walk:
 def _merged(ways: Iterable[Reaching | None]) -> Reaching | None:
     open_ways = [way for way in ways if way is not None]
     names = {name for way in open_ways for name in way}
-    return (
-        {name: frozenset().union(*(way.get(name, _UNSET) for way in open_ways)) for name in names}
-        if open_ways
-        else None
-    )
+    if open_ways:
+        return {name: frozenset().union(*(way.get(name, _UNSET) for way in open_ways)) for name in names}
+    return None

@@ -41,9 +41,9 @@ def _conjuncts(node: Expr) -> Iterator[Expr]:
 def _guards(body: Expr, is_universal: bool) -> list[Expr]:
     if not is_universal:
         return list(_conjuncts(body))
-    return (
-        [*_conjuncts(body.args[0]), *_guards(body.args[1], True)] if (body.op, body.text) == ("binary", "==>") else []
-    )
+    if (body.op, body.text) == ("binary", "==>"):
+        return [*_conjuncts(body.args[0]), *_guards(body.args[1], True)]
+    return []
 
 
 def _limit(name: str, guards: Sequence[Expr], later: set[str], *, is_upper: bool) -> Expr | None:
@@ -105,11 +105,10 @@ def quantified(scope: Scope, node: Expr) -> Typed:
         claim = proposition(
             ir.joined("→" if is_universal else "∧", [part.term for part in (*given, inner)]), *given, inner
         )
-        domains = (
-            _domains(scope, binders, [sort for _, sort in bound], _guards(body, is_universal))
-            if scope.wants_bool and claim.is_decidable
-            else None
-        )
+        if scope.wants_bool and claim.is_decidable:
+            domains = _domains(scope, binders, [sort for _, sort in bound], _guards(body, is_universal))
+        else:
+            domains = None
     if domains:
         term = claim.term
         for (name, _), domain in reversed(list(zip(bound, domains, strict=True))):
@@ -138,9 +137,8 @@ def comprehension(scope: Scope, node: Expr) -> Typed:
     *binders, guard, member, image = node.args
     with scope.nested():
         bound = bound_variables(scope, binders)
-        test = all_of(
-            [*(premise for name, sort in bound for premise in premises(scope, name, sort)), scope.claim(guard)]
-        )
+        implied = [premise for name, sort in bound for premise in premises(scope, name, sort)]
+        test = all_of([*implied, scope.claim(guard)])
         parts = [scope.typed(part) for part in (member, image) if part is not ABSENT]
         terms = [scope.anchored(scope.as_bool(part), part.sort) for part in parts]
         domains = _domains(scope, binders, [sort for _, sort in bound], _guards(guard, False))
@@ -168,11 +166,10 @@ def comprehension(scope: Scope, node: Expr) -> Typed:
 
 def function_value(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     *binders, body = node.args
-    wanted = (
-        s.carrier(expected)
-        if expected and s.carrier(expected).name == "fn" and len(s.carrier(expected).args) == len(node.args)
-        else None
-    )
+    if expected and s.carrier(expected).name == "fn" and len(s.carrier(expected).args) == len(node.args):
+        wanted = s.carrier(expected)
+    else:
+        wanted = None
     with scope.nested():
         bound = bound_variables(scope, binders)
         for (_, sort), given in zip(bound, wanted.args if wanted else (), strict=False):

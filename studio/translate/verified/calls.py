@@ -62,7 +62,7 @@ def reference(
         if library.has(name := ".".join(path[-2:])):
             return library.apply(scope, site, name, given or (), types)
         if len(path) == 1:
-            raise RefusalError(f"`{path[0]}` is not in the source, or is not drafted")
+            raise RefusalError(f"`{path[0]}` is not in the source, or cannot be translated yet")
     if node.op == "generic":
         return reference(scope, node.args[0], given, site)
     value = scope.locals[node.text] if node.op == "name" else None
@@ -166,7 +166,7 @@ def _static(scope: Scope, owner: Sort, name: str, given: Sequence[Argument] | No
             return Typed(ir.applied(ir.idiom(f"$0.{field_word(name)}", record), *terms), wanted[-1])
     if method := _method(scope, owner, name):
         return _function(scope, method, given, site, (), owner)
-    raise RefusalError(f"`{name}` is not drafted for a `{owner}`")
+    raise RefusalError(f"`{name}` on a `{owner}` cannot be translated yet")
 
 
 def _trait(scope: Scope, trait: Symbol) -> TraitSyntax:
@@ -179,11 +179,8 @@ def _method(scope: Scope, owner: Sort, name: str) -> Symbol | None:
     """Of several, the one that is declared for this very type."""
     names, owner = scope.world.names, s.resolved(owner)
     item = owner.of.item if isinstance(owner.of, s.Data | s.Subset) else None
-    found = (
-        names.members(item, name)
-        if item
-        else [method for word in _LANGUAGE_NAMES.get(owner.name, (owner.name,)) for method in names.members(word, name)]
-    )
+    owners: Sequence[Symbol | str] = [item] if item else _LANGUAGE_NAMES.get(owner.name, (owner.name,))
+    found = [method for holder in owners for method in names.members(holder, name)]
     if len(found) > 1:
         found.sort(key=lambda method: -_likeness(scope.world.header(method), owner))
     return found[0] if found else _method(scope, s.base_of(owner), name) if isinstance(owner.of, s.Subset) else None
@@ -211,15 +208,10 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
         header = scope.world.header(method)
         has_receiver = bool(header.syntax.parameters) and header.syntax.parameters[0].name == scope.world.names.receiver
         is_value = given is None and not header.syntax.is_constant
-        found = _function(
-            scope,
-            method,
-            [whole] * has_receiver + list(given or ()) if not header.syntax.is_constant else [whole] * has_receiver,
-            site,
-            (),
-            whole.sort,
-            is_value=is_value,
-        )
+        arguments: list[Typed | Expr] = [whole] if has_receiver else []
+        if not header.syntax.is_constant:
+            arguments += given or ()
+        found = _function(scope, method, arguments, site, (), whole.sort, is_value=is_value)
         return _applied(scope, found, given) if header.syntax.is_constant else found
     if (
         name in ("view", "clone", "as_ref")
@@ -239,23 +231,19 @@ def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | 
     constructors, term = s.fields_of(kind), scope.anchored(whole.term, kind)
     for constructor, fields in constructors.items():
         if name == (f"is_{constructor}" if is_rust_call else f"{constructor}?"):
-            test = ir.idiom(f"$0 matches .{constructor_word(kind.of, constructor)}{' ..' * bool(fields)}", term)
+            test = ir.idiom(f"$0 matches .{constructor_word(kind.of, constructor)}{' ..' if fields else ''}", term)
             return Typed(ir.Name("true") if len(constructors) == 1 else test, s.BOOL)
         for key, sort in fields.items():
-            qualified = (
-                (f"arrow_{constructor}_{key}", f"get_{constructor}_{key}")
-                if is_rust_call
-                else (f"{constructor}_{key}",)
-            )
+            prefixes = ("arrow_", "get_") if is_rust_call else ("",)
+            qualified = [f"{prefix}{constructor}_{key}" for prefix in prefixes]
             if name in (f"arrow_{key}" if is_rust_call else key, *qualified):
                 if kind.of.is_structure:
                     return Typed(ir.idiom(f"$0.{field_word(key)}", term), sort)
                 scope.need(DEFAULT, sort)
-                getter = (
-                    ir.Name("Option.get!")
-                    if kind.of is s.OPTION
-                    else scope.world.accessor(kind, key, constructor if name in qualified else "")
-                )
+                if kind.of is s.OPTION:
+                    getter: ir.Term = ir.Name("Option.get!")
+                else:
+                    getter = scope.world.accessor(kind, key, constructor if name in qualified else "")
                 return Typed(ir.applied(getter, term), sort)
     return None
 
@@ -264,11 +252,9 @@ def updated(scope: Scope, node: Expr) -> Typed:
     whole = scope.typed(node.args[0])
     kind = s.carrier(whole.sort)
     if not (isinstance(kind.of, s.Data) and kind.of.is_structure):
-        raise (
-            s.UnresolvedError
-            if kind.name == "?"
-            else RefusalError(f"a `{kind}` is updated, and has several constructors")
-        )
+        if kind.name == "?":
+            raise s.UnresolvedError
+        raise RefusalError(f"a `{kind}` is updated, and has several constructors")
     (fields,) = s.fields_of(kind).values()
     changes = _ordered(list(fields), node.args[1:])
     wanted = [fields[change] for change in changes]
@@ -293,15 +279,9 @@ def _function(
     if syntax.is_constant and given and not syntax.parameters:
         return _applied(scope, _function(scope, item, (), site, types), [arg for arg in given if isinstance(arg, Expr)])
     values = {name: scope.unknown(site, f"'{name}") for name in syntax.variables}
-    values |= dict(
-        zip(
-            syntax.variables
-            if syntax.receiver is not ABSENT and not owner
-            else syntax.variables[len(syntax.variables) - len(types) :],
-            types,
-            strict=False,
-        )
-    )
+    takes_all = syntax.receiver is not ABSENT and not owner
+    variables = syntax.variables if takes_all else syntax.variables[len(syntax.variables) - len(types) :]
+    values |= dict(zip(variables, types, strict=False))
     if owner and syntax.receiver is not ABSENT and not syntax.parameters:
         s.flow(owner, s.substituted(callee.result, values))
     wanted, names = (
@@ -352,9 +332,8 @@ def called(scope: Scope, callee: Prototype, values: Mapping[str, Sort], terms: S
     for kind, name in sorted(callee.needs):
         if kind == EQUALITY and not s.has_equality(values[name]):
             scope.is_classical = True
-            term = ir.idiom(
-                "let _ := Classical.typeDecidableEq $0; @1", ir.TypeTerm(scope.lean_type(values[name])), term
-            )
+            type_ = ir.TypeTerm(scope.lean_type(values[name]))
+            term = ir.idiom("let _ := Classical.typeDecidableEq $0; @1", type_, term)
     return Typed(
         term,
         s.substituted(callee.result, values),
@@ -371,7 +350,7 @@ def _record(scope: Scope, trait: Symbol, sort: Sort, site: Expr) -> ir.Term:
     for function in _trait(scope, trait).functions:
         name = function.declaration.short_name
         if (method := _method(scope, sort, name)) is None or scope.world.header(method).syntax.variables:
-            raise RefusalError(f"`{name}` is not drafted for a `{sort}`")
+            raise RefusalError(f"`{name}` on a `{sort}` cannot be translated yet")
         value = _function(scope, method, None, site, ()).term
         fields.append(
             (

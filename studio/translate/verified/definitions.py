@@ -54,9 +54,8 @@ def bind_parameters(scope: Scope, signature: Prototype) -> list[ir.Binder]:
     for variable, trait in signature.traits:
         name = scope.bind(lean_word(trait.declaration.short_name) + variable, s.UNIT)
         scope.traits[variable, trait] = name
-        records.append(
-            ir.Binder(name.text, ir.LeanType(scope.world.trait_name(trait), (s.lean_type(s.variable(variable)),)))
-        )
+        record = ir.LeanType(scope.world.trait_name(trait), (s.lean_type(s.variable(variable)),))
+        records.append(ir.Binder(name.text, record))
     pairs = zip(signature.syntax.parameters, signature.parameters, strict=True)
     return records + [
         ir.Binder(scope.bind(key.name if key.name != "_" else "unused", sort).text, s.lean_type(sort))
@@ -112,8 +111,9 @@ def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, .
     for measure in measures:
         yield (whole(binders, value.term, measure),)
     scope.need(DEFAULT, own.result)
-    for measure in measures if guard else ():
-        yield (whole(binders, ir.If(guard or ir.TRUE, value.term, ir.Name("default")), measure),)
+    if guard:
+        for measure in measures:
+            yield (whole(binders, ir.If(guard, value.term, ir.Name("default")), measure),)
     if is_stated:
         # The source's verifier has shown that the measure falls, so this much fuel is enough.
         plain, helper = whole(binders, value.term), ir.Const(f"{own.name}WithFuel")
@@ -158,20 +158,23 @@ def _guard_and_measures(
     return all_of(given).term if given else None, sizes, len(sizes) == len(stated or changing) == 1
 
 
+def _assumed(scope: Scope, own: Prototype) -> tuple[list[ir.Binder], list[ir.Name], list[Typed]]:
+    """Bind the parameters. Gives the binders, their names, and what their types and `requires` say of them."""
+    binders = bind_parameters(scope, own)
+    terms = [ir.Name(binder.name) for binder in binders[len(own.traits) :]]
+    given = [fact for term, sort in zip(terms, own.parameters, strict=True) for fact in premises(scope, term, sort)]
+    return binders, terms, [*given, *requirements(scope, own.syntax.requires)]
+
+
 def statement(scope: Scope, own: Prototype, function: Prototype | None, name: str, doc: str) -> ir.Def:
-    """Of a lemma, or of the contract of `function`."""
+    """Draft the statement of a lemma, or of the contract of `function`."""
     syntax = own.syntax
     scope.wants_bool = False
     for sort in own.parameters:
         require_quantifiable(sort)
 
     def claim() -> tuple[list[ir.Binder], ir.Term]:
-        binders = bind_parameters(scope, own)
-        terms = [ir.Name(binder.name) for binder in binders[len(own.traits) :]]
-        given = [
-            premise for term, sort in zip(terms, own.parameters, strict=True) for premise in premises(scope, term, sort)
-        ]
-        given += requirements(scope, syntax.requires)
+        binders, terms, given = _assumed(scope, own)
         if function:
             result = called(scope, function, scope.types, terms, syntax.body)
             scope.locals[syntax.results[0].name or " result"] = result
@@ -184,11 +187,9 @@ def statement(scope: Scope, own: Prototype, function: Prototype | None, name: st
         if scope.is_final and not parts:
             raise RefusalError("it ensures nothing")
         conclusion = as_prop(all_of(parts))
-        conclusion = (
-            ir.Quantified("∃", tuple(ir.Binder(term.text, s.lean_type(sort)) for term, sort in bound), conclusion)
-            if bound
-            else conclusion
-        )
+        if bound:
+            witnesses = tuple(ir.Binder(term.text, s.lean_type(sort)) for term, sort in bound)
+            conclusion = ir.Quantified("∃", witnesses, conclusion)
         return binders, ir.joined("→", [*(premise.term for premise in given), conclusion])
 
     binders, body = settled(scope, claim)
@@ -198,12 +199,8 @@ def statement(scope: Scope, own: Prototype, function: Prototype | None, name: st
 
 def precondition(scope: Scope, own: Prototype, name: str, doc: str) -> ir.Def:
     def claim() -> tuple[list[ir.Binder], ir.Term]:
-        binders = bind_parameters(scope, own)
-        terms = [ir.Name(binder.name) for binder in binders[len(own.traits) :]]
-        given = [
-            premise for term, sort in zip(terms, own.parameters, strict=True) for premise in premises(scope, term, sort)
-        ]
-        return binders, as_prop(all_of([*given, *requirements(scope, own.syntax.requires)]))
+        binders, _, given = _assumed(scope, own)
+        return binders, as_prop(all_of(given))
 
     binders, body = settled(scope, claim)
     return ir.Def(name, (*type_binders(own.syntax.variables, scope.needs), *binders), ir.PROP, body, doc)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import Role
@@ -24,7 +25,7 @@ from studio.translate.verified.types import Types
 class VerifiedDrafter:
     def __init__(self, drafts: Drafts, names: Names) -> None:
         self.names, self.compiler, self._drafts = names, drafts.compiler, drafts
-        self._types = Types(drafts, names, self._scope_for, self._define_helper)
+        self._types = Types(drafts, names, self._scope_for, partial(self._define, role=Role.HELPER))
 
     def draft(self, declaration: SourceItem) -> None:
         item = Symbol(declaration)
@@ -92,9 +93,6 @@ class VerifiedDrafter:
         role = self._drafts.role_of(declaration) if item.context is None else Role.HELPER
         return self._define(item, syntax, self._types.name_of(item, lean_word(declaration.short_name)), role)
 
-    def _define_helper(self, item: Symbol, syntax: FunctionSyntax, name: str) -> Prototype:
-        return self._define(item, syntax, name, Role.HELPER)
-
     def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role) -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
@@ -129,11 +127,10 @@ class VerifiedDrafter:
             raise RefusalError("it rests on the laws of a trait, which would be lost as premises")
         if function and syntax.requires:
             doc = f"What `{function.name}` requires."
-            name = (
-                self.compiler.fresh_name(f"pre_{function.name}")
-                if syntax.ensures
-                else self.compiler.name_of(declaration, f"pre_{function.name}")
-            )
+            if syntax.ensures:
+                name = self.compiler.fresh_name(f"pre_{function.name}")
+            else:
+                name = self.compiler.name_of(declaration, f"pre_{function.name}")
             self.compiler.add(definitions.precondition(scope, own, name, doc), declaration, Role.HELPER)
             self._drafts.kept.add(name)
         if function and not syntax.ensures:

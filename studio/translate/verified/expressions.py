@@ -98,11 +98,8 @@ def _display(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 
 def _unary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     value = scope.typed(node.args[0], expected, as_claim=True)
-    value = (
-        scope.claim(node.args[0])
-        if isinstance(value.term, ir.Match | ir.Let | ir.If) and value.sort == s.BOOL
-        else value
-    )
+    if isinstance(value.term, ir.Match | ir.Let | ir.If) and value.sort == s.BOOL:
+        value = scope.claim(node.args[0])
     if node.text == "-":
         return numbers.negative(scope, value)
     if s.is_number(value.sort):
@@ -127,17 +124,15 @@ def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     )
     kinds = [s.carrier(side.sort) for side in (left, right)]
     if any(s.is_number(kind) or kind == s.CHAR for kind in kinds):
-        return (
-            numbers.compared(scope, operator, left, right)
-            if is_test
-            else numbers.calculated(scope, operator, left, right, expected)
-        )
+        if is_test:
+            return numbers.compared(scope, operator, left, right)
+        return numbers.calculated(scope, operator, left, right, expected)
     for one, other in ((left, right), (right, left)):
         if s.resolved(one.sort).name == "?" != s.resolved(other.sort).name:
             s.flow(one.sort, s.unconstrained(other.sort))
     if kinds[0].name == kinds[1].name == "?":
-        for side in (left, right) if operator not in ("==", "!=") else ():
-            if isinstance(cell := s.resolved(side.sort).of, s.Cell):
+        for side in (left, right):
+            if operator not in ("==", "!=") and isinstance(cell := s.resolved(side.sort).of, s.Cell):
                 cell.hint = cell.hint or s.INT
         raise s.UnresolvedError
     if operator in ("==", "!="):

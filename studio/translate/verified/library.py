@@ -32,9 +32,9 @@ def _pattern(node: ast.expr) -> Sort:
     if not isinstance(node, ast.Subscript):
         return s.variable(name) if (name := ast.unparse(node)).isupper() else Sort(name)
     name, inner = ast.unparse(node.value), node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-    return (
-        Sort("Option", (_pattern(inner[0]),), s.OPTION) if name == "option" else Sort(name, tuple(map(_pattern, inner)))
-    )
+    if name == "option":
+        return Sort("Option", (_pattern(inner[0]),), s.OPTION)
+    return Sort(name, tuple(map(_pattern, inner)))
 
 
 @cache
@@ -69,10 +69,8 @@ def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], ty
         None,
     )
     if entry is None:
-        raise RefusalError(f"`{name}` is not drafted" + (f" for a `{first}`" if is_chosen else ""))
-    used = [
-        letter for letter in "TKV" if any(letter in s.variables_in(sort) for sort in (*entry.parameters, entry.result))
-    ]
+        raise RefusalError(f"`{name}`{f' on a `{first}`' if is_chosen else ''} cannot be translated yet")
+    used = [key for key in "TKV" if any(key in s.variables_in(sort) for sort in (*entry.parameters, entry.result))]
     values = {key: scope.unknown(node, name + key) for key in used} | dict(zip(used, types, strict=False))
     wanted = [s.substituted(parameter, values) for parameter in entry.parameters]
     arguments = [
@@ -94,11 +92,10 @@ def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], ty
             scope.need(EQUALITY if need.startswith("eq") else DEFAULT, values[need[-1]])
             is_decidable &= need.startswith("default") or s.has_equality(values[need[-1]])
     infix = re.fullmatch(r"\$(\d) ([^\w\s]+) \$(\d)", entry.template)
-    term = (
-        ir.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
-        if infix
-        else ir.Idiom(entry.template, tuple(terms))
-    )
+    if infix:
+        term: ir.Term = ir.Infix(infix[2], terms[int(infix[1])], terms[int(infix[3])])
+    else:
+        term = ir.Idiom(entry.template, tuple(terms))
     if entry.result.name in ("prop", "claim"):
         return Typed(term, s.BOOL, True, is_decidable)
     result = s.substituted(entry.result, values)

@@ -101,13 +101,11 @@ def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
     kind = s.carrier(sort)
     match node.op:
         case "number" | "char" | "bool":
-            return (
-                ir.Number(integer(node.text))
-                if node.op == "number"
-                else ir.Text(unescaped(node.text), True)
-                if node.op == "char"
-                else ir.Name(node.text)
-            )
+            if node.op == "number":
+                return ir.Number(integer(node.text))
+            if node.op == "char":
+                return ir.Text(unescaped(node.text), True)
+            return ir.Name(node.text)
         case "name" if not (isinstance(kind.of, s.Data) and kind.of.constructors.get(node.text) == {}):
             if kind.name == "?" and node.text[0].isupper():
                 raise s.UnresolvedError
@@ -130,7 +128,7 @@ def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
                     _pattern(scope, given[key], field) if key in given else ir.WILDCARD for key, field in fields.items()
                 ]
                 return ir.applied(f".{constructor_word(kind.of, name)}", *parts)
-    raise RefusalError(f"a pattern for a `{kind}` is not drafted")
+    raise RefusalError(f"a pattern for a `{kind}` cannot be translated yet")
 
 
 def _misses(patterns: Sequence[ir.Term], sort: Sort) -> bool:

@@ -55,11 +55,9 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
             ]
             result = premises(scope, ir.applied(term, *names), sort.args[-1])
         binders = tuple(ir.Binder(name.text, s.lean_type(its)) for name, its in zip(names, sort.args, strict=False))
-        return (
-            [Typed(ir.Quantified("∀", binders, ir.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
-            if result
-            else []
-        )
+        if not result:
+            return []
+        return [Typed(ir.Quantified("∀", binders, ir.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
     raise RefusalError(f"what `{sort}` says of its values cannot be stated")
 
 

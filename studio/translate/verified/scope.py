@@ -73,7 +73,7 @@ class Scope:
         self.traits: dict[tuple[str, Symbol], ir.Term] = {}
         self.needs: set[tuple[str, str]] = set()
         self.own: Prototype | None = None
-        self.is_classical = self.is_final = self.is_machine_code = self.in_premise = self.in_statement = False
+        self.is_classical = self.is_final = self.is_machine_code = self.in_premise = False
         self.wants_bool = True  # or else a quantifier may stay as it is written
         self.recursions: list[Sequence[ir.Term]] = []
         self.cells: dict[tuple[Expr, str], Sort] = {}
@@ -141,11 +141,9 @@ class Scope:
         return _as_test(value).term if value.is_decidable else self.as_bool(value)
 
     def anchored(self, term: ir.Term, sort: Sort) -> ir.Term:
-        return (
-            term
-            if ir.is_anchored(term) and not isinstance(term, ir.Lambda)
-            else ir.Ascribed(term, self.lean_type(sort))
-        )
+        if ir.is_anchored(term) and not isinstance(term, ir.Lambda):
+            return term
+        return ir.Ascribed(term, self.lean_type(sort))
 
 
 def _as_test(value: Typed) -> Typed:

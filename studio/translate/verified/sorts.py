@@ -88,11 +88,9 @@ def is_stated(sort: Sort) -> bool:
 
 def substituted(sort: Sort, values: Mapping[str, Sort]) -> Sort:
     sort = resolved(sort)
-    return (
-        values.get(sort.name[1:], sort)
-        if sort.name[0] == "'"
-        else replace(sort, args=tuple(substituted(arg, values) for arg in sort.args))
-    )
+    if sort.name[0] == "'":
+        return values.get(sort.name[1:], sort)
+    return replace(sort, args=tuple(substituted(arg, values) for arg in sort.args))
 
 
 def base_of(sort: Sort) -> Sort:
@@ -178,11 +176,9 @@ def flow(given: Sort, wanted: Sort, *, may_widen: bool = True) -> None:
 
 def _loosened(sort: Sort) -> Sort:
     """The same type, whose items can be widened too."""
-    return (
-        replace(sort, args=tuple(Sort("?", (), Cell(_loosened(resolved(arg)))) for arg in sort.args))
-        if sort.args
-        else sort
-    )
+    if sort.args:
+        return replace(sort, args=tuple(Sort("?", (), Cell(_loosened(resolved(arg)))) for arg in sort.args))
+    return sort
 
 
 def lean_type(sort: Sort) -> ir.LeanType:
@@ -191,11 +187,9 @@ def lean_type(sort: Sort) -> ir.LeanType:
     if isinstance(sort.of, Data):
         return ir.LeanType(sort.of.name, tuple(inner))
     if word := machine(sort):
-        return (
-            ir.LeanType("BitVec", (ir.LeanType(str(word[1])),))
-            if word[0] == "bv"
-            else ir.LeanType(f"{'U' * (word[0] == 'u')}Int{word[1]}")
-        )
+        if word[0] == "bv":
+            return ir.LeanType("BitVec", (ir.LeanType(str(word[1])),))
+        return ir.LeanType(f"{'U' if word[0] == 'u' else ''}Int{word[1]}")
     match sort.name:
         case "seq" | "set" | "multiset" | "map":
             return ir.list_of(ir.product(inner))

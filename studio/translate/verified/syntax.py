@@ -32,6 +32,10 @@ class FunctionSyntax:
     is_proved: bool = True
     is_machine_code: bool = False  # its arithmetic stays in the operands' types
 
+    def clauses(self, keyword: str) -> list[Expr]:
+        """The list that a clause with this keyword goes into. Other clauses are dropped."""
+        return {"requires": self.requires, "ensures": self.ensures, "decreases": self.decreases}.get(keyword, [])
+
 
 @dataclass(frozen=True)
 class DataSyntax:

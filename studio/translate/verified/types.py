@@ -51,11 +51,9 @@ class Types:
         self._validities: dict[str, Prototype] = {}
 
     def name_of(self, item: Symbol, wanted: str) -> str:
-        return (
-            self._compiler.name_of(item.declaration, wanted)
-            if item.context is None
-            else self._compiler.fresh_name(wanted)
-        )
+        if item.context is None:
+            return self._compiler.name_of(item.declaration, wanted)
+        return self._compiler.fresh_name(wanted)
 
     def sort_of(self, written: Expr, scope: Scope) -> Sort:
         if written.op == "refused":
@@ -72,7 +70,9 @@ class Types:
             return scope.types[written.text]
         item = self._names.type_named(written.text.split("."), scope.item)
         if item is None:
-            raise RefusalError(f"the type `{written.text}` is not in the source, or is not drafted", written.line)
+            raise RefusalError(
+                f"the type `{written.text}` is not in the source, or cannot be translated yet", written.line
+            )
         if not arguments and (count := len(getattr(self._names.syntax(item), "variables", ()))):
             # Dafny fills these in from the declaration's own.
             own = list(scope.types.values())
@@ -118,7 +118,7 @@ class Types:
             data.is_structure,
         )
         is_plain = all(s.has_equality(field) for fields in data.constructors.values() for field in fields.values())
-        tried = ((replace(declared, deriving=class_),) for class_ in _DERIVING[not is_plain :])
+        tried = ((replace(declared, deriving=names),) for names in (_DERIVING if is_plain else _DERIVING[1:]))
         data.has_equality = self._compiler.add_first(tried, item.declaration, Role.HELPER) == 0 and is_plain
         return self._started[item]
 

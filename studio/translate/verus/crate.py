@@ -38,15 +38,8 @@ class VerusNames:
 
     def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None:
         is_foreign = path[0] in ("std", "core", "alloc", "vstd")
-        return (
-            None
-            if is_foreign
-            else self._nearest(
-                [item for item in self._free.get(path[-1], ()) if item.kind is ItemKind.TYPE],
-                path[:-1],
-                user.declaration,
-            )
-        )
+        types = [item for item in self._free.get(path[-1], ()) if item.kind is ItemKind.TYPE]
+        return None if is_foreign else self._nearest(types, path[:-1], user.declaration)
 
     def value_named(self, path: Sequence[str], user: Symbol) -> Symbol | tuple[Symbol, str] | None:
         owner = self.type_named(path[:-1], user) if len(path) > 1 else None

@@ -35,14 +35,10 @@ class VerusParser(VerusExpressionParser):
             if "external_body" in self.attributes:
                 raise self.refusal("its fields are hidden from the verifier")
             self._where(found)
-            if keyword == "enum":
-                self.expect("{")
-            return DataSyntax(
-                found.variables,
-                self.listed(lambda: (self.word(), self._fields()), "}")
-                if keyword == "enum"
-                else [("", self._fields())],
-            )
+            if keyword == "struct":
+                return DataSyntax(found.variables, [("", self._fields())])
+            self.expect("{")
+            return DataSyntax(found.variables, self.listed(lambda: (self.word(), self._fields()), "}"))
         found.is_machine_code = not modifiers & {"spec", "proof"}
         if keyword == "fn":
             return self._function(found, is_proof=bool(modifiers & {"proof", "axiom"}))
@@ -88,9 +84,8 @@ class VerusParser(VerusExpressionParser):
         if "self" in (self.peek(), self.peek(1), self.peek(2)):
             is_changed = self.take("&") and self.take("mut")
             self.skip_to(",", ")")
-            return ParameterSyntax(
-                "self", self.refused("it changes `self`") if is_changed else self.node("type", text="Self")
-            )
+            type_ = self.refused("it changes `self`") if is_changed else self.node("type", text="Self")
+            return ParameterSyntax("self", type_)
         self.take("tracked")
         name = self.word()
         self.expect(":")
@@ -104,16 +99,13 @@ class VerusParser(VerusExpressionParser):
             found.results = self.listed(self._parameter, ")") if is_named else [ParameterSyntax("", self.type())]
         self._where(found)
         while word := self.take(*_CLAUSES):
-            clauses = {"requires": found.requires, "ensures": found.ensures, "decreases": found.decreases}.get(word, [])
             while self.peek() not in ("{", ";", "", *_CLAUSES) or (self.peek() == "{" and self.peek(-1) == word):
-                clauses.append(self.expression(braces_end=True))
+                found.clauses(word).append(self.expression(braces_end=True))
                 self.take(",")
             if word in ("returns", "when"):
-                raise self.refusal(f"a `{word}` clause is not drafted")
+                raise self.refusal(f"a `{word}` clause cannot be translated yet")
         is_trusted = bool(self.attributes & {"external_body", "external"})
-        found.is_proved = (
-            self.peek() == "{" and not is_trusted and not {"assume", "admit"} & {token.text for token in self.tokens}
-        )
+        found.is_proved = self.peek() == "{" and not is_trusted and not self.mentions("assume", "admit")
         if self.peek() == "{" and not is_proof and not is_trusted:
             if not found.results:
                 raise self.refusal("it is run for its effect")

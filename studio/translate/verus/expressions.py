@@ -3,7 +3,7 @@
 import re
 
 from studio.sources.verus import SYNTAX
-from studio.translate.parsing import ABSENT, Cursor, Expr
+from studio.translate.parsing import ABSENT, CLOSERS, Cursor, Expr
 
 _SYMBOLS = r"\d\w*|<==>|==>|<==|=~~=|=~=|!~=|===|!==|&&&|\|\|\||::|==|!=|<=|>=|&&|\|\||\.\.=?|=>|<<|>>|[-+*/%^|&]="
 _RELATIONS = {"==": "==", "===": "==", "=~=": "==", "=~~=": "==", "!=": "!=", "!==": "!=", "!~=": "!="}
@@ -14,7 +14,6 @@ _BUILTIN = {"Seq": "seq", "Vec": "seq", "Set": "iset", "Map": "imap", "Multiset"
 _BUILTIN |= {"usize": "u64", "isize": "i64", **{name: name for name in ("Option", "int", "nat", "bool", "char")}}
 _DISPLAYS = {"seq": "seq", "vec": "seq", "set": "iset", "map": "imap"}
 _PROOF_WORDS = ("proof", "assert", "reveal", "reveal_with_fuel", "broadcast")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 class VerusExpressionParser(Cursor):
@@ -39,16 +38,13 @@ class VerusExpressionParser(Cursor):
                 self.at += 1
         self.tokens, self.at = kept, 0
 
-    def refused(self, reason: str) -> Expr:
-        return self.node("refused", text=reason)
-
     def type(self) -> Expr:
         if self.take("&", "&&"):
             if self.peek().startswith("'"):
                 self.next()
-            return (
-                self.refused("it changes a value through `&mut`") if self.take("mut") and self.type() else self.type()
-            )
+            if self.take("mut") and self.type():
+                return self.refused("it changes a value through `&mut`")
+            return self.type()
         if self.take("("):
             parts = self.listed(self.type, ")")
             return parts[0] if len(parts) == 1 else self.node("builtin", *parts, text="tuple")
@@ -57,11 +53,9 @@ class VerusExpressionParser(Cursor):
             is_array = self.peek() == ";"
             self.skip_to("]")
             self.next()
-            return (
-                self.refused("the length of an array would be lost")
-                if is_array
-                else self.node("builtin", item, text="seq")
-            )
+            if is_array:
+                return self.refused("the length of an array would be lost")
+            return self.node("builtin", item, text="seq")
         if self.take("impl", "dyn"):
             return self.refused(f"it uses a trait, `{self.type().text}`, as a type")
         path, arguments = [self.word()], list[Expr]()
@@ -73,12 +67,10 @@ class VerusExpressionParser(Cursor):
                 path.append(self.word())
         if self.take("("):
             parts = self.listed(self.type, ")")
-            function = self.node(
-                "builtin", *parts, self.type() if self.take("->") else self.node("builtin", text="tuple"), text="fn"
-            )
-            return (
-                function if path[-1] in ("spec_fn", "FnSpec") else self.refused("it takes executable code as a value")
-            )
+            result = self.type() if self.take("->") else self.node("builtin", text="tuple")
+            if path[-1] in ("spec_fn", "FnSpec"):
+                return self.node("builtin", *parts, result, text="fn")
+            return self.refused("it takes executable code as a value")
         if path[-1] == "Box" and arguments:
             return arguments[0]
         if path[-1] in _BUILTIN or re.fullmatch(r"[ui](8|16|32|64)", path[-1]):
@@ -95,9 +87,6 @@ class VerusExpressionParser(Cursor):
         finally:
             self._braces_end = outer
 
-    def _binary(self, operator: str, left: Expr, right: Expr) -> Expr:
-        return self.node("binary", left, right, text=operator)
-
     def _loose(self, level: int) -> Expr:
         if level == len(_LOOSE):
             return self._relation()
@@ -105,39 +94,33 @@ class VerusExpressionParser(Cursor):
         left = self._loose(level + 1)
         while operator := self.take(*_LOOSE[level]):
             right = self._loose(level if operator == "==>" or left.text == "matches" else level + 1)
-            if left.text == "matches" and operator in (
-                "&&",
-                "==>",
-                "&&&",
-            ):  # what the pattern binds reaches to the right
+            # What the pattern binds reaches to the right.
+            if left.text == "matches" and operator in ("&&", "==>", "&&&"):
                 pattern, otherwise = left.args[1].args[0], self.node("bool", text=str(operator == "==>").lower())
                 left = self._choice(left.args[0], pattern, right, otherwise)
+            elif operator == "<==":
+                left = self.binary("==>", right, left)
             else:
-                left = (
-                    self._binary("==>", right, left)
-                    if operator == "<=="
-                    else self._binary(operator[:2] if level < 2 else operator, left, right)
-                )
+                left = self.binary(operator[:2] if level < 2 else operator, left, right)
         return left
 
     def _choice(self, subject: Expr, pattern: Expr, then: Expr, otherwise: Expr, text: str = "") -> Expr:
-        cases = (
-            self.node("case", pattern, ABSENT, then),
-            self.node("case", self.node("name", text="_"), ABSENT, otherwise),
-        )
-        return self.node("match", subject, *cases, text=text)
+        first = self.node("case", pattern, ABSENT, then)
+        second = self.node("case", self.node("name", text="_"), ABSENT, otherwise)
+        return self.node("match", subject, first, second, text=text)
 
     def _matches(self, subject: Expr) -> Expr:
+        pattern = self.pattern()
         return self._choice(
-            subject, self.pattern(), self.node("bool", text="true"), self.node("bool", text="false"), "matches"
+            subject, pattern, self.node("bool", text="true"), self.node("bool", text="false"), "matches"
         )
 
     def _relation(self) -> Expr:
         whole = left = self._tight(0)
         while operator := self.take(*_RELATIONS):
             right = self._tight(0)
-            test = self._binary(_RELATIONS[operator], left, right)
-            whole, left = test if whole is left else self._binary("&&", whole, test), right
+            test = self.binary(_RELATIONS[operator], left, right)
+            whole, left = test if whole is left else self.binary("&&", whole, test), right
         return whole
 
     def _tight(self, level: int) -> Expr:
@@ -145,7 +128,7 @@ class VerusExpressionParser(Cursor):
             return self._cast()
         left = self._tight(level + 1)
         while operator := self.take(*_TIGHT[level]):
-            left = self._binary(operator, left, self._tight(level + 1))
+            left = self.binary(operator, left, self._tight(level + 1))
         return left
 
     def _cast(self) -> Expr:
@@ -163,11 +146,9 @@ class VerusExpressionParser(Cursor):
 
     def _unary(self) -> Expr:
         if self.take("&", "*", "&&"):
-            return (
-                self.refused("it changes a value through `&mut`")
-                if self.take("mut") and self._unary()
-                else self._unary()
-            )
+            if self.take("mut") and self._unary():
+                return self.refused("it changes a value through `&mut`")
+            return self._unary()
         if operator := self.take("-", "!"):
             return self.node("unary", self._unary(), text=operator)
         if self.peek() in ("|", "||", "forall", "exists", "choose"):
@@ -189,48 +170,39 @@ class VerusExpressionParser(Cursor):
         if text[0].isdigit():
             digits, suffix, *_ = *re.split(r"([ui](?:8|16|32|64|size)|int|nat)$", text), ""
             number = self.node("number", text=digits)
-            return (
-                self.node("cast", number, self.node("builtin", text=_BUILTIN.get(suffix, suffix))) if suffix else number
-            )
+            if suffix:
+                return self.node("cast", number, self.node("builtin", text=_BUILTIN.get(suffix, suffix)))
+            return number
         if text in ("true", "false") or (text[0] == text[-1] == "'"):
             return self.node("bool" if is_word else "char", text=text)
-        if text in ("(", "["):
-            parts = self.listed(self.expression, _CLOSERS[text])
-            return (
-                self.node("display", *parts, text="seq")
-                if text == "["
-                else parts[0]
-                if len(parts) == 1
-                else self.node("tuple", *parts)
-            )
+        if text == "(":
+            return self.parenthesised(self.expression)
+        if text == "[":
+            return self.node("display", *self.listed(self.expression, "]"), text="seq")
         if text in ("if", "match"):
             return self._if() if text == "if" else self._match()
-        if not is_word or text in ("while", "for", "loop", "return", "unsafe"):
-            raise (
-                self.refusal("it has a loop")
-                if text in ("while", "for", "loop")
-                else self.refusal(f"`{text[:20]}` is not drafted here")
-            )
-        if self.peek() == "!" and self.peek(1) in _CLOSERS:
+        if text in ("while", "for", "loop"):
+            raise self.refusal("it has a loop")
+        if not is_word or text in ("return", "unsafe"):
+            raise self.refusal(f"`{text[:20]}` cannot be translated here yet")
+        if self.peek() == "!" and self.peek(1) in CLOSERS:
             return self._macro(text)
         return self._path(self.node("name", text=text))
 
     def _path(self, value: Expr) -> Expr:
         while self.take("::"):
-            value = (
-                self.node("generic", value, *self.listed(self.type, ">"))
-                if self.take("<")
-                else self.node("dot", value, text=self.word())
-            )
+            if self.take("<"):
+                value = self.node("generic", value, *self.listed(self.type, ">"))
+            else:
+                value = self.node("dot", value, text=self.word())
         if self.peek() != "{" or self._braces_end:
             return value
         self.next()
         fields = self.listed(self._field, "}")
         if fields and fields[-1].op != "named":
             return self.node("update", fields[-1], *fields[:-1])
-        return self.node(
-            "call", self.node("dot", value) if (value.op, value.text) == ("name", "Self") else value, *fields
-        )
+        maker = self.node("dot", value) if (value.op, value.text) == ("name", "Self") else value
+        return self.node("call", maker, *fields)
 
     def _field(self) -> Expr:
         if self.take(".."):
@@ -243,7 +215,7 @@ class VerusExpressionParser(Cursor):
         if name not in (*_DISPLAYS, "matches"):
             self.skip()
             return self.refused(f"it uses the macro `{name}!`")
-        closer = _CLOSERS[self.next()]
+        closer = CLOSERS[self.next()]
         if name == "matches":
             subject = self.expression()
             self.expect(",")
@@ -282,14 +254,16 @@ class VerusExpressionParser(Cursor):
     def _simple_pattern(self) -> Expr:
         self.take("&", "ref")
         if self.take("("):
-            parts = self.listed(self.pattern, ")")
-            return parts[0] if len(parts) == 1 else self.node("tuple", *parts)
+            return self.parenthesised(self.pattern)
         if not self.token().is_word or self.peek() in ("true", "false"):
             value = self.node("number", text=f"-{self.next()}") if self.take("-") else self._primary()
             return value.args[0] if value.op == "cast" else value
         name, is_path = self.word(), False
         while self.take("::"):
             name, is_path = name if self.take("<") and self.listed(self.type, ">") else self.word(), True
+
+        def positional() -> Expr:
+            return ABSENT if self.take("..") and self.peek() == ")" else self.pattern()
 
         def field() -> Expr:
             if self.take(".."):
@@ -302,12 +276,7 @@ class VerusExpressionParser(Cursor):
             self.peek() == "{" and name[0].isupper() and (not self._braces_end or self.peek(2) in (":", ",", "}"))
         ):
             opener = self.next()
-            parts = self.listed(
-                field
-                if opener == "{"
-                else lambda: ABSENT if self.take("..") and self.peek() == ")" else self.pattern(),
-                _CLOSERS[opener],
-            )
+            parts = self.listed(field if opener == "{" else positional, CLOSERS[opener])
             return self.node("constructor", *(part for part in parts if part is not ABSENT), text=name)
         return self.node("constructor" if is_path else "name", text=name)
 
