@@ -95,3 +95,16 @@ def test_edits_survive_a_new_draft_and_a_move_upstream_and_a_mismatch_is_shrunk_
     assert [each.name for each in read_links(moved).items if each.has_changed] == ["half"]
     assert ("source.changed", "half") in faults(check_task(moved, options=CheckOptions(quick=True)))
     validator("source").validate(json.loads(moved.text("../curation/source.json")))
+
+
+def test_a_refusal_uses_the_words_of_the_source(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    (source / "parts.py").write_text(
+        "def within(a: int, b: int) -> bool:\n    return a in b\n\n\n"
+        "def less(a: str, b: str) -> str:\n    return a - b\n"
+    )
+    links = importing.import_source(Origin(str(source)), tmp_path / "parts", Job()).links
+    assert {link.name: link.refusal for link in links} == {
+        "within": "line 2: `in` on `int` and `int` cannot be translated yet",
+        "less": "line 6: `-` on `str` and `str` cannot be translated yet",
+    }
