@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from studio.task.tokens import Kind, Token, name_parts, tokenize_once
+from studio.task.tokens import DECLARING_KEYWORDS, Kind, Token, last_part, name_parts, tokenize_once
 
 _THEOREMS = ("theorem", "lemma")
-_DECLARING = {*_THEOREMS, "def", "abbrev", "instance", "structure", "inductive", "class", "opaque", "axiom", "example"}
-_KEYWORDS = _DECLARING | {"namespace", "section", "end", "mutual", "variable", "universe", "attribute", "include"}
+_KEYWORDS = {*_THEOREMS, *DECLARING_KEYWORDS, "example", "namespace", "section", "end", "mutual", "variable"}
+_KEYWORDS |= {"universe", "attribute", "include"}
 _KEYWORDS |= {"omit", "export", "macro", "macro_rules", "syntax", "notation", "elab", "infix", "infixl", "infixr"}
 _MODIFIERS = {"private", "protected", "noncomputable", "nonrec", "partial", "local", "scoped"}
 # These occur inside proofs too, where they are indented.
@@ -16,14 +16,14 @@ _UNINDENTED = {"@", "open", "set_option"}
 
 
 @dataclass(frozen=True)
-class Command:
+class HelperCommand:
     text: str
     theorem: str | None = None
     acts_unnamed: bool = False  # a proof may need it without naming it: it has an attribute, or is in a `mutual`
 
     @property
     def short_name(self) -> str:
-        return "".join(name_parts(self.theorem or "")[-1:])
+        return last_part(self.theorem or "")
 
     @cached_property
     def mentions(self) -> set[str]:
@@ -36,8 +36,8 @@ class Command:
         return len({token.line for token in tokenize_once(self.text) if token.kind is not Kind.COMMENT})
 
 
-def commands(body: str) -> list[Command]:
-    """Their texts add up to the body."""
+def commands(body: str) -> list[HelperCommand]:
+    """Split a slot's body into commands, whose texts add up to it."""
     groups = list(_groups(body))
     starts = [0, *(group[0].start - group[0].column for group in groups[1:]), len(body)]
     found, in_mutual = [], False
@@ -46,8 +46,8 @@ def commands(body: str) -> list[Command]:
         in_mutual = texts[0] == "mutual" or (in_mutual and texts[0] != "end")
         at = next((index for index, text in enumerate(texts[:-1]) if text in _KEYWORDS), None)
         name = texts[at + 1] if at is not None and texts[at] in _THEOREMS else None
-        found.append(Command(body[start:end], name, in_mutual or "@" in texts[:at]))
-    return found or [Command(body)]
+        found.append(HelperCommand(body[start:end], name, in_mutual or "@" in texts[:at]))
+    return found or [HelperCommand(body)]
 
 
 def _groups(body: str) -> Iterator[list[Token]]:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from studio.grading.commands import Command, commands
+from studio.grading.commands import HelperCommand, commands
 from studio.grading.joint import JOINT_THEOREM
 from studio.grading.schedule import JOINT, SlotId
-from studio.task.tokens import name_parts
+from studio.task.tokens import last_part
 
 _HELPER_KEYS = ("global_aux", "proof_aux", "code_aux")
 # A theorem's file and its name as written.
@@ -30,19 +30,19 @@ class LemmaGraph:
 
     @property
     def helpers(self) -> list[Theorem]:
-        return [each for each in self.theorems if each.is_helper]
+        return [theorem for theorem in self.theorems if theorem.is_helper]
 
     @property
     def depth(self) -> int:
-        return max((each.depth for each in self.helpers), default=0)
+        return max((helper.depth for helper in self.helpers), default=0)
 
     @property
     def reused(self) -> int:
-        return sum(each.reuse > 1 for each in self.helpers)
+        return sum(helper.reuse > 1 for helper in self.helpers)
 
     @property
     def share_of_lines(self) -> float:
-        return sum(each.lines for each in self.helpers) / max(sum(each.lines for each in self.theorems), 1)
+        return sum(helper.lines for helper in self.helpers) / max(sum(theorem.lines for theorem in self.theorems), 1)
 
     @property
     def summary(self) -> str:
@@ -57,19 +57,19 @@ class LemmaGraph:
 def lemma_graph(
     bodies: Mapping[SlotId, str], proved: Collection[str], uses: Mapping[str, Mapping[str, Sequence[str]]]
 ) -> LemmaGraph:
-    """A use is a name in the text, or one that the judge saw in the proof term, as with a `simp` lemma."""
+    """Find the helper lemmas of the passing proofs: those named in the text, or seen by the judge in the term."""
     written, roots = _theorems(bodies, proved)
     by_name: dict[str, list[_Key]] = {}
     for key, command in written.items():
         by_name.setdefault(command.short_name, []).append(key)
-    judged = {(file, _short(name)): used for file, each in uses.items() for name, used in each.items()}
+    judged = {(file, last_part(name)): used for file, in_file in uses.items() for name, used in in_file.items()}
     position = {key: index for index, key in enumerate(written)}
 
     def used_by(key: _Key) -> list[_Key]:
         command = written[key]
         seen = judged.get((key[0], JOINT_THEOREM if key[1] == JOINT else command.short_name), ())
         found = []
-        for name in sorted(command.mentions | set(map(_short, seen))):
+        for name in sorted(command.mentions | set(map(last_part, seen))):
             # Only what comes earlier can be used, which also keeps the graph free of cycles.
             earlier = [other for other in by_name.get(name, ()) if position[other] < position[key]]
             found += [other for other in earlier if other[0] == key[0]] or earlier
@@ -101,18 +101,14 @@ def lemma_graph(
     )
 
 
-def _theorems(bodies: Mapping[SlotId, str], proved: Collection[str]) -> tuple[dict[_Key, Command], set[_Key]]:
-    written: dict[_Key, Command] = {}
+def _theorems(bodies: Mapping[SlotId, str], proved: Collection[str]) -> tuple[dict[_Key, HelperCommand], set[_Key]]:
+    written: dict[_Key, HelperCommand] = {}
     roots = set()
     has_claim = any(name.startswith("sat_") for name in proved)
     for slot, body in bodies.items():
         if slot.key in _HELPER_KEYS:
-            written |= {(slot.file, each.theorem): each for each in commands(body) if each.theorem}
+            written |= {(slot.file, command.theorem): command for command in commands(body) if command.theorem}
         elif slot.key == "proof" and slot.name and (slot.name in proved or (slot.name == JOINT and has_claim)):
-            written[slot.file, slot.name] = Command(body, slot.name)
+            written[slot.file, slot.name] = HelperCommand(body, slot.name)
             roots.add((slot.file, slot.name))
     return written, roots
-
-
-def _short(name: str) -> str:
-    return "".join(name_parts(name)[-1:])

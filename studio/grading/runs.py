@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import InputError, StudioError
+from studio.grading.archives import archive_error, is_archive
 from studio.grading.artifact import ARTIFACT, read_artifact
 from studio.grading.counterproofs import Fault
 from studio.grading.report import REPORT, AxiomStatus, JointStatus, Status
 from studio.grading.submission import Submission
 from studio.lean.job import Job
-from studio.task.document import digest
+from studio.task.document import digest, encodable
 from studio.task.manifest import MANIFEST, Mode
 from studio.task.schema import read_json_file
 
@@ -61,7 +62,7 @@ class RunFiles:
 def read_runs(
     paths: Iterable[Path], job: Job, solver: str | None = None, *, with_submissions: bool = True
 ) -> Iterator[RunFiles | InputError]:
-    """A report that cannot be used is given as its error, and the rest follow."""
+    """Read the runs at or below these paths. A report that cannot be used is given as its error."""
     reports = list(dict.fromkeys(file for path in paths for file in _find_reports(path, job)))
     by_run: dict[Path, list[Path]] = {}
     for file in reports:
@@ -78,7 +79,7 @@ def read_runs(
             try:
                 readable[file] = read_json_file("report", file)
             except InputError as error:
-                yield error
+                yield archive_error(file) if is_archive(file) else error
         scored = max(readable, key=lambda file: _rank(folder, file, readable[file]), default=None)
         description = _description(folder)
         for file, report in readable.items():
@@ -89,6 +90,7 @@ def read_runs(
 
 
 def _find_reports(path: Path, job: Job) -> list[Path]:
+    """Find the reports at or below a path. Without any, give its archives, which are then refused by name."""
     path = path.resolve()
     if path.is_file():
         return [path]
@@ -103,7 +105,7 @@ def _find_reports(path: Path, job: Job) -> list[Path]:
             subfolders.clear()
         elif REPORT in names:
             found.append(Path(folder, REPORT))
-    return found
+    return found or sorted(filter(is_archive, path.glob("*")))
 
 
 def _iteration_folder(report: Path) -> Path:
@@ -130,10 +132,10 @@ def _read_run(
     is_scored: bool,
     with_submission: bool,
 ) -> RunFiles:
-    task_id, mode = _text(report["benchmark_id"]), Mode(report["mode"])
-    statuses = {_text(spec["spec"]): _text(spec["status"]) for spec in report["specs"]}
-    name = _text((file.parent if not is_scored else folder).relative_to(folder.parent).as_posix())
-    run = Run(task_id, mode, _text(solver or _solver_of(description)), name, statuses, file)
+    task_id, mode = encodable(report["benchmark_id"]), Mode(report["mode"])
+    statuses = {encodable(spec["spec"]): encodable(spec["status"]) for spec in report["specs"]}
+    name = encodable((file.parent if not is_scored else folder).relative_to(folder.parent).as_posix())
+    run = Run(task_id, mode, encodable(solver or _solver_of(description)), name, statuses, file)
     artifact = _artifact_of(file) if with_submission else None
     submission = read_artifact(artifact) if artifact else None
     if submission and (submission.task_id, submission.mode) != (task_id, mode):
@@ -150,8 +152,8 @@ def _read_run(
         faults=faults,
         proved=tuple(kind["thm_name"] for spec in passed for kind in spec.get("kinds", ()) if kind["filled"]),
         uses=ours.get("uses", {}),
-        content_hash=_text(ours.get("content_hash", "")),
-        started=_started(description) or max(_modified(each) for each in (file, artifact) if each),
+        content_hash=encodable(ours.get("content_hash", "")),
+        started=_started(description) or max(_modified(path) for path in (file, artifact) if path),
         submission=submission,
     )
 
@@ -161,9 +163,9 @@ def _faults(report: dict[str, Any]) -> Iterator[tuple[Fault, tuple[str, ...]]]:
         for kind in spec.get("kinds", ()):
             accepted = spec["status"] == Status.PASSED or kind.get("axiom_status") == AxiomStatus.CLEAN
             if kind["kind"] in (Fault.DISPROVE, Fault.UNSAT) and kind["filled"] and accepted:
-                yield Fault(kind["kind"]), (_text(spec["spec"]),)
+                yield Fault(kind["kind"]), (encodable(spec["spec"]),)
     if (joint := report.get("joint")) and joint["status"] == JointStatus.OK and joint["specs"]:
-        yield Fault.JOINT, tuple(map(_text, joint["specs"]))
+        yield Fault.JOINT, tuple(map(encodable, joint["specs"]))
 
 
 def _artifact_of(report: Path) -> Path | None:
@@ -196,8 +198,3 @@ def _modified(file: Path) -> float:
     with suppress(OSError):
         return file.stat().st_mtime
     return 0
-
-
-def _text(text: str) -> str:
-    """JSON and file names can hold what UTF-8 cannot."""
-    return text.encode("utf-8", "replace").decode()

@@ -58,7 +58,7 @@ class Markup:
     problems: tuple[MarkerProblem, ...]
 
     def find(self, key: str, name: str | None = None) -> Slot | None:
-        """Of two slots with one identity, the grader keeps the last."""
+        """Find a slot. Of two with one identity, the grader keeps the last."""
         return next((slot for slot in reversed(self.slots) if (slot.key, slot.name) == (key, name)), None)
 
     def slot_at(self, line: int) -> Slot | None:
@@ -108,7 +108,7 @@ def fill_slots(text: str, bodies: Mapping[Slot, str]) -> str:
 def _markers(text: str) -> Iterator[Marker]:
     skipping = False
     lines = text[: text.find("\n", text.rfind("!")) + 1 or len(text)].split("\n")  # no marker comes after the last `!`
-    for number, line in [each for each in enumerate(lines, 1) if "-" in each[1]]:
+    for number, line in [pair for pair in enumerate(lines, 1) if "-" in pair[1]]:
         if skipping:
             skipping = "-/" not in line
         elif (stripped := line.lstrip()).startswith("/-"):

@@ -38,6 +38,7 @@ class Task:
     folder: Path
     documents: Mapping[str, Document]
     unreadable: tuple[InputError, ...] = ()
+    leftovers: tuple[str, ...] = ()  # swap files, backups and the like, which were not read and are in no hash
 
     @cached_property
     def files(self) -> dict[str, Document]:
@@ -50,7 +51,7 @@ class Task:
 
     @cached_property
     def revision(self) -> str:
-        """Changes whenever a check could give another result."""
+        """A hash of the task and its curation folder. It changes whenever a verdict could."""
         return _hash(self.documents)
 
     @property

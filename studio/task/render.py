@@ -8,21 +8,26 @@ from studio.task.templates import template
 
 INSTRUCTION = "INSTRUCTION.md"
 STUB = "  sorry\n"
-_STATEMENTS = {
-    "prove": "{} canonical",
-    "disprove": "¬ {} canonical",
-    "unsat": "¬ ∃ impl : RepoImpl, {} impl",
-    "sat": "∃ impl : RepoImpl, {} impl",
+STATEMENTS = {
+    "prove": "{spec} {canonical}",
+    "disprove": "¬ {spec} {canonical}",
+    "unsat": "¬ ∃ impl : {repo_impl}, {spec} impl",
+    "sat": "∃ impl : {repo_impl}, {spec} impl",
 }
 KINDS = {Mode.PROOF: ("prove", "disprove"), Mode.CODEPROOF: ("prove", "unsat", "sat")}
 
 
 def statement(kind: str, spec_name: str) -> str:
-    return _STATEMENTS[kind].format(spec_name)
+    return STATEMENTS[kind].format(spec=spec_name, canonical="canonical", repo_impl="RepoImpl")
 
 
 def joint_file(manifest: Manifest) -> str:
     return f"{manifest.root_package}/Proof/Joint.lean"
+
+
+def sample_folders(manifest: Manifest) -> tuple[str, ...]:
+    """The folders of Vero's sample proofs, which no solver is shown."""
+    return tuple(f"{manifest.root_package}/Proof_mode{mode}/" for mode in Mode)
 
 
 def proof_files(manifest: Manifest, mode: Mode) -> dict[str, str]:
@@ -39,7 +44,7 @@ def proof_files(manifest: Manifest, mode: Mode) -> dict[str, str]:
 def graded_copy(task: Task, mode: Mode) -> Task:
     """The copy that a submission is pasted into. It still has its manifest."""
     manifest = task.manifest
-    samples = tuple(f"{manifest.root_package}/Proof_mode{each}/" for each in Mode)
+    samples = sample_folders(manifest)
     documents = {path: Document(file.clean_data) for path, file in task.files.items() if not path.startswith(samples)}
     texts = proof_files(manifest, mode)
     for path in manifest.impl_files:

@@ -52,7 +52,7 @@ class CoqParser(Cursor):
         if self.take("let"):
             return self._let()
         if self.peek() in ("fix", "cofix"):
-            raise self.refusal("a local `fix` is not drafted")
+            raise self.refusal("a local `fix` cannot be translated yet")
         head, arguments = self._atom(), []
         while self._starts_atom():
             if (self.peek(), self.peek(2)) == ("(", ":=") and self.peek(1).isupper():  # a type, which Lean infers
@@ -91,11 +91,10 @@ class CoqParser(Cursor):
     def _atom(self) -> Expr:
         value = self._bare_atom()
         while word := self.take(".(", "%"):
-            value = (
-                self.node("scoped", value, text=self.word())
-                if word == "%"
-                else self.node("field", value, text=self.name())
-            )
+            if word == "%":
+                value = self.node("scoped", value, text=self.word())
+            else:
+                value = self.node("field", value, text=self.name())
             if word != "%":
                 self.expect(")")
         return value
@@ -106,8 +105,8 @@ class CoqParser(Cursor):
         if self.take("("):
             parts = self.listed(self._annotated, ")")
             whole, *rest = parts or [self.node("name", text="tt")]
-            for each in rest:  # tuples nest to the left
-                whole = self.node("pair", whole, each)
+            for part in rest:  # tuples nest to the left
+                whole = self.node("pair", whole, part)
             return whole
         if self.take("["):
             return self.node("list", *self.listed(self.term, "]", ";"))
@@ -134,7 +133,7 @@ class CoqParser(Cursor):
             return self.node("record", *fields)
         claim = self.term()
         if self.peek() != "}":
-            raise self.refusal("a value that carries a proof is not drafted")
+            raise self.refusal("a value that carries a proof cannot be translated yet")
         self.next()
         return self.node("decided", claim)
 
@@ -147,7 +146,7 @@ class CoqParser(Cursor):
     def _match(self) -> Expr:
         subjects, cases = self._row(), []
         if self.peek() != "with":
-            raise self.refusal("a dependent `match` is not drafted")
+            raise self.refusal("a dependent `match` cannot be translated yet")
         self.next()
         while not self.take("end"):
             self.take("|")
@@ -156,7 +155,7 @@ class CoqParser(Cursor):
                 rows.append(self._row())
             self.expect("=>")
             body = self.term()
-            cases += [self.node("case", each, body) for each in rows]
+            cases += [self.node("case", row, body) for row in rows]
         return self.node("match", subjects, *cases)
 
     def binders(self, *, may_be_typed: bool = True) -> list[Expr]:
@@ -170,7 +169,7 @@ class CoqParser(Cursor):
             while self.token().is_word:
                 names.append(self.next())
             type_ = self.term() if (opener or may_be_typed) and self.take(":") else ABSENT
-            found += [self.node("implicit" if opener == "{" else "binder", type_, text=each) for each in names]
+            found += [self.node("implicit" if opener == "{" else "binder", type_, text=word) for word in names]
             if opener:
                 self.expect(")" if opener == "(" else "}")
             elif type_ is not ABSENT:

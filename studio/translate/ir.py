@@ -4,89 +4,83 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, dataclass_transform
 
 N = TypeVar("N")
 
 
+@dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Node:
-    pass
+    """Every subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
 
-@dataclass(frozen=True)
-class Type(Node):
+class LeanType(Node):
     """`×` and `→` take any number of arguments."""
 
     name: str
-    arguments: tuple[Type, ...] = ()
+    arguments: tuple[LeanType, ...] = ()
 
 
-INT, NAT, BOOL, PROP, CHAR, STRING, UNIT = map(Type, ("Int", "Nat", "Bool", "Prop", "Char", "String", "Unit"))
-SORT, HOLE = Type("Type"), Type("_")
+INT, NAT, BOOL, PROP, CHAR, STRING, UNIT = map(LeanType, ("Int", "Nat", "Bool", "Prop", "Char", "String", "Unit"))
+SORT, HOLE = LeanType("Type"), LeanType("_")
 
 
-def list_of(item: Type) -> Type:
-    return Type("List", (item,))
+def list_of(item: LeanType) -> LeanType:
+    return LeanType("List", (item,))
 
 
-def product(parts: Sequence[Type]) -> Type:
-    return parts[0] if len(parts) == 1 else Type("×", tuple(parts)) if parts else UNIT
+def product(parts: Sequence[LeanType]) -> LeanType:
+    return parts[0] if len(parts) == 1 else LeanType("×", tuple(parts)) if parts else UNIT
 
 
-def function_type(parameters: Sequence[Type], result: Type) -> Type:
-    return Type("→", (*parameters, result)) if parameters else result
+def function_type(parameters: Sequence[LeanType], result: LeanType) -> LeanType:
+    return LeanType("→", (*parameters, result)) if parameters else result
 
 
-@dataclass(frozen=True)
 class Binder(Node):
     name: str  # empty for an instance
-    type: Type
+    type: LeanType
     brackets: str = "()"
 
 
-@dataclass(frozen=True)
 class Term(Node):
     pass
 
 
-@dataclass(frozen=True)
 class Name(Term):
     """A variable, or something of Lean's or the prelude's."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Reference(Term):
+class Const(Term):
     """A drafted declaration. In a spec, an API is reached through `impl`."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class Number(Term):
     value: int
 
 
-@dataclass(frozen=True)
 class Text(Term):
     value: str
     is_char: bool = False
 
 
-@dataclass(frozen=True)
 class TypeTerm(Term):
-    type: Type
+    type: LeanType
 
 
-@dataclass(frozen=True)
 class Apply(Term):
     function: Term
     arguments: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Idiom(Term):
     """Lean text with `$0`, `$1`… for terms that stand as arguments, and `@0`… for terms that stand alone."""
 
@@ -94,20 +88,17 @@ class Idiom(Term):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Infix(Term):
     operator: str
     left: Term
     right: Term
 
 
-@dataclass(frozen=True)
 class Prefix(Term):
     operator: str
     operand: Term
 
 
-@dataclass(frozen=True)
 class Bracketed(Term):
     """A tuple, a list or an anonymous constructor."""
 
@@ -115,25 +106,21 @@ class Bracketed(Term):
     items: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
 class Record(Term):
     fields: tuple[tuple[str, Term], ...]
     base: Term | None = None
 
 
-@dataclass(frozen=True)
 class Ascribed(Term):
     term: Term
-    type: Type
+    type: LeanType
 
 
-@dataclass(frozen=True)
-class Function(Term):
+class Lambda(Term):
     patterns: tuple[Term, ...]
     body: Term
 
 
-@dataclass(frozen=True)
 class Quantified(Term):
     quantifier: str
     binders: tuple[Binder, ...]
@@ -141,35 +128,30 @@ class Quantified(Term):
     domain: Term | None = None  # follows a quantifier such as `∀ x ∈`
 
 
-@dataclass(frozen=True)
 class Let(Term):
     pattern: Term
-    type: Type
+    type: LeanType
     value: Term
     body: Term
 
 
-@dataclass(frozen=True)
 class If(Term):
     condition: Term
     then: Term
     otherwise: Term
 
 
-@dataclass(frozen=True)
 class Match(Term):
     subjects: tuple[Term, ...]
     arms: tuple[tuple[tuple[Term, ...], Term], ...]
 
 
-@dataclass(frozen=True)
 class Lifted(Term):
     """`(← action)`: it runs before the step of the nearest `Do` that holds it."""
 
     action: Term
 
 
-@dataclass(frozen=True)
 class Step(Node):
     pass
 
@@ -177,75 +159,64 @@ class Step(Node):
 Block = tuple[Step, ...]
 
 
-@dataclass(frozen=True)
 class Do(Term):
     steps: Block
     is_pure: bool = False
 
 
-@dataclass(frozen=True)
 class Declare(Step):
     pattern: Term
-    type: Type
+    type: LeanType
     value: Term
     is_mutable: bool = False
 
 
-@dataclass(frozen=True)
 class Assign(Step):
     pattern: Term
     value: Term
 
 
-@dataclass(frozen=True)
-class Run(Step):
+class Perform(Step):
     action: Term
 
 
-@dataclass(frozen=True)
 class Return(Step):
     value: Term
 
 
-@dataclass(frozen=True)
 class Branch(Step):
     condition: Term
     then: Block
     otherwise: Block = ()
 
 
-@dataclass(frozen=True)
 class For(Step):
     pattern: Term
     items: Term
     body: Block
 
 
-@dataclass(frozen=True)
 class Try(Step):
     body: Block
     handlers: tuple[tuple[str, Block], ...]  # each after its pattern
 
 
-@dataclass(frozen=True)
-class Definition(Node):
+class Def(Node):
     name: str
     binders: tuple[Binder, ...]
-    result: Type
+    result: LeanType
     body: Term
     doc: str = ""
     measure: Term | None = None
     keyword: str = "def"
 
 
-@dataclass(frozen=True)
 class Constructor(Node):
     name: str
     fields: tuple[Binder, ...]
     conclusion: Term | None = None  # of an inductive predicate: the whole rule
 
 
-@dataclass(frozen=True)
 class Inductive(Node):
     name: str
     binders: tuple[Binder, ...]
@@ -253,10 +224,10 @@ class Inductive(Node):
     doc: str = ""
     deriving: tuple[str, ...] = ()
     is_structure: bool = False
-    sort: Type | None = None
+    sort: LeanType | None = None
 
 
-Declared = Definition | Inductive
+Declared = Def | Inductive
 TRUE, FALSE, NOTHING, WILDCARD = Name("True"), Name("False"), Name("()"), Name("_")
 
 
@@ -318,7 +289,7 @@ def rewritten(root: N, change: Callable[[Node], Node]) -> N:
         if isinstance(value, tuple):
             return tuple(map(visit, value))
         if isinstance(value, Node):
-            return change(type(value)(*(visit(getattr(value, each.name)) for each in fields(value))))
+            return change(type(value)(*(visit(getattr(value, field.name)) for field in fields(value))))
         return value
 
     result: N = visit(root)
@@ -331,7 +302,7 @@ def has_effects(node: Node) -> bool:
 
 def mentioned(root: Node) -> set[str]:
     """The names of the declarations and types in it."""
-    return {node.name for node in nodes(root) if isinstance(node, Reference | Type)}
+    return {node.name for node in nodes(root) if isinstance(node, Const | LeanType)}
 
 
 def is_anchored(term: Term) -> bool:
