@@ -13,7 +13,19 @@ from studio import __version__
 from studio.cli.terminal import say
 from studio.errors import InputError, StudioError
 
-_MODULES = ("machine", "source", "assist", "author", "validate", "explore", "grade", "audit", "trial", "publish")
+_MODULES = (
+    "machine",
+    "source",
+    "assist",
+    "author",
+    "check",
+    "validate",
+    "explore",
+    "grade",
+    "audit",
+    "trial",
+    "publish",
+)
 # Scripts call these in loops. They need no database, whose libraries take most of the time to start.
 _ALONE = {"grade": "grade", "scores": "grade"}
 

@@ -1,78 +1,27 @@
-"""`check`, `waive`, `unwaive`, `keep`, `pin` and `history`."""
+"""`waive`, `unwaive`, `keep`, `pin` and `history`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from studio.analysis.checking import CheckOptions, check_task
-from studio.checks import for_ci
+from studio.analysis.checking import check_task
 from studio.checks.findings import Code
-from studio.checks.report import Report, report_to_json
+from studio.checks.report import Report
 from studio.checks.verdicts import SpecResult, Verdict
 from studio.cli.author import change_task
-from studio.cli.options import JsonOption, PathsArgument, PythonOption, SchedulerOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import print_finding, print_json, say, terminal_job
+from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
+from studio.cli.terminal import print_json, say, terminal_job
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.operations.validate import saved_proofs, waivers
 from studio.operations.validate.history import task_history
-from studio.operations.validate.suite import check_suite
 from studio.task.curation import remove_waivers, set_pinned_inputs
 from studio.task.edit import Edit
-from studio.task.json_text import dump
 from studio.task.model import Task
-from studio.task.saving import save_edit, write_atomically
-from studio.workspace.tasks import locate_tasks, open_one
+from studio.task.saving import save_edit
+from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
-_MARKS = {Verdict.PROVED: ("✓", "green"), Verdict.TESTED: ("~", "cyan"), Verdict.UNKNOWN: ("?", "yellow")}
-
-
-@commands.command()
-def check(
-    paths: PathsArgument,
-    as_json: JsonOption = False,
-    quick: Annotated[bool, typer.Option("--quick", help="Check the layout only; start no Lean.")] = False,
-    budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Bound the search, per task.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Another seed tries other inputs.")] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="Build and search from nothing.")] = False,
-    workspace: WorkspaceOption = None,
-    scheduler: SchedulerOption = None,
-    python: PythonOption = None,
-    sarif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings as SARIF.")] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")] = None,
-) -> None:
-    """Validate tasks: layout, reference, the solver's view, and evidence for each spec."""
-    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache, python=python)
-    folders, done = locate_tasks(paths, workspace), {}
-    with terminal_job(jobs) as job:
-        for folder, report in check_suite(folders, job, options, scheduler):
-            done[folder] = report
-            if not as_json:
-                _print_report(report, str(folder), with_specs=not quick)
-    reports = {folder: done[folder] for folder in folders}
-    if sarif:
-        write_atomically(sarif, dump(for_ci.sarif(reports)).encode("utf-8", "replace"))
-    if junit:
-        write_atomically(junit, for_ci.junit(reports))
-    if as_json:
-        print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
-    if any(report.lacks_lean for report in reports.values()):
-        raise typer.Exit(2)
-    raise typer.Exit(0 if all(report.ok for report in reports.values()) else 1)
-
-
-def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
-    say((report.task_id, "bold"), f"  {path}", f"  Lean {report.lean}" if report.lean else "")
-    for spec in report.specs if with_specs else ():
-        say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
-    for finding in report.findings:
-        print_finding(finding)
-    if report.specs and with_specs:
-        say(f"  {report.satisfiable.sentence}")
-    say("  ", ("ok", "green") if report.ok else ("not ok", "red"), f": {report.summary}")
 
 
 @commands.command()
