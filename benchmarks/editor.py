@@ -16,6 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from studio.folders import bundled
+from studio.gui.jobs import Lane
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.lean.lsp import Unframer, framed
@@ -40,7 +41,7 @@ from PySide6.QtWidgets import QApplication
 from studio.cli.app import main
 run = QApplication.exec
 def leave():
-    next(each for each in QApplication.topLevelWidgets() if each.isVisible()).panes.tabs.editor.repaint()
+    next(each for each in QApplication.topLevelWidgets() if each.isVisible()).tabs.editor.repaint()
     os._exit(0)
 QApplication.exec = lambda *_: (QTimer.singleShot(0, leave), run())
 main(sys.argv[1:])
@@ -95,7 +96,7 @@ class BareServer:
 
 def diagnostics(window: MainWindow, bare_folder: Path) -> tuple[float, float]:
     """From an edit to its squiggle, with the check that the edit starts; and the bare server's time for that edit."""
-    editor, bare = window.panes.tabs.open_file(FILE, 10_000), BareServer(bare_folder)
+    editor, bare = window.tabs.open_file(FILE, 10_000), BareServer(bare_folder)
     editor.moveCursor(editor.textCursor().MoveOperation.End)
     pause(20)  # both servers first read the index of Lean's own library
     times = []
@@ -112,20 +113,20 @@ def diagnostics(window: MainWindow, bare_folder: Path) -> tuple[float, float]:
 
 def longest_stalls(window: MainWindow) -> tuple[float, float]:
     """While typing ten keys a second in the middle of a long file, with pauses that let checks start; and when idle."""
-    editor = window.panes.tabs.open_file(FILE, 10_000)
+    editor = window.tabs.open_file(FILE, 10_000)
     block = "/-- Step {0}. -/\ndef step{0} (xs : List Nat) : Nat :=\n  xs.length + {0}\n\n"
     editor.selectAll()
     editor.insertPlainText(window.controller.session.saved.text(FILE) + "".join(map(block.format, range(LINES // 4))))
     editor.go_to_line(editor.blockCount() // 2)
     editor.find("xs.length")
     editor.go_to_line(editor.line + 1)
-    wait_until(lambda: window.controller.checks.busy)
+    wait_until(lambda: window.jobs.is_busy(Lane.CHECK))
     keys, ticks, due, checking = list(TYPED), [time.monotonic()], 0.0, []
 
     def turn() -> None:
         nonlocal due
         ticks.append(time.monotonic())
-        checking.append(window.controller.checks.busy)
+        checking.append(window.jobs.is_busy(Lane.CHECK))
         if ticks[-1] > due:
             key = keys.pop(0)
             QTest.keyClick(editor, key)

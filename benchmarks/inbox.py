@@ -17,7 +17,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QApplication
 
-from studio.gui.layout import Stage
+from studio.gui.navigation import Stage
 from studio.gui.window import MainWindow
 
 SOLVERS = 8
@@ -57,8 +57,8 @@ def main(samples: Path, task: Path, count: int, scratch: Path) -> None:
     window = MainWindow()
     window.show()
     window.open_path(shutil.copytree(task, scratch / "task"))
-    audit = window.panes.audit
-    window.panes.show_stage(Stage.AUDIT)
+    audit = window.audit
+    window.navigator.show_stage(Stage.AUDIT)
     audit.setCurrentWidget(audit.scores)
     longest_pause(audit.scores.grid, lambda: not window.controller.busy)
     seconds = []

@@ -16,7 +16,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from studio.folders import bundled
-from studio.gui.layout import Stage
+from studio.gui.navigation import Stage
 from studio.gui.window import MainWindow
 from studio.task.saving import write_files
 
@@ -51,8 +51,8 @@ def longest_pause(folder):
     ticks.append(time.monotonic())
     window.open_path(folder)
     application.processEvents()
-    opened, ticks, pane = time.monotonic() - ticks[0], [], window.panes.release.readiness
-    window.panes.show_stage(Stage.RELEASE)
+    opened, ticks, pane = time.monotonic() - ticks[0], [], window.release.readiness
+    window.navigator.show_stage(Stage.RELEASE)
     typed = ["t", "ta", "task_4", "task_42", ""]
     while typed:
         application.processEvents()

@@ -70,20 +70,18 @@ def edit_seconds(folder: Path) -> float:
     specs = [spec for spec in report.specs if spec.verdict != "unknown" and spec.file == report.specs[0].file]
     times = []
     for spec in specs[:: max(1, len(specs) // 5)][:5]:
-        editor = window.panes.tabs.open_file(spec.file, spec.line)
+        editor = window.tabs.open_file(spec.file, spec.line)
         editor.find(":=")
         started = time.monotonic()
         editor.insertPlainText(":= True →")
 
         def is_shown(name: str = spec.name) -> bool:
-            return not controller.is_stale and any(
-                row.cells[0] == name and not row.muted for row in window.panes.specs.rows
-            )
+            return not controller.is_stale and any(row.cells[0] == name and not row.muted for row in window.specs.rows)
 
         wait_until(is_shown)
         times.append(time.monotonic() - started)
         wait_until(lambda: not controller.busy)
-    controller.save()
+    controller.open_task.save()
     window.close()
     return statistics.median(times)
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from studio.folders import data_dir
 from studio.grading.schedule import SlotId
 from studio.grading.submission import pasted
-from studio.gui.layout import Stage
-from studio.gui.runner import Runner
+from studio.gui.jobs import Lane
+from studio.gui.navigation import Stage
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.operations.audit.grading import grade_submission
@@ -49,38 +49,34 @@ SOLUTION = [
 
 
 def settle(window: MainWindow) -> None:
-    language = window.panes.language
-    while (
-        window.controller.busy
-        or any(runner.busy for runner in window.findChildren(Runner))
-        or not language.is_settled(window.panes.tabs.editor.path)
-    ):
+    language = window.language
+    while window.controller.busy or window.jobs.is_busy(*Lane) or not language.is_settled(window.tabs.editor.path):
         QApplication.processEvents()
         QApplication.instance().thread().msleep(10)
     QTest.qWait(700)
 
 
 def capture_proof_bench(window: MainWindow, folder: Path) -> None:
-    panes, session = window.panes, window.controller.session
-    panes.inspector.show_spec("spec_differences_length")
+    session = window.controller.session
+    window.selection.select("spec_differences_length")
     window.commands.actions["write_proof"].trigger()
-    editor = panes.tabs.editor
+    editor = window.tabs.editor
     editor.insertPlainText("intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
-    panes.results.setCurrentWidget(panes.suggestions)
+    window.results.setCurrentWidget(window.suggestions)
     settle(window)
-    panes.suggestions.apis.choose("differences")
-    panes.suggestions.suggest()
+    window.suggestions.apis.choose("differences")
+    window.suggestions.suggest()
     settle(window)
     window.grab().save(str(folder / "bench.png"))
     while session.undo():
         pass
-    panes.results.setCurrentWidget(panes.findings)
+    window.results.setCurrentWidget(window.findings)
 
 
 def capture_audit(window: MainWindow, folder: Path) -> None:
     """Grade solvers that get more or less far, and import their runs."""
-    window.controller.save()
-    task, audit = window.controller.task, window.panes.audit
+    window.controller.open_task.save()
+    task, audit = window.controller.task, window.audit
     runs = data_dir() / "runs"
     for solver, count in {"brief": 2, "patient": 4, "thorough": len(SOLUTION)}.items():
         bodies = {
@@ -91,7 +87,7 @@ def capture_audit(window: MainWindow, folder: Path) -> None:
         write_files(runs / solver / "source", {path: file.data for path, file in copy.files.items()})
         write_files(runs / solver, {"manifest.json": json.dumps({"agent": solver}).encode()})
         grade_submission(task, runs / solver / "source", Mode.PROOF, Job(), runs / solver / "eval" / "studio")
-    window.panes.show_stage(Stage.AUDIT)
+    window.navigator.show_stage(Stage.AUDIT)
     audit.auditor.import_runs([runs], None)
     settle(window)
     window.grab().save(str(folder / "inbox.png"))
@@ -105,9 +101,9 @@ def capture_audit(window: MainWindow, folder: Path) -> None:
 
 
 def capture_source(window: MainWindow, folder: Path) -> None:
-    window.open_task(example_workspace() / "headcount")
-    window.panes.show_stage(Stage.SOURCE)
-    source = window.panes.source
+    window.workspace.task_chosen.emit(example_workspace() / "headcount")
+    window.navigator.show_stage(Stage.SOURCE)
+    source = window.source
     while source.inventory is None:
         settle(window)
     file = source.tree.topLevelItem(0)
@@ -122,10 +118,10 @@ def capture(folder: Path) -> None:
     window.show()
     window.open_path(example_workspace())
     window.tour.hide()
-    panes, actions = window.panes, window.commands.actions
+    actions = window.commands.actions
     settle(window)
-    panes.go_to("ColumnCodec/Impl/Runs.lean", 28)
-    panes.inspector.show_spec("spec_expand_append")
+    window.navigator.go_to("ColumnCodec/Impl/Runs.lean", 28)
+    window.selection.select("spec_expand_append")
     actions["theme_dark"].trigger()
     settle(window)
     window.grab().save(str(folder / "author.png"))
@@ -135,26 +131,26 @@ def capture(folder: Path) -> None:
     session.type_text(SPECS, session.task.text(SPECS).replace("n < 128 →", "n ≤ 128 →"))
     actions["theme_light"].trigger()
     settle(window)
-    panes.next_finding()
+    actions["next_finding"].trigger()
     settle(window)
     window.grab().save(str(folder / "refuted.png"))
     capture_audit(window, folder)
-    panes.show_stage(Stage.RELEASE)
-    panes.release.destination.edit.setText("~/releases/1.0.0")
+    window.navigator.show_stage(Stage.RELEASE)
+    window.release.destination.edit.setText("~/releases/1.0.0")
     settle(window)
     window.grab().save(str(folder / "release.png"))
     session.undo()
-    window.controller.save()
+    window.controller.open_task.save()
     # Weakened like this, the specs no longer ask for the fewest runs.
     session.type_text(RUNS, session.task.text(RUNS).replace("a.value ≠ b.value", "0 < a.count + b.count"))
-    panes.show_stage(Stage.VALIDATE)
+    window.navigator.show_stage(Stage.VALIDATE)
     settle(window)
-    panes.next_finding()
-    panes.results.setCurrentWidget(panes.strength)
+    actions["next_finding"].trigger()
+    window.results.setCurrentWidget(window.strength)
     settle(window)
     window.grab().save(str(folder / "strength.png"))
-    panes.show_result(panes.spec_map)
-    panes.spec_map.drawing.choose(window.controller.report.item("expand"))
+    window.navigator.show_result(window.spec_map)
+    window.spec_map.drawing.choose(window.controller.report.item("expand"))
     actions["review"].trigger()
     settle(window)
     window.grab().save(str(folder / "map.png"))

@@ -70,7 +70,7 @@ def with_waivers(report: Report, waivers: list[Waiver]) -> Report:
     findings = []
     for finding in report.findings:
         if finding.code is not Code.WAIVER_LAPSED:
-            covering = [waiver for waiver in waivers if _covers(waiver, finding)]
+            covering = [waiver for waiver in waivers if covers(waiver, finding)]
             used.update(covering)
             findings.append(replace(finding, waiver=covering[0].reason if covering else None))
     for waiver in waivers if report.complete else []:
@@ -84,7 +84,7 @@ def waived(findings: Iterable[Finding], waivers: list[Waiver]) -> tuple[Finding,
     return with_waivers(Report("", "", "", findings=tuple(findings)), waivers).findings
 
 
-def _covers(waiver: Waiver, finding: Finding) -> bool:
+def covers(waiver: Waiver, finding: Finding) -> bool:
     return (waiver.code, waiver.subject) == (finding.code, finding.subject) and waiver.basis in (None, finding.basis)
 
 

@@ -7,14 +7,12 @@ from typing import Annotated
 import typer
 
 from studio.cli.options import PythonOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import say, terminal_job
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import say
 from studio.errors import StudioError
 from studio.operations.assistant import configuration as settings
-from studio.operations.assistant.assignments import ASSIGNMENTS
 from studio.operations.assistant.configuration import Configuration, Provider
-from studio.operations.assistant.loop import propose
-from studio.task.saving import save_edit
-from studio.workspace.tasks import open_one
+from studio.operations.assistant.loop import ASK_ASSISTANT, WRITE_PROMPT
 
 commands = typer.Typer()
 
@@ -61,25 +59,22 @@ def assist(
     python: PythonOption = None,
 ) -> None:
     """Ask the assistant for a draft. It shows what will be sent, and then the edit with its evidence."""
-    configuration, opened = settings.required_configuration(), open_one(task, workspace)
-    with terminal_job() as job:
-        assignment = ASSIGNMENTS[work](opened, name, job)
-    assignment.python = python
+    configuration, opened = settings.required_configuration(), TerminalTask(task, workspace)
+    assignment = opened.run(WRITE_PROMPT, work, name, python)
     say(
         (f"This goes to {configuration.destination}, followed by Lean's complaints about each reply:\n", "bold"),
         assignment.prompt,
     )
     if not (send or _agrees("Send it?")):
         raise StudioError("nothing was sent; add --send to send it")
-    with terminal_job() as job:
-        proposal = propose(assignment, configuration, job)
+    proposal = opened.run(ASK_ASSISTANT, assignment, configuration)
     for number, attempt in enumerate(proposal.attempts, 1):
         say((f"Reply {number} was refused: ", "yellow"), attempt.objection)
     if proposal.edit is None:
         raise typer.Exit(1)
     say(proposal.edit.diff(), (proposal.evidence, "bold"))
     if apply or _agrees("Save this edit?"):
-        save_edit(opened.folder, proposal.edit)
+        opened.commit(proposal.edit)
     else:
         say("Nothing was saved.")
 

@@ -9,7 +9,7 @@ import typer
 from studio.checks.findings import counted
 from studio.cli.options import JsonOption, SolverOption
 from studio.cli.terminal import print_json, print_skipped, say, terminal_job
-from studio.errors import InputError, StudioError
+from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.operations.audit import inbox
 from studio.operations.audit.exchange import export_findings
@@ -64,7 +64,7 @@ def list_(as_json: JsonOption = False, recheck: _Recheck = True, workspace: _Wor
 @_audit.command()
 def show(number: _Number, workspace: _Workspace = _HERE) -> None:
     """Show a finding's spec, reference, counterexample, proof and history."""
-    _print_entry(_entry(workspace, number))
+    _print_entry(inbox.find_entry(workspace, number))
     dossier = inbox.dossier(number)
     sections = [(f"{each.role} {each.name}, {each.file}:{each.line}", each.text) for each in dossier.evidence.excerpts]
     sections += [
@@ -87,14 +87,14 @@ def triage(
     workspace: _Workspace = _HERE,
 ) -> None:
     """Say what is to be done about a finding."""
-    inbox.triage(_entry(workspace, number).id, decision, comment)
-    _print_entry(_entry(workspace, number))
+    inbox.triage(inbox.find_entry(workspace, number).id, decision, comment)
+    _print_entry(inbox.find_entry(workspace, number))
 
 
 @_audit.command()
 def comment(number: _Number, text: str, workspace: _Workspace = _HERE) -> None:
     """Add a comment to a finding's history."""
-    inbox.comment(_entry(workspace, number).id, text)
+    inbox.comment(inbox.find_entry(workspace, number).id, text)
 
 
 @_audit.command()
@@ -109,13 +109,6 @@ def _current_entries(workspace: Path, job: Job, recheck: bool) -> list[Entry]:
     for problem in recheck_workspace(workspace, job) if recheck else ():
         say(("studio: ", "yellow"), str(problem), error=True)
     return inbox.entries(workspace)
-
-
-def _entry(workspace: Path, number: int) -> Entry:
-    for entry in inbox.entries(workspace):
-        if entry.id == number:
-            return entry
-    raise InputError(f"there is no finding {number} in {workspace.resolve()}")
 
 
 def _print_entry(entry: Entry) -> None:

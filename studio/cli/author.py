@@ -1,30 +1,22 @@
 """`new`, `module`, `properties`, `mark`, `unmark`, `fix` and `rename`."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from studio.authoring.api import mark_api
-from studio.authoring.region import mark_helper, mark_region
-from studio.authoring.rename import rename as rename_item
-from studio.authoring.spec import mark_spec
-from studio.authoring.unmark import unmark as unmark_declaration
 from studio.cli.options import DryRunOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import say, terminal_job
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import say
 from studio.errors import StudioError
-from studio.lean.job import Job
-from studio.operations.author.fixes import apply_fixes
-from studio.task.curation import set_source_folder, source_folder
-from studio.task.edit import Edit
+from studio.operations.author import editing
+from studio.operations.author.fixes import FIX
+from studio.task.curation import source_folder
 from studio.task.manifest import Mode
-from studio.task.model import Task
-from studio.task.saving import save_edit
-from studio.task.scaffold import add_module, read_properties, set_properties
-from studio.workspace.tasks import create_task, open_one
+from studio.task.scaffold import read_properties
+from studio.workspace.tasks import create_task
 
 commands = typer.Typer()
 mark = typer.Typer(help="Mark ordinary Lean as an API, a spec or an editable region.", no_args_is_help=True)
@@ -35,17 +27,6 @@ ApiOption = Annotated[str | None, typer.Option(metavar="NAME", help="Use this AP
 SourceOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder of source files to show beside the Lean.")
 ]
-
-
-def change_task(path: Path, workspace: Path | None, dry_run: bool, prepare: Callable[[Task, Job], Edit]) -> None:
-    task = open_one(path, workspace)
-    with terminal_job() as job:
-        edit = prepare(task, job)
-    if dry_run:
-        say(edit.diff().rstrip("\n"))
-        return
-    save_edit(task.folder, edit)
-    say(f"{edit.label}: {', '.join(edit.paths) or 'nothing to change'}")
 
 
 @commands.command()
@@ -65,7 +46,7 @@ def new(
 @commands.command("module")
 def new_module(path: TaskArgument, name: str, dry_run: DryRunOption = False, workspace: WorkspaceOption = None) -> None:
     """Add a module: an Impl file and a Spec file."""
-    change_task(path, workspace, dry_run, lambda task, _: add_module(task, name))
+    TerminalTask(path, workspace, dry_run).change(editing.NEW_MODULE, name)
 
 
 @commands.command()
@@ -83,7 +64,7 @@ def properties(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show a task's properties, after changing those that are given."""
-    task = open_one(path, workspace)
+    opened = TerminalTask(path, workspace)
     given: dict[str, Any] = {
         "benchmark_id": benchmark_id,
         "description": description,
@@ -94,12 +75,12 @@ def properties(
         "repo_url": repo_url,
         "commit_hash": commit_hash,
     }
-    wanted = replace(read_properties(task), **{key: value for key, value in given.items() if value is not None})
-    changed = task.apply(set_properties(task, wanted))
+    wanted = replace(read_properties(opened.task), **{key: value for key, value in given.items() if value is not None})
+    opened.apply(opened.run(editing.SET_PROPERTIES, wanted))
     if source:
-        changed = changed.apply(set_source_folder(changed, source))
-    save_edit(task.folder, task.edit_to(changed, "Change properties"))
-    for key, value in (vars(wanted) | {"source": source_folder(changed) or ""}).items():
+        opened.apply(opened.run(editing.SET_SOURCE, source))
+    opened.save()
+    for key, value in (vars(wanted) | {"source": source_folder(opened.task) or ""}).items():
         say((f"{key:15}", "bold"), ", ".join(value) if isinstance(value, tuple) else str(value))
 
 
@@ -108,7 +89,7 @@ def api_command(
     path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
 ) -> None:
     """Make a `def` an API: signature, slots, bundle, harness and manifest follow."""
-    change_task(path, workspace, dry_run, lambda task, job: mark_api(task, job, name=name))
+    TerminalTask(path, workspace, dry_run).change(editing.MARK_API, name=name)
 
 
 @mark.command("helper")
@@ -120,7 +101,7 @@ def helper_command(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move a definition into an aux slot: that of the one API that uses it, or else `global_aux`."""
-    change_task(path, workspace, dry_run, lambda task, job: mark_helper(task, job, name=name, api=api))
+    TerminalTask(path, workspace, dry_run).change(editing.MARK_HELPER, name=name, api=api)
 
 
 @mark.command("spec")
@@ -128,7 +109,7 @@ def spec_command(
     path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
 ) -> None:
     """Make a theorem or proposition a spec, stated through `impl`."""
-    change_task(path, workspace, dry_run, lambda task, job: mark_spec(task, job, name=name))
+    TerminalTask(path, workspace, dry_run).change(editing.MARK_SPEC, name=name)
 
 
 @mark.command("region")
@@ -143,14 +124,11 @@ def region_command(
     found = re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", lines)
     if not found:
         raise StudioError(f"`{lines}` is not of the form FILE:FIRST-LAST")
-
-    def prepare(task: Task, job: Job) -> Edit:
-        file, given = Path(found[1]).as_posix(), Path(found[1]).resolve()
-        if file not in task.documents and given.is_relative_to(task.folder):
-            file = given.relative_to(task.folder).as_posix()
-        return mark_region(task, job, file=file, first=int(found[2]), last=int(found[3] or found[2]), api=api)
-
-    change_task(path, workspace, dry_run, prepare)
+    opened = TerminalTask(path, workspace, dry_run)
+    file, given = Path(found[1]).as_posix(), Path(found[1]).resolve()
+    if file not in opened.task.documents and given.is_relative_to(opened.folder):
+        file = given.relative_to(opened.folder).as_posix()
+    opened.change(editing.MARK_REGION, file=file, first=int(found[2]), last=int(found[3] or found[2]), api=api)
 
 
 @commands.command()
@@ -158,22 +136,19 @@ def unmark(
     path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
 ) -> None:
     """Turn an API, spec or helper back into ordinary Lean."""
-    change_task(path, workspace, dry_run, lambda task, job: unmark_declaration(task, job, name=name))
+    TerminalTask(path, workspace, dry_run).change(editing.UNMARK, name=name)
 
 
 @commands.command()
 def fix(path: TaskArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None) -> None:
     """Apply the fixes that need no judgement."""
-
-    def prepare(task: Task, job: Job) -> Edit:
-        fixes = apply_fixes(task, job)
-        for title in fixes.done:
-            say(("✓ ", "green"), title)
-        for cause in fixes.refused:
-            say(("not applied: ", "yellow"), cause, error=True)
-        return fixes.edit
-
-    change_task(path, workspace, dry_run, prepare)
+    opened = TerminalTask(path, workspace, dry_run)
+    fixes = opened.run(FIX)
+    for title in fixes.done:
+        say(("✓ ", "green"), title)
+    for cause in fixes.refused:
+        say(("not applied: ", "yellow"), cause, error=True)
+    opened.conclude(fixes.edit)
 
 
 @commands.command()
@@ -186,4 +161,4 @@ def rename(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Rename it in the code, the markers, the manifest and the curation folder."""
-    change_task(path, workspace, dry_run, lambda task, job: rename_item(task, job, name=name, new=new, file=file))
+    TerminalTask(path, workspace, dry_run).change(editing.RENAME, name=name, new=new, file=file)

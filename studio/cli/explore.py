@@ -5,28 +5,16 @@ from typing import Annotated
 
 import typer
 
-from studio.analysis.checking import CheckOptions, check_task
 from studio.checks.findings import counted
-from studio.checks.items import Item
-from studio.checks.report import Report
 from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import print_json, say, terminal_job
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import print_json, say
 from studio.errors import InputError
-from studio.operations.author.playground import call_api, pin_call
-from studio.operations.author.reviews import review_of, reviews, toggle_review
-from studio.operations.author.suggestions import add_suggestion, suggest_specs
-from studio.task.saving import save_edit
-from studio.workspace.tasks import open_one
+from studio.operations.author.editing import ADD_SUGGESTION, CALL, PIN_CALL, SUGGEST
+from studio.operations.author.reviews import REVIEW, review_of, reviews
+from studio.operations.lookup import find_item
 
 commands = typer.Typer()
-_WITHOUT_SEARCH = CheckOptions(budget_seconds=0)
-
-
-def _item(report: Report, name: str, kind: str | None = None) -> Item:
-    for item in report.items:
-        if name in (item.name, item.lean_name) and kind in (None, item.kind):
-            return item
-    raise InputError(f"{report.task_id} has no {'API' if kind else 'API or spec'} `{name}` that builds")
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
@@ -38,11 +26,10 @@ def call(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Call an API of the reference, and show the value."""
-    task = open_one(path, workspace)
-    with terminal_job() as job:
-        called = call_api(task, job, _item(check_task(task, job, _WITHOUT_SEARCH), api, "api"), arguments or [])
-        if pin:
-            save_edit(task.folder, pin_call(task, job, called))
+    opened = TerminalTask(path, workspace)
+    called = opened.run(CALL, find_item(opened.check(budget_seconds=0), api, "api"), arguments or [])
+    if pin:
+        opened.commit(opened.run(PIN_CALL, called))
     say(called.value)
 
 
@@ -55,14 +42,13 @@ def suggest(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest specs for an API. They pass testing, and those that kill most surviving mutants come first."""
-    task = open_one(path, workspace)
-    with terminal_job() as job:
-        report = check_task(task, job)
-        found = suggest_specs(task, report, _item(report, api, "api"), job)
-        if add and add > len(found):
-            raise InputError(f"there are only {counted(len(found), 'suggestion')}")
-        if add:
-            save_edit(task.folder, add_suggestion(task, job, found[add - 1]))
+    opened = TerminalTask(path, workspace)
+    report = opened.check()
+    found = opened.run(SUGGEST, find_item(report, api, "api"), report)
+    if add and add > len(found):
+        raise InputError(f"there are only {counted(len(found), 'suggestion')}")
+    if add:
+        opened.commit(opened.run(ADD_SUGGESTION, found[add - 1]))
     if as_json:
         figures = ("samples", "survivors_killed", "mutants_killed")
         print_json({"suggestions": [asdict(each.law) | {key: getattr(each, key) for key in figures} for each in found]})
@@ -87,12 +73,11 @@ def review(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show which APIs and specs are reviewed, and which have changed since."""
-    saved = task = open_one(path, workspace)
-    with terminal_job() as job:
-        report = check_task(task, job, _WITHOUT_SEARCH)
+    opened = TerminalTask(path, workspace)
+    report = opened.check(budget_seconds=0)
     for name in names or ():
-        task = task.apply(toggle_review(task, _item(report, name)))
-    save_edit(task.folder, saved.edit_to(task, "Review"))
-    marks = reviews(task)
+        opened.apply(opened.run(REVIEW, find_item(report, name)))
+    opened.save()
+    marks = reviews(opened.task)
     for item in report.items:
         say(f"{item.kind:5}{item.name}  ", (review_of(marks, item), "dim"))

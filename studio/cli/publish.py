@@ -16,16 +16,18 @@ from studio.cli.options import (
     SchedulerOption,
     TaskArgument,
     WorkspaceOption,
+    comma_separated,
 )
+from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_finding, print_json, print_skipped, say, terminal_job
-from studio.errors import InputError, StudioError
-from studio.operations.release.export import export_release, write_solver_copy
-from studio.operations.release.readiness import RULES, Policy, policy_folder, read_policy, survey
+from studio.errors import InputError
+from studio.operations.release.export import WRITE_SOLVER_COPY, export_release
+from studio.operations.release.readiness import RULES, Policy, gather_policy, survey
 from studio.operations.validate.suite import regrade_runs
 from studio.release.bundle import ExportRefusedError
 from studio.release.verifying import verify_release
 from studio.task.reading import read_task
-from studio.workspace.tasks import locate_tasks, open_one
+from studio.workspace.tasks import locate_tasks
 
 commands = typer.Typer()
 RequireOption = Annotated[list[str] | None, typer.Option(metavar="RULE,...", help=f"Any of: {', '.join(RULES)}.")]
@@ -34,7 +36,7 @@ RequireOption = Annotated[list[str] | None, typer.Option(metavar="RULE,...", hel
 @commands.command()
 def render(path: TaskArgument, mode: ModeOption, out: OutOption, workspace: WorkspaceOption = None) -> None:
     """Write the copy of a task that a solver gets."""
-    write_solver_copy(open_one(path, workspace), mode, out)
+    TerminalTask(path, workspace).run(WRITE_SOLVER_COPY, mode, out)
     say(f"Wrote the {mode} copy to {out}")
 
 
@@ -120,7 +122,4 @@ def regrade(
 
 
 def _policy(paths: list[Path], workspace: Path | None, required: list[str] | None) -> Policy:
-    rules = {rule.strip() for each in required or () for rule in each.split(",")}
-    for rule in sorted(rules - RULES.keys()):
-        raise StudioError(f"there is no rule `{rule}`; there are {', '.join(RULES)}")
-    return frozenset(rules).union(*(read_policy(policy_folder(each)) for each in ([workspace] if workspace else paths)))
+    return gather_policy([workspace] if workspace else paths, comma_separated(required))

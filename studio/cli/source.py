@@ -8,18 +8,25 @@ from typing import Annotated, Any
 import typer
 
 from studio.checks.findings import counted
-from studio.cli.options import DryRunOption, JsonOption, OutOption, PythonOption, TaskArgument, WorkspaceOption
+from studio.cli.options import (
+    DryRunOption,
+    JsonOption,
+    OutOption,
+    PythonOption,
+    TaskArgument,
+    WorkspaceOption,
+    comma_separated,
+)
+from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import StudioError
 from studio.operations.source import importing, upstream
-from studio.operations.source.comparison import Compared, compare_task
+from studio.operations.source.comparison import Compared
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.sources.inventory import inventory_to_json, take_inventory
 from studio.task.links import Role, read_links
-from studio.task.saving import save_edit
 from studio.translate.translation import Translation
-from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
 CommitOption = Annotated[str, typer.Option(metavar="COMMIT", help="A commit, tag or branch. By default, the newest.")]
@@ -64,7 +71,7 @@ def import_(
     """Draft a task from a source. What cannot be drafted is left as a to-do."""
     with terminal_job() as job:
         result = import_source(
-            Origin(source, commit, path), out, job, select=_names(select) if select else None, python=python
+            Origin(source, commit, path), out, job, select=comma_separated(select) if select else None, python=python
         )
     if notice := result.task.manifest.source.value["source"].get("license_notice"):
         say((notice, "yellow"), error=True)
@@ -85,21 +92,20 @@ def draft(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Choose items of an imported source, and draft again. Your edits stay."""
-    opened = open_one(task, workspace)
+    opened = TerminalTask(task, workspace)
     changes = {
         key: value for key, value in (("reason", reason), ("module", module), ("types", types)) if value is not None
     }
     if (changes or role) and not select:
         raise StudioError("name the items with --select")
     with terminal_job() as job:
-        catalogue = importing.catalogue_of(opened, job)
-        chosen = importing.choose(opened, catalogue, catalogue.select(_names(select or [])), role, **changes)
-        result = importing.draft(opened.apply(chosen), job, python)
-    edit = opened.edit_to(result.task, "Draft")
+        catalogue = importing.catalogue_of(opened.task, job)
+    opened.apply(opened.run(importing.CHOOSE, catalogue, catalogue.select(comma_separated(select)), role, **changes))
+    result = opened.run(importing.DRAFT, python)
     if dry_run:
-        say(edit.diff(public=True), error=as_json)
+        say(opened.saved.edit_to(result.task, "Draft").diff(public=True), error=as_json)
     else:
-        save_edit(opened.folder, edit)
+        opened.commit(opened.task.edit_to(result.task, "Draft"))
     _print_translation(result, as_json)
 
 
@@ -114,17 +120,12 @@ def move_upstream(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move to another version of the source, and flag the items that changed. No Lean is touched."""
-    opened = open_one(task, workspace)
-    with terminal_job() as job:
-        if reviewed:
-            keys = [
-                each.key for each in read_links(opened).items if {each.key, each.name, each.lean} & {*_names(reviewed)}
-            ]
-            edit = upstream.acknowledge(opened, importing.catalogue_of(opened, job), keys)
-        else:
-            edit = upstream.move_upstream(opened, job, commit, source)
-    save_edit(opened.folder, edit)
-    changed = [each for each in read_links(opened.apply(edit)).items if each.has_changed]
+    opened = TerminalTask(task, workspace)
+    if reviewed:
+        opened.change(upstream.ACKNOWLEDGE, upstream.find_keys(opened.task, comma_separated(reviewed)))
+    else:
+        opened.commit(opened.run(upstream.MOVE, commit, source))
+    changed = [link for link in read_links(opened.task).items if link.has_changed]
     for link in changed:
         say(("changed " if link.lines else "gone    ", "yellow"), f"{link.place}: {link.name}")
     say(f"{counted(len(changed), 'item')} to review")
@@ -139,23 +140,16 @@ def compare(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Run a Python source and the Lean reference on the same inputs, and show the smallest mismatches."""
-    with terminal_job() as job:
-        found = compare_task(open_one(task, workspace), job, seed, python)
+    found = TerminalTask(task, workspace).run(importing.COMPARE, seed, python)
     if as_json:
         print_json({"apis": [_comparison_to_json(each) for each in found]})
     for each in () if as_json else found:
         result = each.comparison
-        verdict = (
-            ("agrees", "green")
-            if result.agrees
-            else ("differs", "red")
-            if result.mismatches
-            else ("not compared", "yellow")
-        )
+        verdict = ("differs", "red") if result.mismatches else ("not compared", "yellow")
         say(
             (result.name, "bold"),
             " ",
-            verdict,
+            ("agrees", "green") if result.agrees else verdict,
             f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})",
         )
         for finding in each.findings:
@@ -171,10 +165,6 @@ def _comparison_to_json(compared: Compared) -> dict[str, Any]:
     return asdict(compared.comparison) | {
         "mismatches": [asdict(each) | {"accepted": finding.waiver} for each, finding in pairs]
     }
-
-
-def _names(given: list[str]) -> list[str]:
-    return [name.strip() for each in given for name in each.split(",") if name.strip()]
 
 
 def _print_translation(result: Translation, as_json: bool) -> None:

@@ -7,9 +7,9 @@ import typer
 
 from studio.cli.grade import print_grade
 from studio.cli.options import JsonOption, ModeOption, SolverOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import say, terminal_job
-from studio.operations.audit.trial import DEFAULT_MINUTES, TrialPlan, run_trial
-from studio.workspace.tasks import open_one
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import say
+from studio.operations.audit.trial import DEFAULT_MINUTES, TRIAL, TrialPlan
 
 commands = typer.Typer()
 
@@ -27,7 +27,6 @@ def trial(
 ) -> None:
     """Run a command in a solver's copy, grade what it leaves, and put its findings in the inbox."""
     plan = TrialPlan(command, mode, minutes, solver or "", out)
-    with terminal_job() as job:
-        done = run_trial(open_one(path, workspace), plan, job, lambda line: say(line, error=True))
+    done = TerminalTask(path, workspace).run(TRIAL, plan, lambda line: say(line, error=True))
     say(f"The command {done.ending}. The run is in {done.folder}", error=True)
     print_grade(done.grade, as_json)

@@ -4,21 +4,12 @@ from typing import Annotated
 
 import typer
 
-from studio.analysis.checking import check_task
 from studio.checks.findings import Code
-from studio.checks.report import Report
-from studio.checks.verdicts import SpecResult, Verdict
-from studio.cli.author import change_task
 from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import print_json, say, terminal_job
-from studio.errors import InputError
-from studio.lean.job import Job
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import print_json, say
+from studio.operations.lookup import find_findings, find_spec
 from studio.operations.validate import saved_proofs, waivers
-from studio.operations.validate.history import task_history
-from studio.task.curation import remove_waivers, set_pinned_inputs
-from studio.task.edit import Edit
-from studio.task.model import Task
-from studio.task.saving import save_edit
 from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
@@ -35,13 +26,9 @@ def waive(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Let a current finding through to a release. The waiver lapses when its cause changes."""
-    task = open_one(path, workspace)
-    with terminal_job() as job:
-        report = check_task(task, job)
-    findings = [each for each in report.findings if each.code is code and subject in (None, each.subject)]
-    if not findings:
-        raise InputError(f"{task.id} has no finding {code}" + (f" about `{subject}`" if subject else ""))
-    save_edit(task.folder, waivers.waive(task, findings, reason))
+    opened = TerminalTask(path, workspace)
+    findings = find_findings(opened.check(), code, subject)
+    opened.commit(opened.run(waivers.WAIVE, findings, reason))
     for finding in findings:
         say(f"Waived {finding.code} {finding.subject}")
 
@@ -51,8 +38,8 @@ def unwaive(
     path: TaskArgument, code: str, subject: Annotated[str, typer.Argument()] = "", workspace: WorkspaceOption = None
 ) -> None:
     """Withdraw a waiver."""
-    task = open_one(path, workspace)
-    save_edit(task.folder, remove_waivers(task, code, subject))
+    opened = TerminalTask(path, workspace)
+    opened.commit(opened.run(waivers.UNWAIVE, code, subject))
     say(f"Withdrew the waiver of {code} {subject}")
 
 
@@ -63,17 +50,12 @@ def keep(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep the proofs that were found in the curation folder, where they are rechecked."""
-
-    def prepare(task: Task, job: Job) -> Edit:
-        report = check_task(task, job)
-        for name in specs or ():
-            if not _result_of(report, name).certified:
-                raise InputError(f"no proof was found about `{name}`")
-        return saved_proofs.keep_proofs(
-            task, report, specs or [each.name for each in report.specs if each.verdict is Verdict.PROVED]
-        )
-
-    change_task(path, workspace, False, prepare)
+    opened = TerminalTask(path, workspace)
+    report = opened.check()
+    if specs:
+        opened.change(saved_proofs.KEEP, [find_spec(report, name) for name in specs], report)
+    else:
+        opened.change(saved_proofs.KEEP_ALL, report)
 
 
 @commands.command()
@@ -84,27 +66,18 @@ def pin(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Pin a spec's counterexample, so that every later check tries it first."""
-
-    def prepare(task: Task, job: Job) -> Edit:
-        return (
-            set_pinned_inputs(task, spec, [])
-            if clear
-            else saved_proofs.pin_counterexample(task, _result_of(check_task(task, job), spec))
-        )
-
-    change_task(path, workspace, False, prepare)
-
-
-def _result_of(report: Report, spec: str) -> SpecResult:
-    result = report.spec(spec)
-    if result is None:
-        raise InputError(f"{report.task_id} has no spec `{spec}`")
-    return result
+    opened = TerminalTask(path, workspace)
+    if clear:
+        opened.change(saved_proofs.UNPIN, spec)
+    else:
+        opened.change(saved_proofs.PIN, find_spec(opened.check(), spec))
 
 
 @commands.command()
 def history(path: TaskArgument, as_json: JsonOption = False, workspace: WorkspaceOption = None) -> None:
     """List a task's checks and exports, newest first."""
+    from studio.operations.validate.history import task_history
+
     entries = task_history(open_one(path, workspace).folder)
     if as_json:
         print_json({"runs": [vars(entry) | {"when": entry.when.isoformat(timespec="seconds")} for entry in entries]})

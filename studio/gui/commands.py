@@ -1,54 +1,81 @@
-"""A command is declared once, for its menu, its shortcut and the palette."""
+"""A command of the window is declared once, for its menu, its shortcut, its buttons and the palette."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QPushButton
 
+from studio.errors import StudioError
 from studio.gui.picker import Choice
 
 _MENUS = ("&File", "&Edit", "&Go", "&Source", "&Mark", "&Task", "&Check", "&Audit", "&View", "&Help")
 
 
 @dataclass(frozen=True)
-class Command:
+class MenuCommand:
     id: str
     title: str
     run: Callable[[], object]
     shortcut: str = ""
     _: KW_ONLY
     menu: str
-    enabled: Callable[[], bool] = lambda: True
+    enabled: Callable[[], object] = lambda: True
     checked: Callable[[], bool] | None = None
     starts_group: bool = False
 
 
+class CommandButton(QPushButton):
+    """A button that stands for a command. If it `hides`, it is shown only while the command is enabled."""
+
+    def __init__(self, command: str, title: str, *, hides: bool = False) -> None:
+        super().__init__(title)
+        self.command, self.hides = command, hides
+
+
 class CommandSet:
-    def __init__(self, window: QMainWindow, commands: Sequence[Command]) -> None:
-        self._commands = commands
+    def __init__(
+        self, window: QMainWindow, commands: Sequence[MenuCommand], on_failure: Callable[[StudioError], object]
+    ) -> None:
+        self._commands, self._on_failure = commands, on_failure
         self.actions: dict[str, QAction] = {}
-        menus: dict[str, QMenu] = {title: window.menuBar().addMenu(title) for title in _MENUS}
+        menus = {title: window.menuBar().addMenu(title) for title in _MENUS}
         for command in commands:
             if command.starts_group:
                 menus[command.menu].addSeparator()
             action = self.actions[command.id] = QAction(command.title, window)
             action.setShortcuts(QKeySequence.listFromString(command.shortcut) if command.shortcut else [])
             action.setCheckable(command.checked is not None)
-            action.triggered.connect(lambda _=False, run=command.run: run())
+            action.triggered.connect(lambda _=False, command=command: self._run(command))
             menus[command.menu].addAction(action)
+        self._buttons = window.findChildren(CommandButton)
+        for button in self._buttons:
+            button.setCheckable(self.actions[button.command].isCheckable())
+            button.clicked.connect(self.actions[button.command].trigger)
 
     def refresh(self) -> None:
         for command in self._commands:
-            self.actions[command.id].setEnabled(command.enabled())
+            self.actions[command.id].setEnabled(bool(command.enabled()))
             if command.checked:
                 self.actions[command.id].setChecked(command.checked())
+        for button in self._buttons:
+            action = self.actions[button.command]
+            button.setEnabled(action.isEnabled())
+            button.setChecked(action.isChecked())
+            if button.hides:
+                button.setVisible(action.isEnabled())
 
     def choices(self) -> list[Choice]:
-        """For the palette."""
+        """List the enabled commands, for the palette."""
         self.refresh()
         return [
             Choice(action.text().replace("&", ""), action.shortcut().toString(), action.trigger)
             for action in self.actions.values()
             if action.isEnabled()
         ]
+
+    def _run(self, command: MenuCommand) -> None:
+        try:
+            command.run()
+        except StudioError as error:
+            self._on_failure(error)

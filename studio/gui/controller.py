@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,7 +16,7 @@ from studio.analysis.tally import readable_waivers
 from studio.checks.items import Item
 from studio.checks.report import Report, with_waivers
 from studio.errors import InputError, StudioError
-from studio.gui.runner import Runner
+from studio.gui.jobs import OF_OPEN_TASK, JobQueue, Lane
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
 from studio.operations.validate.history import check_and_record, last_report
@@ -23,6 +25,7 @@ from studio.task.model import Task
 from studio.workspace.open_task import TYPING, OpenTask
 from studio.workspace.tasks import is_trusted
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
 _TYPING_PAUSE_MS = 400
 _PROTECT_MS = 400
@@ -39,21 +42,16 @@ class Controller(QObject):
     checked = Signal(object, object)  # the task as it is on disk, and its full report
     failed = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, jobs: JobQueue) -> None:
         super().__init__(parent)
+        self.jobs = jobs
         self.session: OpenTask | None = None
-        self.report: Report | None = None
         self.items: tuple[Item, ...] = ()  # from the last check that got far enough to read them
         self.lean_version: str | None = None
         self.checks_by_itself = True
         self.python: str | None = None  # the interpreter for a Python source
         self.scheduler: str | None = None
-        # Setting Lean up is apart from checking, so that typing does not restart a download.
-        self.operations, self.set_up, self.checks = self.runners = [Runner(self) for _ in range(3)]
-        self.operations.failed.connect(self.failed)
-        self.operations.failed.connect(self._resume_checking)
-        self.checks.failed.connect(self.failed)
-        self.set_up.failed.connect(self._set_up_failed)
+        jobs.failed.connect(self.failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
         self._wants_check = self._set_up_has_failed = False
         self.is_typing_on = self._was_typing = False  # after the first key, the results are stale and stay so
@@ -70,28 +68,38 @@ class Controller(QObject):
         return self.session.task if self.session else None
 
     @property
+    def report(self) -> Report | None:
+        return self.session.report if self.session else None
+
+    @property
+    def open_task(self) -> OpenTask:
+        if self.session is None:
+            raise StudioError("open a task first")
+        return self.session
+
+    @property
     def is_trusted(self) -> bool:
         return self.session is not None and is_trusted(self.session.folder)
 
     @property
     def is_stale(self) -> bool:
-        if self.report is None or self.task is None:
+        if self.report is None:
             return False
         other_lean = None not in (self.report.lean, self.lean_version) and self.report.lean != self.lean_version
-        return self.report.content_hash != self.task.content_hash or other_lean
+        return self.open_task.is_stale or other_lean
 
     @property
     def busy(self) -> bool:
-        return (
-            self._check_timer.isActive() or self._redraw_timer.isActive() or any(runner.busy for runner in self.runners)
-        )
+        is_due = self._check_timer.isActive() or self._redraw_timer.isActive()
+        return is_due or self.jobs.is_busy(Lane.OPERATION, Lane.SET_UP, Lane.CHECK)
 
     def open(self, folder: Path | None, *, discard: bool = False) -> None:
         session = OpenTask(folder) if folder else None
         self.close(discard=discard)
-        self.session, self.report = session, last_report(session.folder) if session else None
-        self.items = self.report.items if self.report else ()
+        self.session, self.items = session, ()
         if session:
+            session.report = last_report(session.folder)
+            self.items = session.report.items if session.report else ()
             session.listeners.append(self._on_edit)
             self._watch_timer.start()
         self.opened.emit()
@@ -103,8 +111,7 @@ class Controller(QObject):
         self.closing.emit()
         for timer in self.findChildren(QTimer):
             timer.stop()
-        for runner in self.runners:
-            runner.shut_down()
+        self.jobs.shut_down(*OF_OPEN_TASK)
         self._preview.close()
         self._typed_at = None
         if self.session:
@@ -113,42 +120,43 @@ class Controller(QObject):
 
     def cancel(self) -> None:
         self._check_timer.stop()
-        for runner in self.runners:
-            runner.cancel()
+        self.jobs.cancel_shown()
         self.reported.emit()
 
-    def change(self, prepare: Callable[[Task], Edit]) -> bool:
-        """Apply an edit that is quick to work out."""
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """Do something, and show its failure. Says whether it succeeded."""
         try:
-            if self.session:
-                self._apply(prepare(self.session.task))
+            action()
         except StudioError as error:
             self.failed.emit(error)
             return False
         return True
 
-    def change_with_lean(self, label: str, prepare: Callable[[Task, Job], Edit]) -> None:
-        if task := self.task:
-            self._check_timer.stop()
-            self.checks.cancel()
-            self.operations.start(label, lambda job: prepare(task, job), self._apply)
+    def apply(self, edit: Edit) -> None:
+        """Apply an edit that the curator asked for. One that changes nothing is refused, so that they are told."""
+        if not edit.changes:
+            raise InputError(f"{edit.label}: there is nothing to change")
+        self.open_task.apply(edit)
+        _log.info("%s: %s", edit.label, ", ".join(edit.paths))
 
-    def save(self) -> bool:
-        try:
-            if self.session:
-                self.session.save()
-        except StudioError as error:
-            self.failed.emit(error)
-            return False
-        return True
+    def start_operation(self, label: str, work: Callable[[Job], T], on_done: Callable[[T], object]) -> None:
+        """Run work that the curator waits for. A check that is under way gives way, and starts again after it."""
+        if progress := self.jobs.progress(Lane.OPERATION):
+            raise StudioError(f"the studio is busy ({progress.label}); wait, or cancel that")
+        was_checking = self._check_timer.isActive() or self.jobs.is_busy(Lane.CHECK)
+        self._check_timer.stop()
+        self.jobs.cancel(Lane.CHECK)
+
+        def finish(deliver: Callable[[Any], object], outcome: object) -> None:
+            if was_checking:
+                self._check_timer.start(0)
+            deliver(outcome)
+
+        self.jobs.start(Lane.OPERATION, label, work, partial(finish, on_done), partial(finish, self.failed.emit))
 
     def notice_outside_changes(self) -> None:
-        try:
-            if self.session:
-                self.session.notice_outside_changes()
-        except StudioError as error:
+        if self.session and not self.attempt(self.session.notice_outside_changes):
             self._watch_timer.stop()
-            self.failed.emit(error)
 
     def check(self, *, quick: bool = False, use_cache: bool = True) -> None:
         """Until the folder is trusted, only what needs no Lean is checked."""
@@ -167,14 +175,14 @@ class Controller(QObject):
         def work(job: Job) -> Report:
             preview = self._preview.verdict(task, *typed_at, job) if typed_at else None
             options = CheckOptions(quick=quick, use_cache=use_cache, preview=preview, python=self.python)
-            report = run(task, job, options, lambda so_far: self.checks.post(job, lambda: self._show(so_far)))
+            report = run(task, job, options, lambda so_far: self.jobs.post(Lane.CHECK, job, lambda: self._show(so_far)))
             if spec_files and report.complete and not typed_at:
-                self.checks.post(job, lambda: self._show(report))
+                self.jobs.post(Lane.CHECK, job, lambda: self._show(report))
                 with suppress(InputError):
                     self._preview.warm_up(task, spec_files[0], job)
             return report
 
-        self.checks.start("Checking", work, self._checked)
+        self.jobs.start(Lane.CHECK, "Checking", work, self._checked)
 
     def has_lean(self) -> bool:
         """Whether the task's code may run, and Lean is set up for it. If it only needs setting up, that begins."""
@@ -189,33 +197,26 @@ class Controller(QObject):
                 self._wants_check = False
                 self.check()
 
-        if self._ready_for != pinned and not self.set_up.busy and (self._wants_check or not self._set_up_has_failed):
-            self.set_up.start("Looking for Lean", lambda job: prepare_lean(job, pinned), ready)
+        is_missing = self._ready_for != pinned and not self.jobs.is_busy(Lane.SET_UP)
+        if is_missing and (self._wants_check or not self._set_up_has_failed):
+            self.jobs.start(
+                Lane.SET_UP, "Looking for Lean", lambda job: prepare_lean(job, pinned), ready, self._set_up_failed
+            )
         return self._ready_for == pinned
-
-    def _resume_checking(self) -> None:
-        """An operation stops the check that is running, and one that fails makes no edit to start another."""
-        if self.checks_by_itself and (self.is_stale or not (self.report and self.report.complete)):
-            self._check_timer.start(0)
 
     def _set_up_failed(self, error: Exception) -> None:
         self.checks_by_itself, self._wants_check, self._set_up_has_failed = False, False, True
         self.failed.emit(error)
 
-    def _apply(self, edit: Edit) -> None:
-        if self.session:
-            self.session.apply(edit)
-            _log.info("%s: %s", edit.label, ", ".join(edit.paths) or "nothing to change")
-
     def _on_edit(self, edit: Edit, origin: object) -> None:
         is_typed = edit.label == TYPING and origin is not None
         if self.report and self.task and edit.label != TYPING:
-            self.report = with_waivers(self.report, readable_waivers(self.task))
+            self.open_task.report = with_waivers(self.report, readable_waivers(self.task))
         self._typed_at = self._place_in_spec_file(edit) if edit.label == TYPING else None
         if not self._protect_timer.isActive():
             self._protect_timer.start()
         if self.checks_by_itself and (edit.changes or edit.label == "Save"):
-            self.checks.cancel()
+            self.jobs.cancel(Lane.CHECK)
             self._check_timer.start(_TYPING_PAUSE_MS if edit.label == TYPING else 0)
         self.is_typing_on, self._was_typing = self._was_typing and is_typed, is_typed
         self.edited.emit(edit, origin)
@@ -241,7 +242,7 @@ class Controller(QObject):
     def _show(self, report: Report) -> None:
         if self.task and self.task.revision != report.revision:
             report = with_waivers(replace(report, complete=False), readable_waivers(self.task))
-        self.report = report
+        self.open_task.report = report
         if report.items or (report.complete and report.ok):
             self.items = report.items
         self._redraw_soon()

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QWidget
 
 from studio.errors import StudioError
 from studio.gui.editor.code_view import CodeView
 from studio.gui.theme import current_theme
-from studio.gui.widgets import button, column, panel, plain_label, row
+from studio.gui.widgets import button, column, form, panel, plain_label, row
+from studio.sources.fetching import Origin
 from studio.task.manifest import Mode
 from studio.task.scaffold import Properties
 
@@ -50,14 +51,11 @@ class Form(QDialog):
         self.problem = plain_label(wrap=True)
         self.problem.setStyleSheet(f"color: {current_theme().bad}")
         self.problem.hide()
-        form = QFormLayout()
-        form.setSpacing(8)
-        for label, field in fields.items():
-            form.addRow(label, field)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(plain_label(note, wrap=True), form, self.problem, None, buttons, margin=16, spacing=12))
+        intro = plain_label(note, wrap=True)
+        self.setLayout(column(intro, form(fields), self.problem, None, buttons, margin=16, spacing=12))
 
     def accept(self) -> None:
         try:
@@ -100,6 +98,22 @@ def ask_new_task(parent: QWidget, start: Path, submit: Callable[[Path, str, Path
     Form(parent, "New Task", "An empty task that builds, ready for ordinary Lean.", fields, submit_task).open()
 
 
+def ask_import(parent: QWidget, submit: Callable[[Origin, Path], object]) -> None:
+    location, place = FolderField("A folder, or a git URL"), FolderField("A new folder for the task")
+    commit = QLineEdit(placeholderText="Optional: a commit, tag or branch")
+    path = QLineEdit(placeholderText="Optional: a folder in it")
+
+    def submit_import() -> None:
+        if place.path is None or location.path is None:
+            raise StudioError("name the source, and a folder for the task")
+        origin = Origin(location.edit.text().strip(), commit.text().strip(), path.text().strip())
+        submit(origin if origin.is_url else Origin(str(location.path), origin.commit, origin.path), place.path)
+
+    fields: dict[str, QWidget] = {"Source": location, "Commit": commit, "Path": path, "Task folder": place}
+    note = "A copy is kept beside the task. Drafting runs its code: Python in the sandbox, Lean with your rights."
+    Form(parent, "Import a Source", note, fields, submit_import).open()
+
+
 def ask_properties(parent: QWidget, old: Properties, submit: Callable[[Properties], object]) -> None:
     labels = {
         "benchmark_id": "Id",
@@ -139,11 +153,8 @@ def ask_to_apply(
 
 def ask_rename(parent: QWidget, name: str, submit: Callable[[str, str], object]) -> None:
     old, new = QLineEdit(name, placeholderText="An API, a spec or a module"), QLineEdit(name)
-    note = (
-        "It is renamed in the code, the markers, the manifest and the curation folder, as one step that can be undone."
-    )
-    Form(
-        parent, "Rename", note, {"Name": old, "New name": new}, lambda: submit(old.text().strip(), new.text().strip())
-    ).open()
+    note = "It is renamed in the code, the markers, the manifest and the curation folder, as one undo step."
+    fields: dict[str, QWidget] = {"Name": old, "New name": new}
+    Form(parent, "Rename", note, fields, lambda: submit(old.text().strip(), new.text().strip())).open()
     (new if name else old).setFocus()
     new.selectAll()

@@ -1,13 +1,17 @@
 """A walk through the window, on the bundled example."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.gui.controller import Controller
-from studio.gui.layout import Panes, Stage
+from studio.gui.navigation import Navigator, Stage
+from studio.gui.panes.playground import Playground
+from studio.gui.panes.results import FindingsTable
+from studio.gui.panes.spec_map import SpecMap
+from studio.gui.panes.strength import StrengthGrid
+from studio.gui.selection import Selection
 from studio.gui.widgets import button, plain_label, row
 
 
@@ -15,7 +19,7 @@ from studio.gui.widgets import button, plain_label, row
 class _Step:
     text: str
     stage: Stage
-    pane: Callable[[Panes], QWidget] = lambda panes: panes.findings
+    pane: type[QWidget] = FindingsTable
     shows_spec: bool = False
 
 
@@ -33,17 +37,17 @@ _STEPS = (
     _Step(
         "It is a full Lean editor: type \\to for →, hover for types, F12 for a definition. Below, call an API.",
         Stage.AUTHOR,
-        lambda panes: panes.playground,
+        Playground,
     ),
     _Step(
         "Specs are run against wrong implementations. If one survives, Suggestions offers specs that kill it.",
         Stage.VALIDATE,
-        lambda panes: panes.strength,
+        StrengthGrid,
     ),
     _Step(
         "The map shows which specs constrain which APIs. Ctrl+R marks one as reviewed.",
         Stage.VALIDATE,
-        lambda panes: panes.spec_map,
+        SpecMap,
     ),
     _Step("When solvers prove a spec false, their proofs come here, and are followed to a fix.", Stage.AUDIT),
     _Step(
@@ -55,20 +59,19 @@ _STEPS = (
 
 class Tour(QFrame):
     ended = Signal()
+    pane_wanted = Signal(object)  # its class
 
-    def __init__(self, controller: Controller, panes: Panes) -> None:
+    def __init__(self, controller: Controller, navigator: Navigator, selection: Selection) -> None:
         super().__init__()
-        self._controller = controller
-        self._panes = panes
+        self._controller, self._navigator, self._selection = controller, navigator, selection
         self._index = 0
         self.label = plain_label(wrap=True)
         self._back = button("Back", lambda: self.show_step(self._index - 1))
         self.next_button = button("Next", lambda: self.show_step(self._index + 1))
         self.setObjectName("tour")
         self.setStyleSheet("#tour { background: #220b62d6; border-left: 4px solid #0b62d6; }")
-        layout = row(self.label, self._back, self.next_button, button("End the Tour", self._end), margin=8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        end = button("End the Tour", self._end)
+        self.setLayout(row(self.label, self._back, self.next_button, end, margin=8, stretch=0))
         self.hide()
         controller.opened.connect(self._end_if_showing)
 
@@ -80,13 +83,12 @@ class Tour(QFrame):
         self.label.setText(f"{index + 1} of {len(_STEPS)}. {step.text}")
         self._back.setEnabled(index > 0)
         self.show()
-        self._panes.show_stage(step.stage)
-        self._panes.results.setCurrentWidget(step.pane(self._panes))
-        for module, spec in (
-            task.manifest.specs[:1] if task and not task.manifest_violations and step.stage is Stage.AUTHOR else ()
-        ):
-            self._panes.go_to(module.spec if step.shows_spec else module.impl, None)
-            self._panes.inspector.show_spec(spec.name if step.shows_spec else None)
+        self._navigator.show_stage(step.stage)
+        self.pane_wanted.emit(step.pane)
+        if step.stage is Stage.AUTHOR and task and not task.manifest_violations and task.manifest.specs:
+            module, spec = task.manifest.specs[0]
+            self._navigator.go_to(module.spec if step.shows_spec else module.impl, None)
+            self._selection.select(spec.name if step.shows_spec else None)
 
     def _end_if_showing(self) -> None:
         if not self.isHidden():
@@ -94,5 +96,5 @@ class Tour(QFrame):
 
     def _end(self) -> None:
         self.hide()
-        self._panes.show_stage(Stage.AUTHOR)
+        self._navigator.show_stage(Stage.AUTHOR)
         self.ended.emit()

@@ -1,13 +1,24 @@
 """Small widgets that the panes share. A task's text is always shown as plain text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSplitter, QTreeView, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSplitter,
+    QTreeView,
+    QWidget,
+)
 
 from studio.gui.theme import Mark, current_theme
 
@@ -31,8 +42,9 @@ def button(title: str, action: Callable[[], object]) -> QPushButton:
 
 
 def _box(
-    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], margin: int, spacing: int
+    direction: QBoxLayout.Direction, *items: QWidget | QLayout | None, margin: int = 0, spacing: int, stretch: int = -1
 ) -> QBoxLayout:
+    """Lay items out in a line. None stands for free space, and `stretch` is the index of the item that grows."""
     layout = QBoxLayout(direction)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
@@ -43,16 +55,20 @@ def _box(
             layout.addLayout(item)
         else:
             layout.addWidget(item)
+    layout.setStretch(stretch, 1)
     return layout
 
 
-def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None stands for free space."""
-    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+row = partial(_box, QBoxLayout.Direction.LeftToRight, spacing=6)
+column = partial(_box, QBoxLayout.Direction.TopToBottom, spacing=0)
 
 
-def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+def form(fields: Mapping[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setSpacing(8)
+    for label, field in fields.items():
+        layout.addRow(label, field)
+    return layout
 
 
 def splitter(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:

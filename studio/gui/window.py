@@ -1,51 +1,71 @@
-"""The main window: the workspace, its commands, and closing without losing work."""
+"""The main window. It makes the panes, hands each what it needs, and connects their signals."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QIcon
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
 
-from studio.errors import StudioError
+from studio.checks.findings import Finding, Severity
 from studio.folders import bundled
-from studio.gui import dialogs
-from studio.gui.actions import TaskActions
-from studio.gui.applying import follow_settings
 from studio.gui.assistant_actions import AssistantActions
-from studio.gui.buttons import CommandButtons
-from studio.gui.commands import Command, CommandSet
+from studio.gui.audit.page import AuditPage
+from studio.gui.audit_actions import AuditActions
+from studio.gui.author_actions import AuthorActions
+from studio.gui.commands import CommandSet, MenuCommand
 from studio.gui.controller import Controller
+from studio.gui.editor.code_view import CodeView
+from studio.gui.editor.find_bar import FindBar
+from studio.gui.editor.tabs import EditorTabs
+from studio.gui.editor.text_editor import TextEditor
 from studio.gui.editor_actions import EditorActions
-from studio.gui.layout import Panes, Stage
-from studio.gui.menus import task_commands
-from studio.gui.panes.notices import StatusBar
+from studio.gui.item_actions import ItemActions
+from studio.gui.jobs import JobQueue, Lane, keep_window_responsive
+from studio.gui.language.assistance import Assistance
+from studio.gui.language.overlay import Overlay
+from studio.gui.language.service import LanguageService
+from studio.gui.layout import StageLayout
+from studio.gui.navigation import Navigator, Stage
+from studio.gui.panes.comparison import ComparisonPane
+from studio.gui.panes.goals import GoalPane
+from studio.gui.panes.inspector import Inspector
+from studio.gui.panes.notices import NoticeBar, StatusBar
+from studio.gui.panes.outline import OutlineTree
+from studio.gui.panes.playground import Playground
+from studio.gui.panes.release import ReleasePage
+from studio.gui.panes.results import FindingsTable, HistoryTable, LogView, SpecsTable
+from studio.gui.panes.search import SearchPane
+from studio.gui.panes.side_by_side import SideBySide
+from studio.gui.panes.solver_view import SolverView
+from studio.gui.panes.source import SourcePane
+from studio.gui.panes.spec_map import SpecMap
+from studio.gui.panes.strength import StrengthGrid
+from studio.gui.panes.suggestions import Suggestions
+from studio.gui.panes.workspace import WorkspaceList
+from studio.gui.performer import Performer
 from studio.gui.picker import Picker
+from studio.gui.release_actions import ReleaseActions
 from studio.gui.remembering import Remembering
-from studio.gui.runner import keep_window_responsive
+from studio.gui.selection import Selection
 from studio.gui.settings import Settings
 from studio.gui.source_actions import SourceActions
-from studio.gui.theme import THEME_CHOICES, apply_theme, load_fonts
+from studio.gui.theme import THEME_CHOICES, apply_theme, code_font, load_fonts
+from studio.gui.toolbar import ToolBar
 from studio.gui.tour import Tour
+from studio.gui.validate_actions import ValidateActions
 from studio.gui.widgets import column, panel
-from studio.operations.setup.doctor import diagnose
-from studio.operations.setup.tutorial import make_tutorial
-from studio.task.reading import find_tasks
-from studio.workspace.tasks import create_task, example_workspace, is_example
+from studio.gui.workspace_actions import WorkspaceActions
+from studio.operations.setup.doctor import Diagnosis, diagnose
+from studio.workspace.tasks import is_example
 
 TITLE = "Lean Task Studio"
-_IN_EDITOR_MENU = (
-    "definition",
-    "references",
-    "rename",
-    "mark_api",
-    "mark_region",
-    "mark_api_region",
-    "mark_spec",
-    "unmark",
-)
+_MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "unmark")
+_IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
 
 
 class MainWindow(QMainWindow):
+    """Nothing reaches a pane through the window: other classes know it only as a parent widget."""
+
     def __init__(self) -> None:
         keep_window_responsive()
         super().__init__()
@@ -53,215 +73,268 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "studio.svg")))
         self.settings = Settings(self)
         apply_theme(self.settings.now.theme, self.settings.now.font_size)
-        self.controller = Controller(self)
-        self.panes = Panes(self.controller)
-        self.picker, self.tour = Picker(self), Tour(self.controller, self.panes)
-        self.actions_on_task = TaskActions(self.controller, self.panes)
-        first, last = self._own_commands()
-        on_task = task_commands(self.controller, self.panes, self.actions_on_task)
-        in_editor = EditorActions(self.controller, self.panes, self.actions_on_task, self.picker).commands()
-        on_source = SourceActions(self.controller, self.panes, self.actions_on_task, self._open_made).commands()
-        on_source += AssistantActions(self.controller, self.panes, self.actions_on_task).commands()
-        self.commands = CommandSet(self, [*first, *on_task, *on_source, *in_editor, *last])
-        auditor = self.panes.audit.auditor
-        others = [auditor.imports, auditor.rechecks, self.panes.suggestions.runner, self.panes.source.runner]
-        self.status = StatusBar(self.controller, others)
-        self._buttons = CommandButtons(self, self.commands, self.panes)
-        content = column(self.tour, self.panes)
-        content.setStretch(1, 1)
-        self.setCentralWidget(panel(content))
-        self.setStatusBar(self.status)
+        self.jobs = JobQueue(self)
+        controller = self.controller = Controller(self, self.jobs)
+        self.selection, self.do = Selection(controller), Performer(controller, self)
+        self._make_panes(controller)
+        self._make_results(controller)
+        self.tour = Tour(controller, self.navigator, self.selection)
+        self._opener = WorkspaceActions(self, controller, self.navigator, self.workspace, self.tour)
+        self._arrange()
+        self.commands = CommandSet(self, self._commands(), controller.failed.emit)
+        self._toolbar = ToolBar(self.navigator, self.commands.actions)
+        self.addToolBar(self._toolbar)
         self._connect()
-        self._remembering = Remembering(self, self.settings, self.controller, self.panes)
+        self._remembering = Remembering(self, self.settings, controller, self.navigator, self._stages, self.tabs)
+        controller.closing.connect(self._remembering.save_tabs)
+        controller.opened.connect(self._remembering.restore_tabs)
         self._remembering.restore()
-        follow_settings(self.settings, self.controller, self.panes)
-        self._buttons.draw_icons()
-        self.settings.changed.connect(self._buttons.draw_icons)
+        self._apply_settings()
 
     def open_path(self, path: Path) -> None:
-        """A task, or a folder of tasks."""
-        try:
-            folders = [folder.resolve() for folder in find_tasks(path)]
-        except StudioError as error:
-            self.controller.failed.emit(error)
-            return
-        if self.open_task(folders[0] if folders else None) or len(folders) > 1:
-            self.panes.workspace.set_tasks(path.resolve(), folders)
-        if is_example(path) and not self.settings.store.contains("toured"):
-            self.tour.show_step(0)
-
-    def open_task(self, folder: Path | None) -> bool:
-        if self.controller.task and self.controller.task.folder == folder:
-            return True
-        if not self._may_leave():
-            self.panes.workspace.refresh()
-            return False
-        try:
-            self.controller.open(folder, discard=True)
-        except StudioError as error:
-            self.controller.failed.emit(error)
-            return False
-        return True
+        """Open a task, or a folder of tasks."""
+        self.controller.attempt(lambda: self._opener.open_path(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_stop_trial() or not self._may_leave():
+        if not self._may_stop_trial() or not self._opener.may_leave():
             event.ignore()
             return
         self._remembering.save()
         self.controller.close(discard=True)
-        self.panes.workspace.runner.shut_down()
-        self.panes.release.readiness.runner.shut_down()
-        self.panes.audit.shut_down()
-        self.panes.log.stop()
+        self.jobs.shut_down(*Lane)
+        self.log.stop()
 
-    def _may_stop_trial(self) -> bool:
-        question = "A trial run is going on. Stop it, without grading?"
-        is_running = self.panes.audit.trial.runner.busy
-        return not is_running or QMessageBox.question(self, TITLE, question) == QMessageBox.StandardButton.Yes
+    def _make_panes(self, controller: Controller) -> None:
+        self.workspace, self.outline = WorkspaceList(controller), OutlineTree(controller)
+        self.notices, self.source = NoticeBar(controller), SourcePane(controller)
+        self.tabs, self.inspector = EditorTabs(controller), Inspector(controller, self.selection)
+        self.navigator = Navigator(controller, self.tabs, self.selection)
+        self.language, self.find_bar = LanguageService(controller), FindBar(self.tabs)
+        self.overlay, self.goals = Overlay(self.language, self.tabs), GoalPane(self.language, self.tabs)
+        self._side_by_side = SideBySide(controller, self.source, self.tabs)
+        self.assistance = Assistance(controller, self.language, self.tabs)
+        self.audit = AuditPage(controller)
+        self.release = ReleasePage(controller, self.audit.auditor, self.workspace)
+        self.picker, self.status = Picker(self), StatusBar(controller)
 
-    def _go_to_task(self, folder: Path, file: str, line: int) -> None:
-        if self.open_task(folder):
-            self.panes.go_to(file, line)
+    def _make_results(self, controller: Controller) -> None:
+        self.findings, self.specs = FindingsTable(controller), SpecsTable(controller)
+        self.strength, self.suggestions = StrengthGrid(controller), Suggestions(controller, self.do)
+        self.spec_map, self.playground = SpecMap(controller), Playground(controller, self.do)
+        self.comparison, self.search = ComparisonPane(controller), SearchPane(controller)
+        self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
+        self.results = QTabWidget(documentMode=True)
+        self.results.setAccessibleName("Results and tools")
+        for widget, title in (
+            (self.findings, "Findings"),
+            (self.specs, "Specs"),
+            (self.strength, "Strength"),
+            (self.suggestions, "Suggestions"),
+            (self.spec_map, "Map"),
+            (self.playground, "Playground"),
+            (self.comparison, "Comparison"),
+            (self.search, "Search"),
+            (self.solver_view, "Solver's view"),
+            (self.history, "History"),
+            (self.log, "Log"),
+        ):
+            self.results.addTab(widget, title)
 
-    def _may_leave(self) -> bool:
-        """After this, whatever is still unsaved may be dropped."""
-        session = self.controller.session
-        if session is None or not session.unsaved.changes:
-            return True
-        choices = QMessageBox.StandardButton
-        answer = QMessageBox.question(
-            self, TITLE, "Save the changes to this task?", choices.Save | choices.Discard | choices.Cancel
+    def _arrange(self) -> None:
+        self._stages = StageLayout(
+            side=panel(column(self.workspace, self.outline, spacing=4)),
+            notices=self.notices,
+            source=self.source,
+            editor=panel(column(self.tabs, self.find_bar)),
+            goals=self.goals,
+            inspector=self.inspector,
+            results=self.results,
+            pages={Stage.AUDIT: self.audit, Stage.RELEASE: self.release},
         )
-        return answer == choices.Discard or (answer == choices.Save and self.controller.save())
+        self.setCentralWidget(panel(column(self.tour, self._stages, stretch=1)))
+        self.setStatusBar(self.status)
 
-    def _own_commands(self) -> tuple[list[Command], list[Command]]:
-        """Those that start the menu bar, and those that end it."""
-        file, view = partial(Command, menu="&File"), partial(Command, menu="&View")
-        first = [
-            file("new_task", "&New Task…", self._new_task, "Ctrl+N"),
-            file("open", "&Open Task or Workspace…", self._choose_folder, "Ctrl+O"),
+    def _commands(self) -> list[MenuCommand]:
+        """List every command, in the order of the menus' items."""
+        basics, tabs = (self.controller, self.do, self.navigator), self.tabs
+        return [
+            *self._opener.commands(),
+            *AuthorActions(self, *basics, tabs).commands(),
+            *ValidateActions(self, *basics, tabs, self.selection, self._chosen_findings, self._next_finding).commands(),
+            *ReleaseActions(*basics, self.release, self.workspace, self.solver_view).commands(),
+            *AuditActions(*basics, self.audit).commands(),
+            *SourceActions(*basics, self.source, self.comparison).commands(),
+            *AssistantActions(self, self.controller, self.do, self.selection, self.source).commands(),
+            *EditorActions(
+                self.controller, self.navigator, tabs, self.find_bar, self.search, self.assistance
+            ).commands(),
+            *ItemActions(
+                *basics, tabs, self.selection, self.outline, self.picker, self.playground, self.suggestions
+            ).commands(),
+            *self._own_commands(),
         ]
-        settings, helping = self.settings, partial(Command, menu="&Help")
-        last = [
+
+    def _own_commands(self) -> list[MenuCommand]:
+        file, view, helping = (partial(MenuCommand, menu=menu) for menu in ("&File", "&View", "&Help"))
+        settings, controller = self.settings, self.controller
+        commands = [
             file("settings", "Se&ttings…", partial(settings.ask, self), "Ctrl+,", starts_group=True),
             file("quit", "&Quit", self.close, "Ctrl+Q"),
-            Command(
+            MenuCommand("restart_server", "Restart Lean Server", self.language.restart, menu="&Go", starts_group=True),
+            MenuCommand(
                 "check_by_itself",
                 "Check After &Every Change",
-                lambda: settings.change(check_by_itself=not self.controller.checks_by_itself),
+                lambda: settings.change(check_by_itself=not controller.checks_by_itself),
                 menu="&Check",
-                checked=lambda: self.controller.checks_by_itself,
-                starts_group=True,
+                checked=lambda: controller.checks_by_itself,
             ),
-            view("larger", "Larger Code", partial(settings.zoom, 1), "Ctrl++; Ctrl+=", starts_group=True),
-            view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"),
             helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
-            helping("tour", "Take the &Tour", self._start_tour),
-            helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
             helping("doctor", "Show the Set-&up", self._show_doctor),
+            view("next_pane", "Next Pane", self._focus_next, "F6"),
         ]
+        for stage in Stage:
+            name, show = stage.name.lower(), partial(self.navigator.show_stage, stage)
+            commands.append(
+                view(f"stage_{name}", f"{name.title()} Stage", show, f"Ctrl+{stage + 1}", starts_group=not stage)
+            )
+        commands.append(view("larger", "Larger Code", partial(settings.zoom, 1), "Ctrl++; Ctrl+=", starts_group=True))
+        commands.append(view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"))
         for name in THEME_CHOICES:
             choose, chosen = partial(settings.change, theme=name), partial(settings.has_theme, name)
-            last.append(
+            commands.append(
                 view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=name == "System")
             )
-        return first, last
+        return commands
 
     def _connect(self) -> None:
-        panes, controller = self.panes, self.controller
-        release = panes.release
-        panes.workspace.task_chosen.connect(self.open_task)
-        release.readiness.task_chosen.connect(self.open_task)
-        panes.workspace.root_changed.connect(panes.audit.auditor.open)
-        panes.audit.inbox.place_wanted.connect(self._go_to_task)
-        for cancel in (panes.audit.auditor.cancel, panes.suggestions.cancel, panes.source.cancel):
-            self.status.cancel_button.clicked.connect(cancel)
-            self.commands.actions["cancel"].triggered.connect(cancel)
-        controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
+        controller, navigator, auditor = self.controller, self.navigator, self.audit.auditor
+        navigator.stage_changed.connect(self._enter_stage)
+        navigator.result_wanted.connect(self.results.setCurrentWidget)
+        self.do.trusted.connect(self.notices.refresh)
+        self.outline.chosen.connect(navigator.show_node)
+        self.notices.place_wanted.connect(navigator.go_to)
+        self.findings.picked.connect(navigator.show_finding)
+        self.specs.picked.connect(navigator.show_item)
+        self.specs.entered.connect(lambda spec: navigator.show_item(spec, focus=True))
+        for table in (self.findings, self.release.obstacles):
+            table.entered.connect(lambda finding: navigator.show_finding(finding, focus=True))
+        self.strength.mutant_chosen.connect(self.inspector.show_mutant)
+        self.spec_map.drawing.item_chosen.connect(navigator.show_item)
+        self.search.hit_chosen.connect(navigator.show_hit)
+        self.assistance.references_found.connect(self.search.show_references)
+        self.assistance.references_found.connect(lambda: navigator.show_result(self.search))
+        self.tabs.currentChanged.connect(lambda: self.language.attend(getattr(self.tabs.editor, "path", None)))
+        self.tabs.menu_opening.connect(self._extend_editor_menu)
+        self.tabs.editor_added.connect(self._set_up_editor)
+        self.workspace.task_chosen.connect(self._opener.open_task)
+        self.release.readiness.task_chosen.connect(self._opener.open_task)
+        self.workspace.root_changed.connect(auditor.open)
+        self.workspace.root_changed.connect(self._offer_tour)
+        self.audit.inbox.place_wanted.connect(self._go_to_task)
+        self.tour.pane_wanted.connect(lambda kind: self.results.setCurrentWidget(self.results.findChildren(kind)[0]))
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
-        panes.tabs.menu_opening.connect(self._extend_editor_menu)
+        self.settings.changed.connect(self._apply_settings)
+        controller.reported.connect(self._count_findings)
+        controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
+        self.jobs.watch(self._refresh, Lane.OPERATION, Lane.IMPORT, Lane.TRIAL)
+        for table in (self.findings, self.release.obstacles, self.comparison.table, self.audit.inbox.table):
+            table.selectionModel().selectionChanged.connect(self._refresh)
         for signal in (
             controller.reported,
-            controller.operations.changed,
-            panes.tabs.currentChanged,
-            panes.stages.currentChanged,
-            panes.inspector.text.textChanged,
-            panes.findings.selectionModel().selectionChanged,
-            release.obstacles.selectionModel().selectionChanged,
-            panes.source.tree.itemSelectionChanged,
-            panes.comparison.table.selectionModel().selectionChanged,
-            panes.audit.currentChanged,
-            panes.language.messages_changed,
-            panes.audit.auditor.entries_changed,
-            panes.audit.auditor.imports.changed,
-            panes.audit.trial.runner.changed,
-            panes.audit.inbox.table.selectionModel().selectionChanged,
+            navigator.stage_changed,
+            auditor.entries_changed,
+            self.tabs.currentChanged,
+            self.inspector.text.textChanged,
+            self.source.tree.itemSelectionChanged,
+            self.audit.currentChanged,
+            self.language.messages_changed,
         ):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
         session, actions = self.controller.session, self.commands.actions
         self.commands.refresh()
-        self._buttons.refresh()
         for command, label in (("undo", session and session.undo_label), ("redo", session and session.redo_label)):
             actions[command].setText(f"{command.title()} {label or ''}".strip().replace("&", "&&"))
         self.setWindowTitle(f"{session.task.id.replace('[*]', '')}[*] – {TITLE}" if session else f"{TITLE}[*]")
         self.setWindowModified(bool(session and session.unsaved.changes))
 
+    def _apply_settings(self) -> None:
+        now, controller = self.settings.now, self.controller
+        apply_theme(now.theme, now.font_size)
+        controller.checks_by_itself = now.check_by_itself
+        controller.python, controller.scheduler = now.python or None, now.scheduler or None
+        self.assistance.completes_by_itself = now.complete_by_itself
+        if self.language.is_wanted != now.language_server:
+            self.language.is_wanted = now.language_server
+            self.language.restart()
+        for view in self._stages.findChildren(CodeView):
+            view.setFont(code_font())
+        for editor in self.tabs.editors:
+            self._set_up_editor(editor)
+            self.overlay.show_messages(editor.path)
+        self.goals.refresh()
+        self.outline.refresh(force=True)
+        self._toolbar.draw_icons()
+        controller.reported.emit()
+
+    def _enter_stage(self, stage: int) -> None:
+        self._stages.arrange(stage)
+        if stage == Stage.AUDIT and not self.jobs.is_busy(Lane.RECHECK):
+            self.audit.auditor.recheck()
+
+    def _set_up_editor(self, editor: TextEditor) -> None:
+        editor.types_symbols = self.settings.now.type_symbols and editor.path.endswith(".lean")
+
     def _extend_editor_menu(self, menu: QMenu) -> None:
         menu.insertActions(menu.actions()[0], [self.commands.actions[command] for command in _IN_EDITOR_MENU])
 
-    def _choose_folder(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, "Open a task, or a folder of tasks"):
-            self.open_path(Path(chosen))
+    def _count_findings(self) -> None:
+        report = self.controller.report
+        count = sum(len(report.standing(severity)) for severity in (Severity.ERROR, Severity.WARNING)) if report else 0
+        self.results.setTabText(0, f"Findings ({count})" if count else "Findings")
 
-    @property
-    def _root(self) -> Path:
-        workspace = self.panes.workspace
-        return workspace.root.parent if workspace.root in workspace.folders else workspace.root
+    def _chosen_findings(self) -> list[Finding]:
+        if self.release.isVisible():
+            return self.release.obstacles.selected_values
+        several = self.findings.selected_values
+        return several if len(several) > 1 else self.selection.findings
 
-    def _open_made(self, made: Path) -> None:
-        workspace, root = self.panes.workspace, self._root
-        if self.open_task(made):
-            joins = made.is_relative_to(root)
-            workspace.set_tasks(root if joins else made, sorted([*workspace.folders, made]) if joins else [made])
+    def _next_finding(self) -> None:
+        finding = self.findings.select_next()
+        self.results.setCurrentWidget(self.findings)
+        self.navigator.show_finding(finding, focus=True)
 
-    def _new_task(self) -> None:
-        root = self._root
+    def _focus_next(self) -> None:
+        audit = self.audit
+        ring: list[QWidget | None] = [self.workspace, self.outline, self.tabs.view, self.goals, self.inspector.text]
+        ring += [self.results.currentWidget(), audit.inbox.table, audit.inbox.details, audit.scores.grid]
+        visible = [widget for widget in (*ring, audit.trial.command) if widget and widget.isVisible()]
+        current = next((index for index, widget in enumerate(visible) if widget.hasFocus()), -1)
+        visible[(current + 1) % len(visible)].setFocus()
 
-        def create(folder: Path, module: str, source: Path | None) -> None:
-            self._open_made(create_task(folder, module=module, source=source).folder)
-            self.panes.show_stage(Stage.SOURCE if source else Stage.AUTHOR)
+    def _offer_tour(self, root: Path) -> None:
+        if is_example(root) and not self.settings.store.contains("toured"):
+            self.tour.show_step(0)
 
-        dialogs.ask_new_task(self, Path.home() if is_example(root) or not root.is_absolute() else root, create)
+    def _go_to_task(self, folder: Path, file: str, line: int) -> None:
+        if self._opener.open_task(folder):
+            self.navigator.go_to(file, line)
+
+    def _may_stop_trial(self) -> bool:
+        if not self.jobs.is_busy(Lane.TRIAL):
+            return True
+        question = "A trial run is going on. Stop it, without grading?"
+        return QMessageBox.question(self, TITLE, question) == QMessageBox.StandardButton.Yes
 
     def _show_doctor(self) -> None:
-        def show(lines: list[str]) -> None:
-            self.panes.log.appendPlainText("\n".join(lines))
-            self.panes.show_result(self.panes.log)
+        def show(diagnoses: list[Diagnosis]) -> None:
+            for diagnosis in diagnoses:
+                remedy = f"\n    to fix: {diagnosis.remedy}" if diagnosis.remedy else ""
+                self.log.appendPlainText(f"{diagnosis.topic}: {diagnosis.state}{remedy}")
+            self.navigator.show_result(self.log)
 
-        def describe(_: object) -> list[str]:
-            return [
-                f"{each.topic}: {each.state}" + (f"\n    to mend: {each.remedy}" if each.remedy else "")
-                for each in diagnose()
-            ]
-
-        if not self.controller.operations.busy:
-            self.controller.operations.start("Looking at the set-up", describe, show)
+        self.controller.start_operation("Looking at the set-up", lambda _: list(diagnose()), show)
 
     def _show_palette(self) -> None:
         self.picker.ask("A command", self.commands.choices())
-
-    def _start_tutorial(self) -> None:
-        note = "A faulty task goes here, with audit findings to work through. The manual's tutorial leads the way."
-        dialogs.ask_folder(
-            self,
-            "Tutorial",
-            note,
-            Path.home() / "studio-tutorial",
-            lambda folder: self.open_path(make_tutorial(folder).parent),
-        )
-
-    def _start_tour(self) -> None:
-        self.open_path(example_workspace())
-        self.tour.show_step(0)

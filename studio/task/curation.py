@@ -64,10 +64,16 @@ def add_waivers(task: Task, added: list[Waiver]) -> Edit:
 
 
 def remove_waivers(task: Task, code: str, subject: str) -> Edit:
-    kept = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject) != (code, subject)]
-    if kept == waivers(task):
+    """Withdraw every waiver that has this code and subject."""
+    named = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject) == (code, subject)]
+    if not named:
         raise InputError(f"no waiver for {code} on `{subject}`", RECORD)
-    return _set_waivers(task, kept, f"Withdraw the waiver of {code}")
+    return drop_waivers(task, named)
+
+
+def drop_waivers(task: Task, dropped: list[Waiver]) -> Edit:
+    kept = [waiver for waiver in waivers(task) if waiver not in dropped]
+    return _set_waivers(task, kept, f"Withdraw the waiver of {dropped[0].code}")
 
 
 def pinned_inputs(task: Task, spec: str) -> list[list[list[str]]]:

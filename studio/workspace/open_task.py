@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from studio.checks.report import Report
 from studio.task.document import Document
 from studio.task.edit import Change, Edit
 from studio.task.reading import disk_signature, read_task
@@ -20,16 +21,18 @@ Listener = Callable[[Edit, object], None]
 
 
 class OpenTask:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, recovers: bool = True) -> None:
+        """Without `recovers`, the unsaved work that a window left is neither restored nor touched."""
         self._signature = disk_signature(folder.resolve())
         self.saved = self.task = read_task(folder)
+        self.report: Report | None = None  # of the latest check
         # Files changed both here and outside, with what is on disk now.
         self.conflicts: dict[str, Document | None] = {}
         self.listeners: list[Listener] = []
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
         self._last_typed = 0.0
-        self._recovery = Recovery(self.folder)
+        self._recovery = Recovery(self.folder) if recovers else None
         self.recovered = self._restore()
 
     @property
@@ -39,6 +42,10 @@ class OpenTask:
     @property
     def unsaved(self) -> Edit:
         return self.saved.edit_to(self.task, "Save")
+
+    @property
+    def is_stale(self) -> bool:
+        return self.report is not None and self.report.content_hash != self.task.content_hash
 
     @property
     def undo_label(self) -> str | None:
@@ -83,7 +90,8 @@ class OpenTask:
         self._announce(Edit("Save", ()), None)
 
     def protect_unsaved_work(self) -> None:
-        self._recovery.write(self.unsaved)
+        if self._recovery:
+            self._recovery.write(self.unsaved)
 
     def notice_outside_changes(self) -> None:
         """Take in what changed on disk. A file that has unsaved changes here too becomes a conflict."""
@@ -101,8 +109,9 @@ class OpenTask:
             self.apply(Edit("Keep my version", (Change(path, theirs, mine),)))
 
     def close(self, *, discard: bool) -> None:
-        self._recovery.write(Edit("Discard", ()) if discard else self.unsaved)
-        self._recovery.close()
+        if self._recovery:
+            self._recovery.write(Edit("Discard", ()) if discard else self.unsaved)
+            self._recovery.close()
 
     def _merge_disk(self) -> None:
         disk = read_task(self.folder)
@@ -122,7 +131,7 @@ class OpenTask:
         self._announce(Edit("Reload from disk", ()), None)
 
     def _restore(self) -> bool:
-        left = self._recovery.read()
+        left = self._recovery.read() if self._recovery else None
         if left is None:
             return False
         self.saved = self.task = self.task.with_documents({change.path: change.before for change in left.changes})

@@ -30,11 +30,15 @@ def locate_tasks(paths: Iterable[Path], workspace: Path | None = None) -> list[P
     return list(found.values())
 
 
-def open_one(path: Path, workspace: Path | None = None) -> Task:
+def locate_one(path: Path, workspace: Path | None = None) -> Path:
     folders = locate_tasks([path], workspace)
     if len(folders) > 1:
         raise StudioError(f"{path} holds {len(folders)} tasks; name one of them")
-    return read_task(folders[0])
+    return folders[0]
+
+
+def open_one(path: Path, workspace: Path | None = None) -> Task:
+    return read_task(locate_one(path, workspace))
 
 
 def require_outside(tasks: Iterable[Task], destination: Path) -> None:

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from studio.gui.dialogs import Form
+from studio.gui.jobs import Lane
 from studio.gui.window import MainWindow
 from studio.workspace.tasks import trust
 
@@ -12,10 +13,10 @@ class Curator:
 
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.panes, self.controller = window.panes, window.controller
+        self.controller = window.controller
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.controller.busy and not self.panes.audit.auditor.busy, timeout=240_000)
+        self.qtbot.waitUntil(lambda: not self.controller.busy and not self.window.audit.auditor.busy, timeout=240_000)
 
     def open(self, folder, *, with_server=False):
         self.window.settings.change(language_server=with_server)
@@ -28,13 +29,13 @@ class Curator:
 
     def elaborated(self, file, text=None):
         """The file's editor, once the language server is through with it. The cursor is just after `text`."""
-        editor = self.panes.tabs.open_file(file)
+        editor = self.window.tabs.open_file(file)
         if text:
             self.put_cursor(file, text)
             cursor = editor.textCursor()
             cursor.clearSelection()
             editor.setTextCursor(cursor)
-        self.wait(lambda: self.panes.language.is_settled(file))
+        self.wait(lambda: self.window.language.is_settled(file))
         return editor
 
     def type(self, text):
@@ -61,7 +62,7 @@ class Curator:
         next(each for each in self.window.findChildren(Form) if each.isVisible()).accept()
 
     def put_cursor(self, file, text):
-        editor = self.panes.tabs.open_file(file, 1)
+        editor = self.window.tabs.open_file(file, 1)
         assert editor.find(text)
         return editor
 
@@ -69,8 +70,8 @@ class Curator:
         editor = self.put_cursor(file, text)
         editor.go_to_line(editor.line)
         self.run(command)
-        self.qtbot.waitUntil(lambda: not self.controller.operations.busy, timeout=240_000)
-        assert self.panes.notices.text == ""
+        self.qtbot.waitUntil(lambda: not self.window.jobs.is_busy(Lane.OPERATION), timeout=240_000)
+        assert self.window.notices.text == ""
 
 
 @pytest.fixture

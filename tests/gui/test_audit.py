@@ -5,7 +5,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QFileDialog
 
 from studio.gui.audit.lemma_view import LemmaView
-from studio.gui.layout import Stage
+from studio.gui.jobs import Lane
+from studio.gui.navigation import Stage
 from studio.workspace.tasks import trust
 from tests.grading.support import CASES, SAMPLES, write_run
 
@@ -25,11 +26,11 @@ def workspace(curator, tmp_path):
 
 def states(curator):
     curator.settle()
-    return {(row.cells[2], row.cells[1]): row.cells[0] for row in curator.panes.audit.inbox.table.rows}
+    return {(row.cells[2], row.cells[1]): row.cells[0] for row in curator.window.audit.inbox.table.rows}
 
 
 def choose(curator, finding):
-    inbox = curator.panes.audit.inbox
+    inbox = curator.window.audit.inbox
     curator.run("stage_audit")
     inbox.table.select(next(row.value for row in inbox.table.rows if (row.cells[2], row.cells[1]) == finding))
     curator.settle()
@@ -41,17 +42,17 @@ def test_from_import_through_a_fix_to_fixed_and_back(curator, workspace, tmp_pat
     assert states(curator) == {GROWS: "open", JOINT: "open", **NEGATIVE}
     inbox = choose(curator, GROWS)
     assert inbox.chosen.sources == {"<b>sample</b>": 1, "studio": 1}
-    shown = inbox.dossier.toPlainText()
+    shown = inbox.details.toPlainText()
     for part in ("n < impl.tally.double n", "fun n => 2 * n", "absurd (h 0)", "n = 0", "Counter-proof: holds"):
         assert part in shown
 
     curator.fill("comment", {"Comment": "<i>zero</i> does not grow"})
-    inbox.dossier.anchorClicked.emit(QUrl("#1"))
-    assert (curator.panes.tabs.editor.path, curator.panes.tabs.editor.line) == ("Tally/Impl/Core.lean", 15)
+    inbox.details.anchorClicked.emit(QUrl("#1"))
+    assert (curator.window.tabs.editor.path, curator.window.tabs.editor.line) == ("Tally/Impl/Core.lean", 15)
     choose(curator, GROWS)
     curator.run("triage_fix_spec")
-    editor = curator.panes.tabs.editor
-    assert (curator.panes.stages.currentIndex(), editor.path, editor.line) == (Stage.VALIDATE, SPECS, 8)
+    editor = curator.window.tabs.editor
+    assert (curator.window.navigator.stage, editor.path, editor.line) == (Stage.VALIDATE, SPECS, 8)
     curator.put_cursor(SPECS, "n < impl").insertPlainText("n ≤ impl")
     assert states(curator)[GROWS] == "open (stale)"
     curator.run("save")
@@ -83,11 +84,11 @@ def test_bad_reports_are_named_and_the_rest_are_scored(curator, workspace, tmp_p
     (write_run(runs / "cut", "tally", {}) / "report.json").write_text('{\n"benchmark_id": "tal')
     curator.fill("import_runs", {"Folder": runs})
     curator.settle()
-    inbox, scores = curator.panes.audit.inbox, curator.panes.audit.scores
+    inbox, scores = curator.window.audit.inbox, curator.window.audit.scores
     assert inbox.outcome.text() == "Imported 2 runs; skipped 2 files"
     assert [row.cells[1] for row in inbox.skipped.rows] == [f"{runs}/cut/report.json:2", f"{runs}/foreign/report.json"]
 
-    curator.panes.audit.setCurrentWidget(scores)
+    curator.window.audit.setCurrentWidget(scores)
     assert "specs 2 of 3 (66%), full solves 1 of 2 (50%)" in scores.chart.accessibleDescription()
     assert [row.cells[0] for row in scores.suspects.rows] == ["spec_top_example"]
     model = scores.grid.model()
@@ -99,7 +100,7 @@ def test_bad_reports_are_named_and_the_rest_are_scored(curator, workspace, tmp_p
 
 
 def test_a_trial_run_shows_its_log_and_feeds_the_inbox(curator, workspace, tmp_path):
-    page = curator.panes.audit.trial
+    page = curator.window.audit.trial
     curator.run("trial")
     slot = "/@start proof def=disprove_double_negative/"
     solve = f"sed -i '{slot}{{n;s/sorry/exact Nat.not_lt_zero _/}}' Tally/Proof/Core.lean"
@@ -108,8 +109,8 @@ def test_a_trial_run_shows_its_log_and_feeds_the_inbox(curator, workspace, tmp_p
     page.start_button.click()
     curator.qtbot.waitUntil(lambda: page.log.toPlainText() == "thinking", timeout=60_000)
     (tmp_path / "go").touch()
-    curator.qtbot.waitUntil(lambda: not page.runner.busy, timeout=240_000)
+    curator.qtbot.waitUntil(lambda: not curator.window.jobs.is_busy(Lane.TRIAL), timeout=240_000)
     assert page.outcome.text().startswith("1 of 5 specs passed. The command exited with status 0.")
     curator.settle()
     assert choose(curator, ("disprove", "spec_double_negative")).chosen.sources == {"sed": 1, "studio": 1}
-    assert curator.panes.audit.scores.chart.groups[0].solver == "sed"
+    assert curator.window.audit.scores.chart.groups[0].solver == "sed"

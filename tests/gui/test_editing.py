@@ -14,7 +14,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 @pytest.fixture
 def editor(curator, tmp_path):
     curator.window.open_path(copy_case("sound-sort", tmp_path, windows=True))
-    editor = curator.panes.tabs.open_file(IMPL)
+    editor = curator.window.tabs.open_file(IMPL)
     editor.selectAll()
     editor.insertPlainText("")
     return editor
@@ -88,7 +88,7 @@ def test_folding(curator, editor, qtbot):
 
 
 def test_find_and_replace_in_a_file(curator, editor):
-    bar = curator.panes.find_bar
+    bar = curator.window.find_bar
     editor.insertPlainText("𝔸𝔸 xs Xs xs' xs")
     editor.go_to_line(1)
     curator.run("replace")
@@ -113,7 +113,7 @@ def test_find_and_replace_in_a_file(curator, editor):
 
 def test_replace_across_the_task_is_previewed_and_is_one_step(curator, tmp_path):
     curator.window.open_path(copy_case("sound-sort", tmp_path, windows=True))
-    before, search = curator.controller.task.documents, curator.panes.search
+    before, search = curator.controller.task.documents, curator.window.search
     curator.run("find_in_task")
     curator.type("SortSig\n")
     assert {row.value.file for row in search.hits.rows} == {IMPL, "SoundSort/Bundle.lean", "manifest.json"}
@@ -130,7 +130,7 @@ def test_replace_across_the_task_is_previewed_and_is_one_step(curator, tmp_path)
 def test_quick_open_and_the_palette(curator, editor, qtbot):
     qtbot.keyClick(editor, Qt.Key.Key_P, CONTROL)
     curator.type("sameit\n")
-    opened = curator.panes.tabs.editor
+    opened = curator.window.tabs.editor
     assert (opened.path, opened.hasFocus()) == (SPEC, True)
     assert "spec_same_items" in opened.textCursor().block().text()
     curator.run("search")

@@ -11,10 +11,10 @@ def open_case(curator, name, tmp_path):
 
 def test_the_grid_shows_the_survivor(curator, tmp_path):
     open_case(curator, "weak-sort", tmp_path)
-    table = curator.panes.strength.table
+    table = curator.window.strength.table
     assert (table.item(0, 0).text(), table.item(0, 1).text()) == ("▲ always []", "·")
     table.setCurrentCell(0, 0)
-    assert "fun _ => []" in curator.panes.inspector.text.toPlainText()
+    assert "fun _ => []" in curator.window.inspector.text.toPlainText()
 
 
 @pytest.mark.thorough
@@ -43,7 +43,7 @@ def test_an_input_is_pinned_and_a_proof_kept(curator, tmp_path):
     curator.settle()
     assert pinned_inputs(curator.controller.task, "spec_member") == [[["xs", "[-1]"]]]
     assert "theorem disprove_member" in curator.controller.task.text(PROOFS)
-    assert "kept in Proofs.lean" in curator.panes.inspector.text.toPlainText()
+    assert "kept in Proofs.lean" in curator.window.inspector.text.toPlainText()
 
 
 def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot, tmp_path):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication
 
-from studio.gui.editor.notes import Source
+from studio.gui.editor.notes import NoteLayer
 from studio.gui.theme import current_theme
 from studio.task.curation import PROOFS
 from tests.support import bytes_in, copy_case, proof_task, saved
@@ -26,7 +26,7 @@ def folder(curator, tmp_path):
 
 
 def append(curator, file, text):
-    editor = curator.panes.tabs.open_file(file)
+    editor = curator.window.tabs.open_file(file)
     editor.moveCursor(editor.textCursor().MoveOperation.End)
     editor.insertPlainText(text)
     return editor
@@ -59,15 +59,15 @@ def test_diagnostics_progress_goals_and_colours_stay_right_after_astral_letters(
 
     append(curator, IMPL, "theorem both (𝔸 : Prop) (h : 𝔸) : 𝔸 ∧ 1 < 2 := by refine ⟨?_, ?_⟩; exact h; decide\n")
     curator.elaborated(IMPL, "⟨?_, ?_⟩; ")
-    curator.wait(lambda: "2 goals" in curator.panes.goals.toPlainText())
-    assert "h : 𝔸\n⊢ 1 < 2" in curator.panes.goals.toPlainText().replace("\u2028", "\n")
+    curator.wait(lambda: "2 goals" in curator.window.goals.toPlainText())
+    assert "h : 𝔸\n⊢ 1 < 2" in curator.window.goals.toPlainText().replace("\u2028", "\n")
     curator.elaborated(IMPL, "h; decide")
-    curator.wait(lambda: curator.panes.goals.toPlainText() == "✓ No goals")
+    curator.wait(lambda: curator.window.goals.toPlainText() == "✓ No goals")
     assert bytes_in(folder.parent) == before
 
 
 def test_hover_and_completion(curator, folder):
-    assistance = curator.panes.assistance
+    assistance = curator.window.assistance
     editor = append(
         curator, IMPL, "\n/-- Has <img src=x> in its *doc*. -/\ndef 𝔸𝔸 : Nat → Nat := id\ndef use := (𝔸𝔸 1, 𝔸𝔸 2)\n"
     )
@@ -91,7 +91,7 @@ def test_hover_and_completion(curator, folder):
 
 
 def test_definitions_and_references_cross_files_and_reach_core_lean(curator, folder, qtbot):
-    tabs = curator.panes.tabs
+    tabs = curator.window.tabs
     append(curator, TEST, '\n#guard ("𝔸𝔸", SoundSort.sort []).2.isEmpty\n')
     editor = curator.elaborated(TEST, '"𝔸𝔸", SoundSort.so')
     qtbot.mouseClick(
@@ -102,10 +102,10 @@ def test_definitions_and_references_cross_files_and_reach_core_lean(curator, fol
 
     curator.elaborated(IMPL)
     curator.run("references")
-    curator.wait(lambda: curator.panes.search.hits.rows)
-    hits = [row.value for row in curator.panes.search.hits.rows]
+    curator.wait(lambda: curator.window.search.hits.rows)
+    hits = [row.value for row in curator.window.search.hits.rows]
     assert {hit.file for hit in hits} == {IMPL, TEST, "SoundSort/Harness.lean"}
-    curator.panes.search.hits.entered.emit(hits[-1])
+    curator.window.search.hits.entered.emit(hits[-1])
     assert (tabs.view.path, tabs.view.textCursor().selectedText()) == (TEST, "SoundSort.sort")
 
     curator.elaborated(TEST, ".2.isEm")
@@ -130,7 +130,7 @@ def test_an_edited_import_refreshes_what_depends_on_it(curator, folder):
 
 
 def test_a_crashed_server_or_worker_restarts_and_loses_nothing(curator, folder):
-    service = curator.panes.language
+    service = curator.window.language
     editor = append(curator, IMPL, "\ndef unsaved := first\n")
     curator.wait(lambda: squiggled(editor) == ["first"])
     family = psutil.Process(service.connection.pid).children(recursive=True)
@@ -153,8 +153,8 @@ def test_an_auto_bound_name_gets_a_hint(curator, folder):
     editor = append(
         curator, IMPL, "\nset_option autoImplicit true in\ntheorem slip (xs : List Nat) : xs = sx := sorry\n"
     )
-    curator.wait(lambda: editor.notes.of(Source.HINTS))
-    assert [(line, note.inline) for line, note in editor.notes.of(Source.HINTS)] == [
+    curator.wait(lambda: editor.notes.of(NoteLayer.HINTS))
+    assert [(line, note.inline) for line, note in editor.notes.of(NoteLayer.HINTS)] == [
         (editor.blockCount() - 1, "auto-bound: sx")
     ]
 
@@ -169,9 +169,9 @@ def test_the_proof_bench_shows_the_goal_and_the_verdict_turns_to_proved(curator,
     curator.open(saved(task, tmp_path / "demo"), with_server=True)
     curator.window.settings.change(complete_by_itself=False)
     assert curator.controller.report.spec("spec_some").verdict != "proved"
-    curator.panes.inspector.show_spec("spec_some")
+    curator.window.selection.select("spec_some")
     curator.run("write_proof")
-    curator.wait(lambda: "⊢ spec_some canonical" in curator.panes.goals.toPlainText())
+    curator.wait(lambda: "⊢ spec_some canonical" in curator.window.goals.toPlainText())
     curator.type(
         "have all (n) : size (List.replicate n 0) = n := by\ninduction n <;> simp_all [size, List.replicate]\n"
     )

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.gui.dialogs import Form
-from studio.gui.layout import Stage
+from studio.gui.navigation import Stage
 from studio.gui.theme import current_theme
 from studio.gui.window import MainWindow
 from studio.workspace.tasks import example_workspace
@@ -38,19 +38,19 @@ def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path)
     form.fields["Size of code, in points"].setValue(15)
     form.fields["Type symbols with a backslash"].setChecked(False)
     form.accept()
-    assert curator.panes.tabs.editor.font().pointSize() == 15
+    assert curator.window.tabs.editor.font().pointSize() == 15
     curator.run("stage_validate")
-    work = curator.panes.results.parentWidget()
+    work = curator.window.results.parentWidget()
     work.moveSplitter(work.height() // 3, 1)
     share = work.sizes()[0] / sum(work.sizes())
     curator.run("close_tab")
-    curator.panes.tabs.open_file(TEST, 3)
+    curator.window.tabs.open_file(TEST, 3)
     assert curator.window.close()
 
-    panes = another_window(qtbot, folder).panes
-    editor, sizes = panes.tabs.editor, panes.results.parentWidget().sizes()
-    assert ([each.path for each in panes.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
-    assert (panes.stages.currentIndex(), editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
+    window = another_window(qtbot, folder)
+    editor, sizes = window.tabs.editor, window.results.parentWidget().sizes()
+    assert ([each.path for each in window.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
+    assert (window.navigator.stage, editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
     assert abs(sizes[0] / sum(sizes) - share) < 0.03
     assert current_theme().colour("base").lightness() < 128
 
@@ -60,7 +60,7 @@ def test_the_tour_starts_once_on_the_example_and_visits_the_stages(curator, qtbo
     curator.window.open_path(example_workspace())
     tour, visited = curator.window.tour, set()
     while tour.isVisible():
-        visited.add(curator.panes.stages.currentIndex())
+        visited.add(curator.window.navigator.stage)
         tour.next_button.click()
     assert visited == {Stage.AUTHOR, Stage.VALIDATE, Stage.AUDIT, Stage.RELEASE}
     assert curator.window.close()

@@ -21,48 +21,48 @@ theorem best_cons (x : Nat) (xs : List Nat) : best (x :: xs) = min x (best xs) :
 
 
 def test_plain_lean_is_marked_refuted_mended_and_exported(curator, qtbot, tmp_path):
-    panes, controller = curator.panes, curator.controller
+    window, controller = curator.window, curator.controller
     (tmp_path / "upstream").mkdir()
     (tmp_path / "upstream/scores.py").write_text("def best(scores):\n    return max(scores, default=0)\n")
     curator.fill("new_task", {"Name": "scores", "In folder": tmp_path, "Source folder": tmp_path / "upstream"})
-    qtbot.waitUntil(lambda: hasattr(panes.source.viewer.content, "exact_text"))
-    assert "default=0" in panes.source.viewer.content.exact_text()
+    qtbot.waitUntil(lambda: hasattr(window.source.viewer.content, "exact_text"))
+    assert "default=0" in window.source.viewer.content.exact_text()
 
-    panes.tabs.open_file(IMPL, 2).insertPlainText(CODE)
-    panes.tabs.open_file(SPEC, 99).insertPlainText(THEOREMS)
-    panes.tabs.open_file(TEST, 99).insertPlainText("#guard best [3, 9, 4] == 9\n")
+    window.tabs.open_file(IMPL, 2).insertPlainText(CODE)
+    window.tabs.open_file(SPEC, 99).insertPlainText(THEOREMS)
+    window.tabs.open_file(TEST, 99).insertPlainText("#guard best [3, 9, 4] == 9\n")
     curator.mark("mark_api", IMPL, "score :: rest")
     curator.mark("mark_region", IMPL, "def larger")
     curator.mark("mark_spec", SPEC, "best_nil")
     curator.mark("mark_spec", SPEC, "best_cons")
     curator.run("undo")
-    assert "theorem best_cons" in panes.tabs.editor.exact_text()
+    assert "theorem best_cons" in window.tabs.editor.exact_text()
     assert len(controller.task.manifest.specs) == 1
     curator.run("redo")
     curator.settle()
 
     curator.run("stage_validate")
     curator.run("next_finding")
-    assert panes.findings.rows[0].cells[:2] == ("spec.refuted", "spec_best_cons")
-    assert panes.tabs.editor.textCursor().block().text().startswith("def spec_best_cons")
-    assert "x = 0\nxs = [1]\n\nfalse:  best (x :: xs) = min x (best xs)" in panes.inspector.text.toPlainText()
+    assert window.findings.rows[0].cells[:2] == ("spec.refuted", "spec_best_cons")
+    assert window.tabs.editor.textCursor().block().text().startswith("def spec_best_cons")
+    assert "x = 0\nxs = [1]\n\nfalse:  best (x :: xs) = min x (best xs)" in window.inspector.text.toPlainText()
 
     curator.run("stage_release")
-    panes.release.destination.path = tmp_path / "release"
-    qtbot.mouseClick(panes.release.export_button, Qt.MouseButton.LeftButton)
+    window.release.destination.path = tmp_path / "release"
+    qtbot.mouseClick(window.release.export_button, Qt.MouseButton.LeftButton)
     curator.settle()
-    assert "nothing was exported" in panes.notices.text
+    assert "nothing was exported" in window.notices.text
     assert not (tmp_path / "release").exists()
 
     curator.run("stage_author")
     qtbot.keyClicks(curator.put_cursor(SPEC, "min"), "max")
     assert controller.is_stale
     curator.settle()
-    assert [row.cells[1] for row in panes.specs.rows] == ["proved, kernel-checked"] * 2
+    assert [row.cells[1] for row in window.specs.rows] == ["proved, kernel-checked"] * 2
 
     curator.run("stage_release")
-    assert panes.release.headline.text() == "✓ Ready to export"
-    qtbot.mouseClick(panes.release.export_button, Qt.MouseButton.LeftButton)
+    assert window.release.headline.text() == "✓ Ready to export"
+    qtbot.mouseClick(window.release.export_button, Qt.MouseButton.LeftButton)
     curator.settle()
     (released,) = json.loads((tmp_path / "release/release.json").read_text())["tasks"]
     assert [spec["verdict"] for spec in released["specs"]] == ["proved", "proved"]

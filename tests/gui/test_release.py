@@ -6,7 +6,7 @@ def test_the_workspace_is_checked_listed_by_readiness_and_held_to_a_policy(curat
     for name in ("sound-sort", "wrong-reference"):
         copy_case(name, tmp_path)
     curator.open(tmp_path)
-    pane = curator.panes.release.readiness
+    pane = curator.window.release.readiness
 
     def states():
         return [each.cells[:2] for each in pane.table.rows]
@@ -22,5 +22,5 @@ def test_the_workspace_is_checked_listed_by_readiness_and_held_to_a_policy(curat
 def test_the_tutorial_opens_with_two_findings_in_its_inbox(curator, tmp_path):
     curator.window.settings.change(check_by_itself=False)
     curator.fill("tutorial", {"Folder": tmp_path / "tutorial"})
-    curator.wait(lambda: len(curator.panes.audit.auditor.entries) == 2)
-    assert {each.specs for each in curator.panes.audit.auditor.entries} == {("spec_capped",), ("spec_never_cheaper",)}
+    curator.wait(lambda: len(curator.window.audit.auditor.entries) == 2)
+    assert {each.specs for each in curator.window.audit.auditor.entries} == {("spec_capped",), ("spec_never_cheaper",)}

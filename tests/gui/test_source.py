@@ -10,7 +10,7 @@ def test_the_source_is_searched_and_a_declaration_is_shown_with_what_it_rests_on
     write_files(tmp_path / "source", files)
     curator.window.open_path(copy_case("sound-sort", tmp_path))
     curator.fill("source", {"Folder": tmp_path / "source"})
-    pane = curator.panes.source
+    pane = curator.window.source
     curator.wait(lambda: pane.inventory)
     assert pane.tree.topLevelItem(1).text(1) == "line 1: `{` is never closed"
     pane.search.setText("function thr")
@@ -29,7 +29,7 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
     )
     curator.window.settings.change(check_by_itself=False)
     curator.fill("import", {"Source": tmp_path / "source", "Task folder": tmp_path / "parts"})
-    pane, editors = curator.panes.source, curator.panes.tabs
+    pane, editors = curator.window.source, curator.window.tabs
     curator.wait(lambda: pane.inventory and not curator.controller.busy)
     file = pane.tree.topLevelItem(0)
     pane.tree.setCurrentItem(file)
@@ -48,7 +48,7 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
 
     curator.put_cursor("Parts/Impl/Sums.lean", "n / 2").insertPlainText("n.tdiv 2")
     curator.run("compare")
-    table = curator.panes.comparison.table
+    table = curator.window.comparison.table
     curator.wait(lambda: table.rows and not curator.controller.busy)
     table.select(table.rows[0].value)
     assert table.rows[0].cells[1:] == ("differs", "-1", "-1", "0")

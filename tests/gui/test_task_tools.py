@@ -7,7 +7,7 @@ from tests.support import IMPL, SPEC, copy_case, proof_task, saved
 
 
 def shown(curator):
-    return curator.panes.inspector.text.toPlainText()
+    return curator.window.inspector.text.toPlainText()
 
 
 def test_the_verdict_and_its_counterexample_follow_the_typing(curator, tmp_path):
@@ -69,7 +69,7 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
         curator.put_cursor(file, word)
         curator.fill("rename", {"New name": new})
         curator.settle()
-        assert curator.panes.notices.text == ""
+        assert curator.window.notices.text == ""
         versions.append(curator.controller.task.documents)
     curator.run("check")
     curator.settle()
@@ -88,13 +88,13 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
         assert curator.controller.task.documents == earlier
     curator.fill("rename", {"Name": "length", "New name": "fun"})
     curator.settle()
-    assert "cannot be used as a name" in curator.panes.notices.text
+    assert "cannot be used as a name" in curator.window.notices.text
 
 
 def test_the_playground_shows_a_value_and_pins_it(curator, tmp_path):
     apis = {"step": ("Int → List Nat → Option Point", "fun dx ys => ys.head?.map (⟨dx, ·⟩)")}
     curator.open(saved(proof_task(apis, {}, prelude="structure Point where\n  x : Int\n  y : Nat"), tmp_path / "demo"))
-    playground = curator.panes.playground
+    playground = curator.window.playground
     curator.run("playground")
     assert [field.placeholderText() for field in playground.arguments] == ["Int", "List Nat"]
     curator.type('-3\t"no"\n')
@@ -111,7 +111,7 @@ def test_the_playground_shows_a_value_and_pins_it(curator, tmp_path):
 
 def test_a_suggested_spec_kills_the_empty_list_survivor_of_weak_sort(curator, tmp_path):
     curator.open(copy_case("weak-sort", tmp_path))
-    suggestions = curator.panes.suggestions
+    suggestions = curator.window.suggestions
     curator.run("suggest")
     curator.wait(lambda: suggestions.table.rows)
     found = [row.value for row in suggestions.table.rows]
@@ -131,8 +131,8 @@ def test_the_map_links_specs_to_apis_and_a_review_lapses_when_its_item_changes(c
         "spec_up": "∀ n, small n → impl.demo.up n = n + 1",
     }
     curator.open(saved(proof_task(apis, specs, spec_prelude="def small (n : Nat) := n < 90"), tmp_path / "demo"))
-    drawing = curator.panes.spec_map.drawing
-    curator.panes.show_result(curator.panes.spec_map)
+    drawing = curator.window.spec_map.drawing
+    curator.window.navigator.show_result(curator.window.spec_map)
     assert [(api.name, spec.name) for api, spec in drawing.links] == [
         ("up", "spec_back"),
         ("down", "spec_back"),
@@ -150,7 +150,7 @@ def test_the_map_links_specs_to_apis_and_a_review_lapses_when_its_item_changes(c
     curator.settle()
     marks = {
         entry.title: entry.note[-1]
-        for entry in curator.panes.outline.entries[0].children
+        for entry in curator.window.outline.nodes[0].children
         if entry.note[-1:] in ("◆", "◇")
     }
     assert marks == {"spec_back": "◆", "spec_up": "◇", "down": "◇"}

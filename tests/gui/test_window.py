@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from studio.gui.editor.code_view import CodeView
+from studio.gui.jobs import Lane
 from studio.gui.theme import current_theme
 from studio.workspace.tasks import trust
 from tests.support import bytes_in, copy_case
@@ -18,7 +19,7 @@ def folder(tmp_path):
 
 
 def press(curator, title):
-    (button,) = [each for each in curator.panes.notices.content.findChildren(QPushButton) if each.text() == title]
+    (button,) = [each for each in curator.window.notices.content.findChildren(QPushButton) if each.text() == title]
     button.click()
 
 
@@ -29,7 +30,7 @@ def test_no_lean_runs_until_the_folder_is_trusted(curator, folder):
     press(curator, "Trust and Check")
     curator.settle()
     assert curator.controller.report.complete
-    assert curator.panes.workspace.rows[0].cells == ("sound-sort", "clean")
+    assert curator.window.workspace.rows[0].cells == ("sound-sort", "clean")
 
 
 def test_typing_and_undo_touch_no_other_byte(curator, qtbot, folder):
@@ -51,13 +52,13 @@ def test_a_broken_task_opens_and_can_be_mended(curator, qtbot, qtmodeltester, fo
     manifest.write_bytes(manifest.read_bytes().replace(b'"codeproof"', b'"<b>oops"'))
     curator.window.open_path(folder)
     curator.settle()
-    qtmodeltester.check(curator.panes.findings.model())
+    qtmodeltester.check(curator.window.findings.model())
     curator.run("next_finding")
-    assert (curator.panes.tabs.editor.path, curator.panes.tabs.editor.line) == ("manifest.json", 7)
-    assert "<b>oops" in curator.panes.inspector.text.toPlainText()
+    assert (curator.window.tabs.editor.path, curator.window.tabs.editor.line) == ("manifest.json", 7)
+    assert "<b>oops" in curator.window.inspector.text.toPlainText()
     qtbot.keyClicks(curator.put_cursor("manifest.json", "<b>oops"), "codeproof")
     curator.settle()
-    assert [entry.title for entry in curator.panes.outline.entries] == ["Core", "Files"]
+    assert [entry.title for entry in curator.window.outline.nodes] == ["Core", "Files"]
 
 
 def test_a_change_outside_is_noticed_and_never_overwritten(curator, qtbot, folder):
@@ -65,7 +66,7 @@ def test_a_change_outside_is_noticed_and_never_overwritten(curator, qtbot, folde
     editor = curator.put_cursor(IMPL, "foldr")
     qtbot.keyClicks(editor, "mine")
     (folder / IMPL).write_text("-- theirs\n")
-    qtbot.waitUntil(lambda: "changed outside" in curator.panes.notices.text, timeout=30_000)
+    qtbot.waitUntil(lambda: "changed outside" in curator.window.notices.text, timeout=30_000)
     curator.run("save")
     assert (folder / IMPL).read_text() == "-- theirs\n"
     press(curator, "Take the Disk's")
@@ -78,7 +79,7 @@ def test_cancel_stops_a_check(curator, qtbot, folder):
     curator.window.open_path(folder)
     qtbot.waitUntil(lambda: "Building the reference" in curator.window.status.label.text(), timeout=60_000)
     curator.window.status.cancel_button.click()
-    curator.controller.checks.shut_down()
+    curator.window.jobs.shut_down(Lane.CHECK)
     curator.settle()
     # Which of the two depends on whether the layout's results came before the click.
     assert re.search("(Partly|Not) checked", curator.window.status.label.text())
@@ -92,7 +93,7 @@ def test_forms_change_the_task_and_show_what_is_wrong(curator, folder):
     curator.fill("new_module", {"Name": "Deep.Extra"})
     curator.fill("properties", {"Lean version": "4.29.1", "Trusted axioms": "A.b, c"})
     task = curator.controller.task
-    assert curator.panes.tabs.editor.path == "SoundSort/Impl/Deep/Extra.lean"
+    assert curator.window.tabs.editor.path == "SoundSort/Impl/Deep/Extra.lean"
     assert (task.pinned_lean, task.manifest.trusted_axioms) == ("4.29.1", ("A.b", "c"))
 
 
@@ -113,8 +114,8 @@ def test_a_finding_is_waived_with_a_reason(curator, tmp_path):
 
 def test_the_solvers_view_follows_the_mode(curator, folder):
     curator.window.open_path(folder)
-    view = curator.panes.solver_view
-    curator.panes.results.setCurrentWidget(view)
+    view = curator.window.solver_view
+    curator.window.results.setCurrentWidget(view)
     assert "  sorry\n" in view.viewer.content.exact_text()
     view.modes.setCurrentText("proof")
     assert "xs.foldr place []" in view.viewer.content.exact_text()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -10,7 +11,7 @@ from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.grading.scores import Scores, score
 from studio.gui.controller import Controller
-from studio.gui.runner import Runner
+from studio.gui.jobs import Lane
 from studio.lean.job import Job
 from studio.operations.audit import inbox
 from studio.operations.audit.importing import Imported, import_runs
@@ -21,6 +22,7 @@ from studio.task.model import Task
 from studio.workspace.tasks import is_trusted
 
 _log = logging.getLogger(__name__)
+_LANES = (Lane.IMPORT, Lane.RECHECK, Lane.FINDING, Lane.INBOX, Lane.SCORES)
 
 
 class Auditor(QObject):
@@ -33,44 +35,28 @@ class Auditor(QObject):
         self.root: Path | None = None
         self.entries: list[Entry] = []
         self.scores: Scores = score([])
-        self._controller = controller
-        self.runners = [Runner(self) for _ in range(5)]
-        self.imports, self.rechecks, self.reading, self._listing, self._scoring = self.runners
-        for runner in self.runners:
-            runner.failed.connect(controller.failed)
+        self._controller, self._jobs = controller, controller.jobs
         controller.checked.connect(self._on_checked)
 
     @property
     def busy(self) -> bool:
-        return any(runner.busy for runner in self.runners)
+        return self._jobs.is_busy(*_LANES)
 
     def open(self, root: Path) -> None:
-        self.shut_down()
+        self._jobs.shut_down(*_LANES)
         self.root, self.entries, self.scores = root, [], score([])
         self.entries_changed.emit()
         self.scores_changed.emit()
         self.reload()
 
-    def shut_down(self) -> None:
-        for runner in self.runners:
-            runner.shut_down()
-
-    def cancel(self) -> None:
-        """What was done so far is kept, and shown."""
-        was_working = self.imports.busy or self.rechecks.busy
-        self.imports.cancel()
-        self.rechecks.cancel()
-        if was_working:
-            self.reload()
-
     def reload(self) -> None:
         self.reload_entries()
         if root := self.root:
-            self._scoring.start("Adding up the scores", lambda _: score(scored_runs(root)), self._show_scores)
+            self._jobs.start(Lane.SCORES, "Adding up the scores", lambda _: score(scored_runs(root)), self._show_scores)
 
     def reload_entries(self) -> None:
         if root := self.root:
-            self._listing.start("Reading the inbox", lambda _: inbox.entries(root), self._show_entries)
+            self._jobs.start(Lane.INBOX, "Reading the inbox", lambda _: inbox.entries(root), self._show_entries)
 
     def import_runs(self, paths: Sequence[Path], solver: str | None) -> None:
         def done(outcome: Imported) -> None:
@@ -80,10 +66,11 @@ class Auditor(QObject):
             self.recheck()
 
         if root := self.root:
-            self.imports.start("Looking for reports", lambda job: import_runs(root, paths, job, solver), done)
+            work = partial(import_runs, root, paths, solver=solver)
+            self._jobs.start(Lane.IMPORT, "Looking for reports", work, done, on_cancel=self.reload)
 
     def recheck(self) -> None:
-        """Only the tasks that the curator trusts, and only what is due."""
+        """Recheck what is due, in the tasks that the curator trusts."""
         if root := self.root:
             self._recheck(lambda job: recheck_workspace(root, job, is_trusted))
 
@@ -92,7 +79,7 @@ class Auditor(QObject):
             recheck_task(task, job, report)
             return []
 
-        if self.rechecks.busy:
+        if self._jobs.is_busy(Lane.RECHECK):
             self.recheck()
         else:
             self._recheck(recheck)
@@ -103,7 +90,7 @@ class Auditor(QObject):
             for problem in problems:
                 self._controller.failed.emit(problem)
 
-        self.rechecks.start("Rechecking findings", work, done)
+        self._jobs.start(Lane.RECHECK, "Rechecking findings", work, done, on_cancel=self.reload)
 
     def _show_entries(self, entries: list[Entry]) -> None:
         self.entries = entries

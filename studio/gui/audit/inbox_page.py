@@ -3,11 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from studio.errors import InputError
 from studio.gui.audit.auditor import Auditor
-from studio.gui.audit.dossier_view import DossierView, state_mark
+from studio.gui.audit.finding_view import FindingView, state_mark
+from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
 from studio.gui.theme import FAILED
 from studio.gui.widgets import Row, Table, column, panel, plain_label, row, splitter
 from studio.operations.audit.importing import Imported
@@ -34,7 +37,6 @@ class InboxPage(QWidget):
         super().__init__()
         self._auditor = auditor
         self._controller = controller
-        self.buttons = {command: QPushButton(title) for command, title in (_ABOVE | _BELOW).items()}
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the findings")
         self.only_waiting = QCheckBox("Only those to deal with")
@@ -42,28 +44,23 @@ class InboxPage(QWidget):
         self.outcome = plain_label(wrap=True)
         self.skipped = Table("Files that were skipped", ["Skipped", "File"])
         self.skipped.setMaximumHeight(110)
-        self.dossier = DossierView()
+        self.details = FindingView()
         for widget in (self.outcome, self.skipped):
             widget.hide()
-        above = row(*(self.buttons[command] for command in _ABOVE), self.filter, self.only_waiting, margin=6)
-        below = row(*(self.buttons[command] for command in _BELOW), None, margin=6)
+        above = row(*map(CommandButton, _ABOVE, _ABOVE.values()), self.filter, self.only_waiting, margin=6)
+        below = row(*map(CommandButton, _BELOW, _BELOW.values()), None, margin=6)
         self.outcome.setMargin(6)
         listing = panel(column(above, self.table, self.outcome, self.skipped))
-        self.setLayout(
-            column(splitter(Qt.Orientation.Horizontal, (listing, 52), (panel(column(self.dossier, below)), 48)))
-        )
-        for signal in (
-            auditor.entries_changed,
-            controller.reported,
-            self.filter.textChanged,
-            self.only_waiting.toggled,
-        ):
+        chosen = panel(column(self.details, below))
+        self.setLayout(column(splitter(Qt.Orientation.Horizontal, (listing, 52), (chosen, 48))))
+        filters = (self.filter.textChanged, self.only_waiting.toggled)
+        for signal in (auditor.entries_changed, controller.reported, *filters):
             signal.connect(self._list)
         auditor.entries_changed.connect(self._show_chosen)
         auditor.imported.connect(self._show_outcome)
         self.table.selectionModel().selectionChanged.connect(self._show_chosen)
-        self.table.entered.connect(lambda _: self.go_to("spec"))
-        self.dossier.excerpt_wanted.connect(self._want)
+        self.table.entered.connect(lambda _: controller.attempt(lambda: self.go_to("spec")))
+        self.details.excerpt_wanted.connect(self._want)
 
     @property
     def chosen(self) -> Entry | None:
@@ -71,11 +68,12 @@ class InboxPage(QWidget):
         return next((entry for entry in self._auditor.entries if entry.id in ids), None)
 
     def go_to(self, role: str) -> None:
-        """To the chosen finding's spec, or its reference."""
-        for excerpt in self.dossier.excerpts:
+        """Go to the chosen finding's spec, or its reference."""
+        for excerpt in self.details.excerpts:
             if excerpt.role == role:
                 self._want(excerpt.file, excerpt.line)
                 return
+        raise InputError(f"the place of this finding's {role} is not known until it is rechecked")
 
     def say(self, text: str) -> None:
         self.outcome.setText(text)
@@ -104,12 +102,12 @@ class InboxPage(QWidget):
             self.table.select(rows[0].value)
 
     def _show_chosen(self) -> None:
-        reading = self._auditor.reading
+        jobs, show = self._controller.jobs, self.details.show_details
         if entry := self.chosen:
-            reading.start("Reading the finding", lambda _: (entry, dossier(entry.id)), self.dossier.show_dossier)
+            jobs.start(Lane.FINDING, "Reading the finding", lambda _: (entry, dossier(entry.id)), show)
         else:
-            reading.cancel()
-            self.dossier.show_dossier(None)
+            jobs.cancel(Lane.FINDING)
+            show(None)
 
     def _show_outcome(self, outcome: Imported) -> None:
         self.say(outcome.summary if outcome != Imported() else "There is no report.json there.")

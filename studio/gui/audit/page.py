@@ -15,16 +15,10 @@ class AuditPage(QTabWidget):
         super().__init__(documentMode=True)
         self.auditor = Auditor(controller)
         self.inbox = InboxPage(self.auditor, controller)
-        self.scores, self.trial = ScoresPage(self.auditor), TrialPage(self.auditor)
+        self.scores, self.trial = ScoresPage(self.auditor, controller.jobs), TrialPage(self.auditor, controller.jobs)
         for page, title in ((self.inbox, "Inbox"), (self.scores, "Scores"), (self.trial, "Trial run")):
             self.addTab(page, title)
         self.auditor.entries_changed.connect(self._count)
-        self.scores.runner.failed.connect(controller.failed)
-
-    def shut_down(self) -> None:
-        self.auditor.shut_down()
-        self.scores.runner.shut_down()
-        self.trial.runner.shut_down()
 
     def _count(self) -> None:
         waiting = sum(entry.state in NEEDS_ATTENTION for entry in self.auditor.entries)

@@ -10,7 +10,7 @@ from studio.gui.audit.auditor import Auditor
 from studio.gui.audit.lemma_view import MOST_DRAWN, LemmaView
 from studio.gui.audit.run_grid import RunGrid
 from studio.gui.audit.score_chart import ScoreChart
-from studio.gui.runner import Runner
+from studio.gui.jobs import JobQueue, Lane
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
 from studio.gui.widgets import Holder, Row, Table, column, panel, plain_label, splitter
 from studio.store.runs import lemmas_of
@@ -20,10 +20,9 @@ _MARKS: dict[str, Mark] = {Status.PASSED: PASSED, Status.UNFILLED: PENDING}
 
 
 class ScoresPage(QStackedWidget):
-    def __init__(self, auditor: Auditor) -> None:
+    def __init__(self, auditor: Auditor, jobs: JobQueue) -> None:
         super().__init__()
-        self._auditor = auditor
-        self.runner = Runner(self)
+        self._auditor, self._jobs = auditor, jobs
         self.chart, self.grid = ScoreChart(), RunGrid()
         self.suspects = Table("Specs that no run passed", ["Spec", "Task", "Attempted in"])
         self.statuses = Table("The specs of the chosen run", ["Spec", "Status"])
@@ -62,13 +61,13 @@ class ScoresPage(QStackedWidget):
         self.statuses.set_rows([Row((spec, state), _MARKS.get(state, FAILED)) for spec, state in statuses], _CHOOSE)
         self.lemma_summary.clear()
         self.lemmas.hold("" if run else _CHOOSE)
-        self.runner.cancel()
+        self._jobs.cancel(Lane.LEMMAS)
         if run:
             if self.details.currentWidget() is self.suspects:
                 self.details.setCurrentWidget(self.statuses)
-            self.runner.start("Reading the proofs", lambda _: lemmas_of(run), self._show_lemmas)
+            self._jobs.start(Lane.LEMMAS, "Reading the proofs", lambda _: lemmas_of(run), self._show_lemmas)
 
     def _show_lemmas(self, graph: LemmaGraph) -> None:
-        more = f". The {MOST_DRAWN} most reused are drawn." * (len(graph.helpers) > MOST_DRAWN)
+        more = f". The {MOST_DRAWN} most reused are drawn." if len(graph.helpers) > MOST_DRAWN else ""
         self.lemma_summary.setText(graph.summary[0].upper() + graph.summary[1:] + more)
         self.lemmas.hold(LemmaView(graph) if graph.helpers else "")

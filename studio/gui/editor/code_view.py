@@ -11,7 +11,7 @@ from studio.editing.structure import matching_bracket
 from studio.gui.editor.colouring import Colouring
 from studio.gui.editor.folding import Folding
 from studio.gui.editor.gutter import Gutter
-from studio.gui.editor.notes import Note, Notes, Source
+from studio.gui.editor.notes import Note, NoteLayer, Notes
 from studio.gui.theme import code_font, current_theme
 from studio.task.markers import Slot, read_markup
 from studio.task.positions import code_points, utf16_length
@@ -96,7 +96,7 @@ class CodeView(QPlainTextEdit):
     def in_region(self, line: int) -> bool:
         return any(slot.start_line <= line <= slot.end_line for slot in self.regions)
 
-    def set_notes(self, source: Source, notes: Sequence[Note]) -> None:
+    def set_notes(self, source: NoteLayer, notes: Sequence[Note]) -> None:
         if notes or self.notes.of(source):
             self.notes.replace(source, notes)
             self.gutter.update()

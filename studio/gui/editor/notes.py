@@ -9,7 +9,7 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from studio.gui.theme import Mark
 
 
-class Source(IntEnum):
+class NoteLayer(IntEnum):
     """A later one covers an earlier one's mark."""
 
     HINTS = 0
@@ -29,16 +29,16 @@ class Note:
 class Notes:
     def __init__(self, document: QTextDocument) -> None:
         self._document = document
-        self._anchored: dict[Source, list[tuple[QTextCursor, Note]]] = {}
+        self._anchored: dict[NoteLayer, list[tuple[QTextCursor, Note]]] = {}
         self._by_line: dict[int, list[Note]] | None = None
         document.blockCountChanged.connect(self._forget_lines)
 
-    def replace(self, source: Source, notes: Sequence[Note]) -> None:
+    def replace(self, source: NoteLayer, notes: Sequence[Note]) -> None:
         blocks = ((self._document.findBlockByNumber(note.line - 1), note) for note in notes)
         self._anchored[source] = [(QTextCursor(block), note) for block, note in blocks if block.isValid()]
         self._by_line = None
 
-    def of(self, source: Source) -> list[tuple[int, Note]]:
+    def of(self, source: NoteLayer) -> list[tuple[int, Note]]:
         """Each with the line that it has moved to."""
         return [(anchor.blockNumber() + 1, note) for anchor, note in self._anchored.get(source, ())]
 

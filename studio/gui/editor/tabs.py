@@ -52,8 +52,8 @@ class EditorTabs(QTabWidget):
 
     def rewrite(self, text: str, label: str) -> None:
         """Change the current file as an undo step of its own."""
-        if editor := self.editor:
-            self._controller.change(lambda task: task.edit_to(task.with_texts({editor.path: text}), label))
+        if (editor := self.editor) and (session := self._controller.session):
+            session.apply(session.task.edit_to(session.task.with_texts({editor.path: text}), label))
 
     def open_for_reading(self, file: Path) -> CodeView:
         view = next((view for view in self.views if view.path == str(file)), None)

@@ -8,7 +8,7 @@ from studio.checks.findings import Code, Severity
 from studio.checks.report import Report
 from studio.checks.verdicts import SpecResult, show_assignment
 from studio.gui.editor.code_view import CodeView
-from studio.gui.editor.notes import Note, Source
+from studio.gui.editor.notes import Note, NoteLayer
 from studio.gui.theme import Mark, finding_mark, verdict_mark
 from studio.task.curation import PROOFS
 from studio.task.manifest import Spec
@@ -24,10 +24,10 @@ def show_verdicts(view: CodeView, report: Report | None, *, stale: bool) -> None
     is_settled = report is None or (report.complete and not stale)
     earlier = [
         replace(note, line=line, mark=Mark(note.mark.shape, "muted"))
-        for line, note in ([] if is_settled else view.notes.of(Source.CHECK))
+        for line, note in ([] if is_settled else view.notes.of(NoteLayer.CHECK))
         if note.subject and note.subject not in known
     ]
-    view.set_notes(Source.CHECK, [*fresh, *earlier])
+    view.set_notes(NoteLayer.CHECK, [*fresh, *earlier])
 
 
 def _notes(view: CodeView, report: Report) -> Iterator[Note]:

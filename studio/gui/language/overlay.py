@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 
-from studio.gui.editor.notes import Note, Source
+from studio.gui.editor.notes import Note, NoteLayer
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.editor.text_editor import TextEditor
 from studio.gui.language.service import LanguageService
@@ -51,7 +51,7 @@ class Overlay(QObject):
             near = sorted(messages_of(self._service, path), key=lambda each: abs(each.range.start.line - editor.line))
             messages = sorted(near[:_MOST_MESSAGES], key=lambda each: each.severity)
             editor.set_layer("messages", [_squiggle(editor, each) for each in reversed(messages)])
-            editor.set_notes(Source.LEAN, [_note(each) for each in messages])
+            editor.set_notes(NoteLayer.LEAN, [_note(each) for each in messages])
 
     def _follow(self, editor: TextEditor) -> None:
         editor.verticalScrollBar().valueChanged.connect(self._ask_soon)
@@ -94,7 +94,7 @@ class Overlay(QObject):
 
         def hint(reply: Any) -> None:
             if reply is not None and (view := current()):
-                view.set_notes(Source.HINTS, [_auto_bound(each) for each in reply if isinstance(each["label"], str)])
+                view.set_notes(NoteLayer.HINTS, [_auto_bound(each) for each in reply if isinstance(each["label"], str)])
 
         self._requests = [
             service.request(path, "textDocument/semanticTokens/range", span, colour),

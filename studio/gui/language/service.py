@@ -13,8 +13,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
 from studio.gui.language.connection import Connection
-from studio.gui.runner import Runner
 from studio.lean.job import Job
 from studio.lean.lsp import ERROR, Message, Position, Range, path_of
 from studio.lean.mirror import Imports, Mirror
@@ -52,7 +52,7 @@ class LanguageService(QObject):
         self.token_types: list[str] = []
         self.mirror: Mirror | None = None
         self.connection: Connection | None = None
-        self.runner = Runner(self)
+        self._jobs = controller.jobs
         self._controller = controller
         self._path: str | None = None
         self._started_with: object = None
@@ -62,13 +62,12 @@ class LanguageService(QObject):
         self._crashes: list[float] = []
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self.sync)
-        self.runner.failed.connect(self._give_up)
         controller.closing.connect(self.shut_down)
         controller.edited.connect(self._on_edit)
         controller.lean_ready.connect(self.sync)
 
     def is_settled(self, path: str) -> bool:
-        is_syncing = self._timer.isActive() or self.runner.busy or bool(self._when_open)
+        is_syncing = self._timer.isActive() or self._jobs.is_busy(Lane.LANGUAGE) or bool(self._when_open)
         return not is_syncing and path in self.files and not self.files[path].unfinished
 
     def attend(self, path: str | None) -> None:
@@ -95,7 +94,7 @@ class LanguageService(QObject):
                 return None
 
         self._when_open += [then] if then else []
-        self.runner.start("Building imports", work, partial(self._synced, path))
+        self._jobs.start(Lane.LANGUAGE, "Building imports", work, partial(self._synced, path), self._give_up)
 
     def request(self, path: str, method: str, parameters: dict[str, Any], on_result: Callable[[Any], object]) -> int:
         """Returns a number to cancel it by. Nothing is heard if the file is not open."""
@@ -116,7 +115,7 @@ class LanguageService(QObject):
 
     def shut_down(self) -> None:
         self._timer.stop()
-        self.runner.shut_down()
+        self._jobs.shut_down(Lane.LANGUAGE)
         self._disconnect()
         if self.mirror:
             self.mirror.close()

@@ -2,21 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
 from studio.checks.findings import counted, listed
 from studio.checks.pending import Progress, fidelity_of, progress_of
-from studio.errors import InputError
-from studio.task.curation import RECORD, model_drafts
+from studio.operations.source.upstream import is_model_drafted
 from studio.task.links import Link, Links
 from studio.task.model import Task
 from studio.task.places import lean_excerpt, lean_places
-
-
-def is_model_drafted(link: Link, task: Task) -> bool:
-    with suppress(InputError):
-        return RECORD in task.documents and "model_drafted" in task.text(RECORD) and link.lean in model_drafts(task)
-    return False
 
 
 def state_of(link: Link, task: Task) -> str:

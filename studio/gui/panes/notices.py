@@ -1,6 +1,6 @@
 """The strip above the editor for what needs the curator's attention, and the status bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from textwrap import shorten
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
-from studio.gui.runner import Runner
+from studio.gui.jobs import SHOWN, Lane
 from studio.gui.theme import current_theme
 from studio.gui.widgets import Holder, button, plain_label, row
 from studio.workspace.tasks import trust
@@ -32,7 +32,7 @@ class NoticeBar(Holder):
         controller.opened.connect(self._on_opened)
         controller.edited.connect(self.refresh)
         controller.failed.connect(self._on_failure)
-        controller.operations.changed.connect(self._on_operation)
+        controller.jobs.watch(self._on_operation, Lane.OPERATION)
 
     def dismiss(self) -> None:
         self._passing = None
@@ -47,13 +47,8 @@ class NoticeBar(Holder):
         strip = QFrame()
         strip.setObjectName("notice")
         strip.setStyleSheet(f"#notice {{ background: #28d9a400; border-left: 4px solid {current_theme().caution}; }}")
-        layout = row(
-            plain_label(shorten(text, _LONGEST_NOTICE, placeholder=" …"), wrap=True),
-            *(button(*choice) for choice in choices.items()),
-            margin=8,
-        )
-        layout.setStretch(0, 1)
-        strip.setLayout(layout)
+        label = plain_label(shorten(text, _LONGEST_NOTICE, placeholder=" …"), wrap=True)
+        strip.setLayout(row(label, *(button(*choice) for choice in choices.items()), margin=8, stretch=0))
         self.hold(strip)
 
     def _most_urgent(self) -> tuple[str, Choices]:
@@ -65,16 +60,12 @@ class NoticeBar(Holder):
                 "Take the Disk's": partial(resolve, keep_mine=False),
                 "Keep Mine": partial(resolve, keep_mine=True),
             }
-            return (
-                f"{path} was changed outside the studio, and has unsaved changes here. Undo brings the other back.",
-                choices,
-            )
+            text = f"{path} was changed outside the studio, and has unsaved changes here. Undo brings the other back."
+            return text, choices
         if self._passing:
             return self._passing[0], self._passing[1] | {"Dismiss": self.dismiss}
         if session and not self._controller.is_trusted:
-            text = (
-                "Checking and marking run this folder's Lean code on your computer. So far, only its layout is checked."
-            )
+            text = "Checking and marking run this folder's Lean code on your computer. Only its layout is checked yet."
             return text, {"Trust and Check": self._trust}
         return "", {}
 
@@ -87,14 +78,13 @@ class NoticeBar(Holder):
 
     def _on_opened(self) -> None:
         session = self._controller.session
-        restored = session is not None and session.recovered
-        self._passing = (
-            ("Unsaved work from last time was restored. Save it, or undo to drop it.", {}) if restored else None
-        )
+        self._passing = None
+        if session and session.recovered:
+            self._passing = "Unsaved work from last time was restored. Save it, or undo to drop it.", {}
         self.refresh()
 
     def _on_operation(self) -> None:
-        if self._controller.operations.busy:
+        if self._controller.jobs.is_busy(Lane.OPERATION):
             self.dismiss()
 
     def _on_failure(self, error: Exception) -> None:
@@ -107,10 +97,9 @@ class NoticeBar(Holder):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, controller: Controller, other_runners: Sequence[Runner] = ()) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._runners = [*controller.runners, *other_runners]
         self.label = plain_label()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(160, 10)
@@ -118,13 +107,12 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
         for widget in (self.label, self.bar, self.cancel_button):
             self.addWidget(widget)
-        for runner in self._runners:
-            runner.changed.connect(self.refresh)
+        controller.jobs.watch(self.refresh, *SHOWN)
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
         controller, report = self._controller, self._controller.report
-        progress = next((runner.progress for runner in self._runners if runner.progress), None)
+        progress = controller.jobs.progress(*SHOWN)
         parts = [f"Lean {controller.lean_version}"] if controller.lean_version else []
         if progress:
             parts.append(f"{progress.label} {progress.done} of {progress.total}" if progress.total else progress.label)

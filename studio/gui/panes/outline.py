@@ -16,17 +16,17 @@ from studio.task.model import CURATION, Task
 from studio.task.tokens import code_tokens
 
 _FILES = "Files"
-_ENTRY = Qt.ItemDataRole.UserRole
+_NODE = Qt.ItemDataRole.UserRole
 
 
 @dataclass(frozen=True)
-class Entry:
+class OutlineNode:
     title: str
     note: str = ""
     mark: Mark | None = None
     file: str | None = None
     kind: str = "file"  # or `api` or `spec`
-    children: tuple["Entry", ...] = field(default=(), repr=False)
+    children: tuple["OutlineNode", ...] = field(default=(), repr=False)
 
     def line_in(self, task: Task) -> int | None:
         if self.kind == "file" or self.file is None or self.file not in task.documents:
@@ -36,8 +36,8 @@ class Entry:
         return next((token.line for token in code_tokens(task.text(self.file)) if token.text == self.title), None)
 
 
-class Outline(QTreeWidget):
-    chosen = Signal(object, bool)  # the entry, and whether the editor should take the focus
+class OutlineTree(QTreeWidget):
+    chosen = Signal(object, bool)  # the node, and whether the editor should take the focus
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(columnCount=2)
@@ -50,27 +50,27 @@ class Outline(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._controller = controller
-        self.entries: list[Entry] = []
+        self.nodes: list[OutlineNode] = []
         controller.reported.connect(self.refresh)
-        self.itemClicked.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), False))
-        self.itemActivated.connect(lambda item: self.chosen.emit(item.data(0, _ENTRY), True))
+        self.itemClicked.connect(lambda item: self.chosen.emit(item.data(0, _NODE), False))
+        self.itemActivated.connect(lambda item: self.chosen.emit(item.data(0, _NODE), True))
 
     @property
-    def current_entry(self) -> Entry | None:
-        return item.data(0, _ENTRY) if (item := self.currentItem()) else None
+    def current_node(self) -> OutlineNode | None:
+        return item.data(0, _NODE) if (item := self.currentItem()) else None
 
     def refresh(self, *, force: bool = False) -> None:
         task = self._controller.task
-        entries = self._entries(task) if task else []
-        if entries != self.entries or force:
-            self._fill(self.invisibleRootItem(), entries)
-            self.entries = entries
+        nodes = self._nodes(task) if task else []
+        if nodes != self.nodes or force:
+            self._fill(self.invisibleRootItem(), nodes)
+            self.nodes = nodes
 
-    def _entries(self, task: Task) -> list[Entry]:
+    def _nodes(self, task: Task) -> list[OutlineNode]:
         modules = [] if task.manifest_violations else task.manifest.modules
         shown = {file for module in modules for file in (module.impl, module.spec)}
         others = [
-            Entry(path.removeprefix("../"), file=path)
+            OutlineNode(path.removeprefix("../"), file=path)
             for path in [*task.files, *_curation_files(task)]
             if path not in shown
         ]
@@ -80,42 +80,42 @@ class Outline(QTreeWidget):
         }
         return [
             *(self._module(module, self._controller.report, reviewed) for module in modules),
-            Entry(_FILES, children=tuple(others)),
+            OutlineNode(_FILES, children=tuple(others)),
         ]
 
-    def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> Entry:
+    def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> OutlineNode:
         stale = self._controller.is_stale
         results = {spec.name: spec for spec in report.specs} if report else {}
-        children = [Entry("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
-        children += [Entry(api.name, "API", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
-        children += [Entry("Specs", mark=Mark("▤", "muted"), file=module.spec)] if module.spec else []
+        children = [OutlineNode("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
+        children += [OutlineNode(api.name, "API", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
+        children += [OutlineNode("Specs", mark=Mark("▤", "muted"), file=module.spec)] if module.spec else []
         for spec in module.specs:
             result = results.get(spec.name)
             mark = verdict_mark(result.verdict, stale=stale) if result else PENDING
             note = "" if result is None else "stale" if stale else result.verdict.value
-            children.append(Entry(spec.name, note, mark, module.spec, "spec"))
+            children.append(OutlineNode(spec.name, note, mark, module.spec, "spec"))
         children = [
             replace(each, note=f"{each.note} {reviewed.get((each.kind, each.title), '')}".strip()) for each in children
         ]
-        return Entry(module.name, file=module.impl or module.spec, children=tuple(children))
+        return OutlineNode(module.name, file=module.impl or module.spec, children=tuple(children))
 
-    def _fill(self, parent: QTreeWidgetItem, entries: list[Entry]) -> None:
+    def _fill(self, parent: QTreeWidgetItem, nodes: list[OutlineNode]) -> None:
         """Items are reused, so that the selection and the scroll position stay."""
-        while parent.childCount() > len(entries):
+        while parent.childCount() > len(nodes):
             parent.takeChild(parent.childCount() - 1)
-        for index, entry in enumerate(entries):
+        for index, node in enumerate(nodes):
             item = parent.child(index) if index < parent.childCount() else QTreeWidgetItem(parent)
             assert item is not None
-            is_new = item.text(0) != entry.title
-            item.setText(0, entry.title)
-            item.setText(1, entry.note)
-            item.setToolTip(0, plain_tooltip(entry.file if entry.kind == "file" and entry.file else entry.title))
+            is_new = item.text(0) != node.title
+            item.setText(0, node.title)
+            item.setText(1, node.note)
+            item.setToolTip(0, plain_tooltip(node.file if node.kind == "file" and node.file else node.title))
             item.setForeground(1, current_theme().colour("muted"))
-            item.setData(0, Qt.ItemDataRole.DecorationRole, entry.mark.icon() if entry.mark else None)
-            item.setData(0, _ENTRY, entry)
-            self._fill(item, list(entry.children))
-            if is_new and entry.children:
-                item.setExpanded(entry.title != _FILES or len(entries) == 1)
+            item.setData(0, Qt.ItemDataRole.DecorationRole, node.mark.icon() if node.mark else None)
+            item.setData(0, _NODE, node)
+            self._fill(item, list(node.children))
+            if is_new and node.children:
+                item.setExpanded(node.title != _FILES or len(nodes) == 1)
 
 
 def _curation_files(task: Task) -> list[str]:

@@ -6,46 +6,43 @@ from itertools import pairwise
 from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
 from studio.gui.panes.api_choice import ApiChoice
-from studio.gui.runner import Runner
+from studio.gui.performer import Performer
 from studio.gui.theme import code_font
 from studio.gui.widgets import Holder, button, column, panel, row
-from studio.operations.author.playground import Call, call_api, pin_call
+from studio.operations.author.editing import CALL, PIN_CALL
+from studio.operations.author.playground import Call
 
 _HINT = "Type a Lean term for each argument, and press Enter to call the reference."
 
 
 class Playground(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, do: Performer) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._do = controller, do
         self._call: Call | None = None
-        self.runner = Runner(self)
         self.apis, self._holder = ApiChoice(controller), Holder()
         self.arguments: list[QLineEdit] = []
-        self.call_button, self.pin_button = button("Call", self.call), button("Pin as #guard", self._pin)
+        self.call_button = button("Call", partial(controller.attempt, self._call_api))
+        self.pin_button = button(PIN_CALL.title, partial(controller.attempt, self._pin))
         self.outcome = QPlainTextEdit(readOnly=True, placeholderText=_HINT)
         self.outcome.setAccessibleName("The value")
         self.outcome.setFrameShape(QFrame.Shape.NoFrame)
         self.outcome.setFont(code_font())
-        bar = row(self.apis, self._holder, self.call_button, self.pin_button, margin=4)
-        bar.setStretch(1, 1)
-        layout = column(bar, self.outcome)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        bar = row(self.apis, self._holder, self.call_button, self.pin_button, margin=4, stretch=1)
+        self.setLayout(column(bar, self.outcome, stretch=1))
         self.apis.changed.connect(self._make_fields)
-        self.runner.failed.connect(lambda error: self.outcome.setPlainText(f"✗ {error}"))
         controller.edited.connect(self._forget_call)
-        controller.closing.connect(self.runner.shut_down)
         self._make_fields()
 
-    def call(self) -> None:
-        task, api = self._controller.task, self.apis.api
-        if task and api and self._controller.is_trusted:
+    def _call_api(self) -> None:
+        api = self.apis.api
+        if api and (work := self._do.prepare(CALL, api, [field.text() for field in self.arguments])):
             self._forget_call()
-            self.outcome.setPlainText("Running…")
-            arguments = [field.text() for field in self.arguments]
-            self.runner.start("Calling", lambda job: call_api(task, job, api, arguments), self._show)
+            show = self.outcome.setPlainText
+            show("Running…")
+            self._controller.jobs.start(Lane.PLAYGROUND, CALL.title, work, self._show, lambda error: show(f"✗ {error}"))
 
     def _show(self, call: Call) -> None:
         self._call = call
@@ -54,7 +51,7 @@ class Playground(QWidget):
 
     def _pin(self) -> None:
         if self._call:
-            self._controller.change_with_lean("Pinning the call", partial(pin_call, call=self._call))
+            self._do.change(PIN_CALL, self._call)
 
     def _forget_call(self) -> None:
         self._call = None
@@ -68,7 +65,7 @@ class Playground(QWidget):
             self.arguments.append(QLineEdit(placeholderText=label))
             self.arguments[-1].setAccessibleName(label)
             self.arguments[-1].setFont(code_font())
-            self.arguments[-1].returnPressed.connect(self.call)
+            self.arguments[-1].returnPressed.connect(self.call_button.click)
             self.arguments[-1].textEdited.connect(self._forget_call)
         self._holder.hold(panel(row(*self.arguments)))
         for earlier, later in pairwise([self.apis, *self.arguments, self.call_button]):

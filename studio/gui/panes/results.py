@@ -10,6 +10,7 @@ from studio.checks.findings import Finding
 from studio.checks.verdicts import show_assignment
 from studio.errors import StudioError
 from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
 from studio.gui.theme import finding_mark, verdict_mark
 from studio.gui.widgets import Row, Table
 from studio.operations.validate.history import task_history
@@ -21,18 +22,14 @@ def finding_row(finding: Finding, *, stale: bool = False) -> Row:
     message = f"waived: {finding.waiver}" if finding.waiver else finding.message
     place = "/".join(finding.place.split("/")[-2:])
     subject = "" if finding.subject == finding.file else finding.subject
-    return Row(
-        (finding.code, subject, place, " ".join(message.split())),
-        finding_mark(finding),
-        finding,
-        stale or bool(finding.waiver),
-    )
+    cells = (finding.code, subject, place, " ".join(message.split()))
+    return Row(cells, finding_mark(finding), finding, stale or bool(finding.waiver))
 
 
 def _empty_hint(controller: Controller, when_checked: str) -> str:
     if controller.task is None:
         return "Open a task to check it."
-    if controller.checks.busy or controller.set_up.busy:
+    if controller.jobs.is_busy(Lane.CHECK, Lane.SET_UP):
         return "Checking…"
     is_current = controller.report and controller.report.complete and not controller.is_stale
     return when_checked if is_current else "Press F5 to check the task."
@@ -43,13 +40,22 @@ class FindingsTable(Table):
         super().__init__("Findings", FINDING_COLUMNS)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._controller = controller
-        controller.checks.changed.connect(lambda: None if self.rows else self.refresh())
+        controller.jobs.watch(lambda: None if self.rows else self.refresh(), Lane.CHECK)
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
         report, stale = self._controller.report, self._controller.is_stale
         rows = [finding_row(finding, stale=stale) for finding in report.findings] if report else []
         self.set_rows(rows, _empty_hint(self._controller, "No findings. Export the task from the Release stage."))
+
+    def select_next(self) -> Finding:
+        findings: list[Finding] = [row.value for row in self.rows]
+        if not findings:
+            raise StudioError("there are no findings")
+        chosen = self.selected_values
+        finding = findings[(findings.index(chosen[0]) + 1) % len(findings) if chosen else 0]
+        self.select(finding)
+        return finding
 
 
 class SpecsTable(Table):
@@ -81,7 +87,7 @@ class HistoryTable(Table):
 
     def refresh(self) -> None:
         task = self._controller.task
-        if not self.isVisible() or (self._controller.checks.busy and self.rows):
+        if not self.isVisible() or (self._controller.jobs.is_busy(Lane.CHECK) and self.rows):
             return
         try:
             entries = task_history(task.folder) if task else []

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.errors import InputError
+from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView, tinted
+from studio.gui.jobs import Lane
 from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
-from studio.gui.runner import Runner
 from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
 from studio.sources.declarations import Declaration
 from studio.sources.inventory import Inventory
@@ -22,8 +23,6 @@ from studio.task.links import Link, Links, read_links
 from studio.translate.catalogue import Catalogue
 
 MAX_SHOWN_BYTES = 2 * 2**20
-
-
 _BUTTONS = {"import": "Import…", "choose_role": "Role…", "survey": "Try", "draft": "Draft…"}
 _VERDICTS = {"equivalent": "Equivalent", "weaker": "Weaker…", "acknowledge": "Mark as Reviewed"}
 
@@ -41,25 +40,20 @@ class SourcePane(QWidget):
         self.links = Links()
         self._surveyed: dict[str, Link] = {}
         self._current: Declaration | None = None
-        self.runner = Runner(self)
         self._title, self.summary = plain_label(), plain_label(wrap=True)
         self.summary.setMargin(4)
         self.search = QLineEdit(placeholderText="Search by name, kind, state or file", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the source's declarations")
-        self.buttons = {command: QPushButton(title) for command, title in (_BUTTONS | _VERDICTS).items()}
         self.tree, self.viewer = InventoryTree(), Holder()
-        below = column(self.summary, row(*(self.buttons[each] for each in _VERDICTS), None), self.viewer)
-        below.setStretch(2, 1)
+        verdicts = (CommandButton(command, title, hides=True) for command, title in _VERDICTS.items())
+        below = column(self.summary, row(*verdicts, None), self.viewer, stretch=2)
         parts = splitter(Qt.Orientation.Vertical, (self.tree, 35), (panel(below), 65))
-        steps = row(*(self.buttons[each] for each in _BUTTONS), None, margin=3)
-        layout = column(steps, row(self._title, self.search, margin=3), parts)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        steps = row(*map(CommandButton, _BUTTONS, _BUTTONS.values()), None, margin=3)
+        self.setLayout(column(steps, row(self._title, self.search, margin=3), parts, stretch=2))
         timer = QTimer(self, singleShot=True, interval=150)
         timer.timeout.connect(self._list)
         self.search.textChanged.connect(lambda: timer.start())
         self.tree.chosen.connect(self._show_choice)
-        self.runner.failed.connect(lambda error: self.viewer.hold(str(error)))
         controller.reported.connect(self.refresh)
         controller.closing.connect(self._forget)
         self._show_folder()
@@ -88,7 +82,7 @@ class SourcePane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self.inventory is None and not self.runner.busy:
+        if self.inventory is None and not self._controller.jobs.is_busy(Lane.SOURCE):
             self._folder = None
         self.refresh()
 
@@ -105,11 +99,6 @@ class SourcePane(QWidget):
             self._show_folder()
         self._describe()
 
-    def cancel(self) -> None:
-        if self.runner.busy:
-            self.runner.cancel()
-            self.viewer.hold("Reading the source was cancelled. It starts again when you come back to this stage.")
-
     def show_file(self, file: Path) -> None:
         self._shown = file
         try:
@@ -125,7 +114,6 @@ class SourcePane(QWidget):
             self.view_added.emit(self.viewer.content)
 
     def _forget(self) -> None:
-        self.runner.shut_down()
         self._folder = None
         self._show_folder()
 
@@ -133,7 +121,7 @@ class SourcePane(QWidget):
         folder, self.catalogue, self._shown, self._current, self._surveyed = self._folder, None, None, None, {}
         self._title.setText(f" Source: {folder.name}" if folder and not self.links.snapshot else " Source")
         self._title.setToolTip(plain_tooltip(str(folder or "")))
-        self.runner.cancel()
+        self._controller.jobs.cancel(Lane.SOURCE)
         self.tree.clear()
         self.summary.clear()
         for widget in (self.tree, self.search):
@@ -144,7 +132,14 @@ class SourcePane(QWidget):
             self.viewer.hold(f"{folder} is gone. Choose the source folder again.")
         else:
             self.viewer.hold("Reading the source…")
-            self.runner.start("Reading the source", lambda job: Catalogue.read(folder, job), self._take)
+            self._controller.jobs.start(
+                Lane.SOURCE,
+                "Reading the source",
+                lambda job: Catalogue.read(folder, job),
+                self._take,
+                on_failure=lambda error: self.viewer.hold(str(error)),
+                on_cancel=lambda: self.viewer.hold("Cancelled. Reading starts again when you come back to this stage."),
+            )
 
     def _take(self, catalogue: Catalogue) -> None:
         self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered

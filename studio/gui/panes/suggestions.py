@@ -4,24 +4,27 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.errors import InputError
 from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
 from studio.gui.panes.api_choice import ApiChoice
-from studio.gui.runner import Runner
+from studio.gui.performer import Performer
 from studio.gui.theme import Mark
 from studio.gui.widgets import Row, Table, button, column, plain_label, row
-from studio.operations.author.suggestions import Suggestion, add_suggestion, suggest_specs
+from studio.operations.author.editing import ADD_SUGGESTION, SUGGEST
+from studio.operations.author.suggestions import Suggestion
 
 _HINT = "Choose an API, and Suggest. Laws of its type are tested, and ranked by the surviving mutants that they kill."
 _CAUTION = "They describe the reference, faults included. Add only what you mean."
 
 
 class Suggestions(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, do: Performer) -> None:
         super().__init__()
-        self._controller = controller
-        self.runner = Runner(self)
+        self._controller, self._do = controller, do
         self.apis = ApiChoice(controller)
-        self.suggest_button, self.add_button = button("Suggest", self.suggest), button("Add Spec", self._add)
+        self.suggest_button = button("Suggest", partial(controller.attempt, self.suggest))
+        self.add_button = button(ADD_SUGGESTION.title, partial(controller.attempt, self._add))
         self._note = plain_label()
         self._note.setEnabled(False)
         self.table = Table("Suggested specs", ["Law", "Kills", "Tested on", "Statement"])
@@ -29,26 +32,26 @@ class Suggestions(QWidget):
             column(row(self.apis, self.suggest_button, self.add_button, self._note, None, margin=4), self.table)
         )
         self.apis.changed.connect(self.clear)
-        self.table.entered.connect(self._add)
-        self.runner.failed.connect(lambda error: self._show_nothing(f"✗ {error}"))
-        for signal in (controller.reported, self.runner.changed, self.table.selectionModel().selectionChanged):
-            signal.connect(self._enable)
-        controller.closing.connect(self.runner.shut_down)
+        self.table.entered.connect(self.add_button.click)
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        controller.reported.connect(self._enable)
+        controller.jobs.watch(self._enable, Lane.SUGGESTIONS, Lane.OPERATION)
         self.clear()
 
     def suggest(self) -> None:
-        task, report, api = self._controller.task, self._controller.report, self.apis.api
-        if task and report and api and self.suggest_button.isEnabled():
+        report, api = self._controller.report, self.apis.api
+        if not (report and api):
+            raise InputError("there is no API that builds, to suggest specs for")
+        if work := self._do.prepare(SUGGEST, api, report):
             self._show_nothing("Testing laws…")
-            self.runner.start("Suggesting specs", partial(suggest_specs, task, report, api), self._show)
-
-    def cancel(self) -> None:
-        if self.runner.busy:
-            self.clear()
+            self._controller.jobs.start(Lane.SUGGESTIONS, SUGGEST.title, work, self._show, self._fail, self.clear)
 
     def clear(self) -> None:
-        self.runner.cancel()
+        self._controller.jobs.cancel(Lane.SUGGESTIONS)
         self._show_nothing(_HINT)
+
+    def _fail(self, error: Exception) -> None:
+        self._show_nothing(f"✗ {error}")
 
     def _show_nothing(self, why: str) -> None:
         self._note.clear()
@@ -56,21 +59,18 @@ class Suggestions(QWidget):
         self._enable()
 
     def _show(self, found: list[Suggestion]) -> None:
-        self._note.setText(_CAUTION * bool(found))
+        self._note.setText(_CAUTION if found else "")
         self.table.set_rows(list(map(_row, found)), "No law both passes testing and rejects a wrong implementation.")
         self.table.select(found[0] if found else None)
 
     def _enable(self) -> None:
-        controller = self._controller
-        is_checked = controller.report is not None and controller.report.complete and not controller.is_stale
-        self.suggest_button.setEnabled(
-            is_checked and controller.is_trusted and bool(self.apis.api) and not self.runner.busy
-        )
+        is_idle = not self._controller.jobs.is_busy(Lane.SUGGESTIONS)
+        self.suggest_button.setEnabled(is_idle and bool(self.apis.api) and self._do.is_available(SUGGEST))
         self.add_button.setEnabled(bool(self.table.selected_values))
 
     def _add(self) -> None:
         for suggestion in self.table.selected_values:
-            self._controller.change_with_lean("Adding the spec", partial(add_suggestion, suggestion=suggestion))
+            self._do.change(ADD_SUGGESTION, suggestion)
             # The ranks were for the specs as they were.
             self._show_nothing("Added. Suggest again to see what still survives.")
 
@@ -78,10 +78,6 @@ class Suggestions(QWidget):
 def _row(suggestion: Suggestion) -> Row:
     survivors = len(suggestion.survivors_killed)
     kills = f"{survivors} surviving, {suggestion.mutants_killed} in all"
-    cells = (
-        suggestion.law.description.replace("`", ""),
-        kills,
-        f"{suggestion.samples:,} inputs",
-        suggestion.law.statement,
-    )
+    law = suggestion.law
+    cells = (law.description.replace("`", ""), kills, f"{suggestion.samples:,} inputs", law.statement)
     return Row(cells, Mark("●", "good") if survivors else Mark("○", "muted"), suggestion)

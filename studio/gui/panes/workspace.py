@@ -1,5 +1,6 @@
 """The tasks in the open folder, with the result of each one's last check."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -8,7 +9,7 @@ from studio.checks.findings import Severity, counted
 from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.gui.controller import Controller
-from studio.gui.runner import Runner
+from studio.gui.jobs import Lane
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
 from studio.gui.widgets import Row, Table
 from studio.lean.job import Job
@@ -27,7 +28,6 @@ class WorkspaceList(Table):
         self.setHeaderHidden(True)
         self.root = Path()
         self.folders: list[Path] = []
-        self.runner = Runner(self)
         self._controller = controller
         self._states: dict[Path, tuple[Mark, str]] = {}
         self.clicked.connect(lambda index: self.task_chosen.emit(self.rows[index.row()].value))
@@ -38,7 +38,8 @@ class WorkspaceList(Table):
         self.root, self.folders, self._states = root, folders, {}
         self.root_changed.emit(root)
         self.refresh()
-        self.runner.start("Reading the history", lambda job: _stored_states(folders, job), self._show_stored)
+        work = partial(_stored_states, folders)
+        self._controller.jobs.start(Lane.TASK_LIST, "Reading the history", work, self._show_stored)
 
     def refresh(self) -> None:
         task = self._controller.task

@@ -10,10 +10,12 @@ from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
-from studio.operations.assistant.assignments import Assignment
+from studio.operations.assistant.assignments import ASSIGNMENTS, Assignment
 from studio.operations.assistant.configuration import Configuration
 from studio.operations.assistant.providers import Message, Reply, ask
+from studio.operations.operation import Operation
 from studio.task.edit import Edit
+from studio.task.model import Task
 from studio.task.source_text import terminated
 from studio.task.tokens import code_tokens, name_parts
 
@@ -107,3 +109,17 @@ def _require_no_new_fault(before: Report, after: Report) -> None:
                 f"{each.place}: {each.subject}: {each.message}\n{each.evidence}".strip()[:1500] for each in new[:4]
             )
         )
+
+
+def _assign(task: Task, job: Job, kind: str, name: str, python: str | None = None) -> Assignment:
+    assignment = ASSIGNMENTS[kind](task, name, job)
+    assignment.python = python
+    return assignment
+
+
+def _ask(_: Task, job: Job, assignment: Assignment, configuration: Configuration) -> Proposal:
+    return propose(assignment, configuration, job)
+
+
+WRITE_PROMPT = Operation("write_prompt", "Write the Assistant's Prompt", _assign, is_slow=True)
+ASK_ASSISTANT = Operation("ask_assistant", "Ask the Assistant", _ask, runs_code=True)

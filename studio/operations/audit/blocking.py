@@ -10,7 +10,7 @@ _SAME_FAULT = (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE, Code.SPEC_CONFLICT)
 
 
 def audit_blockers(entries: Iterable[Entry], report: Report) -> Iterator[Finding]:
-    """A fault that the check reports too is mended or waived there."""
+    """Turn open audit findings into blockers, except those that the check reports too."""
     for entry in entries:
         covering = _SAME_FAULT if entry.state is State.OPEN else (*_SAME_FAULT, Code.SPEC_UNKNOWN, Code.SPEC_VACUOUS)
         is_reported = any(each.code in covering and each.subject in entry.specs for each in report.findings)

@@ -13,7 +13,7 @@ from studio.task.reading import find_tasks, read_task
 from studio.task.schema import read_json_file
 
 
-class Catalogue:
+class TaskIndex:
     def __init__(self, workspace: Path) -> None:
         self.root = workspace.resolve()
         if not self.root.is_dir():
@@ -49,3 +49,6 @@ class Catalogue:
         for row in findings.findings_within(session, self.root):
             if not Path(row.folder, MANIFEST).exists() and row.task_id in self.folders:
                 row.folder = str(self.folders[row.task_id])
+
+
+Catalogue = TaskIndex  # the name that recheck.py imports

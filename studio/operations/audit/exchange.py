@@ -10,7 +10,7 @@ from studio.errors import InputError
 from studio.grading.artifact import ARTIFACT
 from studio.grading.counterproofs import CounterProof, Fault, slots_from_json
 from studio.grading.report import REPORT
-from studio.operations.audit.catalogue import Catalogue
+from studio.operations.audit.catalogue import TaskIndex
 from studio.store import findings
 from studio.store.database import open_database
 from studio.store.tables import AuditEvent, AuditFinding
@@ -36,7 +36,7 @@ def is_findings_file(path: Path) -> bool:
         return b"benchmark_id" not in stream.read(_HEAD_BYTES)
 
 
-def import_findings(catalogue: Catalogue, file: Path) -> tuple[int, list[InputError]]:
+def import_findings(index: TaskIndex, file: Path) -> tuple[int, list[InputError]]:
     """How many were merged into the inbox, and why any were not."""
     try:
         listed = _with_valid_text(read_json_file("findings", file))["findings"]
@@ -46,7 +46,7 @@ def import_findings(catalogue: Catalogue, file: Path) -> tuple[int, list[InputEr
     with open_database() as session:
         for data in listed:
             try:
-                _merge(session, catalogue.folder_for(data["task"], file), data)
+                _merge(session, index.folder_for(data["task"], file), data)
             except InputError as error:
                 skipped.append(error)
     return len(listed) - len(skipped), list({str(error): error for error in skipped}.values())

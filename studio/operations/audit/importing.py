@@ -15,7 +15,7 @@ from studio.grading.counterproofs import Fault, cut_out
 from studio.grading.runs import RunFiles, read_runs
 from studio.grading.schedule import SlotId
 from studio.lean.job import Job
-from studio.operations.audit.catalogue import Catalogue
+from studio.operations.audit.catalogue import TaskIndex
 from studio.operations.audit.exchange import import_findings, is_findings_file
 from studio.store import findings, history, runs
 from studio.store.database import open_database
@@ -46,7 +46,7 @@ class Imported:
 
 def import_runs(workspace: Path, paths: Iterable[Path], job: Job, solver: str | None = None) -> Imported:
     """It starts no Lean: the findings are unchecked until they are rechecked."""
-    importer = _Importer(Catalogue(workspace))
+    importer = _Importer(TaskIndex(workspace))
     run_paths = []
     for path in paths:
         if is_findings_file(path):
@@ -60,20 +60,20 @@ def import_runs(workspace: Path, paths: Iterable[Path], job: Job, solver: str | 
 
 
 class _Importer:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, index: TaskIndex) -> None:
         self.outcome = Imported()
-        self._catalogue = catalogue
-        self._by_path = runs.known_runs(catalogue.root)
+        self._index = index
+        self._by_path = runs.known_runs(index.root)
         self._identities = {identity for _, identity in self._by_path.values()}
         self._version_of = cache(self._version)
         self._findings: dict[tuple[Path, str, Fault, tuple[str, ...]], int] = {}
         self._proofs: set[tuple[int, str]] = set()
         self._sources: list[Source] = []
         with open_database() as session:
-            catalogue.rehome(session)
+            index.rehome(session)
 
     def add_findings(self, file: Path) -> None:
-        count, skipped = import_findings(self._catalogue, file)
+        count, skipped = import_findings(self._index, file)
         self.outcome.shared_findings += count
         self.outcome.skipped += skipped
 
@@ -88,7 +88,7 @@ class _Importer:
         try:
             if isinstance(files, InputError):
                 raise files
-            folder = self._catalogue.folder_for(files.run.task_id, files.run.path)
+            folder = self._index.folder_for(files.run.task_id, files.run.path)
         except InputError as error:
             self.outcome.skipped.append(error)
             return
@@ -116,7 +116,7 @@ class _Importer:
                 )
 
     def _version(self, folder: Path) -> "_Version | None":
-        task = self._catalogue.task(folder)
+        task = self._index.task(folder)
         return _Version(task) if task else None
 
 

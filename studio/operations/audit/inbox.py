@@ -105,7 +105,7 @@ class ShownProof:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class FindingDetails:
     evidence: Evidence
     proofs: tuple[ShownProof, ...]
     proof_count: int
@@ -113,7 +113,7 @@ class Dossier:
 
 
 def entries(workspace: Path) -> list[Entry]:
-    """Those that need attention first."""
+    """List a workspace's findings, with those that need attention first."""
     root = workspace.resolve()
     with open_database() as session:
         counts = findings.source_counts(session, root)
@@ -122,12 +122,19 @@ def entries(workspace: Path) -> list[Entry]:
     return sorted(found, key=lambda each: (rank[each.state], each.task, each.specs, each.kind))
 
 
-def dossier(finding_id: int) -> Dossier:
+def find_entry(workspace: Path, number: int) -> Entry:
+    for entry in entries(workspace):
+        if entry.id == number:
+            return entry
+    raise InputError(f"there is no finding {number} in {workspace.resolve()}")
+
+
+def dossier(finding_id: int) -> FindingDetails:
     with open_database() as session:
         row = findings.finding_by_id(session, finding_id)
         proofs = findings.proofs_of(session, row)
         shown = sorted(proofs, key=lambda each: not each.standing)[:_PROOFS_SHOWN]
-        return Dossier(
+        return FindingDetails(
             Evidence.from_json(row.evidence),
             tuple(ShownProof(findings.counter_proof(row, each).text, each.standing, each.reason) for each in shown),
             len(proofs),

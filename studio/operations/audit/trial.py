@@ -17,6 +17,7 @@ from studio.lean.toolchain import toolchain_for
 from studio.operations.audit.grading import grade_submission
 from studio.operations.audit.importing import import_runs
 from studio.operations.audit.recheck import recheck_task
+from studio.operations.operation import Operation
 from studio.operations.release.export import write_solver_copy
 from studio.release.bundle import bundle_name
 from studio.task.json_text import dump
@@ -92,3 +93,10 @@ def _ending(outcome: Outcome, plan: TrialPlan) -> str:
     if outcome.ending is Ending.TIMED_OUT:
         return f"was stopped at its limit of {plan.minutes:g} minutes"
     return f"exited with status {outcome.status}" if outcome.ending is Ending.EXITED else outcome.ending.value
+
+
+def _trial(task: Task, job: Job, plan: TrialPlan, on_line: Callable[[str], object]) -> Trial:
+    return run_trial(task, plan, job, on_line)
+
+
+TRIAL = Operation("trial", "Start a Trial Run", _trial, runs_code=True)

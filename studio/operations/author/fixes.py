@@ -1,4 +1,4 @@
-"""Quick fixes: the mends that need no judgement, as one edit."""
+"""Quick fixes: the repairs that need no judgement, as one edit."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from studio.errors import InputError
 from studio.lean.bindings import api_definitions
 from studio.lean.environment import Declaration
 from studio.lean.job import Job
+from studio.operations.operation import Operation
 from studio.task.edit import Edit
 from studio.task.model import Task
 
@@ -32,7 +33,7 @@ class AppliedFixes:
 
 
 def _needed_by_frozen_text(bench: Workbench, roots: Collection[Declaration]) -> list[Declaration]:
-    """What `roots` rest on, short of the APIs: their code is the solver's to replace."""
+    """List what `roots` depend on, short of the APIs: their code is the solver's to replace."""
     environment = bench.environment
     apis = api_definitions(bench.apis)
     found = {each.name: each for each in roots if each.name not in apis}
@@ -62,7 +63,7 @@ def _freeze_needed_helpers(bench: Workbench) -> Task:
 
 
 def _hide_leaking_helpers(bench: Workbench) -> Task:
-    """A helper that frozen text needs as well cannot be hidden; what to do about that is the curator's call."""
+    """Move helpers that give the reference away into slots. One that frozen text needs too is left to the curator."""
     task, environment = bench.task, bench.environment
     sources = [leak.source for leak in find_leaks(task, environment, bench.apis, bench.resemblance) if leak.is_called]
     algorithm = [
@@ -93,8 +94,9 @@ FIXES = (
 )
 
 
-def may_have_fix(code: Code) -> bool:
-    return any(code in fix.answers for fix in FIXES)
+def _require_fixable(_: Task, codes: Collection[Code] | None) -> None:
+    if codes is not None and not any(code in fix.answers for fix in FIXES for code in codes):
+        raise InputError("there is no quick fix for this; it needs your judgement")
 
 
 def apply_fixes(task: Task, job: Job, codes: Collection[Code] | None = None) -> AppliedFixes:
@@ -114,3 +116,6 @@ def apply_fixes(task: Task, job: Job, codes: Collection[Code] | None = None) -> 
             done.append(fix.title)
             bench = Workbench(changed, job)
     return AppliedFixes(task.edit_to(bench.task, "Quick fixes"), tuple(done), tuple(refused))
+
+
+FIX = Operation("fix", "Fix", apply_fixes, runs_code=True, require=_require_fixable)

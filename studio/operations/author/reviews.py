@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from studio.checks.items import Item
 from studio.errors import InputError
+from studio.operations.operation import Needs, Operation, instant
 from studio.task.curation import read_record, with_entry, with_model_draft
 from studio.task.edit import Edit
 from studio.task.model import Task
@@ -16,7 +17,7 @@ class Review(StrEnum):
 
 
 def reviews(task: Task) -> dict[str, str]:
-    """The basis of each item that was reviewed. A record that cannot be read is a finding, and holds none."""
+    """Read the basis of each reviewed item. A record that cannot be read is a finding, and holds none."""
     try:
         return dict(read_record(task).get("reviewed", {}))
     except InputError:
@@ -40,3 +41,6 @@ def toggle_review(task: Task, item: Item) -> Edit:
 def _key(item: Item) -> str:
     # Two modules may each have an API of one name.
     return f"{item.kind} {item.lean_name}"
+
+
+REVIEW = Operation("review", "Mark as Reviewed", instant(toggle_review), needs=Needs.REPORT)

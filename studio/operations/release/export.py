@@ -11,6 +11,7 @@ from studio.lean.job import Job
 from studio.operations.audit.blocking import audit_blockers
 from studio.operations.audit.inbox import entries
 from studio.operations.audit.recheck import recheck_task
+from studio.operations.operation import Operation, instant
 from studio.operations.release.readiness import Policy, unmet_rules
 from studio.operations.validate.history import check_and_record, record_export
 from studio.release.bundle import require_exportable_names, write_release
@@ -65,3 +66,6 @@ def _with_audit(task: Task, report: Report, job: Job) -> Report:
         return report
     recheck_task(task, job, report)
     return replace(report, findings=(*report.findings, *audit_blockers(entries(task.folder), report)))
+
+
+WRITE_SOLVER_COPY = Operation("render", "Write the Solver's Copy", instant(write_solver_copy))

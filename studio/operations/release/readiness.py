@@ -1,8 +1,8 @@
 """How near each task is to a release, and what the curator's policy asks of it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from studio.analysis.tally import readable_waivers
@@ -12,7 +12,8 @@ from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import Verdict
 from studio.errors import StudioError
 from studio.lean.job import Job
-from studio.operations.audit.inbox import NEEDS_ATTENTION, entries
+from studio.operations.audit.blocking import audit_blockers
+from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, entries
 from studio.operations.author.reviews import Review, review_of, reviews
 from studio.operations.validate.history import last_report
 from studio.task.json_text import dump
@@ -52,22 +53,31 @@ class Readiness:
 
 
 def read_policy(workspace: Path) -> Policy:
-    """The nearest, in this folder or one above it."""
+    """Read the nearest policy, in this folder or one above it."""
     files = (each / POLICY_FILE for each in (workspace.resolve(), *workspace.resolve().parents))
     file = next((each for each in files if each.exists()), None)
     return frozenset(read_json_file("policy", file)["require"] if file else ())
 
 
 def save_policy(workspace: Path, policy: Policy) -> None:
+    file = policy_folder(workspace) / POLICY_FILE
     try:
-        write_atomically(workspace / POLICY_FILE, dump({"format": 1, "require": sorted(policy)}).encode())
+        write_atomically(file, dump({"format": 1, "require": sorted(policy)}).encode())
     except OSError as error:
-        raise StudioError(f"{workspace / POLICY_FILE}: {error.strerror}; the policy was not saved") from error
+        raise StudioError(f"{file}: {error.strerror}; the policy was not saved") from error
 
 
 def policy_folder(path: Path) -> Path:
-    """Never a task's own folder, which solvers see."""
+    """Say where a path's policy is kept: never in a task's own folder, which solvers see."""
     return path.resolve().parent if (path / "manifest.json").exists() or path.is_file() else path
+
+
+def gather_policy(paths: Iterable[Path], required: Iterable[str] = ()) -> Policy:
+    """Join the rules that are asked for with those that are saved for these tasks or workspaces."""
+    rules = frozenset(required)
+    if unknown := sorted(rules - RULES.keys()):
+        raise StudioError(f"there is no rule `{unknown[0]}`; there are {', '.join(RULES)}")
+    return rules.union(*(read_policy(policy_folder(path)) for path in paths))
 
 
 def unreviewed_items(task: Task, report: Report) -> list[str]:
@@ -92,6 +102,17 @@ def unmet_rules(task: Task, report: Report, policy: Policy) -> Iterator[Finding]
     return (
         Finding(Code.POLICY_UNMET, rule, str(complaints[rule])) for rule in RULES if rule in policy and complaints[rule]
     )
+
+
+def with_obstacles(task: Task, report: Report, policy: Policy, inbox: Iterable[Entry]) -> Report:
+    """Add what else is known to stop an export: open audit findings, and rules of the policy that are not met."""
+    # What was found of an earlier text is rechecked by the export.
+    current = (entry for entry in inbox if (entry.folder, entry.checked_revision) == (task.folder, task.revision))
+    findings = [*report.findings, *audit_blockers(current, report)]
+    is_readable = not task.manifest_violations and all(found.code is not Code.CURATION_INVALID for found in findings)
+    if report.complete and is_readable and report.content_hash == task.content_hash:
+        findings += unmet_rules(task, report, policy)
+    return replace(report, findings=tuple(findings))
 
 
 def readiness_of(task: Task, report: Report | None, policy: Policy, open_findings: int) -> Readiness:
@@ -120,7 +141,7 @@ def readiness_of(task: Task, report: Report | None, policy: Policy, open_finding
 
 
 def survey(workspace: Path, folders: Sequence[Path], policy: Policy, job: Job) -> list[Readiness]:
-    """From the last check of each task. It starts no Lean."""
+    """Judge each task by its last check. This starts no Lean."""
     open_findings = Counter(each.folder for each in entries(workspace.resolve()) if each.state in NEEDS_ATTENTION)
     rows = []
     for done, folder in enumerate(each.resolve() for each in folders):

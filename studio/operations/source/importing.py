@@ -11,6 +11,8 @@ from typing import Any
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
+from studio.operations.operation import Operation, instant
+from studio.operations.source.comparison import compare_task, pin_mismatch
 from studio.sources.declarations import Declaration
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
@@ -42,7 +44,7 @@ _catalogues: dict[Path, Catalogue] = {}
 def import_source(
     origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None, python: str | None = None
 ) -> Translation:
-    """Drafts what is selected: for None the library, and for an empty list nothing yet. A failure makes nothing."""
+    """Make a task from a source, or nothing. `select` is what to draft: None is the library, and [] nothing yet."""
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
     _clear_unfinished(beside)
@@ -73,7 +75,7 @@ def import_source(
 
 
 def _clear_unfinished(curation: Path) -> None:
-    """The curation folder lands just before its task."""
+    """Remove the curation folder of an import that died. It is written just before its task."""
     if (curation / _UNFINISHED).exists():
         shutil.rmtree(curation, ignore_errors=True)
 
@@ -90,7 +92,7 @@ def _first_draft(
 
 
 def place_of(origin: Origin, task: Path) -> str:
-    """Of a folder, relative to the task."""
+    """Give a source folder's path relative to the task. A URL has none."""
     return "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), task)
 
 
@@ -116,10 +118,14 @@ def with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Tas
     return task.with_texts({MANIFEST: source.text})
 
 
+def require_source(task: Task, _: object = None) -> Path:
+    if folder := snapshot_folder(task):
+        return folder
+    raise InputError("this task has no imported source")
+
+
 def catalogue_of(task: Task, job: Job) -> Catalogue:
-    folder = snapshot_folder(task)
-    if folder is None:
-        raise InputError("this task has no imported source")
+    folder = require_source(task)
     if not folder.is_dir():
         raise StudioError(
             f"{folder}: the copy of the source is missing; `studio upstream --commit`, with its commit, restores it"
@@ -150,3 +156,21 @@ def choose(
 
 def draft(task: Task, job: Job, python: str | None = None) -> Translation:
     return translate(task, catalogue_of(task, job), job, python)
+
+
+def _choose(task: Task, _: Job, /, source: Catalogue, items: Sequence[Declaration], role: Role | None, **changes: str) -> Edit:
+    return choose(task, source, items, role, **changes)
+
+
+def _survey(task: Task, job: Job, items: Sequence[Declaration], python: str | None = None) -> Sequence[Link]:
+    """Try drafting these items, to see which can be drafted."""
+    return draft(task.apply(choose(task, catalogue_of(task, job), items)), job, python).links
+
+
+CHOOSE: Operation[..., Edit] = Operation(
+    "choose_role", "Role, Module and Types", instant(choose), require=require_source
+)
+SURVEY = Operation("survey", "What Can Be Drafted?", _survey, runs_code=True, require=require_source)
+DRAFT = Operation("draft", "Draft", draft, runs_code=True, require=require_source)
+COMPARE = Operation("compare", "Compare with the Source", compare_task, runs_code=True)
+PIN_MISMATCH = Operation("pin_mismatch", "Pin the Mismatch as a Guard", instant(pin_mismatch))

@@ -1,17 +1,20 @@
 """Keep evidence in the curation folder: proofs to recheck, and inputs to try first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import pairwise, takewhile
 
 from studio.checks.certificates import KEPT, THEOREM_KINDS, claim
 from studio.checks.report import Report
-from studio.checks.verdicts import SpecResult
+from studio.checks.verdicts import SpecResult, Verdict
 from studio.errors import InputError
+from studio.operations.operation import Needs, NothingToDoError, Operation, instant
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated
 from studio.task.templates import template
-from studio.task.tokens import code_tokens
+from studio.task.tokens import Token, code_tokens
 
 
 def can_keep(result: SpecResult) -> bool:
@@ -25,31 +28,55 @@ def keep_proofs(task: Task, report: Report, names: Iterable[str]) -> Edit:
     specs = {spec.name: spec for _, spec in task.manifest.specs}
     by_theorem = {spec.theorem("prove"): name for name, spec in specs.items()}
     text = _proofs_text(task)
-    present = {token.text for token in code_tokens(text)}
+    visited = set()
 
-    def theorems(name: str) -> str:
+    def keep(text: str, name: str) -> str:
         result = report.spec(name)
-        if (
-            result is None
-            or not can_keep(result)
-            or (theorem := specs[name].theorem(THEOREM_KINDS[result.verdict])) in present
-        ):
-            return ""
-        present.add(theorem)
-        proof = result.proof or ""
-        lemmas = "".join(theorems(by_theorem[token.text]) for token in code_tokens(proof) if token.text in by_theorem)
-        body = "".join(f"  {line}\n" for line in proof.split("\n"))
-        return f"{lemmas}\ntheorem {theorem} : {claim(result.verdict, name)} := by\n{body}"
+        if result is None or not can_keep(result) or name in visited:
+            return text
+        visited.add(name)
+        proof, theorem = result.proof or "", specs[name].theorem(THEOREM_KINDS[result.verdict])
+        lemmas = [by_theorem[token.text] for token in code_tokens(proof) if token.text in by_theorem]
+        for lemma in lemmas:
+            text = keep(text, lemma)
+        body = "".join(f"\n  {line}" for line in proof.split("\n"))
+        written = f"theorem {theorem} : {claim(result.verdict, name)} := by{body}"
+        return _with_theorem(text, theorem, written, must_be_last=bool(lemmas))
 
-    added = "".join(map(theorems, names))
-    return task.edit_to(task.with_texts({PROOFS: text + added} if added else {}), "Keep proofs")
+    kept = reduce(keep, names, text)
+    return task.edit_to(task.with_texts({PROOFS: kept} if kept != text else {}), "Keep proofs")
+
+
+def _with_theorem(text: str, name: str, written: str, *, must_be_last: bool) -> str:
+    """Add a theorem. It replaces one of its name that is only `sorry`, but never a proof that someone wrote."""
+    if written in text:
+        return text
+    if old := _theorem_tokens(text, name):
+        if [token.text for token in old if token.text != "by"][-2:] != [":=", "sorry"]:
+            cause = (
+                f"`{name}` has a proof here that does not count; fix it, or delete it to keep the one that was found"
+            )
+            raise InputError(cause, PROOFS, old[0].line)
+        if not must_be_last:
+            return text[: old[0].start] + written + text[old[-1].end :]
+        text = text[: old[0].start] + text[old[-1].end :]
+    return f"{text}\n{written}\n"
+
+
+def _theorem_tokens(text: str, name: str) -> list[Token]:
+    """Find a theorem, from its keyword to the next line that is not indented."""
+    tokens = code_tokens(text)
+    for index, (keyword, word) in enumerate(pairwise(tokens)):
+        if keyword.text in ("theorem", "def") and word.text == name:
+            return [keyword, *takewhile(lambda token: token.column > 0, tokens[index + 1 :])]
+    return []
 
 
 def start_proof(task: Task, name: str) -> Edit:
-    """A theorem for the curator to prove."""
+    """Add a theorem for the curator to prove, unless it is there."""
     theorem = next(spec for _, spec in task.manifest.specs if spec.name == name).theorem("prove")
     text = _proofs_text(task)
-    if all(token.text != theorem for token in code_tokens(text)):
+    if not _theorem_tokens(text, theorem):
         text += f"\ntheorem {theorem} : {name} canonical := by\n  sorry\n"
     return task.edit_to(task.with_texts({PROOFS: text}), f"Start a proof of {name}")
 
@@ -59,18 +86,71 @@ def start_testing_aids(task: Task) -> Edit:
     return task.edit_to(task.with_texts({TESTING: text}), "Add Testing.lean")
 
 
-def pin_counterexample(task: Task, result: SpecResult) -> Edit:
-    if result.counterexample is None:
-        raise InputError(f"`{result.name}` has no counterexample to pin")
-    values = [list(pair) for pair in result.counterexample.assignment]
-    return set_pinned_inputs(
-        task, result.name, [values, *(each for each in pinned_inputs(task, result.name) if each != values)]
-    )
-
-
 def _imports(task: Task) -> str:
     return "".join(f"import {task.lakefile.module_of(file)}\n" for file in task.manifest.spec_files)
 
 
 def _proofs_text(task: Task) -> str:
     return terminated(task.text(PROOFS)) if PROOFS in task.documents else _imports(task)
+
+
+def _input_of(result: SpecResult) -> list[list[str]]:
+    if result.counterexample is None:
+        raise InputError(f"`{result.name}` has no counterexample to pin")
+    return [list(pair) for pair in result.counterexample.assignment]
+
+
+def pin_counterexample(task: Task, result: SpecResult) -> Edit:
+    values = _input_of(result)
+    others = [pinned for pinned in pinned_inputs(task, result.name) if pinned != values]
+    return set_pinned_inputs(task, result.name, [values, *others])
+
+
+def _require_new_input(task: Task, result: SpecResult) -> None:
+    if _input_of(result) in ([], *pinned_inputs(task, result.name)):
+        raise NothingToDoError(f"`{result.name}` has no input that is not pinned already")
+
+
+def _unpin(task: Task, name: str) -> Edit:
+    return set_pinned_inputs(task, name, [])
+
+
+def _require_pins(task: Task, name: str) -> None:
+    if not pinned_inputs(task, name):
+        raise NothingToDoError(f"`{name}` has no pinned input")
+
+
+def _keep(task: Task, results: Sequence[SpecResult], report: Report) -> Edit:
+    return keep_proofs(task, report, [result.name for result in results])
+
+
+def _require_new_proofs(_: Task, results: Sequence[SpecResult]) -> None:
+    for result in results:
+        if not result.certified:
+            raise InputError(f"no proof was found about `{result.name}`")
+    if not any(map(can_keep, results)):
+        raise NothingToDoError("no proof was found that is not kept already")
+
+
+def _keep_all(task: Task, report: Report) -> Edit:
+    proved = [result for result in report.specs if result.verdict is Verdict.PROVED]
+    if not any(map(can_keep, proved)):
+        raise NothingToDoError("no spec has a proof that is not kept already")
+    return _keep(task, proved, report)
+
+
+def _start(task: Task, result: SpecResult) -> Edit:
+    return start_proof(task, result.name)
+
+
+def _require_unsettled(_: Task, result: SpecResult) -> None:
+    if result.verdict not in (Verdict.TESTED, Verdict.UNKNOWN):
+        raise InputError(f"`{result.name}` is {result.verdict} already")
+
+
+PIN = Operation("pin", "Pin Input", instant(pin_counterexample), needs=Needs.REPORT, require=_require_new_input)
+UNPIN = Operation("unpin", "Unpin Inputs", instant(_unpin), needs=Needs.FILES, require=_require_pins)
+KEEP = Operation("keep", "Keep Proof", instant(_keep), needs=Needs.REPORT, require=_require_new_proofs)
+KEEP_ALL = Operation("keep_all", "Keep All Proofs", instant(_keep_all), needs=Needs.REPORT)
+WRITE_PROOF = Operation("write_proof", "Write a Proof", instant(_start), needs=Needs.REPORT, require=_require_unsettled)
+EDIT_TESTING = Operation("aids", "Generators and Wrong Implementations", instant(start_testing_aids))

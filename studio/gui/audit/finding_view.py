@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from studio.grading.counterproofs import Fault, Standing
 from studio.gui.rich_text import code, muted, prose, status
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
-from studio.operations.audit.inbox import Dossier, Entry, Excerpt, State, Triage
+from studio.operations.audit.inbox import Entry, Excerpt, FindingDetails, State, Triage
 
 _LONGEST_PROOF = 20_000
 _MARKS = {
@@ -34,7 +34,7 @@ def state_mark(state: State) -> Mark:
     return _MARKS[state]
 
 
-class DossierView(QTextBrowser):
+class FindingView(QTextBrowser):
     excerpt_wanted = Signal(str, int)
 
     def __init__(self) -> None:
@@ -42,16 +42,16 @@ class DossierView(QTextBrowser):
         self.setAccessibleName("The chosen finding")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.document().setDocumentMargin(10)
-        self._shown: tuple[Entry, Dossier] | None = None
+        self._shown: tuple[Entry, FindingDetails] | None = None
         self._html = ""
         self.anchorClicked.connect(self._follow)
-        self.show_dossier(None)
+        self.show_details(None)
 
     @property
     def excerpts(self) -> tuple[Excerpt, ...]:
         return self._shown[1].evidence.excerpts if self._shown else ()
 
-    def show_dossier(self, shown: tuple[Entry, Dossier] | None) -> None:
+    def show_details(self, shown: tuple[Entry, FindingDetails] | None) -> None:
         is_same = shown is not None and self._shown is not None and shown[0].id == self._shown[0].id
         self._shown = shown
         page = "".join(_sections(*shown)) if shown else muted("Choose a finding to see its evidence.")
@@ -64,15 +64,15 @@ class DossierView(QTextBrowser):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_html"):
-            self.show_dossier(self._shown)
+            self.show_details(self._shown)
 
     def _follow(self, link: QUrl) -> None:
         excerpt = self.excerpts[int(link.fragment())]
         self.excerpt_wanted.emit(excerpt.file, excerpt.line)
 
 
-def _sections(entry: Entry, dossier: Dossier) -> Iterator[str]:
-    evidence = dossier.evidence
+def _sections(entry: Entry, details: FindingDetails) -> Iterator[str]:
+    evidence = details.evidence
     yield f"<h3>{escape(', '.join(entry.specs))}</h3>{status(state_mark(entry.state), entry.state)}"
     unchecked = "it has not been rechecked: its task is not in this workspace, or is not trusted yet"
     yield prose(f"{entry.detail or unchecked}. {_PLANS.get(entry.triage, '')}") + muted(_CLAIMS[entry.kind])
@@ -81,16 +81,16 @@ def _sections(entry: Entry, dossier: Dossier) -> Iterator[str]:
     for index, excerpt in enumerate(evidence.excerpts):
         link = f"<a href='#{index}'>{escape(excerpt.file)}:{excerpt.line}</a>"
         yield f"<h4>{excerpt.role.title()} &nbsp; {link}</h4>{code(excerpt.text)}"
-    for proof in dossier.proofs:
+    for proof in details.proofs:
         yield f"<h4>Counter-proof: {escape(proof.standing or 'not tried')}</h4>"
         yield code(proof.text[:_LONGEST_PROOF].rstrip())
         if proof.reason:
             yield muted(proof.reason) if proof.standing == Standing.HOLDS else code(proof.reason)
-    if dossier.proof_count > len(dossier.proofs):
-        yield muted(f"And {dossier.proof_count - len(dossier.proofs):,} more counter-proofs.")
+    if details.proof_count > len(details.proofs):
+        yield muted(f"And {details.proof_count - len(details.proofs):,} more counter-proofs.")
     if evidence.own_proof:
         yield f"<h4>The studio's proof</h4>{code(evidence.own_proof)}"
     yield "<h4>History</h4>"
-    for event in dossier.history:
+    for event in details.history:
         yield muted(f"{event.when:%Y-%m-%d %H:%M} · {event.author} · {event.action}")
         yield prose(event.text) if event.text else ""

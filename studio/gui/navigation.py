@@ -1,0 +1,86 @@
+"""Take the curator to a stage, a pane, a place in a file, or what a check found."""
+
+from enum import IntEnum
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.checks.findings import Code, Finding
+from studio.checks.items import Item
+from studio.checks.verdicts import SpecResult
+from studio.editing.search import Hit
+from studio.gui.controller import Controller
+from studio.gui.editor.tabs import EditorTabs
+from studio.gui.panes.outline import OutlineNode
+from studio.gui.selection import Selection
+from studio.task.positions import utf16_length
+
+
+class Stage(IntEnum):
+    SOURCE = 0
+    AUTHOR = 1
+    VALIDATE = 2
+    AUDIT = 3
+    RELEASE = 4
+
+
+class Navigator(QObject):
+    stage_changed = Signal(int)
+    result_wanted = Signal(QWidget)
+
+    def __init__(self, controller: Controller, tabs: EditorTabs, selection: Selection) -> None:
+        super().__init__(controller)
+        self._controller, self._tabs, self._selection = controller, tabs, selection
+        self.stage: Stage | None = None
+        tabs.cursor_moved.connect(self._follow_cursor)
+
+    def show_stage(self, stage: int) -> None:
+        if stage != self.stage:
+            self.stage = Stage(stage)
+            self.stage_changed.emit(stage)
+
+    def show_result(self, pane: QWidget) -> None:
+        self.go_to(None, None)
+        self.result_wanted.emit(pane)
+
+    def go_to(self, file: str | None, line: int | None, focus: bool = True) -> None:
+        if self.stage in (Stage.AUDIT, Stage.RELEASE):
+            self.show_stage(Stage.VALIDATE)
+        if file:
+            self._tabs.open_file(file, line, focus=focus)
+
+    def show_finding(self, finding: Finding, focus: bool = False) -> None:
+        if finding.code is Code.AUDIT_OPEN:
+            self.show_stage(Stage.AUDIT)
+            return
+        self.go_to(finding.file, finding.line, focus)
+        report = self._controller.report
+        self._selection.select(finding.subject if report and report.spec(finding.subject) else None, finding)
+
+    def show_item(self, item: Item | SpecResult, focus: bool = False) -> None:
+        self.go_to(item.file, item.line, focus)
+        self._selection.select(item.name)
+
+    def show_node(self, node: OutlineNode, focus: bool) -> None:
+        if task := self._controller.task:
+            self.go_to(node.file, node.line_in(task), focus)
+        if node.kind != "file":
+            self._selection.select(node.title)
+
+    def show_hit(self, hit: Hit, focus: bool) -> None:
+        if (editor := self._tabs.open_file(hit.file, focus=focus)) and hit.line <= len(editor.text.lines):
+            line = editor.text.lines[hit.line - 1]
+            found = line[hit.column : hit.column + hit.length]
+            editor.go_to_line(hit.line, utf16_length(line[: hit.column]), utf16_length(found))
+
+    def _follow_cursor(self) -> None:
+        """Select what the cursor is in. A doc comment belongs to what follows it."""
+        editor, report = self._tabs.editor, self._controller.report
+        if not (editor and report and editor.hasFocus()) or self._controller.is_stale:
+            return
+        items: list[Item | SpecResult] = [*report.specs, *report.items]
+        text, line = editor.text, editor.line
+        while line < len(text.lines) and (text.state(line) or text.lines[line - 1].endswith("-/")):
+            line += 1
+        if above := [item for item in items if item.file == editor.path and (item.line or 0) <= line]:
+            self._selection.select(max(above, key=lambda item: item.line or 0).name)

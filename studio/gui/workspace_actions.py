@@ -1,0 +1,123 @@
+"""Open, make and import tasks, without losing the changes to the one that is open."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from studio.errors import StudioError
+from studio.gui import dialogs
+from studio.gui.commands import MenuCommand
+from studio.gui.controller import Controller
+from studio.gui.jobs import Lane
+from studio.gui.navigation import Navigator, Stage
+from studio.gui.panes.workspace import WorkspaceList
+from studio.gui.tour import Tour
+from studio.operations.setup.tutorial import make_tutorial
+from studio.operations.source.importing import import_source
+from studio.sources.fetching import Origin
+from studio.task.reading import find_tasks
+from studio.workspace.tasks import create_task, example_workspace, is_example
+
+
+@dataclass(eq=False)
+class WorkspaceActions:
+    parent: QWidget
+    controller: Controller
+    navigator: Navigator
+    workspace: WorkspaceList
+    tour: Tour
+
+    def commands(self) -> list[MenuCommand]:
+        file, helping = partial(MenuCommand, menu="&File"), partial(MenuCommand, menu="&Help")
+        source = partial(MenuCommand, menu="&Source", enabled=lambda: not self.controller.jobs.is_busy(Lane.OPERATION))
+        return [
+            file("new_task", "&New Task…", self._new_task, "Ctrl+N"),
+            file("open", "&Open Task or Workspace…", self._choose_folder, "Ctrl+O"),
+            source(
+                "import", "&Import a Source…", lambda: dialogs.ask_import(self.parent, self._import), "Ctrl+Shift+I"
+            ),
+            helping("tour", "Take the &Tour", self._start_tour),
+            helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
+        ]
+
+    def open_path(self, path: Path) -> bool:
+        """Open a task, or a folder of tasks. False if the curator stays where they were."""
+        folders = [folder.resolve() for folder in find_tasks(path)]
+        first = folders[0] if folders else None
+        if not self.may_leave(first):
+            return False
+        # One task that cannot be read must not hide the others.
+        if self._switch(first) or len(folders) > 1:
+            self.workspace.set_tasks(path.resolve(), folders)
+        return True
+
+    def open_task(self, folder: Path) -> bool:
+        if self.may_leave(folder) and self._switch(folder):
+            return True
+        self.workspace.refresh()
+        return False
+
+    def may_leave(self, destination: Path | None = None) -> bool:
+        """Ask about unsaved changes. After a yes, whatever is still unsaved may be dropped."""
+        session = self.controller.session
+        if session is None or session.folder == destination or not session.unsaved.changes:
+            return True
+        choices = QMessageBox.StandardButton
+        answer = QMessageBox.question(
+            self.parent,
+            "Unsaved Changes",
+            "Save the changes to this task?",
+            choices.Save | choices.Discard | choices.Cancel,
+        )
+        return answer == choices.Discard or (answer == choices.Save and self.controller.attempt(session.save))
+
+    def _switch(self, folder: Path | None) -> bool:
+        session = self.controller.session
+        if session and session.folder == folder:
+            return True
+        return self.controller.attempt(lambda: self.controller.open(folder, discard=True))
+
+    def _choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self.parent, "Open a task, or a folder of tasks"):
+            self.open_path(Path(chosen))
+
+    @property
+    def _root(self) -> Path:
+        return self.workspace.root.parent if self.workspace.root in self.workspace.folders else self.workspace.root
+
+    def _open_made(self, made: Path, stage: Stage) -> None:
+        root = self._root
+        if not self.may_leave():
+            self.controller.failed.emit(StudioError(f"{made} was made, but not opened"))
+        elif self._switch(made):
+            if made.is_relative_to(root):
+                self.workspace.set_tasks(root, sorted([*self.workspace.folders, made]))
+            else:
+                self.workspace.set_tasks(made, [made])
+            self.navigator.show_stage(stage)
+
+    def _new_task(self) -> None:
+        def create(folder: Path, module: str, source: Path | None) -> None:
+            made = create_task(folder, module=module, source=source)
+            self._open_made(made.folder, Stage.SOURCE if source else Stage.AUTHOR)
+
+        root = self._root
+        dialogs.ask_new_task(self.parent, Path.home() if is_example(root) or not root.is_absolute() else root, create)
+
+    def _import(self, origin: Origin, folder: Path) -> None:
+        work = partial(import_source, origin, folder, select=[])
+        self.controller.start_operation("Importing", work, lambda made: self._open_made(made.task.folder, Stage.SOURCE))
+
+    def _start_tour(self) -> None:
+        if self.open_path(example_workspace()):
+            self.tour.show_step(0)
+
+    def _start_tutorial(self) -> None:
+        def start(folder: Path) -> None:
+            if not self.open_path(make_tutorial(folder).parent):
+                self.controller.failed.emit(StudioError(f"{folder} was made, but not opened"))
+
+        note = "A faulty task goes here, with audit findings to work through. The manual's tutorial leads the way."
+        dialogs.ask_folder(self.parent, "Tutorial", note, Path.home() / "studio-tutorial", start)

@@ -1,0 +1,38 @@
+"""The operations that build a task up: marking, renaming, modules, properties, calls and suggested specs."""
+
+from studio.authoring.api import mark_api
+from studio.authoring.region import mark_helper, mark_region
+from studio.authoring.rename import rename
+from studio.authoring.spec import mark_spec
+from studio.authoring.unmark import unmark
+from studio.checks.items import Item
+from studio.checks.report import Report
+from studio.errors import InputError
+from studio.lean.job import Job
+from studio.operations.author.playground import call_api, pin_call
+from studio.operations.author.suggestions import Suggestion, add_suggestion, suggest_specs
+from studio.operations.operation import Needs, Operation, instant
+from studio.task.curation import set_source_folder
+from studio.task.model import Task
+from studio.task.scaffold import add_module, set_properties
+
+
+def _suggest(task: Task, job: Job, api: Item, report: Report) -> list[Suggestion]:
+    if report.ok and not report.complete:
+        raise InputError("suggestions are ranked by a full check; wait for it to end, or start one")
+    return suggest_specs(task, report, api, job)
+
+
+MARK_API = Operation("mark_api", "Mark as API", mark_api, runs_code=True)
+MARK_HELPER = Operation("mark_helper", "Mark as Helper", mark_helper, runs_code=True)
+MARK_REGION = Operation("mark_region", "Mark as Editable Region", mark_region, runs_code=True)
+MARK_SPEC = Operation("mark_spec", "Mark as Spec", mark_spec, runs_code=True)
+UNMARK = Operation("unmark", "Unmark", unmark, runs_code=True)
+RENAME = Operation("rename", "Rename an API, Spec or Module", rename, runs_code=True)
+NEW_MODULE = Operation("new_module", "New Module", instant(add_module))
+SET_PROPERTIES = Operation("properties", "Properties", instant(set_properties))
+SET_SOURCE = Operation("source", "Choose the Source Folder", instant(set_source_folder))
+CALL = Operation("playground", "Call an API", call_api, runs_code=True)
+PIN_CALL = Operation("pin_call", "Pin as #guard", pin_call, runs_code=True)
+SUGGEST = Operation("suggest", "Suggest Specs", _suggest, runs_code=True, needs=Needs.REPORT)
+ADD_SUGGESTION = Operation("add_suggestion", "Add Spec", add_suggestion, runs_code=True)
