@@ -108,7 +108,7 @@ def diagnostics(window: MainWindow, bare_folder: Path) -> tuple[float, float]:
         wait_until(lambda: not window.controller.busy)
         times.append((ours, bare.seconds_to_report(editor.exact_text(), word)))
     bare.process.terminate()
-    return statistics.median(each[0] for each in times), statistics.median(each[1] for each in times)
+    return statistics.median(seconds[0] for seconds in times), statistics.median(seconds[1] for seconds in times)
 
 
 def longest_stalls(window: MainWindow) -> tuple[float, float]:

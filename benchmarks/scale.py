@@ -36,7 +36,7 @@ def workspace(folder, count):
 
 def source(folder, count):
     text = 'def step{0}(n: int) -> int:\n    """\n    >>> step{0}(0)\n    {0}\n    """\n    return n + {0}\n'
-    write_files(folder, {f"part{each // 100}/m{each}.py": text.format(each).encode() for each in range(count)})
+    write_files(folder, {f"part{number // 100}/m{number}.py": text.format(number).encode() for number in range(count)})
     return folder
 
 

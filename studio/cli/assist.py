@@ -37,15 +37,13 @@ def assistant(
 ) -> None:
     """Set up the model assistant, which is off until then."""
     if provider or off:
-        settings.configure(
-            Configuration(provider, model, url, command, rounds, seconds, max_tokens) if provider and not off else None
-        )
+        chosen = Configuration(provider, model, url, command, rounds, seconds, max_tokens) if provider else None
+        settings.configure(None if off else chosen)
     if store_key:
         settings.store_key(settings.required_configuration(), typer.prompt("Key", hide_input=True))
     found = settings.stored_configuration()
-    say(
-        f"The assistant asks {found.destination}, in up to {found.rounds} rounds." if found else "The assistant is off."
-    )
+    state = f"asks {found.destination}, in up to {found.rounds} rounds" if found else "is off"
+    say(f"The assistant {state}.")
 
 
 @commands.command()
@@ -61,10 +59,8 @@ def assist(
     """Ask the assistant for a draft. It shows what will be sent, and then the edit with its evidence."""
     configuration, opened = settings.required_configuration(), TerminalTask(task, workspace)
     assignment = opened.run(WRITE_PROMPT, work, name, python)
-    say(
-        (f"This goes to {configuration.destination}, followed by Lean's complaints about each reply:\n", "bold"),
-        assignment.prompt,
-    )
+    note = f"This goes to {configuration.destination}, followed by Lean's complaints about each reply:\n"
+    say((note, "bold"), assignment.prompt)
     if not (send or _agrees("Send it?")):
         raise StudioError("nothing was sent; add --send to send it")
     proposal = opened.run(ASK_ASSISTANT, assignment, configuration)

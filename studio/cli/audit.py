@@ -66,14 +66,12 @@ def show(number: _Number, workspace: _Workspace = _HERE) -> None:
     """Show a finding's spec, reference, counterexample, proof and history."""
     _print_entry(inbox.find_entry(workspace, number))
     dossier = inbox.dossier(number)
-    sections = [(f"{each.role} {each.name}, {each.file}:{each.line}", each.text) for each in dossier.evidence.excerpts]
-    sections += [
-        ("counterexample", dossier.evidence.counterexample),
-        ("the studio's proof", dossier.evidence.own_proof),
-    ]
+    evidence = dossier.evidence
+    sections = [(f"{part.role} {part.name}, {part.file}:{part.line}", part.text) for part in evidence.excerpts]
+    sections += [("counterexample", evidence.counterexample), ("the studio's proof", evidence.own_proof)]
     for proof in dossier.proofs:
         sections.append((f"counter-proof ({proof.standing or 'not tried'})", f"{proof.text}{proof.reason}"))
-    events = (f"{each.when:%Y-%m-%d %H:%M}  {each.author}  {each.action}  {each.text}" for each in dossier.history)
+    events = (f"{event.when:%Y-%m-%d %H:%M}  {event.author}  {event.action}  {event.text}" for event in dossier.history)
     for title, text in [*sections, ("history", "\n".join(events))]:
         if text:
             say((f"\n{title}\n", "bold"), indent(text.rstrip(), "  "))
@@ -106,8 +104,9 @@ def export(
 
 
 def _current_entries(workspace: Path, job: Job, recheck: bool) -> list[Entry]:
-    for problem in recheck_workspace(workspace, job) if recheck else ():
-        say(("studio: ", "yellow"), str(problem), error=True)
+    if recheck:
+        for problem in recheck_workspace(workspace, job):
+            say(("studio: ", "yellow"), str(problem), error=True)
     return inbox.entries(workspace)
 
 

@@ -51,17 +51,14 @@ def suggest(
         opened.commit(opened.run(ADD_SUGGESTION, found[add - 1]))
     if as_json:
         figures = ("samples", "survivors_killed", "mutants_killed")
-        print_json({"suggestions": [asdict(each.law) | {key: getattr(each, key) for key in figures} for each in found]})
+        laws = [asdict(suggestion.law) | {key: getattr(suggestion, key) for key in figures} for suggestion in found]
+        print_json({"suggestions": laws})
         return
-    for number, each in enumerate(found, 1):
+    for number, suggestion in enumerate(found, 1):
         if add in (None, number):
-            kills = f"kills {counted(len(each.survivors_killed), 'survivor')}; tested on {each.samples:,} inputs"
-            say(
-                "Added" if add else f"{number:3}",
-                f"  {each.law.description}  ",
-                (kills, "dim"),
-                f"\n     {each.law.statement}",
-            )
+            law, survivors = suggestion.law, counted(len(suggestion.survivors_killed), "survivor")
+            kills = f"kills {survivors}; tested on {suggestion.samples:,} inputs"
+            say("Added" if add else f"{number:3}", f"  {law.description}  ", (kills, "dim"), f"\n     {law.statement}")
     if not found:
         say("No law that was tried both passes testing and rejects a wrong implementation.")
 

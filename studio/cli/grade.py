@@ -68,10 +68,10 @@ def scores(
     print_skipped(skipped)
     if not runs and not skipped:
         raise StudioError(f"no report.json in {', '.join(map(str, paths))}")
-    result = score(each.run for each in runs)
-    graphs = [(each, _graph(each)) for each in runs] if lemmas else []
+    result = score(files.run for files in runs)
+    graphs = [(files, _graph(files)) for files in runs] if lemmas else []
     if as_json:
-        print_json(scores_to_json(result) | ({"lemmas": [_graph_to_json(*each) for each in graphs]} if lemmas else {}))
+        print_json(scores_to_json(result) | ({"lemmas": [_graph_to_json(*pair) for pair in graphs]} if lemmas else {}))
     else:
         _print_scores(result)
         for files, graph in graphs:
@@ -85,7 +85,7 @@ def _graph(files: RunFiles) -> LemmaGraph:
 
 def _graph_to_json(files: RunFiles, graph: LemmaGraph) -> dict[str, Any]:
     figures = {"reused": graph.reused, "depth": graph.depth, "share_of_lines": graph.share_of_lines}
-    return {"report": str(files.run.path), **figures, "theorems": [asdict(each) for each in graph.theorems]}
+    return {"report": str(files.run.path), **figures, "theorems": [asdict(theorem) for theorem in graph.theorems]}
 
 
 def _print_scores(result: Scores) -> None:

@@ -49,7 +49,7 @@ def doctor(
     desktop: Annotated[bool, typer.Option("--desktop", help="Add the studio to the desktop's menu.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the toolchain, libraries, sandbox and folders in use, and how to mend what is missing."""
+    """Show the toolchain, libraries, sandbox and folders in use, and how to fix what is missing."""
     if install:
         with terminal_job() as job:
             prepare_lean(job)
@@ -59,11 +59,8 @@ def doctor(
     if as_json:
         print_json({"diagnoses": [vars(diagnosis) for diagnosis in diagnoses]})
     for diagnosis in () if as_json else diagnoses:
-        say(
-            ("! ", "yellow") if diagnosis.remedy else ("✓ ", "green"),
-            (f"{diagnosis.topic:10}", "bold"),
-            diagnosis.state,
-        )
+        mark = ("! ", "yellow") if diagnosis.remedy else ("✓ ", "green")
+        say(mark, (f"{diagnosis.topic:10}", "bold"), diagnosis.state)
         if diagnosis.remedy:
-            say(f"{'':12}to mend: {diagnosis.remedy}")
+            say(f"{'':12}to fix: {diagnosis.remedy}")
     raise typer.Exit(2 if any(diagnosis.essential for diagnosis in diagnoses) else 0)

@@ -17,7 +17,3 @@ DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the change, 
 PythonOption = Annotated[str | None, typer.Option(metavar="PROGRAM", help="The interpreter that runs a Python source.")]
 SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty folder.")]
-
-
-def comma_separated(given: list[str] | None) -> list[str]:
-    return [name.strip() for names in given or () for name in names.split(",") if name.strip()]

@@ -16,13 +16,12 @@ from studio.cli.options import (
     SchedulerOption,
     TaskArgument,
     WorkspaceOption,
-    comma_separated,
 )
 from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_finding, print_json, print_skipped, say, terminal_job
 from studio.errors import InputError
 from studio.operations.release.export import WRITE_SOLVER_COPY, export_release
-from studio.operations.release.readiness import RULES, Policy, gather_policy, survey
+from studio.operations.release.readiness import RULES, gather_policy, survey
 from studio.operations.validate.suite import regrade_runs
 from studio.release.bundle import ExportRefusedError
 from studio.release.verifying import verify_release
@@ -54,9 +53,8 @@ def export(
     tasks = [read_task(folder) for folder in locate_tasks(paths, workspace)]
     try:
         with terminal_job() as job:
-            export_release(
-                tasks, version, out, job, policy=_policy(paths, workspace, require), since=since, python=python
-            )
+            policy = gather_policy([workspace] if workspace else paths, require or ())
+            export_release(tasks, version, out, job, policy=policy, since=since, python=python)
     except ExportRefusedError as refusal:
         for task_id, findings in refusal.blockers.items():
             say((task_id, "bold"), error=True)
@@ -71,21 +69,20 @@ def ready(
     paths: PathsArgument, require: RequireOption = None, as_json: JsonOption = False, workspace: WorkspaceOption = None
 ) -> None:
     """Show how near each task is to a release, from its last check."""
-    folders, policy = locate_tasks(paths, workspace), _policy(paths, workspace, require)
+    folders = locate_tasks(paths, workspace)
+    policy = gather_policy([workspace] if workspace else paths, require or ())
     with terminal_job() as job:
-        rows = survey(Path(os.path.commonpath([each.resolve() for each in folders])), folders, policy, job)
+        rows = survey(Path(os.path.commonpath([folder.resolve() for folder in folders])), folders, policy, job)
     if as_json:
-        print_json({"policy": sorted(policy), "tasks": [each.to_json() for each in rows]})
-    for each in () if as_json else rows:
-        counts = (
-            f"{value} {key.replace('_', ' ')}" for key, value in vars(each).items() if isinstance(value, int) and value
-        )
-        say(
-            (f"{each.state:11}", "green" if each.state == "ready" else "yellow"),
-            f"{each.id}  ",
-            (", ".join([*counts, *(f"fails `{rule}`" for rule in each.unmet)]), "dim"),
-        )
-    raise typer.Exit(0 if all(each.state == "ready" for each in rows) else 1)
+        print_json({"policy": sorted(policy), "tasks": [task.to_json() for task in rows]})
+    else:
+        for task in rows:
+            counts = {key.replace("_", " "): value for key, value in vars(task).items() if isinstance(value, int)}
+            notes = [f"{count} {what}" for what, count in counts.items() if count]
+            notes += [f"fails `{rule}`" for rule in task.unmet]
+            colour = "green" if task.state == "ready" else "yellow"
+            say((f"{task.state:11}", colour), f"{task.id}  ", (", ".join(notes), "dim"))
+    raise typer.Exit(0 if all(task.state == "ready" for task in rows) else 1)
 
 
 @commands.command()
@@ -116,10 +113,6 @@ def regrade(
     tasks = [read_task(folder) for folder in locate_tasks([workspace])]
     with terminal_job() as job:
         results = list(regrade_runs(paths, tasks, out, job, scheduler))
-    print_skipped(skipped := [each for each in results if isinstance(each, InputError)])
+    print_skipped(skipped := [result for result in results if isinstance(result, InputError)])
     say(f"Regraded {counted(len(results) - len(skipped), 'run')} into {out}")
     raise typer.Exit(1 if skipped else 0)
-
-
-def _policy(paths: list[Path], workspace: Path | None, required: list[str] | None) -> Policy:
-    return gather_policy([workspace] if workspace else paths, comma_separated(required))

@@ -8,15 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from studio.checks.findings import counted
-from studio.cli.options import (
-    DryRunOption,
-    JsonOption,
-    OutOption,
-    PythonOption,
-    TaskArgument,
-    WorkspaceOption,
-    comma_separated,
-)
+from studio.cli.options import DryRunOption, JsonOption, OutOption, PythonOption, TaskArgument, WorkspaceOption
 from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import StudioError
@@ -44,11 +36,11 @@ def inventory(
     if as_json:
         print_json(inventory_to_json(found))
         return
-    for file, declarations in groupby(found.declarations, key=lambda each: each.file):
+    for file, declarations in groupby(found.declarations, key=lambda item: item.file):
         rows = (
             part
-            for each in declarations
-            for part in (f"\n{each.line:6}  {each.kind:9}{each.name}  ", (each.signature[:_LONGEST_SIGNATURE], "dim"))
+            for item in declarations
+            for part in (f"\n{item.line:6}  {item.kind:9}{item.name}  ", (item.signature[:_LONGEST_SIGNATURE], "dim"))
         )
         say((file, "bold"), *rows)
     for unparsed in found.unparsed:
@@ -70,9 +62,8 @@ def import_(
 ) -> None:
     """Draft a task from a source. What cannot be drafted is left as a to-do."""
     with terminal_job() as job:
-        result = import_source(
-            Origin(source, commit, path), out, job, select=comma_separated(select) if select else None, python=python
-        )
+        names = _names(select) if select else None
+        result = import_source(Origin(source, commit, path), out, job, select=names, python=python)
     if notice := result.task.manifest.source.value["source"].get("license_notice"):
         say((notice, "yellow"), error=True)
     _print_translation(result, as_json)
@@ -93,14 +84,13 @@ def draft(
 ) -> None:
     """Choose items of an imported source, and draft again. Your edits stay."""
     opened = TerminalTask(task, workspace)
-    changes = {
-        key: value for key, value in (("reason", reason), ("module", module), ("types", types)) if value is not None
-    }
+    given = {"reason": reason, "module": module, "types": types}
+    changes = {key: value for key, value in given.items() if value is not None}
     if (changes or role) and not select:
         raise StudioError("name the items with --select")
     with terminal_job() as job:
         catalogue = importing.catalogue_of(opened.task, job)
-    opened.apply(opened.run(importing.CHOOSE, catalogue, catalogue.select(comma_separated(select)), role, **changes))
+    opened.apply(opened.run(importing.CHOOSE, catalogue, catalogue.select(_names(select)), role, **changes))
     result = opened.run(importing.DRAFT, python)
     if dry_run:
         say(opened.saved.edit_to(result.task, "Draft").diff(public=True), error=as_json)
@@ -122,7 +112,7 @@ def move_upstream(
     """Move to another version of the source, and flag the items that changed. No Lean is touched."""
     opened = TerminalTask(task, workspace)
     if reviewed:
-        opened.change(upstream.ACKNOWLEDGE, upstream.find_keys(opened.task, comma_separated(reviewed)))
+        opened.change(upstream.ACKNOWLEDGE, upstream.find_keys(opened.task, _names(reviewed)))
     else:
         opened.commit(opened.run(upstream.MOVE, commit, source))
     changed = [link for link in read_links(opened.task).items if link.has_changed]
@@ -142,39 +132,38 @@ def compare(
     """Run a Python source and the Lean reference on the same inputs, and show the smallest mismatches."""
     found = TerminalTask(task, workspace).run(importing.COMPARE, seed, python)
     if as_json:
-        print_json({"apis": [_comparison_to_json(each) for each in found]})
-    for each in () if as_json else found:
-        result = each.comparison
+        print_json({"apis": [_comparison_to_json(compared) for compared in found]})
+    for compared in () if as_json else found:
+        result = compared.comparison
         verdict = ("differs", "red") if result.mismatches else ("not compared", "yellow")
-        say(
-            (result.name, "bold"),
-            " ",
-            ("agrees", "green") if result.agrees else verdict,
-            f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})",
-        )
-        for finding in each.findings:
+        detail = f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})"
+        say((result.name, "bold"), " ", ("agrees", "green") if result.agrees else verdict, detail)
+        for finding in compared.findings:
             print_finding(finding)
     if not found:
         say("no API stands for a Python function", error=True)
-    if any(finding.waiver is None for each in found for finding in each.findings):
+    if any(finding.waiver is None for compared in found for finding in compared.findings):
         raise typer.Exit(1)
 
 
 def _comparison_to_json(compared: Compared) -> dict[str, Any]:
     pairs = zip(compared.comparison.mismatches, compared.findings, strict=True)
-    return asdict(compared.comparison) | {
-        "mismatches": [asdict(each) | {"accepted": finding.waiver} for each, finding in pairs]
-    }
+    mismatches = [asdict(mismatch) | {"accepted": finding.waiver} for mismatch, finding in pairs]
+    return asdict(compared.comparison) | {"mismatches": mismatches}
+
+
+def _names(given: list[str] | None) -> list[str]:
+    return [name.strip() for names in given or () for name in names.split(",") if name.strip()]
 
 
 def _print_translation(result: Translation, as_json: bool) -> None:
-    refused = [each for each in result.links if each.refusal]
-    drafted = [each for each in result.links if not each.refusal]
+    refused = [link for link in result.links if link.refusal]
+    drafted = [link for link in result.links if not link.refusal]
     for path in result.kept:
         say(("kept ", "yellow"), f"{path}: your edit stands where the new draft differs", error=True)
     if as_json:
-        reasons = [{"name": each.name, "file": each.file, "reason": each.refusal} for each in refused]
-        print_json({"drafted": [each.name for each in drafted], "refused": reasons})
+        reasons = [{"name": link.name, "file": link.file, "reason": link.refusal} for link in refused]
+        print_json({"drafted": [link.name for link in drafted], "refused": reasons})
         return
     for link in refused:
         say(("refused ", "yellow"), f"{link.name}: {link.file}: {link.refusal}")

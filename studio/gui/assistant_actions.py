@@ -46,7 +46,7 @@ class AssistantActions:
         rounds = QSpinBox(minimum=1, maximum=50, value=old.rounds if old else Configuration.rounds)
         provider.addItems(["off", *Provider])
         provider.setCurrentText(old.provider if old else "off")
-        model, url, command = (QLineEdit(getattr(old, each, "")) for each in ("model", "url", "command"))
+        model, url, command = (QLineEdit(getattr(old, setting, "")) for setting in ("model", "url", "command"))
         url.setPlaceholderText("Optional: a compatible endpoint, hosted or local")
         key = QLineEdit(placeholderText="Optional: it goes into the system keyring")
         key.setEchoMode(QLineEdit.EchoMode.Password)
@@ -73,9 +73,7 @@ class AssistantActions:
             confirm = partial(self._confirm, settings.required_configuration())
             self.do.run(WRITE_PROMPT, confirm, work, name.text().strip(), self.controller.python)
 
-        dialogs.Form(
-            self.parent, "Assistant", "Next, you see what would be sent.", {_LABELS[work]: name}, submit
-        ).open()
+        dialogs.Form(self.parent, "Assistant", "Next, you see what is sent.", {_LABELS[work]: name}, submit).open()
 
     def _confirm(self, configuration: Configuration, assignment: Assignment) -> None:
         send = partial(self.do.run, ASK_ASSISTANT, self._offer, assignment, configuration)

@@ -68,11 +68,8 @@ class CommandSet:
     def choices(self) -> list[Choice]:
         """List the enabled commands, for the palette."""
         self.refresh()
-        return [
-            Choice(action.text().replace("&", ""), action.shortcut().toString(), action.trigger)
-            for action in self.actions.values()
-            if action.isEnabled()
-        ]
+        enabled = [action for action in self.actions.values() if action.isEnabled()]
+        return [Choice(item.text().replace("&", ""), item.shortcut().toString(), item.trigger) for item in enabled]
 
     def _run(self, command: MenuCommand) -> None:
         try:

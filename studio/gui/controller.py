@@ -17,6 +17,7 @@ from studio.checks.items import Item
 from studio.checks.report import Report, with_waivers
 from studio.errors import InputError, StudioError
 from studio.gui.jobs import OF_OPEN_TASK, JobQueue, Lane
+from studio.gui.widgets import timer
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
 from studio.operations.validate.history import check_and_record, last_report
@@ -57,11 +58,10 @@ class Controller(QObject):
         self.is_typing_on = self._was_typing = False  # after the first key, the results are stale and stay so
         self._preview = SpecPreview()
         self._typed_at: tuple[str, int] | None = None  # the last place in a Spec file, until it is checked
-        self._check_timer = self._timer(_TYPING_PAUSE_MS, self.check)
-        self._protect_timer = self._timer(_PROTECT_MS, self._protect)
-        self._redraw_timer = self._timer(_REDRAW_MS, self.reported.emit)
-        self._watch_timer = self._timer(_WATCH_MS, self.notice_outside_changes)
-        self._watch_timer.setSingleShot(False)
+        self._check_timer = timer(self, _TYPING_PAUSE_MS, self.check)
+        self._protect_timer = timer(self, _PROTECT_MS, self._protect)
+        self._redraw_timer = timer(self, _REDRAW_MS, self.reported.emit)
+        self._watch_timer = timer(self, _WATCH_MS, self.notice_outside_changes, repeats=True)
 
     @property
     def task(self) -> Task | None:
@@ -109,8 +109,8 @@ class Controller(QObject):
 
     def close(self, *, discard: bool) -> None:
         self.closing.emit()
-        for timer in self.findChildren(QTimer):
-            timer.stop()
+        for running in self.findChildren(QTimer):
+            running.stop()
         self.jobs.shut_down(*OF_OPEN_TASK)
         self._preview.close()
         self._typed_at = None
@@ -199,9 +199,8 @@ class Controller(QObject):
 
         is_missing = self._ready_for != pinned and not self.jobs.is_busy(Lane.SET_UP)
         if is_missing and (self._wants_check or not self._set_up_has_failed):
-            self.jobs.start(
-                Lane.SET_UP, "Looking for Lean", lambda job: prepare_lean(job, pinned), ready, self._set_up_failed
-            )
+            work = partial(prepare_lean, pinned=pinned)
+            self.jobs.start(Lane.SET_UP, "Looking for Lean", work, ready, self._set_up_failed)
         return self._ready_for == pinned
 
     def _set_up_failed(self, error: Exception) -> None:
@@ -231,9 +230,8 @@ class Controller(QObject):
         if task is None or task.manifest_violations or change.path not in task.manifest.spec_files:
             return None
         before, after = (document.text.split("\n") if document else [] for document in (change.before, change.after))
-        return change.path, next(
-            (line for line, (old, new) in enumerate(zip(before, after, strict=False), 1) if old != new), len(after)
-        )
+        changed = (line for line, (old, new) in enumerate(zip(before, after, strict=False), 1) if old != new)
+        return change.path, next(changed, len(after))
 
     def _protect(self) -> None:
         if self.session:
@@ -258,8 +256,3 @@ class Controller(QObject):
         self._was_typing = self._was_typing and self.is_stale
         if not 0 <= self._redraw_timer.remainingTime() <= _REDRAW_MS:
             self._redraw_timer.start(_REDRAW_MS)
-
-    def _timer(self, milliseconds: int, action: Callable[[], object]) -> QTimer:
-        timer = QTimer(self, singleShot=True, interval=milliseconds)
-        timer.timeout.connect(action)
-        return timer

@@ -38,19 +38,13 @@ class ItemActions:
     def commands(self) -> list[MenuCommand]:
         task, selection = partial(self.do.command, menu="&Task"), self.selection
         go = partial(MenuCommand, menu="&Go", enabled=lambda: self.controller.task, starts_group=True)
+        review = partial(task, on=self._checked_item, checked=lambda: selection.review is Review.CURRENT)
         return [
             go("quick_open", "&Quick Open…", self._quick_open, "Ctrl+P"),
             task(RENAME, self._rename, "F2", menu="&Edit", key="n", asks=True),
             task(CALL, self._call, asks=True, starts_group=True),
             task(SUGGEST, self._suggest),
-            task(
-                REVIEW,
-                None,
-                "Ctrl+R",
-                on=self._checked_item,
-                key="v",
-                checked=lambda: selection.review is Review.CURRENT,
-            ),
+            review(REVIEW, shortcut="Ctrl+R", key="v"),
         ]
 
     def _checked_item(self) -> Item | None:

@@ -20,7 +20,7 @@ _SHARES = {
 
 
 class StageLayout(QWidget):
-    """It only places and hides the widgets that it is given."""
+    """Places and hides the widgets that it is given, and does nothing else with them."""
 
     def __init__(
         self,

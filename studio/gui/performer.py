@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Performer(QObject):
-    """A refusal is raised, for the form or the command that asked to show."""
+    """Runs operations. It raises a refusal, which the form or the command that asked then shows."""
 
     trusted = Signal()
 

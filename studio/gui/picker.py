@@ -26,7 +26,7 @@ class Choice:
 
 
 class Picker(QFrame):
-    """It lies over the window, and goes when it loses the focus."""
+    """A list that lies over the window, and goes when it loses the focus."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window, frameShape=QFrame.Shape.Box)
@@ -69,7 +69,7 @@ class Picker(QFrame):
 
     def _list(self) -> None:
         found = best_first(self.field.text(), self._choices, lambda choice: choice.title)[:_MOST_LISTED]
-        self.table.set_rows([Row((each.title, each.note), each.mark, each) for each in found], "Nothing matches.")
+        self.table.set_rows([Row((match.title, match.note), match.mark, match) for match in found], "Nothing matches.")
         self.table.setColumnWidth(0, _SIZE[0] * 6 // 10)
         self.table.select(found[0] if found else None)
         self.table.scrollToTop()

@@ -12,9 +12,8 @@ def status(mark: Mark, text: str) -> str:
 
 def prose(text: str) -> str:
     pieces = escape(text[:1].upper() + text[1:]).split("`")
-    return (
-        "<p>" + "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces)) + "</p>"
-    )
+    marked = "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces))
+    return f"<p>{marked}</p>"
 
 
 def hint(text: str) -> str:
@@ -36,12 +35,13 @@ def monospaced(html: str) -> str:
 
 
 def lean_doc(markdown: str) -> str:
-    """Only code and paragraphs are kept, so a doc comment cannot bring in links, images or HTML."""
+    """Render only code and paragraphs, so that a doc comment cannot bring in links, images or HTML."""
     pieces = re.split(r"^ *```.*$", markdown, flags=re.MULTILINE)
-    paragraphs = (
-        [code(piece.strip("\n"))]
-        if index % 2
-        else [prose(each.strip("*\n ")) for each in re.split(r"\n\n|\*\*\*|\n *[*-] ", piece) if each.strip()]
-        for index, piece in enumerate(pieces)
-    )
-    return "".join(html for each in paragraphs for html in each)
+    parts = []
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            parts.append(code(piece.strip("\n")))
+        else:
+            paragraphs = re.split(r"\n\n|\*\*\*|\n *[*-] ", piece)
+            parts += [prose(paragraph.strip("*\n ")) for paragraph in paragraphs if paragraph.strip()]
+    return "".join(parts)

@@ -1,6 +1,6 @@
 """What the curator has chosen, and how they left the window."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -41,9 +41,8 @@ class Settings(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.store = QSettings(str(data_dir() / "window.ini"), QSettings.Format.IniFormat, self)
-        stored: dict[str, Any] = {
-            each.name: self.store.value(each.name, each.default, type(each.default)) for each in fields(Preferences)
-        }
+        defaults = asdict(Preferences()).items()
+        stored: dict[str, Any] = {name: self.store.value(name, value, type(value)) for name, value in defaults}
         self.now = Preferences(**stored)
         if self.now.font_size not in FONT_SIZES:
             self.now = replace(self.now, font_size=Preferences.font_size)
@@ -62,7 +61,7 @@ class Settings(QObject):
             self.change(font_size=self.now.font_size + step)
 
     def numbers(self, key: str) -> list[int]:
-        """Empty if it is missing or damaged."""
+        """Read a list of numbers, which is empty if it is missing or damaged."""
         words = str(self.store.value(key, "")).split()
         return list(map(int, words)) if all(word.isdecimal() and len(word) < 8 for word in words) else []
 
@@ -79,19 +78,11 @@ class Settings(QObject):
         texts = {name: QLineEdit(getattr(self.now, name), placeholderText=hint) for name, (_, hint) in _TEXTS.items()}
 
         def submit() -> None:
-            self.change(
-                theme=theme.currentText(),
-                font_size=size.value(),
-                **{name: box.isChecked() for name, box in boxes.items()},
-                **{name: field.text().strip() for name, field in texts.items()},
-            )
+            values: dict[str, object] = {name: box.isChecked() for name, box in boxes.items()}
+            values |= {name: field.text().strip() for name, field in texts.items()}
+            self.change(theme=theme.currentText(), font_size=size.value(), **values)
 
         shown: dict[str, QWidget] = {"Theme": theme, "Size of code, in points": size}
         shown |= {_TEXTS[name][0]: field for name, field in texts.items()}
-        Form(
-            parent,
-            "Settings",
-            "These hold for every task.",
-            shown | {_SWITCHES[name]: box for name, box in boxes.items()},
-            submit,
-        ).open()
+        shown |= {_SWITCHES[name]: box for name, box in boxes.items()}
+        Form(parent, "Settings", "These hold for every task.", shown, submit).open()

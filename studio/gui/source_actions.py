@@ -106,13 +106,8 @@ class SourceActions:
 
     def _accept(self, findings: list[Finding]) -> None:
         note = f"{findings[0].subject}: {findings[0].message}. The reason goes into the release."
-        dialogs.ask_text(
-            self.pane.window(),
-            "Accept a Mismatch",
-            note,
-            "Reason",
-            lambda text: self.do.change(ACCEPT_MISMATCH, findings, text),
-        )
+        ask = partial(dialogs.ask_text, self.pane.window(), "Accept a Mismatch", note, "Reason")
+        ask(lambda reason: self.do.change(ACCEPT_MISMATCH, findings, reason))
 
     def _weaker(self, keys: list[str]) -> None:
         note, record = "What does the spec leave out, and why?", partial(self.do.change, WEAKER, keys)

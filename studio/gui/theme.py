@@ -58,7 +58,7 @@ _code_size = 10
 
 @dataclass(frozen=True)
 class Mark:
-    """A state is never told by colour alone."""
+    """A shape with its colour, so that a state is never told by colour alone."""
 
     shape: str
     role: str
@@ -69,7 +69,7 @@ class Mark:
 
 @cache
 def _icon(shape: str, colour: str) -> QIcon:
-    """Drawn at each size that a screen may ask for, so that it is sharp at any scale."""
+    """Draw an icon at each size that a screen may ask for, so that it is sharp at any scale."""
     icon = QIcon()
     for size in (16, 24, 32, 48):
         pixmap = QPixmap(size, size)
@@ -136,10 +136,10 @@ def apply_theme(choice: str, code_size: int | None = None) -> None:
         "accent": (role.Link, role.Accent),
         "border": (role.Mid,),
     }.items():
-        for each in roles:
-            palette.setColor(each, theme.colour(name))
-    for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("muted"))
+        for part in roles:
+            palette.setColor(part, theme.colour(name))
+    for part in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, part, theme.colour("muted"))
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSplitter,
+    QTextBrowser,
     QTreeView,
     QWidget,
 )
@@ -38,6 +39,12 @@ def plain_tooltip(text: str) -> str:
 def button(title: str, action: Callable[[], object]) -> QPushButton:
     made = QPushButton(title)
     made.clicked.connect(lambda: action())
+    return made
+
+
+def timer(parent: QObject, milliseconds: int, action: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    made = QTimer(parent, singleShot=not repeats, interval=milliseconds)
+    made.timeout.connect(action)
     return made
 
 
@@ -111,11 +118,8 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._headers)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return (
-            self._headers[section]
-            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._headers[section] if is_title else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
@@ -166,18 +170,14 @@ class Table(QTreeView):
         self.select(selected[0] if selected else None)
         self._refilling = False
         for index in range(self._model.columnCount() - 1):
-            self.setColumnWidth(
-                index,
-                min(max(self.sizeHintForColumn(index), self.header().sectionSizeHint(index)) + 14, _WIDEST_COLUMN),
-            )
+            needed = max(self.sizeHintForColumn(index), self.header().sectionSizeHint(index)) + 14
+            self.setColumnWidth(index, min(needed, _WIDEST_COLUMN))
         self.verticalScrollBar().setValue(scrolled)
 
     def select(self, value: object) -> None:
-        found = next(
-            (index for index, entry in enumerate(self.rows) if value is not None and entry.value == value), None
-        )
-        if found is not None:
-            self.setCurrentIndex(self._model.index(found, 0))
+        values = [entry.value for entry in self.rows]
+        if value is not None and value in values:
+            self.setCurrentIndex(self._model.index(values.index(value), 0))
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -198,6 +198,20 @@ class Table(QTreeView):
 
     def _enter(self, index: Index) -> None:
         self.entered.emit(self.rows[index.row()].value)
+
+
+class HtmlView(QTextBrowser):
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False, frameShape=QFrame.Shape.NoFrame)
+        self.setAccessibleName(name)
+        self.document().setDocumentMargin(10)
+        self._html = ""
+
+    def show_html(self, page: str) -> None:
+        """Show a page. Showing the same one again keeps the reader's place."""
+        if page != self._html:
+            self._html = page
+            self.setHtml(page)
 
 
 class Holder(QWidget):

@@ -64,7 +64,7 @@ _IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
 
 
 class MainWindow(QMainWindow):
-    """Nothing reaches a pane through the window: other classes know it only as a parent widget."""
+    """Owns the panes. Nothing reaches one through it: other classes know it only as a parent widget."""
 
     def __init__(self) -> None:
         keep_window_responsive()
@@ -194,15 +194,15 @@ class MainWindow(QMainWindow):
         ]
         for stage in Stage:
             name, show = stage.name.lower(), partial(self.navigator.show_stage, stage)
-            commands.append(
-                view(f"stage_{name}", f"{name.title()} Stage", show, f"Ctrl+{stage + 1}", starts_group=not stage)
-            )
+            title, shortcut = f"{name.title()} Stage", f"Ctrl+{stage + 1}"
+            commands.append(view(f"stage_{name}", title, show, shortcut, starts_group=stage is Stage.SOURCE))
         commands.append(view("larger", "Larger Code", partial(settings.zoom, 1), "Ctrl++; Ctrl+=", starts_group=True))
         commands.append(view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"))
         for name in THEME_CHOICES:
             choose, chosen = partial(settings.change, theme=name), partial(settings.has_theme, name)
+            is_first = name == THEME_CHOICES[0]
             commands.append(
-                view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=name == "System")
+                view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=is_first)
             )
         return commands
 

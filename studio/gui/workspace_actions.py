@@ -35,9 +35,7 @@ class WorkspaceActions:
         return [
             file("new_task", "&New Task…", self._new_task, "Ctrl+N"),
             file("open", "&Open Task or Workspace…", self._choose_folder, "Ctrl+O"),
-            source(
-                "import", "&Import a Source…", lambda: dialogs.ask_import(self.parent, self._import), "Ctrl+Shift+I"
-            ),
+            source("import", "&Import a Source…", self._import, "Ctrl+Shift+I"),
             helping("tour", "Take the &Tour", self._start_tour),
             helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
         ]
@@ -65,12 +63,8 @@ class WorkspaceActions:
         if session is None or session.folder == destination or not session.unsaved.changes:
             return True
         choices = QMessageBox.StandardButton
-        answer = QMessageBox.question(
-            self.parent,
-            "Unsaved Changes",
-            "Save the changes to this task?",
-            choices.Save | choices.Discard | choices.Cancel,
-        )
+        buttons = choices.Save | choices.Discard | choices.Cancel
+        answer = QMessageBox.question(self.parent, "Unsaved Changes", "Save the changes to this task?", buttons)
         return answer == choices.Discard or (answer == choices.Save and self.controller.attempt(session.save))
 
     def _switch(self, folder: Path | None) -> bool:
@@ -106,9 +100,14 @@ class WorkspaceActions:
         root = self._root
         dialogs.ask_new_task(self.parent, Path.home() if is_example(root) or not root.is_absolute() else root, create)
 
-    def _import(self, origin: Origin, folder: Path) -> None:
-        work = partial(import_source, origin, folder, select=[])
-        self.controller.start_operation("Importing", work, lambda made: self._open_made(made.task.folder, Stage.SOURCE))
+    def _import(self) -> None:
+        def start(origin: Origin, folder: Path) -> None:
+            work = partial(import_source, origin, folder, select=[])
+            self.controller.start_operation(
+                "Importing", work, lambda _: self._open_made(folder.resolve(), Stage.SOURCE)
+            )
+
+        dialogs.ask_import(self.parent, start)
 
     def _start_tour(self) -> None:
         if self.open_path(example_workspace()):

@@ -82,10 +82,9 @@ def pinned_inputs(task: Task, spec: str) -> list[list[list[str]]]:
 
 
 def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> Edit:
-    pins = {name: each for name, each in (read_record(task).get("pins", {}) | {spec: inputs}).items() if each}
-    return task.edit_to(
-        with_entry(task, "pins", pins), f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
-    )
+    pins = {name: pinned for name, pinned in (read_record(task).get("pins", {}) | {spec: inputs}).items() if pinned}
+    label = f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
+    return task.edit_to(with_entry(task, "pins", pins), label)
 
 
 def model_drafts(task: Task) -> dict[str, str]:
@@ -95,7 +94,7 @@ def model_drafts(task: Task) -> dict[str, str]:
 
 def with_model_draft(task: Task, name: str, model: str | None) -> Task:
     """None takes the mark away."""
-    marks = {key: each for key, each in (model_drafts(task) | {name: model}).items() if each}
+    marks = {key: author for key, author in (model_drafts(task) | {name: model}).items() if author}
     return with_entry(task, "model_drafted", marks) if marks != model_drafts(task) else task
 
 

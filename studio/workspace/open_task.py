@@ -22,7 +22,7 @@ Listener = Callable[[Edit, object], None]
 
 class OpenTask:
     def __init__(self, folder: Path, *, recovers: bool = True) -> None:
-        """Without `recovers`, the unsaved work that a window left is neither restored nor touched."""
+        """Open a task. Without `recovers`, the unsaved work that a window left is neither restored nor touched."""
         self._signature = disk_signature(folder.resolve())
         self.saved = self.task = read_task(folder)
         self.report: Report | None = None  # of the latest check
@@ -101,7 +101,7 @@ class OpenTask:
             self._signature = signature
 
     def resolve_conflict(self, path: str, *, keep_mine: bool) -> None:
-        """Either way the other version is one Undo away."""
+        """Keep one version of a file that changed both here and outside. The other is one Undo away."""
         mine, theirs = self.task.documents.get(path), self.conflicts.pop(path)
         self.saved = self.saved.with_documents({path: theirs})
         self.apply(Edit("Take the version on disk", (Change(path, mine, theirs),)))

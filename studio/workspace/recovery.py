@@ -39,23 +39,22 @@ class Recovery:
             return None
         try:
             entries = read_valid("recovery", self._file.read_text("utf-8"), str(self._file))["changes"]
-            changes = tuple(Change(each["path"], _decode(each["before"]), _decode(each["after"])) for each in entries)
+            changes = [Change(entry["path"], _decode(entry["before"]), _decode(entry["after"])) for entry in entries]
         except (InputError, ValueError) as error:
             kept = self._file.replace(self._file.with_suffix(".damaged"))
             _log.warning("Unsaved work could not be restored, and is kept in %s: %s", kept, error)
             return None
-        return Edit("Restore unsaved work", changes)
+        return Edit("Restore unsaved work", tuple(changes))
 
     def write(self, unsaved: Edit) -> None:
         changes = [
-            {"path": each.path, "before": _encode(each.before), "after": _encode(each.after)}
-            for each in unsaved.changes
+            {"path": change.path, "before": _encode(change.before), "after": _encode(change.after)}
+            for change in unsaved.changes
         ]
         try:
             if changes:
-                write_atomically(
-                    self._file, json.dumps({"format": 1, "folder": str(self._folder), "changes": changes}).encode()
-                )
+                record = {"format": 1, "folder": str(self._folder), "changes": changes}
+                write_atomically(self._file, json.dumps(record).encode())
             else:
                 self._file.unlink(missing_ok=True)
         except OSError as error:

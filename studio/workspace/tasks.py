@@ -15,7 +15,7 @@ from studio.task.scaffold import new_task
 
 
 def locate_tasks(paths: Iterable[Path], workspace: Path | None = None) -> list[Path]:
-    """The task folders at or below each path. In a workspace, a task's id or relative path will do."""
+    """Find the task folders at or below each path. In a workspace, a task's id or relative path will do."""
     found: dict[Path, Path] = {}
     for path in paths:
         if workspace and not path.exists():
@@ -64,7 +64,7 @@ def is_example(folder: Path) -> bool:
 
 
 def example_workspace() -> Path:
-    """The curator's own copy of the bundled tasks, made on first use."""
+    """Give the curator's own copy of the bundled tasks, making it on first use."""
     folder = data_dir() / "examples"
     if not (folder.is_dir() and any(folder.iterdir())):
         with new_folder(folder) as draft:
@@ -74,9 +74,9 @@ def example_workspace() -> Path:
 
 
 def is_trusted(folder: Path) -> bool:
-    """Whether the curator has agreed to run the code in this folder, or in one above it."""
+    """Say whether the curator has agreed to run the code in this folder, or in one above it."""
     folder = folder.resolve()
-    return any(_trust_file(each).exists() for each in (folder, *folder.parents))
+    return any(_trust_file(place).exists() for place in (folder, *folder.parents))
 
 
 def trust(folder: Path) -> None:

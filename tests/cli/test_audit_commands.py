@@ -29,14 +29,14 @@ def test_grade_then_import_list_triage_and_score(studio):
     output = studio("audit", "import", "runs", "--workspace", "tasks", status=1)
     assert "cut/report.json:1: not valid JSON" in output.err and "alien/report.json:1" in output.err
     findings = json.loads(studio("audit", "list", "--json", "--workspace", "tasks").out)["findings"]
-    assert [(each["task"], each["kind"], each["specs"], each["state"]) for each in findings] == [
+    assert [(finding["task"], finding["kind"], finding["specs"], finding["state"]) for finding in findings] == [
         ("tally", "disprove", [spec], "open") for spec in ("spec_double_grows", "spec_double_negative")
     ]
     studio("audit", "triage", findings[0]["id"], "fix-reference", "--comment", "off by one")
     assert "triaged: fix-reference  off by one" in studio("audit", "show", findings[0]["id"]).out
     assert "no finding 99" in studio("audit", "show", 99, status=1).err
     groups = json.loads(studio("scores", "runs/one", SAMPLES, "--json", "--lemmas").out)["groups"]
-    assert [(each["mode"], each["specs_passed"], each["full_solves"], each["tasks"]) for each in groups] == [
+    assert [(group["mode"], group["specs_passed"], group["full_solves"], group["tasks"]) for group in groups] == [
         ("proof", 10, 2, 2),
         ("codeproof", 5, 1, 1),
     ]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from studio.task.schema import validator
+from studio.workspace.open_task import OpenTask
 from tests.support import CASES, bytes_in, copy_case, proof_task, saved
 
 
@@ -87,3 +88,21 @@ def test_suggest_call_review_and_rename(studio):
     assert "#guard Demo.pack (-3) == (true, 3)" in Path("demo/Demo/Test.lean").read_text()
     assert "api  pack  reviewed" in studio("review", "demo", "pack").out
     assert "is taken" in studio("rename", "demo", "pack", "decode", status=1).err
+
+
+def test_a_command_that_has_nothing_to_do_says_so(studio, tmp_path):
+    folder = copy_case("sound-sort", tmp_path)
+    assert "has no pinned input" in studio("pin", folder, "spec_same_items", "--clear").out
+    assert "no chosen item" in studio("upstream", folder, "--reviewed", "nothing", status=1).err
+
+
+def test_a_command_leaves_a_windows_unsaved_work_alone(studio, tmp_path):
+    folder, test = copy_case("sound-sort", tmp_path), "SoundSort/Test.lean"
+    window = OpenTask(folder)
+    window.type_text(test, "unsaved")
+    window.close(discard=False)
+    studio("module", folder, "Extra")
+    assert (folder / test).read_text() != "unsaved"
+    window = OpenTask(folder)
+    assert (window.task.text(test), len(window.task.manifest.modules)) == ("unsaved", 2)
+    window.close(discard=True)

@@ -50,7 +50,7 @@ class Curator:
 
     def fill(self, command, values):
         self.run(command)
-        (form,) = [each for each in self.window.findChildren(Form) if each.isVisible()]
+        (form,) = [shown for shown in self.window.findChildren(Form) if shown.isVisible()]
         for label, text in values.items():
             getattr(form.fields[label], "edit", form.fields[label]).setText(str(text))
         form.accept()
@@ -58,8 +58,8 @@ class Curator:
 
     def accept_form(self):
         """The one that a job opens when it is done."""
-        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(Form)))
-        next(each for each in self.window.findChildren(Form) if each.isVisible()).accept()
+        self.wait(lambda: any(shown.isVisible() for shown in self.window.findChildren(Form)))
+        next(shown for shown in self.window.findChildren(Form) if shown.isVisible()).accept()
 
     def put_cursor(self, file, text):
         editor = self.window.tabs.open_file(file, 1)
@@ -86,4 +86,4 @@ def curator(qtbot, monkeypatch):
     yield Curator(window, qtbot)
     assert window.close()
     window.deleteLater()
-    qtbot.waitUntil(lambda: not any(isinstance(each, MainWindow) for each in QApplication.topLevelWidgets()))
+    qtbot.waitUntil(lambda: not any(isinstance(widget, MainWindow) for widget in QApplication.topLevelWidgets()))

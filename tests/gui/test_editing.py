@@ -40,9 +40,9 @@ def test_typing(curator, editor, keys, text):
 def test_the_bundled_fonts_have_every_symbol(qapp):
     fonts = [QRawFont(str(file), 12) for file in (bundled("resources") / "fonts").glob("*.ttf")]
     assert [
-        each
-        for each in set("".join(symbols().values()))
-        if not any(font.supportsCharacter(ord(each)) for font in fonts)
+        symbol
+        for symbol in set("".join(symbols().values()))
+        if not any(font.supportsCharacter(ord(symbol)) for font in fonts)
     ] == []
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from studio.checks.certificates import KEPT
 from studio.gui.dialogs import Form
 from studio.task.curation import PROOFS, pinned_inputs
-from tests.support import copy_case
+from tests.support import copy_case, proof_task, saved
 
 
 def open_case(curator, name, tmp_path):
@@ -56,3 +57,14 @@ def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot,
     first = next(report for report in seen if report.specs)
     assert (first.lean, [(spec.name, spec.verdict) for spec in first.specs]) == (None, [("spec_same_items", "refuted")])
     assert curator.controller.report.spec("spec_same_items").certified
+
+
+def test_keeping_proofs_replaces_a_stub_and_says_when_there_is_none_to_keep(curator, tmp_path):
+    task = proof_task({"one": ("Nat", "1")}, {"spec_one": "impl.demo.one = 1"})
+    stub = "import Demo.Spec.Core\ntheorem prove_one : spec_one canonical := by\n  sorry\n"
+    curator.open(saved(task.with_texts({PROOFS: stub}), tmp_path / "demo"))
+    curator.run("keep_all")
+    curator.settle()
+    assert curator.controller.report.spec("spec_one").proof == KEPT
+    curator.run("keep_all")
+    assert "not kept already" in curator.window.notices.text

@@ -41,9 +41,9 @@ def colour_at(editor, line, word):
     at = len(block.text().partition(word)[0].encode("utf-16-le")) // 2
     editor.viewport().repaint()
     return [
-        each.format.foreground().color()
-        for each in block.layout().formats()
-        if each.start <= at < each.start + each.length
+        span.format.foreground().color()
+        for span in block.layout().formats()
+        if span.start <= at < span.start + span.length
     ][-1:]
 
 
@@ -137,7 +137,7 @@ def test_a_crashed_server_or_worker_restarts_and_loses_nothing(curator, folder):
     os.killpg(service.connection.pid, signal.SIGKILL)
     append(curator, IMPL, "def more := second\n")
     curator.wait(lambda: sorted(squiggled(editor)) == ["first", "second"])
-    curator.wait(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+    curator.wait(lambda: not any(process.is_running() and process.status() != "zombie" for process in family))
 
     version = service.files[IMPL].version
     for member in psutil.Process(service.connection.pid).children(recursive=True):

@@ -49,7 +49,7 @@ def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path)
 
     window = another_window(qtbot, folder)
     editor, sizes = window.tabs.editor, window.results.parentWidget().sizes()
-    assert ([each.path for each in window.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
+    assert ([opened.path for opened in window.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
     assert (window.navigator.stage, editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
     assert abs(sizes[0] / sum(sizes) - share) < 0.03
     assert current_theme().colour("base").lightness() < 128
@@ -75,16 +75,17 @@ def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_
     labelled = {label.buddy() for label in curator.window.findChildren(QLabel)}
     kinds = (QLineEdit, QComboBox, QSpinBox, QPlainTextEdit, QTextBrowser, QAbstractItemView)
     controls = [
-        each
-        for each in curator.window.findChildren(QWidget)
-        if isinstance(each, kinds) and not isinstance(each, QHeaderView)
+        control
+        for control in curator.window.findChildren(QWidget)
+        if isinstance(control, kinds) and not isinstance(control, QHeaderView)
     ]
     own = [
-        each
-        for each in controls
-        if not isinstance(each.parentWidget(), QSpinBox) and not each.window().inherits("QComboBoxPrivateContainer")
+        control
+        for control in controls
+        if not isinstance(control.parentWidget(), QSpinBox)
+        and not control.window().inherits("QComboBoxPrivateContainer")
     ]
     assert len(own) > 30
-    assert [each for each in own if not each.accessibleName() and each not in labelled] == []
+    assert [control for control in own if not control.accessibleName() and control not in labelled] == []
     icon = curator.window.commands.actions["check"].icon()
     assert [icon.pixmap(QSize(16, 16), scale).width() for scale in (1, 1.5, 2, 3)] == [16, 24, 32, 48]

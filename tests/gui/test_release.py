@@ -9,7 +9,7 @@ def test_the_workspace_is_checked_listed_by_readiness_and_held_to_a_policy(curat
     pane = curator.window.release.readiness
 
     def states():
-        return [each.cells[:2] for each in pane.table.rows]
+        return [row.cells[:2] for row in pane.table.rows]
 
     curator.run("check_all")
     curator.wait(lambda: states() == [("sound_sort", "ready"), ("wrong_reference", "blocked")])
@@ -23,4 +23,7 @@ def test_the_tutorial_opens_with_two_findings_in_its_inbox(curator, tmp_path):
     curator.window.settings.change(check_by_itself=False)
     curator.fill("tutorial", {"Folder": tmp_path / "tutorial"})
     curator.wait(lambda: len(curator.window.audit.auditor.entries) == 2)
-    assert {each.specs for each in curator.window.audit.auditor.entries} == {("spec_capped",), ("spec_never_cheaper",)}
+    assert {entry.specs for entry in curator.window.audit.auditor.entries} == {
+        ("spec_capped",),
+        ("spec_never_cheaper",),
+    }

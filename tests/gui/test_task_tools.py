@@ -116,8 +116,8 @@ def test_a_suggested_spec_kills_the_empty_list_survivor_of_weak_sort(curator, tm
     curator.wait(lambda: suggestions.table.rows)
     found = [row.value for row in suggestions.table.rows]
     assert "always []" in found[0].survivors_killed
-    assert {each.law.family for each in found} >= {"idempotence", "size", "membership"}
-    assert not any("Nodup" in each.law.statement for each in found)
+    assert {suggestion.law.family for suggestion in found} >= {"idempotence", "size", "membership"}
+    assert not any("Nodup" in suggestion.law.statement for suggestion in found)
     suggestions.add_button.click()
     curator.settle()
     assert len(curator.controller.report.specs) == 2

@@ -8,7 +8,7 @@ from studio.gui.editor.code_view import CodeView
 from studio.gui.jobs import Lane
 from studio.gui.theme import current_theme
 from studio.workspace.tasks import trust
-from tests.support import bytes_in, copy_case
+from tests.support import TEST, bytes_in, copy_case, proof_task, saved
 
 IMPL = "SoundSort/Impl/Core.lean"
 
@@ -19,7 +19,9 @@ def folder(tmp_path):
 
 
 def press(curator, title):
-    (button,) = [each for each in curator.window.notices.content.findChildren(QPushButton) if each.text() == title]
+    (button,) = [
+        button for button in curator.window.notices.content.findChildren(QPushButton) if button.text() == title
+    ]
     button.click()
 
 
@@ -112,6 +114,22 @@ def test_a_finding_is_waived_with_a_reason(curator, tmp_path):
     assert not curator.controller.report.ok
 
 
+def test_withdrawing_a_waiver_leaves_the_others_of_its_file(curator, tmp_path):
+    task = proof_task({"one": ("Nat", "1")}, {})
+    guards = "import Demo.Impl.Core\n#guard Demo.one == 2\n#guard Demo.one == 3\n"
+    curator.open(saved(task.with_texts({TEST: guards}), tmp_path / "demo"))
+
+    def failures():
+        return [finding for finding in curator.controller.report.findings if finding.code == "guard.failed"]
+
+    for index in range(2):
+        curator.window.findings.picked.emit(failures()[index])
+        curator.fill("waive", {"Reason": f"reason {index}"})
+        curator.settle()
+    curator.run("withdraw")
+    assert [finding.waiver for finding in failures()] == ["reason 0", None]
+
+
 def test_the_solvers_view_follows_the_mode(curator, folder):
     curator.window.open_path(folder)
     view = curator.window.solver_view
@@ -146,8 +164,8 @@ def test_highlighting(qtbot, path, text, word, role):
     qtbot.waitUntil(lambda: bool(block.layout().formats()))
     at = len(block.text().partition(word)[0].encode("utf-16-le")) // 2
     colours = [
-        each.format.foreground().color()
-        for each in block.layout().formats()
-        if each.start <= at < each.start + each.length
+        span.format.foreground().color()
+        for span in block.layout().formats()
+        if span.start <= at < span.start + span.length
     ]
     assert colours == [current_theme().colour(role)]

@@ -92,10 +92,10 @@ def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is
     server.steps = ["", (block("n"), True), block("0\n#eval 1"), block("n / 2"), block("n % 100 / 2")]
     assignment = ItemAssignment(task, "half", Job())
     proposal = propose(assignment, Configuration(Provider.OPENAI, "tiny", server.url, rounds=5), Job())
-    objections = [each.objection for each in proposal.attempts]
-    assert [word in each for word, each in zip(("empty", "cut off", "#eval", "on (-1)"), objections, strict=True)] == [
-        True
-    ] * 4
+    objections = [attempt.objection for attempt in proposal.attempts]
+    assert [
+        word in cause for word, cause in zip(("empty", "cut off", "#eval", "on (-1)"), objections, strict=True)
+    ] == [True] * 4
     assert server.requests[0]["messages"] == [{"role": "user", "content": assignment.prompt}]
     assert objections[-1] in server.requests[-1]["messages"][-1]["content"]
     assert "agrees with the source" in proposal.evidence and bytes_in(tmp_path) == before

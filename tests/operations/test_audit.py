@@ -115,7 +115,7 @@ def test_the_studios_own_findings_merge_and_pass_between_curators_as_text(tmp_pa
     import_runs(mine, [SAMPLES / "proof"], Job(), "solver")
     found = states(mine)
     assert list(found.values()) == ["open"] * 4
-    entry = next(each for each in inbox.entries(mine) if each.specs == ("spec_double_grows",))
+    entry = next(entry for entry in inbox.entries(mine) if entry.specs == ("spec_double_grows",))
     assert entry.sources == {"solver": 1, "studio": 1}
     inbox.triage(entry.id, Triage.REJECTED, "déjà vu")
     file = tmp_path / "findings.json"
@@ -126,7 +126,7 @@ def test_the_studios_own_findings_merge_and_pass_between_curators_as_text(tmp_pa
     for _ in range(2):
         assert import_runs(theirs, [file], Job()).shared_findings == 4
     assert states(theirs) == found | {("disprove", "spec_double_grows"): "rejected"}
-    (entry,) = [each for each in inbox.entries(theirs) if each.state == "rejected"]
+    (entry,) = [entry for entry in inbox.entries(theirs) if entry.state == "rejected"]
     assert [event.text for event in inbox.dossier(entry.id).history].count("déjà vu") == 1
     file.write_text(json.dumps({"audit_findings_format": 2, "findings": []}))
     assert "audit_findings_format" in str(import_runs(theirs, [file], Job()).skipped[0])

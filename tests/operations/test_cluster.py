@@ -69,7 +69,7 @@ def test_a_stopped_run_resumes_where_it_was():
         done.append(number)
         return number * number
 
-    parcels = {f"key{each}": lambda each=each: each for each in range(4)}
+    parcels = {f"key{number}": lambda number=number: number for number in range(4)}
     with pytest.raises(CancelledError):
         list(run_resumably(square, parcels, Job(), None))
     assert [value for _, value in run_resumably(square, parcels, Job(), None)] == [0, 1, 4, 9]
@@ -79,4 +79,4 @@ def test_a_stopped_run_resumes_where_it_was():
 @pytest.mark.thorough
 def test_runs_are_regraded_against_the_task_as_it_is(tmp_path):
     (folder,) = regrade_runs([SAMPLES / "proof"], [tally()], tmp_path, Job())
-    assert {each.name for each in folder.iterdir()} == {"report.json", "report.md", "artifact.json"}
+    assert {path.name for path in folder.iterdir()} == {"report.json", "report.md", "artifact.json"}

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from html import escape
 
 from PySide6.QtCore import QEvent, QUrl, Signal
-from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from studio.grading.counterproofs import Fault, Standing
 from studio.gui.rich_text import code, muted, prose, status
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
+from studio.gui.widgets import HtmlView
 from studio.operations.audit.inbox import Entry, Excerpt, FindingDetails, State, Triage
 
 _LONGEST_PROOF = 20_000
@@ -34,16 +34,12 @@ def state_mark(state: State) -> Mark:
     return _MARKS[state]
 
 
-class FindingView(QTextBrowser):
+class FindingView(HtmlView):
     excerpt_wanted = Signal(str, int)
 
     def __init__(self) -> None:
-        super().__init__(openLinks=False)
-        self.setAccessibleName("The chosen finding")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.document().setDocumentMargin(10)
+        super().__init__("The chosen finding")
         self._shown: tuple[Entry, FindingDetails] | None = None
-        self._html = ""
         self.anchorClicked.connect(self._follow)
         self.show_details(None)
 
@@ -54,16 +50,13 @@ class FindingView(QTextBrowser):
     def show_details(self, shown: tuple[Entry, FindingDetails] | None) -> None:
         is_same = shown is not None and self._shown is not None and shown[0].id == self._shown[0].id
         self._shown = shown
-        page = "".join(_sections(*shown)) if shown else muted("Choose a finding to see its evidence.")
-        if page != self._html:
-            scrolled = self.verticalScrollBar().value() if is_same else 0
-            self._html = page
-            self.setHtml(page)
-            self.verticalScrollBar().setValue(scrolled)
+        scrolled = self.verticalScrollBar().value() if is_same else 0
+        self.show_html("".join(_sections(*shown)) if shown else muted("Choose a finding to see its evidence."))
+        self.verticalScrollBar().setValue(scrolled)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_html"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_shown"):
             self.show_details(self._shown)
 
     def _follow(self, link: QUrl) -> None:

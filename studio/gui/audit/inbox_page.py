@@ -112,7 +112,6 @@ class InboxPage(QWidget):
     def _show_outcome(self, outcome: Imported) -> None:
         self.say(outcome.summary if outcome != Imported() else "There is no report.json there.")
         places = (f"{error.file}:{error.line}" if error.line else error.file or "" for error in outcome.skipped)
-        self.skipped.set_rows(
-            [Row((error.cause, place), FAILED) for error, place in zip(outcome.skipped, places, strict=True)]
-        )
+        rows = [Row((error.cause, place), FAILED) for error, place in zip(outcome.skipped, places, strict=True)]
+        self.skipped.set_rows(rows)
         self.skipped.setVisible(bool(outcome.skipped))

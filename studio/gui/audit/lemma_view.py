@@ -23,7 +23,7 @@ class LemmaView(QGraphicsView):
         self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
         self._scene = QGraphicsScene(self)
         self.setScene(self._scene)
-        linked = [index for index, each in enumerate(graph.theorems) if each.is_helper or each.uses]
+        linked = [index for index, theorem in enumerate(graph.theorems) if theorem.is_helper or theorem.uses]
         drawn = sorted(sorted(linked, key=lambda index: -graph.theorems[index].reuse)[:MOST_DRAWN])
         boxes = self._lay_out(graph, drawn)
         for index in drawn:
@@ -35,7 +35,7 @@ class LemmaView(QGraphicsView):
         self.setSceneRect(self._scene.itemsBoundingRect().adjusted(-10, -10, 10, 10))
 
     def _lay_out(self, graph: LemmaGraph, drawn: list[int]) -> dict[int, QRectF]:
-        """A column for each depth. A lemma sits level with its first user, where there is room."""
+        """Place the theorems in a column for each depth, a lemma level with its first user where there is room."""
         height = 2 * (self.fontMetrics().height() + _PADDING)
         boxes: dict[int, QRectF] = {}
         wanted: dict[int, float] = {}
@@ -61,10 +61,11 @@ class LemmaView(QGraphicsView):
         pen = QPen(theme.colour("accent" if theorem.is_helper else "good"), min(theorem.reuse, 3))
         frame = self._scene.addRect(box, pen, theme.colour("window" if theorem.is_helper else "region"))
         frame.setToolTip(plain_tooltip(f"{theorem.name}\n{theorem.file}"))
-        facts = counted(theorem.lines, "line") + (f", in {counted(theorem.reuse, 'proof')}" * theorem.is_helper)
+        facts = counted(theorem.lines, "line")
+        if theorem.is_helper:
+            facts += f", in {counted(theorem.reuse, 'proof')}"
         for line, (text, role) in enumerate(((theorem.name, "text"), (facts, "muted"))):
-            item = self._scene.addSimpleText(
-                metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDTH - 2 * _PADDING)
-            )
+            shortened = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDTH - 2 * _PADDING)
+            item = self._scene.addSimpleText(shortened)
             item.setBrush(theme.colour(role))
             item.setPos(box.left() + _PADDING, box.top() + _PADDING + line * metrics.height())

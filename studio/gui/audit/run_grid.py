@@ -27,11 +27,9 @@ class _GridModel(QAbstractTableModel):
         self.endResetModel()
 
     def run_at(self, index: Index) -> Run | None:
-        return (
-            self._scores.grid[self._tasks[index.row()]].get(self._scores.columns[index.column()])
-            if index.isValid()
-            else None
-        )
+        if not index.isValid():
+            return None
+        return self._scores.grid[self._tasks[index.row()]].get(self._scores.columns[index.column()])
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self._tasks)

@@ -25,9 +25,8 @@ class ScoreChart(QWidget):
 
     def show_groups(self, groups: Sequence[Group]) -> None:
         self.groups = groups
-        self.setAccessibleDescription(
-            "; ".join(f"{_label(each)}: specs {each.specs_text}, full solves {each.solves_text}" for each in groups)
-        )
+        bars = [f"{_label(group)}: specs {group.specs_text}, full solves {group.solves_text}" for group in groups]
+        self.setAccessibleDescription("; ".join(bars))
         self.setMinimumHeight((len(groups) + 1) * self._row_height + 2 * _MARGIN)
         self.update()
 

@@ -50,8 +50,8 @@ class ScoresPage(QStackedWidget):
         self.chart.show_groups(scores.groups)
         self.grid.show_scores(scores)
         rows = [
-            Row((each.spec, each.task, f"{each.attempted:,} of {each.runs:,} runs"), Mark("?", "caution"))
-            for each in scores.suspects
+            Row((suspect.spec, suspect.task, f"{suspect.attempted:,} of {suspect.runs:,} runs"), Mark("?", "caution"))
+            for suspect in scores.suspects
         ]
         self.suspects.set_rows(rows, "Every spec was passed by some run.")
         self.details.setTabText(0, f"Never passed ({len(rows):,})")

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from studio.checks.findings import counted
@@ -14,7 +13,7 @@ from studio.gui.audit.auditor import Auditor
 from studio.gui.commands import CommandButton
 from studio.gui.jobs import JobQueue, Lane
 from studio.gui.theme import code_font
-from studio.gui.widgets import button, column, form, plain_label, row
+from studio.gui.widgets import button, column, form, plain_label, row, timer
 from studio.lean.job import Job
 from studio.operations.audit.trial import DEFAULT_MINUTES, Trial, TrialPlan
 from studio.task.manifest import Mode
@@ -37,15 +36,12 @@ class TrialPage(QWidget):
         self.minutes = QSpinBox(minimum=1, maximum=10_000, value=DEFAULT_MINUTES, suffix=" minutes")
         self.start_button, self.stop_button = CommandButton("trial", "Start"), button("Stop", self._stop)
         self.outcome = plain_label(wrap=True)
-        self.log = QPlainTextEdit(
-            readOnly=True, maximumBlockCount=_LINES_SHOWN, placeholderText="Its output shows here."
-        )
+        self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_LINES_SHOWN, placeholderText="Its output.")
         self.log.setFont(code_font())
         self.log.setAccessibleName("The command's output")
         # A command may print faster than the window can draw. The run's log.txt has every line.
         self.unshown: deque[str] = deque(maxlen=_LINES_AT_ONCE)
-        self._timer = QTimer(self, interval=100)
-        self._timer.timeout.connect(self._show_lines)
+        self._timer = timer(self, 100, self._show_lines, repeats=True)
         fields = {"C&ommand": self.command, "&Solver": self.solver, "Mo&de": self.mode, "&Limit": self.minutes}
         for narrow in (self.mode, self.minutes):
             narrow.setMaximumWidth(200)

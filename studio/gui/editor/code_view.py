@@ -61,9 +61,11 @@ class CodeView(QPlainTextEdit):
         self._place_gutter()
 
     def exact_text(self) -> str:
-        """`toPlainText` would change no-break spaces and line separators."""
+        """Give the text as it is: `toPlainText` would change no-break spaces and line separators."""
         raw = self.document().toRawText()
-        return raw.translate(_FROM_SCREEN) if any(each in raw for each in _STAND_INS) else raw.replace("\u2029", "\n")
+        if any(character in raw for character in _STAND_INS):
+            return raw.translate(_FROM_SCREEN)
+        return raw.replace("\u2029", "\n")
 
     @property
     def line(self) -> int:
@@ -88,7 +90,7 @@ class CodeView(QPlainTextEdit):
         self.centerCursor()
 
     def take_in(self, text: str) -> None:
-        """To be called with each new text."""
+        """Take in a new text."""
         self.text.update(on_screen(text))
         self.regions = read_markup(text).slots if self.path.endswith(".lean") and "-- !" in text else ()
         self.viewport().update()
@@ -115,7 +117,7 @@ class CodeView(QPlainTextEdit):
         return [selection.cursor for selection in self._layers.get(name, ())]
 
     def bracket_pair(self) -> list[tuple[int, int]]:
-        """The bracket beside the cursor and its partner, or nothing."""
+        """Find the bracket beside the cursor and its partner, if there is one."""
         line, column = self.place
         for at in (column, column - 1) if line < len(self.text.lines) else ():
             if at >= 0 and (other := matching_bracket(self.text, line, at)):
@@ -159,7 +161,7 @@ class CodeView(QPlainTextEdit):
 
     def _paint_beside(self, painter: QPainter, block: QTextBlock, area: QRectF) -> None:
         note = next((note for note in self.notes.at(block.blockNumber() + 1) if note.inline), None)
-        words = " ".join(filter(None, ["⋯" * self.folding.is_folded(block), note.inline if note else ""]))
+        words = " ".join(filter(None, ["⋯" if self.folding.is_folded(block) else "", note.inline if note else ""]))
         if words and block.layout().lineCount():
             end = self.contentOffset().x() + block.layout().lineAt(0).naturalTextRect().right()
             area.setLeft(end + 2 * self.fontMetrics().horizontalAdvance(" "))
@@ -171,9 +173,8 @@ class CodeView(QPlainTextEdit):
 
     def _show_brackets(self) -> None:
         pair = self.bracket_pair()
-        self.set_layer(
-            "brackets", [(self.cursor_at((row, at), (row, at + 1)), tinted("accent", 0.25)) for row, at in pair]
-        )
+        brackets = [self.cursor_at((row, at), (row, at + 1)) for row, at in pair]
+        self.set_layer("brackets", [(bracket, tinted("accent", 0.25)) for bracket in brackets])
         self.viewport().update()
 
     def _update_gutter(self, area: QRect, scrolled: int) -> None:

@@ -58,13 +58,12 @@ class CompletionList(QFrame):
         self._narrow()
 
     def take(self, event: QKeyEvent) -> bool:
-        """Whether the key was used up."""
+        """Handle a key, and say whether it was used up."""
         if self.isHidden():
             return False
         if event.key() in _STEPS:
-            self.choices.setCurrentRow(
-                max(0, min(self.choices.currentRow() + _STEPS[event.key()], len(self.listed) - 1))
-            )
+            wanted = self.choices.currentRow() + _STEPS[event.key()]
+            self.choices.setCurrentRow(max(0, min(wanted, len(self.listed) - 1)))
         elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # Enter after a word that is complete already is meant as a new line.
             is_complete = self.listed[self.choices.currentRow()]["label"] == self.word
@@ -80,9 +79,8 @@ class CompletionList(QFrame):
         if self.isHidden():
             return
         is_same_word = self.word_start == self._start
-        self.listed = (
-            best_first(self.word, self._offered, lambda item: item["label"])[:_MOST_LISTED] if is_same_word else []
-        )
+        offered = self._offered if is_same_word else []
+        self.listed = best_first(self.word, offered, lambda item: item["label"])[:_MOST_LISTED]
         self.choices.clear()
         self.choices.addItems([item["label"] for item in self.listed])
         self.choices.setCurrentRow(0)
@@ -92,9 +90,8 @@ class CompletionList(QFrame):
     def _place(self) -> None:
         view, line = self._view, self._view.fontMetrics().height()
         self.detail.setFixedHeight(2 * line + 8)
-        height = min(
-            min(len(self.listed), _ROWS) * max(self.choices.sizeHintForRow(0), line) + 2 * line + 12, view.height()
-        )
+        rows_height = min(len(self.listed), _ROWS) * max(self.choices.sizeHintForRow(0), line)
+        height = min(rows_height + 2 * line + 12, view.height())
         at, width = view.cursorRect().translated(view.viewport().pos()), min(_WIDTH, view.width())
         top = at.bottom() + 2 if at.bottom() + height < view.height() else max(at.top() - height - 2, 0)
         self.setGeometry(min(at.left(), view.width() - width), top, width, height)

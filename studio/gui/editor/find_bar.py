@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,7 @@ from studio.errors import InputError
 from studio.gui.editor.code_view import CodeView, on_screen, tinted
 from studio.gui.editor.query_fields import QueryFields
 from studio.gui.editor.tabs import EditorTabs
-from studio.gui.widgets import button, column, panel, plain_label, row
+from studio.gui.widgets import button, column, panel, plain_label, row, timer
 from studio.task.positions import code_points, utf16_length
 
 _MOST_COUNTED, _MOST_TINTED = 10_000, 200
@@ -26,14 +26,10 @@ class FindBar(QWidget):
         steps = [button("Previous", lambda: self.step(-1)), button("Next", self.step), button("Close", self.dismiss)]
         replacing = [button("Replace", self.replace), button("Replace All", self.replace_all)]
         self._replacing = panel(row(self.fields.replacement, *replacing))
-        self.setLayout(
-            column(
-                row(self.fields.find, *self.fields.options, self.count, *steps), self._replacing, margin=4, spacing=4
-            )
-        )
+        finding = row(self.fields.find, *self.fields.options, self.count, *steps)
+        self.setLayout(column(finding, self._replacing, margin=4, spacing=4))
         self.hide()
-        self._recount = QTimer(self, singleShot=True, interval=150)
-        self._recount.timeout.connect(self._show_matches)
+        self._recount = timer(self, 150, self._show_matches)
         self.fields.changed.connect(lambda: self.step(0))
         tabs.cursor_moved.connect(lambda: self._recount.start() if self.isVisible() else None)
 
@@ -51,13 +47,14 @@ class FindBar(QWidget):
             self._tabs.view.setFocus()
 
     def step(self, direction: int = 1) -> None:
-        """With 0, the match that the selection starts at will do."""
+        """Go to the next or the previous match. With 0, the match that the selection starts at will do."""
         view, matches = self._tabs.view, self._matches()
         if view and matches:
             here = _selection_start(view)
-            wanted = here + (direction > 0 and view.textCursor().hasSelection())
+            wanted = here + 1 if direction > 0 and view.textCursor().hasSelection() else here
             index = next((index for index, found in enumerate(matches) if found.start() >= wanted), len(matches))
-            view.setTextCursor(_cursor_on(view, matches[(index - (direction < 0)) % len(matches)]))
+            index = index - 1 if direction < 0 else index
+            view.setTextCursor(_cursor_on(view, matches[index % len(matches)]))
         self._show_matches()
 
     def replace(self) -> None:
@@ -73,9 +70,8 @@ class FindBar(QWidget):
     def replace_all(self) -> None:
         try:
             if editor := self._tabs.editor:
-                self._tabs.rewrite(
-                    self.fields.query.replace_all(editor.exact_text(), self.fields.replacement.text()), "Replace All"
-                )
+                replaced = self.fields.query.replace_all(editor.exact_text(), self.fields.replacement.text())
+                self._tabs.rewrite(replaced, "Replace All")
             self._show_matches()
         except InputError as error:
             self.count.setText(f"✗ {error}")

@@ -50,9 +50,8 @@ class Folding:
             block = block.next()
             block.setVisible(visible)
         if block != header:
-            self._view.document().markContentsDirty(
-                header.position(), block.position() + block.length() - header.position()
-            )
+            length = block.position() + block.length() - header.position()
+            self._view.document().markContentsDirty(header.position(), length)
             self._view.viewport().update()
 
     def _reveal_cursor(self) -> None:

@@ -36,18 +36,16 @@ class Gutter(QWidget):
                 painter.drawText(QRect(0, top, right - _FOLD, height), Qt.AlignmentFlag.AlignRight, str(line))
                 is_folded = view.folding.is_folded(block)
                 if is_folded or (self.underMouse() and can_fold(view.text, line - 1)):
-                    painter.drawText(
-                        QRect(right - _FOLD, top, _FOLD, height), Qt.AlignmentFlag.AlignHCenter, "▾▸"[is_folded]
-                    )
+                    arrow = "▸" if is_folded else "▾"
+                    painter.drawText(QRect(right - _FOLD, top, _FOLD, height), Qt.AlignmentFlag.AlignHCenter, arrow)
                 if view.in_region(line):
                     painter.fillRect(right, top, _BAR, height, theme.colour("good"))
                 if any(first <= line <= last for first, last in view.unfinished):
                     painter.fillRect(0, top, _BAR, height, theme.colour("caution"))
-                for note in view.notes.at(line)[:1]:
+                if note := next(iter(view.notes.at(line)), None):
                     painter.setPen(theme.colour(note.mark.role))
-                    painter.drawText(
-                        QRect(_BAR, top, _MARK - _BAR, height), Qt.AlignmentFlag.AlignHCenter, note.mark.shape
-                    )
+                    box = QRect(_BAR, top, _MARK - _BAR, height)
+                    painter.drawText(box, Qt.AlignmentFlag.AlignHCenter, note.mark.shape)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         cursor = self._view.cursorForPosition(QPoint(0, int(event.position().y())))

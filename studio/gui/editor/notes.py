@@ -10,7 +10,7 @@ from studio.gui.theme import Mark
 
 
 class NoteLayer(IntEnum):
-    """A later one covers an earlier one's mark."""
+    """Where notes come from. A later layer covers an earlier one's mark."""
 
     HINTS = 0
     CHECK = 1
@@ -39,11 +39,11 @@ class Notes:
         self._by_line = None
 
     def of(self, source: NoteLayer) -> list[tuple[int, Note]]:
-        """Each with the line that it has moved to."""
+        """List a layer's notes, each with the line that it has moved to."""
         return [(anchor.blockNumber() + 1, note) for anchor, note in self._anchored.get(source, ())]
 
     def at(self, line: int) -> list[Note]:
-        """The most important first."""
+        """List a line's notes, the most important first."""
         if self._by_line is None:
             self._by_line = {}
             for source in sorted(self._anchored, reverse=True):

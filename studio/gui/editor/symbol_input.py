@@ -21,7 +21,7 @@ class SymbolInput:
         return self._pending is not None
 
     def take(self, event: QKeyEvent) -> bool:
-        """Whether the key was used up."""
+        """Handle a key, and say whether it was used up."""
         character = event.text() if event.text().isprintable() else ""
         if self._pending is not None and event.key() not in _MODIFIERS and self._continue(event.key(), character):
             return True

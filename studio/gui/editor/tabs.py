@@ -50,6 +50,9 @@ class EditorTabs(QTabWidget):
         current = self.currentWidget()
         return current if isinstance(current, CodeView) else None
 
+    def editor_of(self, path: str) -> TextEditor | None:
+        return next((editor for editor in self.editors if editor.path == path), None)
+
     def rewrite(self, text: str, label: str) -> None:
         """Change the current file as an undo step of its own."""
         if (editor := self.editor) and (session := self._controller.session):
@@ -76,9 +79,7 @@ class EditorTabs(QTabWidget):
         if "\0" in task.text(path):
             self._controller.failed.emit(InputError("not a text file", path))
             return None
-        editor = next((editor for editor in self.editors if editor.path == path), None) or self._add(
-            path, task.text(path)
-        )
+        editor = self.editor_of(path) or self._add(path, task.text(path))
         self.setCurrentWidget(editor)
         if line:
             editor.go_to_line(line)
@@ -87,7 +88,7 @@ class EditorTabs(QTabWidget):
         return editor
 
     def close_tab(self, index: int) -> None:
-        """Unsaved text belongs to the task, not to the tab, so nothing is lost."""
+        """Close a tab. Unsaved text belongs to the task, so nothing is lost."""
         if editor := self.widget(index):
             self.removeTab(index)
             editor.deleteLater()
@@ -134,8 +135,8 @@ class EditorTabs(QTabWidget):
                     self.close_tab(self.indexOf(editor))
         if is_undone_typing:
             self.open_file(edit.paths[0])
-        for change in edit.changes if lost_current else ():
-            if change.before is None and change.path.endswith(".lean"):
+        for change in edit.changes:
+            if lost_current and change.before is None and change.path.endswith(".lean"):
                 self.open_file(change.path)
         self._show_titles()
 

@@ -50,9 +50,8 @@ class TextEditor(CodeView):
     def selected_lines(self) -> tuple[int, int]:
         cursor = self.textCursor()
         end = max(cursor.selectionStart(), cursor.selectionEnd() - 1)
-        first, last = (
-            self.document().findBlock(position).blockNumber() + 1 for position in (cursor.selectionStart(), end)
-        )
+        ends = (cursor.selectionStart(), end)
+        first, last = (self.document().findBlock(position).blockNumber() + 1 for position in ends)
         return first, last
 
     def show_text(self, text: str, *, follow: bool = False) -> None:
@@ -87,7 +86,7 @@ class TextEditor(CodeView):
             self.setTextCursor(self.cursor_at(pair[1]))
 
     def event(self, event: QEvent) -> bool:
-        """The window's commands come before Qt's own keys, such as its undo."""
+        """Let the window's commands come before Qt's own keys, such as its undo."""
         if (
             event.type() == QEvent.Type.ShortcutOverride
             and isinstance(event, QKeyEvent)
@@ -139,7 +138,7 @@ class TextEditor(CodeView):
         super().focusOutEvent(event)
 
     def _type_in_pair(self, event: QKeyEvent, before: str, after: str) -> bool:
-        """A bracket brings its partner, which is typed over or deleted with it."""
+        """Type a bracket with its partner, which is later typed over or deleted with it."""
         typed, following = event.text(), after[:1]
         if typed in PAIRS and following in ("", " ", *PAIRS.values()):
             self.insertPlainText(typed + PAIRS[typed])

@@ -18,7 +18,7 @@ _LEANS_OWN = (Code.BUILD_FAILED, Code.GUARD_FAILED, Code.PROOF_BROKEN)
 
 
 def show_verdicts(view: CodeView, report: Report | None, *, stale: bool) -> None:
-    """What is not known for this text stays where it was, in grey, until the check comes to it."""
+    """Put the verdicts in the gutter. One not known for this text stays, in grey, until the check comes to it."""
     fresh = [] if report is None or stale else list(_notes(view, report))
     known = {note.subject for note in fresh}
     is_settled = report is None or (report.complete and not stale)

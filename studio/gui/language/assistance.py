@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QPoint, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QToolTip
 
@@ -18,6 +18,7 @@ from studio.gui.editor.text_editor import TextEditor
 from studio.gui.language.overlay import messages_of
 from studio.gui.language.service import LanguageService
 from studio.gui.rich_text import code, lean_doc, prose
+from studio.gui.widgets import timer
 from studio.lean.lsp import Location, Position, locations
 from studio.task.positions import code_points
 
@@ -43,8 +44,7 @@ class Assistance(QObject):
         self._tabs = tabs
         self._trail: list[tuple[str, Position]] = []  # where each jump started
         self._latest: dict[str, int] = {}
-        self._timer = QTimer(self, singleShot=True, interval=_COMPLETE_AFTER_MS)
-        self._timer.timeout.connect(self._complete_by_itself)
+        self._timer = timer(self, _COMPLETE_AFTER_MS, self._complete_by_itself)
         tabs.editor_added.connect(self._follow)
         tabs.cursor_moved.connect(self._timer.stop)
         controller.opened.connect(self._trail.clear)
@@ -56,7 +56,7 @@ class Assistance(QObject):
         return bool(self._trail)
 
     def hover(self, point: QPoint | None = None) -> None:
-        """At the mouse, or else at the cursor."""
+        """Explain what is under the mouse, or else at the cursor."""
         editor = self._tabs.editor
         if editor is None:
             return
@@ -65,14 +65,12 @@ class Assistance(QObject):
             cursor.movePosition(QTextCursor.MoveOperation.PreviousCharacter)
         at, line = position_of(cursor), cursor.block().text()
         symbol = line[code_points(line, at.character) :][:1]
-        said = [
-            each.text for each in messages_of(self._service, editor.path) if each.range.start <= at <= each.range.end
-        ]
+        messages = messages_of(self._service, editor.path)
+        said = [message.text for message in messages if message.range.start <= at <= message.range.end]
         said = said if symbol else [note.detail for note in editor.notes.at(at.line + 1)]
         ways = " or ".join(f"`{way}`" for way in ways_to_type(symbol)[:4])
-        known = "".join(code(text[:_LONGEST_HOVER]) for text in said) + (
-            prose(f"Type {symbol} as {ways}.") if ways else ""
-        )
+        typing = prose(f"Type {symbol} as {ways}.") if ways else ""
+        known = "".join(code(text[:_LONGEST_HOVER]) for text in said) + typing
         where = editor.viewport().mapToGlobal(editor.cursorRect(cursor).bottomLeft())
 
         def show(reply: Any) -> None:
@@ -124,7 +122,7 @@ class Assistance(QObject):
         service.sync(everything=True, then=ask)
 
     def go_to(self, name: str, at: Position) -> None:
-        """`name` is a path in the task, or the whole path of a library's file."""
+        """Go to a place. `name` is a path in the task, or the whole path of a library's file."""
         if view := self._tabs.view:
             self._trail.append((view.path, position_of(view.textCursor())))
         self._show(name, at)
@@ -142,7 +140,7 @@ class Assistance(QObject):
         return (self._service.mirror and self._service.mirror.path_of(file)) or str(file)
 
     def _hit(self, location: Location) -> Hit | None:
-        """Only in the task: a core name has thousands of uses in Lean itself."""
+        """Turn a use into a hit, if it is in the task: a core name has thousands in Lean itself."""
         task, path, (start, end) = self._controller.task, self._name_of(location.file), location.range
         if task is None or path not in task.documents:
             return None
@@ -151,7 +149,7 @@ class Assistance(QObject):
         return Hit(path, start.line + 1, column, max(code_points(line, end.character) - column, 0), line.strip())
 
     def _ask(self, method: str, at: Position, on_result: Callable[[Any], object], **more: Any) -> None:
-        """Only the latest request of each kind is answered."""
+        """Ask the server about a place. Only the latest request of each kind is answered."""
 
         def guarded(reply: Any) -> None:
             try:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
+from studio.gui.widgets import timer
 from studio.lean import process, reaper
 from studio.lean.lsp import Unframer, framed
 
@@ -41,12 +42,11 @@ class Connection(QObject):
         self._process.finished.connect(self._on_end)
         self._process.errorOccurred.connect(self._on_error)
         self._process.start(command[0], command[1:])
-        watch = QTimer(self, interval=_MEMORY_CHECK_MS)
-        watch.timeout.connect(self._restrain)
+        watch = timer(self, _MEMORY_CHECK_MS, self._restrain, repeats=True)
         watch.start()
 
     def request(self, method: str, parameters: Any, on_result: Callable[[Any], object]) -> int:
-        """A request that fails gives None."""
+        """Send a request. One that fails is answered with None."""
         number = next(self._ids)
         self._awaited[number] = on_result
         self._process.write(framed({"id": number, "method": method, "params": parameters}))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 
 from studio.gui.editor.notes import Note, NoteLayer
@@ -10,6 +10,7 @@ from studio.gui.editor.tabs import EditorTabs
 from studio.gui.editor.text_editor import TextEditor
 from studio.gui.language.service import LanguageService
 from studio.gui.theme import FAILED, Mark, current_theme
+from studio.gui.widgets import timer
 from studio.lean.lsp import ERROR, WARNING, Message, Position, Range, semantic_runs
 
 _MOST_MESSAGES = 300
@@ -39,19 +40,19 @@ class Overlay(QObject):
         self._service = service
         self._tabs = tabs
         self._requests: list[int] = []
-        self._timer = QTimer(self, singleShot=True, interval=150)
-        self._timer.timeout.connect(self._ask_about_visible_lines)
+        self._timer = timer(self, 150, self._ask_about_visible_lines)
         service.messages_changed.connect(self.show_messages)
         service.progress_changed.connect(self._show_progress)
         tabs.editor_added.connect(self._follow)
         tabs.currentChanged.connect(self._on_tab)
 
     def show_messages(self, path: str) -> None:
-        for editor in (each for each in self._tabs.editors if each.path == path):
-            near = sorted(messages_of(self._service, path), key=lambda each: abs(each.range.start.line - editor.line))
-            messages = sorted(near[:_MOST_MESSAGES], key=lambda each: each.severity)
-            editor.set_layer("messages", [_squiggle(editor, each) for each in reversed(messages)])
-            editor.set_notes(NoteLayer.LEAN, [_note(each) for each in messages])
+        if editor := self._tabs.editor_of(path):
+            messages = messages_of(self._service, path)
+            near = sorted(messages, key=lambda message: abs(message.range.start.line - editor.line))
+            messages = sorted(near[:_MOST_MESSAGES], key=lambda message: message.severity)
+            editor.set_layer("messages", [_squiggle(editor, message) for message in reversed(messages)])
+            editor.set_notes(NoteLayer.LEAN, [_note(message) for message in messages])
 
     def _follow(self, editor: TextEditor) -> None:
         editor.verticalScrollBar().valueChanged.connect(self._ask_soon)
@@ -66,7 +67,7 @@ class Overlay(QObject):
 
     def _show_progress(self, path: str) -> None:
         file = self._service.files.get(path)
-        for editor in (each for each in self._tabs.editors if each.path == path):
+        if editor := self._tabs.editor_of(path):
             editor.unfinished = file.unfinished if file else ()
             editor.gutter.update()
         if not self._timer.isActive():
@@ -94,7 +95,7 @@ class Overlay(QObject):
 
         def hint(reply: Any) -> None:
             if reply is not None and (view := current()):
-                view.set_notes(NoteLayer.HINTS, [_auto_bound(each) for each in reply if isinstance(each["label"], str)])
+                view.set_notes(NoteLayer.HINTS, [_auto_bound(hint) for hint in reply if isinstance(hint["label"], str)])
 
         self._requests = [
             service.request(path, "textDocument/semanticTokens/range", span, colour),
@@ -105,11 +106,8 @@ class Overlay(QObject):
 def _squiggle(editor: TextEditor, message: Message) -> tuple[QTextCursor, QTextCharFormat]:
     cursor, look = editor.cursor_at(*message.range), QTextCharFormat()
     if not cursor.hasSelection():
-        step = (
-            QTextCursor.MoveOperation.PreviousCharacter
-            if cursor.atBlockEnd()
-            else QTextCursor.MoveOperation.NextCharacter
-        )
+        moves = QTextCursor.MoveOperation
+        step = moves.PreviousCharacter if cursor.atBlockEnd() else moves.NextCharacter
         cursor.movePosition(step, QTextCursor.MoveMode.KeepAnchor)
     look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
     look.setUnderlineColor(current_theme().colour(message_mark(message).role))

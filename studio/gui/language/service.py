@@ -9,12 +9,13 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.jobs import Lane
 from studio.gui.language.connection import Connection
+from studio.gui.widgets import timer
 from studio.lean.job import Job
 from studio.lean.lsp import ERROR, Message, Position, Range, path_of
 from studio.lean.mirror import Imports, Mirror
@@ -60,8 +61,7 @@ class LanguageService(QObject):
         self._when_open: list[Callable[[], object]] = []
         self._versions = count(1)
         self._crashes: list[float] = []
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self.sync)
+        self._timer = timer(self, _PAUSE_MS, self.sync)
         controller.closing.connect(self.shut_down)
         controller.edited.connect(self._on_edit)
         controller.lean_ready.connect(self.sync)
@@ -71,7 +71,7 @@ class LanguageService(QObject):
         return not is_syncing and path in self.files and not self.files[path].unfinished
 
     def attend(self, path: str | None) -> None:
-        """The file that the curator is looking at."""
+        """Follow the file that the curator is looking at."""
         self._path = path if path and path.endswith(".lean") else None
         self._when_open.clear()
         self.sync()
@@ -169,8 +169,8 @@ class LanguageService(QObject):
 
     def _open(self, path: str, imports: Imports) -> None:
         assert self.connection and self._controller.task
-        for each in [path] if path in self.files else list(self.files)[: 1 - _MOST_OPEN]:
-            self._close(each)
+        for opened in [path] if path in self.files else list(self.files)[: 1 - _MOST_OPEN]:
+            self._close(opened)
         self.files[path] = OpenFile(imports, next(self._versions))
         text = self._controller.task.text(path)
         document = self._identity(path, languageId="lean4", version=self.files[path].version, text=text)
@@ -192,9 +192,8 @@ class LanguageService(QObject):
                 file = self.files[change.path]
                 file.version, file.unfinished = next(self._versions), file.unfinished or [(0, 0)]
                 changes = {"contentChanges": [{"text": change.after.text}]}
-                self.connection.notify(
-                    "textDocument/didChange", self._identity(change.path, version=file.version) | changes
-                )
+                document = self._identity(change.path, version=file.version)
+                self.connection.notify("textDocument/didChange", document | changes)
         if edit.changes:
             self._timer.start()
 
@@ -207,10 +206,10 @@ class LanguageService(QObject):
         if file is None or about.get("version") != file.version:
             return
         if "diagnostics" in parameters:
-            file.messages = [Message.of(each) for each in parameters["diagnostics"]]
+            file.messages = [Message.of(diagnostic) for diagnostic in parameters["diagnostics"]]
             self.messages_changed.emit(path)
             return
-        spans = [Range.of(each["range"]) for each in parameters["processing"] if each.get("kind") != _FATAL]
+        spans = [Range.of(part["range"]) for part in parameters["processing"] if part.get("kind") != _FATAL]
         file.unfinished = [(span.start.line + 1, span.end.line + 1) for span in spans]
         if len(spans) < len(parameters["processing"]):
             self._on_worker_crash(path, file)
@@ -218,7 +217,7 @@ class LanguageService(QObject):
 
     def _on_worker_crash(self, path: str, file: OpenFile) -> None:
         """An import that fails looks the same, but comes with an error on the first line."""
-        if any(each.severity == ERROR and each.range.start.line == 0 for each in file.messages):
+        if any(message.severity == ERROR and message.range.start.line == 0 for message in file.messages):
             return
         if file.restarted_at != file.version:
             self._open(path, file.imports)

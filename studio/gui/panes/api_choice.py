@@ -27,12 +27,12 @@ class ApiChoice(QComboBox):
             self.setCurrentIndex(index)
 
     def _refresh(self) -> None:
-        before, chosen = [(each.name, each.signature) for each in self._apis], self.api
+        before, chosen = [(api.name, api.signature) for api in self._apis], self.api
         self._apis = [item for item in self._controller.items if item.signature]
-        if before != [(each.name, each.signature) for each in self._apis]:
+        if before != [(api.name, api.signature) for api in self._apis]:
             self.blockSignals(True)
             self.clear()
-            self.addItems([each.name for each in self._apis])
+            self.addItems([api.name for api in self._apis])
             self.setCurrentIndex(max(self.findText(chosen.name) if chosen else 0, 0))
             self.blockSignals(False)
             self.changed.emit()

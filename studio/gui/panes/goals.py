@@ -4,34 +4,27 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QTextBrowser
-
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.language.assistance import position_of
 from studio.gui.language.overlay import message_mark, messages_of
 from studio.gui.language.service import LanguageService
 from studio.gui.rich_text import code, monospaced, muted, status
 from studio.gui.theme import PASSED, current_theme
+from studio.gui.widgets import HtmlView, timer
 
 _LONGEST_TEXT = 6000
 _MOST_SHOWN = 8
 _METHODS = ("$/lean/plainGoal", "$/lean/plainTermGoal")
 
 
-class GoalPane(QTextBrowser):
+class GoalPane(HtmlView):
     def __init__(self, service: LanguageService, tabs: EditorTabs) -> None:
-        super().__init__(openLinks=False)
-        self.setAccessibleName("Goals")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.document().setDocumentMargin(10)
+        super().__init__("Goals")
         self._service = service
         self._tabs = tabs
         self._requests: list[int] = []
         self._replies: dict[str, Any] = {}
-        self._html = ""
-        self._timer = QTimer(self, singleShot=True, interval=50)
-        self._timer.timeout.connect(self._ask)
+        self._timer = timer(self, 50, self._ask)
         for signal in (tabs.cursor_moved, service.progress_changed, service.messages_changed, service.state_changed):
             signal.connect(self._ask_soon)
         self.refresh()
@@ -41,18 +34,12 @@ class GoalPane(QTextBrowser):
         parts = [self._goals()]
         for message in messages_of(service, editor.path) if editor else ():
             if editor and message.range.start.line < editor.line <= message.last_line + 1 and len(parts) < _MOST_SHOWN:
-                parts.append(
-                    status(message_mark(message), f"Line {message.range.start.line + 1}")
-                    + code(message.text[:_LONGEST_TEXT])
-                )
+                heading = status(message_mark(message), f"Line {message.range.start.line + 1}")
+                parts.append(heading + code(message.text[:_LONGEST_TEXT]))
         is_open = editor is not None and editor.path in service.files
         waiting = "Put the cursor in a proof to see its goal." if is_open else "Goals show here once Lean has the file."
-        page = "".join(parts) or muted(
-            service.problem or (waiting if service.is_wanted else "The language server is off in Settings.")
-        )
-        if page != self._html:
-            self._html = page
-            self.setHtml(page)
+        why_empty = service.problem or (waiting if service.is_wanted else "The language server is off in Settings.")
+        self.show_html("".join(parts) or muted(why_empty))
 
     def _ask_soon(self) -> None:
         if not self._timer.isActive():
@@ -66,10 +53,8 @@ class GoalPane(QTextBrowser):
             self._replies = {}
         else:
             at = position_of(editor.textCursor())
-            self._requests = [
-                self._service.request_at(editor.path, method, at, partial(self._on_reply, method))
-                for method in _METHODS
-            ]
+            ask = partial(self._service.request_at, editor.path)
+            self._requests = [ask(method, at, partial(self._on_reply, method)) for method in _METHODS]
         self.refresh()
 
     def _on_reply(self, method: str, reply: Any) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from html import escape
 
-from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.checks.findings import Finding, listed
 from studio.checks.items import Item
@@ -14,7 +14,7 @@ from studio.gui.controller import Controller
 from studio.gui.rich_text import code, hint, muted, prose, status
 from studio.gui.selection import Selection
 from studio.gui.theme import current_theme, finding_mark, review_mark, verdict_mark
-from studio.gui.widgets import column, row
+from studio.gui.widgets import HtmlView, column, row
 from studio.operations.author.reviews import Review
 
 _ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")  # an API is shown by its name alone, as in a counterexample
@@ -39,11 +39,7 @@ class Inspector(QWidget):
     def __init__(self, controller: Controller, selection: Selection) -> None:
         super().__init__()
         self._controller, self._selection = controller, selection
-        self._html = ""
-        self.text = QTextBrowser(openLinks=False)
-        self.text.setAccessibleName("Evidence")
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.document().setDocumentMargin(10)
+        self.text = HtmlView("Evidence")
         buttons = (CommandButton(command, title, hides=True) for command, title in _BUTTONS.items())
         self.setLayout(column(self.text, row(*buttons, None, margin=6)))
         selection.changed.connect(self.refresh)
@@ -51,30 +47,23 @@ class Inspector(QWidget):
 
     def show_mutant(self, mutant: Mutant) -> None:
         self._selection.select(None)
-        self._html = f"<h3>{escape(mutant.label)}</h3>{code(mutant.text)}{code(mutant.difference)}"
-        self.text.setHtml(self._html)
+        self.text.show_html(f"<h3>{escape(mutant.label)}</h3>{code(mutant.text)}{code(mutant.difference)}")
 
     def refresh(self) -> None:
         spec, item = self._selection.spec, self._selection.item
         parts = [self._spec_html(spec)] if spec else [self._api_html(item)] if item else []
-        parts += [
-            self._finding_html(finding, brief=spec is not None and spec.finding() == replace(finding, waiver=None))
-            for finding in self._selection.findings
-        ]
+        for finding in self._selection.findings:
+            is_verdict = spec is not None and spec.finding() == replace(finding, waiver=None)
+            parts.append(self._finding_html(finding, brief=is_verdict))
         if spec and spec.proof:
             parts += [muted(f"The proof that it is {spec.verdict}, which the kernel accepted:"), code(spec.proof)]
         if parts and self._controller.is_stale:
             parts.insert(0, muted("Stale: the task has changed since this was checked."))
-        page = "".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>"
-        if page != self._html:
-            self._html = page
-            self.text.setHtml(page)
+        self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
 
     def _spec_html(self, spec: SpecResult) -> str:
-        parts = [
-            f"<h3>{escape(spec.name)}</h3>",
-            status(verdict_mark(spec.verdict, stale=self._controller.is_stale), spec.summary),
-        ]
+        mark = verdict_mark(spec.verdict, stale=self._controller.is_stale)
+        parts = [f"<h3>{escape(spec.name)}</h3>", status(mark, spec.summary)]
         if spec.reason:
             parts.append(prose(spec.reason))
         if spec.counterexample:
@@ -89,16 +78,11 @@ class Inspector(QWidget):
     def _api_html(self, api: Item) -> str:
         specs = [item.name for item in self._controller.items if api.name in item.apis]
         signature = api.signature
-        types = [*(each.type.text for each in signature.inputs), signature.result.text] if signature else []
-        return "".join(
-            [
-                f"<h3>{escape(api.name)}</h3>",
-                prose(api.description) if api.description else "",
-                code(" → ".join(f"({each})" if "→" in each else each for each in types)),
-                prose(f"constrained by {listed(specs, 8)}.") if specs else "",
-                self._review_html(),
-            ]
-        )
+        types = [*(parameter.type.text for parameter in signature.inputs), signature.result.text] if signature else []
+        description = prose(api.description) if api.description else ""
+        arrows = code(" → ".join(f"({text})" if "→" in text else text for text in types))
+        constraints = prose(f"constrained by {listed(specs, 8)}.") if specs else ""
+        return f"<h3>{escape(api.name)}</h3>{description}{arrows}{constraints}{self._review_html()}"
 
     def _review_html(self) -> str:
         review = self._selection.review

@@ -58,20 +58,18 @@ class InventoryTree(QTreeWidget):
                 row.setText(1, states.get(each, each.kind))
 
     def show_inventory(self, inventory: Inventory, search: str) -> None:
-        """A file's rows are made when it is unfolded, so that a large source lists at once."""
+        """List the files. A file's rows are made when it is unfolded, so that a large source lists at once."""
         words = search.lower().split()
-        problems = {each.file: each.reason for each in inventory.unparsed}
+        problems = {problem.file: problem.reason for problem in inventory.unparsed}
         self._by_file = {file: [] for file in inventory.files if all(word in file.lower() for word in words)}
-        for each in inventory.declarations:
-            if not words or all(
-                word in f"{each.file} {each.name} {each.kind} {self._states.get(each, '')}".lower() for word in words
-            ):
-                self._by_file.setdefault(each.file, []).append(each)
+        for declaration in inventory.declarations:
+            facts = (declaration.file, declaration.name, declaration.kind, self._states.get(declaration, ""))
+            if all(word in " ".join(facts).lower() for word in words):
+                self._by_file.setdefault(declaration.file, []).append(declaration)
         self.clear()
         for file in sorted(self._by_file):
-            row = self._row(
-                [file, problems.get(file, "")], FAILED if file in problems else _FILE, problems.get(file, file)
-            )
+            mark = FAILED if file in problems else _FILE
+            row = self._row([file, problems.get(file, "")], mark, problems.get(file, file))
             if self._by_file[file]:
                 row.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             self.addTopLevelItem(row)
@@ -87,8 +85,9 @@ class InventoryTree(QTreeWidget):
         return row
 
     def _fill(self, parent: QTreeWidgetItem) -> None:
-        for index, each in enumerate(self._by_file[parent.text(0)] if parent.childCount() == 0 else ()):
-            row = self._row([each.name, self._states.get(each, each.kind)], _MARKS[each.kind], each.signature[:500])
+        for index, declaration in enumerate(self._by_file[parent.text(0)] if parent.childCount() == 0 else ()):
+            cells = [declaration.name, self._states.get(declaration, declaration.kind)]
+            row = self._row(cells, _MARKS[declaration.kind], declaration.signature[:500])
             row.setData(0, _VALUE, index)
             parent.addChild(row)
 

@@ -23,8 +23,8 @@ def state_of(link: Link, task: Task) -> str:
 
 
 def totals(declarations: int, files: int, links: Links, task: Task) -> str:
-    counts = Counter(progress_of(each, task) for each in links.items)
-    parts = [f"{counts[each]} {each}" for each in Progress if counts[each]]
+    counts = Counter(progress_of(item, task) for item in links.items)
+    parts = [f"{counts[progress]} {progress}" for progress in Progress if counts[progress]]
     whole = f"{counted(declarations, 'declaration')} in {counted(files, 'file')}"
     notice = "" if task.manifest_violations else task.manifest.source.value["source"].get("license_notice")
     advice = "Select items, and give them a role." if links.snapshot and not parts else ""
@@ -39,8 +39,6 @@ def details(needed: Sequence[str], link: Link | None, task: Task) -> str:
         lines += [f"Refused, at {link.refusal}"] if link.refusal and not is_written else []
         lines += [f"Drafted with the types {link.drafted_types}"] if link.drafted_types else []
         if link.statement and is_written:
-            lines += [
-                f"In Lean: {' '.join(lean_excerpt(task, link.lean).split())[:600]}",
-                f"Fidelity: {fidelity_of(link, task)}",
-            ]
+            excerpt = " ".join(lean_excerpt(task, link.lean).split())[:600]
+            lines += [f"In Lean: {excerpt}", f"Fidelity: {fidelity_of(link, task)}"]
     return "\n".join(lines).replace("`", "")

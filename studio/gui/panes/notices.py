@@ -19,7 +19,7 @@ _LONGEST_NOTICE = 400
 
 
 class NoticeBar(Holder):
-    """One thing at a time: a failure, then a conflict with the disk, then the question of trust."""
+    """Shows one thing at a time: a conflict with the disk, then a failure, then the question of trust."""
 
     place_wanted = Signal(str, int)
 
@@ -56,12 +56,9 @@ class NoticeBar(Holder):
         if session and session.conflicts:
             path = next(iter(session.conflicts))
             resolve = partial(session.resolve_conflict, path)
-            choices: Choices = {
-                "Take the Disk's": partial(resolve, keep_mine=False),
-                "Keep Mine": partial(resolve, keep_mine=True),
-            }
+            take, keep = partial(resolve, keep_mine=False), partial(resolve, keep_mine=True)
             text = f"{path} was changed outside the studio, and has unsaved changes here. Undo brings the other back."
-            return text, choices
+            return text, {"Take the Disk's": take, "Keep Mine": keep}
         if self._passing:
             return self._passing[0], self._passing[1] | {"Dismiss": self.dismiss}
         if session and not self._controller.is_trusted:

@@ -69,19 +69,13 @@ class OutlineTree(QTreeWidget):
     def _nodes(self, task: Task) -> list[OutlineNode]:
         modules = [] if task.manifest_violations else task.manifest.modules
         shown = {file for module in modules for file in (module.impl, module.spec)}
-        others = [
-            OutlineNode(path.removeprefix("../"), file=path)
-            for path in [*task.files, *_curation_files(task)]
-            if path not in shown
-        ]
+        paths = [*task.files, *sorted(path for path in task.documents if path.startswith(CURATION))]
+        others = [OutlineNode(path.removeprefix("../"), file=path) for path in paths if path not in shown]
         marks = reviews(task)
-        reviewed = {
-            (item.kind, item.name): review_mark(review_of(marks, item)).shape for item in self._controller.items
-        }
-        return [
-            *(self._module(module, self._controller.report, reviewed) for module in modules),
-            OutlineNode(_FILES, children=tuple(others)),
-        ]
+        items = self._controller.items
+        reviewed = {(item.kind, item.name): review_mark(review_of(marks, item)).shape for item in items}
+        nodes = [self._module(module, self._controller.report, reviewed) for module in modules]
+        return [*nodes, OutlineNode(_FILES, children=tuple(others))]
 
     def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> OutlineNode:
         stale = self._controller.is_stale
@@ -95,7 +89,8 @@ class OutlineTree(QTreeWidget):
             note = "" if result is None else "stale" if stale else result.verdict.value
             children.append(OutlineNode(spec.name, note, mark, module.spec, "spec"))
         children = [
-            replace(each, note=f"{each.note} {reviewed.get((each.kind, each.title), '')}".strip()) for each in children
+            replace(child, note=f"{child.note} {reviewed.get((child.kind, child.title), '')}".strip())
+            for child in children
         ]
         return OutlineNode(module.name, file=module.impl or module.spec, children=tuple(children))
 
@@ -116,7 +111,3 @@ class OutlineTree(QTreeWidget):
             self._fill(item, list(node.children))
             if is_new and node.children:
                 item.setExpanded(node.title != _FILES or len(nodes) == 1)
-
-
-def _curation_files(task: Task) -> list[str]:
-    return sorted(path for path in task.documents if path.startswith(CURATION))

@@ -31,7 +31,7 @@ class ReadinessPane(QWidget):
         self.search = QLineEdit(placeholderText="Filter by name or state", clearButtonEnabled=True)
         self.search.setAccessibleName("Filter the tasks")
         self.check_button = CommandButton("check_all", "Check All")
-        headers = ["Task", "State", *(each.replace("_", " ").capitalize() for each in _COUNTS), "Policy not met"]
+        headers = ["Task", "State", *(count.replace("_", " ").capitalize() for count in _COUNTS), "Policy not met"]
         self.table = Table("Readiness of each task", headers)
         self.rules = {rule: QCheckBox(title) for rule, title in RULES.items()}
         policy = row(plain_label("Require"), *self.rules.values(), None, spacing=12)
@@ -70,7 +70,7 @@ class ReadinessPane(QWidget):
 
     def _show(self, rows: list[Readiness]) -> None:
         self._rows = rows
-        self._summary.setText(f"{sum(each.state == 'ready' for each in rows)} of {len(rows)} ready")
+        self._summary.setText(f"{sum(task.state == 'ready' for task in rows)} of {len(rows)} ready")
         self._list()
 
     def _list(self) -> None:
@@ -78,11 +78,7 @@ class ReadinessPane(QWidget):
         rows = []
         for task in self._rows:
             if all(word in f"{task.id} {task.state}".lower() for word in words):
-                cells = (
-                    task.id,
-                    task.state,
-                    *(str(getattr(task, key) or "") for key in _COUNTS),
-                    ", ".join(task.unmet),
-                )
+                counts = (str(getattr(task, key) or "") for key in _COUNTS)
+                cells = (task.id, task.state, *counts, ", ".join(task.unmet))
                 rows.append(Row(cells, _MARKS.get(task.state, PENDING), task.folder))
         self.table.set_rows(rows, "No task matches.")

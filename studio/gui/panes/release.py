@@ -48,7 +48,7 @@ class ReleasePage(QWidget):
         report, stale = self._controller.report, self._controller.is_stale
         if report and (task := self._controller.task):
             report = with_obstacles(task, report, self.readiness.policy, self._auditor.entries)
-        findings = [each for each in report.findings if each.blocks_export or each.waiver] if report else []
+        findings = [finding for finding in report.findings if finding.blocks_export or finding.waiver] if report else []
         hint = "An error, an unknown verdict or an open audit finding would be listed here until it is dealt with."
         self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)
         self._summary.setText(f"{report.task_id}: {report.summary}. {report.satisfiable.sentence}" if report else "")

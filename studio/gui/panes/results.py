@@ -94,9 +94,8 @@ class HistoryTable(Table):
             hint = "Checks of the saved task, and its exports, are listed here."
         except StudioError as error:
             entries, hint = [], str(error)
-        self.set_rows(
-            [Row((f"{entry.when:%Y-%m-%d %H:%M:%S}", entry.action, entry.outcome)) for entry in entries], hint
-        )
+        rows = [Row((f"{entry.when:%Y-%m-%d %H:%M:%S}", entry.action, entry.outcome)) for entry in entries]
+        self.set_rows(rows, hint)
 
 
 class _Relay(QObject):

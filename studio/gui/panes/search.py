@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.checks.findings import counted
@@ -12,7 +12,7 @@ from studio.errors import InputError
 from studio.gui import dialogs
 from studio.gui.controller import Controller
 from studio.gui.editor.query_fields import QueryFields
-from studio.gui.widgets import Row, Table, button, column, plain_label, row
+from studio.gui.widgets import Row, Table, button, column, plain_label, row, timer
 
 _MOST_LISTED = 2000
 
@@ -27,12 +27,10 @@ class SearchPane(QWidget):
         self.fields, self.summary = QueryFields(self, "the task"), plain_label()
         self.replace_button = button("Replace All…", self._offer_replacement)
         self.hits = Table("Matches", ["Where", "Line"])
-        bar = row(
-            self.fields.find, *self.fields.options, self.fields.replacement, self.replace_button, self.summary, margin=4
-        )
+        fields = self.fields
+        bar = row(fields.find, *fields.options, fields.replacement, self.replace_button, self.summary, margin=4)
         self.setLayout(column(bar, self.hits))
-        self._timer = QTimer(self, singleShot=True, interval=200)
-        self._timer.timeout.connect(self.search)
+        self._timer = timer(self, 200, self.search)
         self.fields.changed.connect(self._timer.start)
         self.fields.find.returnPressed.connect(self.search)
         self.hits.picked.connect(lambda hit: self.hit_chosen.emit(hit, False))
@@ -49,7 +47,7 @@ class SearchPane(QWidget):
         except InputError as error:
             self._list([], f"✗ {error}")
             return
-        more = " or more" * (len(hits) == _MOST_LISTED)
+        more = " or more" if len(hits) == _MOST_LISTED else ""
         self._list(hits, f"{counted(len(hits), 'result')}{more}" if query.text else "")
 
     def show_references(self, name: str, hits: Sequence[Hit]) -> None:
@@ -60,9 +58,8 @@ class SearchPane(QWidget):
         self.summary.setText(summary)
         self.replace_button.setEnabled(bool(hits) and not self._shows_references)
         rows = [Row((f"{hit.file.removeprefix('../')}:{hit.line}", hit.context), value=hit) for hit in hits]
-        self.hits.set_rows(
-            rows, "Nothing was found." if summary else "Type what to find in the task and its curation files."
-        )
+        hint = "Nothing was found." if summary else "Type what to find in the task and its curation files."
+        self.hits.set_rows(rows, hint)
 
     def _follow_edit(self) -> None:
         if self.fields.query.text and not self._shows_references:

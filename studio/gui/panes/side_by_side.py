@@ -39,17 +39,14 @@ class SideBySide(QObject):
 
     def _translated(self) -> list[Link]:
         task = self._controller.task
-        return (
-            [each for each in read_links(task).items if each.lines and each.lean in lean_places(task)] if task else []
-        )
+        if task is None:
+            return []
+        return [link for link in read_links(task).items if link.lines and link.lean in lean_places(task)]
 
     def _source_scrolled(self, _: CodeView, line: int) -> None:
-        around = [
-            each
-            for each in self._translated()
-            if each.file == self._source.file and each.lines[0] <= line <= each.lines[1]
-        ]
-        if link := max(around, key=lambda each: each.lines, default=None):
+        in_file = [link for link in self._translated() if link.file == self._source.file]
+        around = [link for link in in_file if link.lines[0] <= line <= link.lines[1]]
+        if link := max(around, key=lambda link: link.lines, default=None):
             self._show_lean(link, _share(line, *link.lines))
 
     def _lean_scrolled(self, view: CodeView, line: int) -> None:
@@ -57,10 +54,10 @@ class SideBySide(QObject):
         if not task:
             return
         places = lean_places(task)
-        above = [each for each in self._translated() if (view.path, 0) < places[each.lean] <= (view.path, line)]
+        above = [link for link in self._translated() if (view.path, 0) < places[link.lean] <= (view.path, line)]
         if not above:
             return
-        link = sorted(above, key=lambda each: places[each.lean])[-1]
+        link = sorted(above, key=lambda link: places[link.lean])[-1]
         _, first, last = lean_range(task, link.lean)
         if line <= last and (source := self._source.view_of(link.file)):
             _scroll(source, _share(line, first, last), *link.lines)

@@ -51,7 +51,7 @@ class SolverView(QWidget):
             self._shown = None
             self.viewer.hold("The solver's copy needs a task with a valid manifest.")
             return
-        wanted = [*(self._shown or [])[:1], *task.manifest.impl_files, *self._files]
+        wanted = [self._shown[0] if self._shown else None, *task.manifest.impl_files, *self._files]
         path = next(path for path in wanted if isinstance(path, str) and path in self._files)
         self.files.select(path)
         self._show(path)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -14,7 +14,7 @@ from studio.gui.editor.code_view import CodeView, tinted
 from studio.gui.jobs import Lane
 from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
-from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
+from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter, timer
 from studio.sources.declarations import Declaration
 from studio.sources.inventory import Inventory
 from studio.task.curation import source_folder
@@ -50,9 +50,8 @@ class SourcePane(QWidget):
         parts = splitter(Qt.Orientation.Vertical, (self.tree, 35), (panel(below), 65))
         steps = row(*map(CommandButton, _BUTTONS, _BUTTONS.values()), None, margin=3)
         self.setLayout(column(steps, row(self._title, self.search, margin=3), parts, stretch=2))
-        timer = QTimer(self, singleShot=True, interval=150)
-        timer.timeout.connect(self._list)
-        self.search.textChanged.connect(lambda: timer.start())
+        pause = timer(self, 150, self._list)
+        self.search.textChanged.connect(lambda: pause.start())
         self.tree.chosen.connect(self._show_choice)
         controller.reported.connect(self.refresh)
         controller.closing.connect(self._forget)
@@ -68,8 +67,8 @@ class SourcePane(QWidget):
 
     @property
     def selected_links(self) -> list[Link]:
-        keys = {self.catalogue.keys[each] for each in self.tree.selected} if self.catalogue else set()
-        return [each for each in self.links.items if each.key in keys]
+        keys = {self.catalogue.keys[declaration] for declaration in self.tree.selected} if self.catalogue else set()
+        return [link for link in self.links.items if link.key in keys]
 
     def view_of(self, file: str) -> CodeView | None:
         if self._folder and file != self.file:
@@ -77,7 +76,7 @@ class SourcePane(QWidget):
         return self.viewer.content if isinstance(self.viewer.content, CodeView) else None
 
     def show_survey(self, links: Sequence[Link]) -> None:
-        self._surveyed |= {each.key: each for each in links}
+        self._surveyed |= {link.key: link for link in links}
         self._describe()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -169,25 +168,20 @@ class SourcePane(QWidget):
 
     def _link_of(self, item: Declaration) -> Link | None:
         key = self.catalogue.keys[item] if self.catalogue else ""
-        return next((each for each in self.links.items if each.key == key), None)
+        return next((link for link in self.links.items if link.key == key), None)
 
     def _describe(self) -> None:
         task, catalogue, item = self._controller.task, self.catalogue, self._current
         if task is None or catalogue is None:
             return
-        states = {
-            key: "cannot be drafted" if each.refusal else "can be drafted" for key, each in self._surveyed.items()
-        }
-        states |= {each.key: link_text.state_of(each, task) for each in self.links.items}
-        self.tree.show_states(
-            {catalogue.by_key[key]: state for key, state in states.items() if key in catalogue.by_key}
-        )
+        states = {key: f"{'cannot' if link.refusal else 'can'} be drafted" for key, link in self._surveyed.items()}
+        states |= {link.key: link_text.state_of(link, task) for link in self.links.items}
+        items = catalogue.by_key
+        self.tree.show_states({items[key]: state for key, state in states.items() if key in items})
         if item:
             link = self._link_of(item) or self._surveyed.get(catalogue.keys[item])
-            self.summary.setText(
-                link_text.details([each.name for each in catalogue.inventory.closure(item)], link, task)
-            )
+            needed = [declaration.name for declaration in catalogue.inventory.closure(item)]
+            self.summary.setText(link_text.details(needed, link, task))
         else:
-            self.summary.setText(
-                link_text.totals(len(catalogue.keys), len(catalogue.inventory.files), self.links, task)
-            )
+            files = len(catalogue.inventory.files)
+            self.summary.setText(link_text.totals(len(catalogue.keys), files, self.links, task))

@@ -57,9 +57,8 @@ class _Drawing(QWidget):
                 middle = (start.right() + end.left()) / 2
                 path.cubicTo(middle, start.center().y(), middle, end.center().y(), end.left(), end.center().y())
                 is_chosen = self._is_chosen((api, spec))
-                painter.strokePath(
-                    path, QPen(theme.colour("accent" if is_chosen else "muted"), 2 if is_chosen else 0.7)
-                )
+                pen = QPen(theme.colour("accent" if is_chosen else "muted"), 2 if is_chosen else 0.7)
+                painter.strokePath(path, pen)
             for item in self._rows:
                 if self.box(item).intersects(QRectF(event.rect())):
                     self._paint_item(painter, item, review_mark(review_of(marks, item)))
@@ -108,7 +107,8 @@ class _Drawing(QWidget):
             result = report.spec(item.name) if report else None
             mark = verdict_mark(result.verdict, stale=self._controller.is_stale) if result else PENDING
             return mark, "" if item.apis else " (no API)"
-        is_weak = report and any((each.code, each.subject) == (Code.API_WEAK, item.name) for each in report.findings)
+        findings = report.findings if report else ()
+        is_weak = any((finding.code, finding.subject) == (Code.API_WEAK, item.name) for finding in findings)
         remark = " (no spec)" if all(api != item for api, _ in self.links) else " (weak)" if is_weak else ""
         return Mark("▲", "caution") if remark else Mark("ƒ", "keyword"), remark
 

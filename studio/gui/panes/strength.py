@@ -34,9 +34,8 @@ class StrengthGrid(QWidget):
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setMaximumSectionSize(380)
-        self.setLayout(
-            column(row(self.apis, self._summary, None, plain_label(_LEGEND), margin=4, spacing=10), self.table)
-        )
+        bar = row(self.apis, self._summary, None, plain_label(_LEGEND), margin=4, spacing=10)
+        self.setLayout(column(bar, self.table))
         self.apis.currentIndexChanged.connect(self._draw)
         self.table.currentCellChanged.connect(self._choose)
         controller.reported.connect(self.refresh)
@@ -47,9 +46,10 @@ class StrengthGrid(QWidget):
         if grids != self._grids or not grids:
             chosen, self._grids = self.apis.currentData(), grids
             self.apis.clear()
-            for grid in grids:
-                self.apis.addItem(f"{'▲' if any(each.survives for each in grid.mutants) else '✓'} {grid.api}", grid.api)
-            weak = next((index for index, grid in enumerate(grids) if any(each.survives for each in grid.mutants)), 0)
+            is_weak = [any(mutant.survives for mutant in grid.mutants) for grid in grids]
+            for grid, has_survivor in zip(grids, is_weak, strict=True):
+                self.apis.addItem(f"{'▲' if has_survivor else '✓'} {grid.api}", grid.api)
+            weak = is_weak.index(True) if any(is_weak) else 0
             self.apis.setCurrentIndex(self.apis.findData(chosen) if self.apis.findData(chosen) >= 0 else weak)
             self.apis.setVisible(bool(grids))
             self._draw()
@@ -59,22 +59,18 @@ class StrengthGrid(QWidget):
         grid = self._grids[index] if 0 <= index < len(self._grids) else KillMatrix("", (), ())
         self._rows = sorted(grid.mutants, key=lambda mutant: not mutant.survives)
         survivors = sum(mutant.survives for mutant in self._rows)
-        counts = (
-            f"{counted(len(self._rows), 'wrong implementation')}, {survivors} surviving{', cut short' * grid.cut_short}"
-        )
-        self._summary.setText(
-            counts if grid.specs else "When a check ends, the specs are shown here against wrong implementations."
-        )
+        counts = f"{counted(len(self._rows), 'wrong implementation')}, {survivors} surviving"
+        if grid.cut_short:
+            counts += ", cut short"
+        hint = "When a check ends, the specs are shown here against wrong implementations."
+        self._summary.setText(counts if grid.specs else hint)
         self.table.setRowCount(0)
         self.table.setRowCount(len(self._rows))
         self.table.setColumnCount(len(grid.specs) + 1 if grid.specs else 0)
-        self.table.setHorizontalHeaderLabels(
-            ["Wrong implementation", *(name.removeprefix("spec_") for name in grid.specs)]
-        )
+        specs = [name.removeprefix("spec_") for name in grid.specs]
+        self.table.setHorizontalHeaderLabels(["Wrong implementation", *specs])
         for line, mutant in enumerate(self._rows):
-            title = _item(
-                f"▲ {mutant.label}" if mutant.survives else mutant.label, "caution" if mutant.survives else "text"
-            )
+            title = _item(f"▲ {mutant.label}", "caution") if mutant.survives else _item(mutant.label, "text")
             title.setToolTip(plain_tooltip(mutant.label))
             self.table.setItem(line, 0, title)
             for place, passes in enumerate(mutant.passes, 1):

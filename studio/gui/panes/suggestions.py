@@ -28,9 +28,8 @@ class Suggestions(QWidget):
         self._note = plain_label()
         self._note.setEnabled(False)
         self.table = Table("Suggested specs", ["Law", "Kills", "Tested on", "Statement"])
-        self.setLayout(
-            column(row(self.apis, self.suggest_button, self.add_button, self._note, None, margin=4), self.table)
-        )
+        bar = row(self.apis, self.suggest_button, self.add_button, self._note, None, margin=4)
+        self.setLayout(column(bar, self.table))
         self.apis.changed.connect(self.clear)
         self.table.entered.connect(self.add_button.click)
         self.table.selectionModel().selectionChanged.connect(self._enable)

@@ -46,27 +46,21 @@ class Assignment(ABC):
 
     @abstractmethod
     def placed(self, code: str, author: str, job: Job) -> Task:
-        """The task with a reply in it."""
+        """Put a reply into the task."""
 
     @abstractmethod
     def evidence(self, candidate: Task, report: Report, job: Job) -> str:
-        """What speaks for the reply. Raises an `InputError` with what speaks against it."""
+        """Say what speaks for the reply, or raise an `InputError` with what speaks against it."""
 
     @property
     def prompt(self) -> str:
-        allowed = " and ".join(f"`{each}`s" for each in self.keywords)
-        return template(
-            "assistant.md",
-            lean=self.task.manifest.lean_version,
-            wanted=self.wanted(),
-            allowed=allowed,
-            context=self.context(),
-        )
+        allowed = " and ".join(f"`{keyword}`s" for keyword in self.keywords)
+        lean = self.task.manifest.lean_version
+        return template("assistant.md", lean=lean, wanted=self.wanted(), allowed=allowed, context=self.context())
 
     def _files(self, paths: Iterable[str | None]) -> str:
-        return "\n\n".join(
-            _fenced(path, self.task.text(path)) for path in dict.fromkeys(paths) if path in self.task.documents and path
-        )
+        present = [path for path in dict.fromkeys(paths) if path and path in self.task.documents]
+        return "\n\n".join(_fenced(path, self.task.text(path)) for path in present)
 
     def _spec_form(self, name: str) -> str:
         field = self.task.manifest.packages[0].repo_impl_field
@@ -76,11 +70,8 @@ class Assignment(ABC):
         task, module = with_spec_file(self.task, module.impl or module.spec or "")
         assert module.spec
         listed = task.manifest.source.append((*module.pointer, "specs"), name).text
-        return with_model_draft(
-            task.with_texts({MANIFEST: listed, module.spec: f"{terminated(task.text(module.spec))}\n{code}"}),
-            name,
-            author,
-        )
+        texts = {MANIFEST: listed, module.spec: f"{terminated(task.text(module.spec))}\n{code}"}
+        return with_model_draft(task.with_texts(texts), name, author)
 
 
 def _fenced(title: str, text: str) -> str:
@@ -94,11 +85,9 @@ def _spec_evidence(report: Report, name: str) -> str:
             raise InputError(f"{name}: {finding.message}")
     if result is None or result.verdict not in (Verdict.PROVED, Verdict.TESTED):
         raise InputError(f"`{name}` could not be shown to hold of the reference")
-    shown = (
-        "is proved of the reference"
-        if result.verdict is Verdict.PROVED
-        else f"holds of the reference on {result.samples} inputs"
-    )
+    shown = f"holds of the reference on {result.samples} inputs"
+    if result.verdict is Verdict.PROVED:
+        shown = "is proved of the reference"
     return f"`{name}` {shown}. Only you can tell whether it says what it should."
 
 
@@ -112,12 +101,9 @@ class ItemAssignment(Assignment):
 
     def __init__(self, task: Task, name: str, job: Job) -> None:
         super().__init__(task)
-        found = [
-            each
-            for each in read_links(task).items
-            if name in (each.key, each.name, each.lean) and each.refusal and each.is_wanted
-        ]
-        found = [each for each in found if each.lean not in lean_places(task)]
+        refused = [link for link in read_links(task).items if link.refusal and link.is_wanted]
+        found = [link for link in refused if name in (link.key, link.name, link.lean)]
+        found = [declaration for declaration in found if declaration.lean not in lean_places(task)]
         if len(found) != 1:
             raise InputError(f"`{name}` is not one item that was refused and is still to do")
         self._link: Link = found[0]
@@ -128,23 +114,18 @@ class ItemAssignment(Assignment):
             raise InputError(f"`{name}` is gone from the source, or its to-do is gone from the task; draft again")
         self._file, self._line = place
         self._source = "\n".join(map(catalogue.excerpt, [item, *catalogue.inventory.closure(item)[:8]]))
-        self._module = next(
-            (each for each in task.manifest.modules if each.impl == self._file), task.manifest.modules[0]
-        )
+        modules = task.manifest.modules
+        self._module = next((module for module in modules if module.impl == self._file), modules[0])
         self.title = f"Draft {self._link.name}"
 
     def wanted(self) -> str:
         link = self._link
-        form = (
-            self._spec_form(link.lean)
-            if link.role is Role.SPEC
-            else f"Write it as `def {link.lean}`, with a type for each parameter and for the result."
-        )
-        meaning = (
-            "Keep every premise, including those that its types imply."
-            if link.role is Role.SPEC
-            else "Keep its meaning on every input; where it raises an error, return `none`."
-        )
+        if link.role is Role.SPEC:
+            form = self._spec_form(link.lean)
+            meaning = "Keep every premise, including those that its types imply."
+        else:
+            form = f"Write it as `def {link.lean}`, with a type for each parameter and for the result."
+            meaning = "Keep its meaning on every input; where it raises an error, return `none`."
         return f"Translate `{link.name}` from {language_of(link.file).title()}. {meaning} {form}"
 
     def context(self) -> str:
@@ -156,11 +137,10 @@ class ItemAssignment(Assignment):
         _require_declared(code, link.lean)
         lines = split_lines(self.task.text(file))
         lines[self._line - 1] = "" if is_spec else code
-        task = (
-            self._with_spec(self._module, code, link.lean, author)
-            if is_spec
-            else with_model_draft(self.task, link.lean, author)
-        )
+        if is_spec:
+            task = self._with_spec(self._module, code, link.lean, author)
+        else:
+            task = with_model_draft(self.task, link.lean, author)
         task = task.with_texts({file: "".join(lines)})
         Workbench(task, job).require_built([file])
         return task.apply(mark_api(task, job, name=link.lean)) if link.role is Role.API else task
@@ -173,11 +153,8 @@ class ItemAssignment(Assignment):
             return (
                 "It builds, and breaks no spec. It could not be run against its source, so read the two side by side."
             )
-        result = next(
-            each.comparison
-            for each in compare_task(candidate, job, python=self.python)
-            if each.comparison.name == link.lean
-        )
+        comparisons = [compared.comparison for compared in compare_task(candidate, job, python=self.python)]
+        result = next(comparison for comparison in comparisons if comparison.name == link.lean)
         if not result.agrees:
             raise InputError(f"it cannot be compared with the source: {result.reason}")
         return f"It builds, and agrees with the source on {result.inputs} inputs."
@@ -225,9 +202,8 @@ class ProofAssignment(Assignment):
         (self._module, self._spec), self.title = found, f"Prove {name}"
 
     def wanted(self) -> str:
-        return (
-            f"Prove `theorem {self._spec.theorem('prove')} : {self._spec.name} canonical`. Lemmas may come before it."
-        )
+        theorem = self._spec.theorem("prove")
+        return f"Prove `theorem {theorem} : {self._spec.name} canonical`. Lemmas may come before it."
 
     def context(self) -> str:
         manifest = self.task.manifest

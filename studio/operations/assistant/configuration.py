@@ -38,11 +38,9 @@ class Configuration:
 
     @property
     def destination(self) -> str:
-        return (
-            f"the command `{self.command}`"
-            if self.provider is Provider.COMMAND
-            else f"{self.model} at {self.url or self.provider}"
-        )
+        if self.provider is Provider.COMMAND:
+            return f"the command `{self.command}`"
+        return f"{self.model} at {self.url or self.provider}"
 
 
 def _file() -> Path:
@@ -75,7 +73,7 @@ def configure(chosen: Configuration | None) -> None:
 
 
 def key_for(configuration: Configuration) -> str:
-    """A provider's usual variable goes only to that provider, and not to an endpoint of the curator's."""
+    """Find the key. A provider's usual variable goes only to that provider, not to an endpoint of the curator's."""
     import keyring
 
     usual = "" if configuration.url else os.environ.get(f"{configuration.provider.upper()}_API_KEY", "")

@@ -44,7 +44,7 @@ class Proposal:
 
 
 def propose(assignment: Assignment, configuration: Configuration, job: Job) -> Proposal:
-    """The task is not changed."""
+    """Ask for drafts until one passes the checks, or the rounds are used up. The task is not changed."""
     task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS, python=assignment.python)
     before = check_task(task, job, options)
     messages: list[Message] = [{"role": "user", "content": assignment.prompt}]
@@ -56,19 +56,14 @@ def propose(assignment: Assignment, configuration: Configuration, job: Job) -> P
             candidate = assignment.placed(_code_in(reply, assignment.keywords), configuration.author, job)
             report = check_task(candidate, job, options)
             _require_no_new_fault(before, report)
-            return Proposal(
-                task.edit_to(candidate, assignment.title), assignment.evidence(candidate, report, job), attempts
-            )
+            evidence = assignment.evidence(candidate, report, job)
+            return Proposal(task.edit_to(candidate, assignment.title), evidence, attempts)
         except InputError as error:
             attempts.append(Attempt(reply.text, str(error)))
         # The providers refuse an empty turn.
         messages.append({"role": "assistant", "content": reply.text[:_LONGEST_REPLY].strip() or "(nothing)"})
-        messages.append(
-            {
-                "role": "user",
-                "content": f"That was not accepted:\n{attempts[-1].objection}\n\nSend the whole block again.",
-            }
-        )
+        complaint = f"That was not accepted:\n{attempts[-1].objection}\n\nSend the whole block again."
+        messages.append({"role": "user", "content": complaint})
     return Proposal(None, f"No reply passed in {len(attempts)} rounds. The last: {attempts[-1].objection}", attempts)
 
 
@@ -77,9 +72,8 @@ def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
         raise InputError("the reply was cut off at its limit; write less")
     blocks = re.findall(r"^```+ *(?:lean4?)? *\n(.*?)^```", reply.text.replace("\r\n", "\n"), re.DOTALL | re.MULTILINE)
     if not blocks:
-        raise InputError(
-            "the reply was empty" if not reply.text.strip() else "the reply has no fenced `lean` code block"
-        )
+        cause = "the reply has no fenced `lean` code block" if reply.text.strip() else "the reply was empty"
+        raise InputError(cause)
     code = terminated(blocks[-1].strip())
     if re.search(r"!(benchmark|solution|curation)", code):
         raise InputError("the reply holds a marker")
@@ -96,19 +90,14 @@ def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
 
 def _require_no_new_fault(before: Report, after: Report) -> None:
     def faults(report: Report) -> dict[tuple[str, str, str], Finding]:
-        found = [
-            *report.standing(Severity.ERROR),
-            *(each for each in report.findings if each.code is Code.PROOF_BROKEN),
-        ]
-        return {(each.code, each.subject, each.message): each for each in found}
+        broken_proofs = [finding for finding in report.findings if finding.code is Code.PROOF_BROKEN]
+        found = [*report.standing(Severity.ERROR), *broken_proofs]
+        return {(finding.code, finding.subject, finding.message): finding for finding in found}
 
     old = faults(before)
-    if new := [each for key, each in faults(after).items() if key not in old]:
-        raise InputError(
-            "\n".join(
-                f"{each.place}: {each.subject}: {each.message}\n{each.evidence}".strip()[:1500] for each in new[:4]
-            )
-        )
+    if new := [finding for key, finding in faults(after).items() if key not in old]:
+        causes = [f"{finding.place}: {finding.subject}: {finding.message}\n{finding.evidence}" for finding in new[:4]]
+        raise InputError("\n".join(cause.strip()[:1500] for cause in causes))
 
 
 def _assign(task: Task, job: Job, kind: str, name: str, python: str | None = None) -> Assignment:

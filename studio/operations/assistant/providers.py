@@ -35,9 +35,8 @@ def ask(configuration: Configuration, messages: Sequence[Message], job: Job) -> 
         return _ask_command(configuration, messages, job)
     key = key_for(configuration)
     if not key and not configuration.url:
-        raise AssistantError(
-            f"there is no key for {configuration.provider}; put it in {KEY_VARIABLE}, or store it in the keyring"
-        )
+        remedy = f"put it in {KEY_VARIABLE}, or store it in the keyring"
+        raise AssistantError(f"there is no key for {configuration.provider}; {remedy}")
     answer: Future[Reply] = Future()
 
     def work() -> None:
@@ -71,13 +70,11 @@ def _ask_endpoint(configuration: Configuration, messages: Sequence[Any], key: st
             timeout=configuration.seconds,
             max_retries=_RETRIES,
         ) as client:
-            return (_openai if configuration.provider is Provider.OPENAI else _anthropic)(
-                client, configuration, list(messages)
-            )
+            send = _openai if configuration.provider is Provider.OPENAI else _anthropic
+            return send(client, configuration, list(messages))
     except library.APITimeoutError:
-        raise AssistantError(
-            f"{where} gave no reply within {configuration.seconds} s, in {_RETRIES + 1} tries"
-        ) from None
+        tries = _RETRIES + 1
+        raise AssistantError(f"{where} gave no reply within {configuration.seconds} s, in {tries} tries") from None
     except library.APIConnectionError:
         raise AssistantError(f"{where} cannot be reached") from None
     except library.APIStatusError as error:
@@ -88,9 +85,8 @@ def _ask_endpoint(configuration: Configuration, messages: Sequence[Any], key: st
             429: "is limiting your rate, or your quota is spent",
         }
         cause = causes.get(error.status_code, "failed" if error.status_code >= 500 else "refused the request")
-        raise AssistantError(
-            f"{where} {cause} ({error.status_code}): {_hidden(str(error.message), key)[:300]}"
-        ) from None
+        detail = _hidden(str(error.message), key)[:300]
+        raise AssistantError(f"{where} {cause} ({error.status_code}): {detail}") from None
     except (library.APIError, AttributeError, IndexError, TypeError, ValueError):
         raise AssistantError(f"{where} sent a reply that is not in {configuration.provider}'s form") from None
 
@@ -108,12 +104,12 @@ def _anthropic(client: Any, configuration: Configuration, messages: list[Any]) -
     reply = client.messages.create(model=configuration.model, messages=messages, max_tokens=configuration.max_tokens)
     if reply.stop_reason == "refusal":
         raise AssistantError("the model declined to answer")
-    text = "".join(each.text for each in reply.content if each.type == "text")
+    text = "".join(block.text for block in reply.content if block.type == "text")
     return Reply(text, reply.stop_reason in ("max_tokens", "model_context_window_exceeded"))
 
 
 def _ask_command(configuration: Configuration, messages: Sequence[Message], job: Job) -> Reply:
-    """It runs in an empty folder, reads the conversation from its input, and prints its reply."""
+    """Run an agent in an empty folder. It reads the conversation from its input, and prints its reply."""
     lines: list[str] = []
     try:
         words = shlex.split(configuration.command)
@@ -121,8 +117,8 @@ def _ask_command(configuration: Configuration, messages: Sequence[Message], job:
         raise AssistantError(f"the command cannot be read: {error}") from error
     with tempfile.TemporaryDirectory(prefix="studio-assistant-") as scratch:
         turns = (
-            each["content"] if each["role"] == "user" else f"Your earlier reply:\n\n{each['content']}"
-            for each in messages
+            message["content"] if message["role"] == "user" else f"Your earlier reply:\n\n{message['content']}"
+            for message in messages
         )
         Path(scratch, "prompt.md").write_text("\n\n".join(turns), "utf-8")
         command = ["/bin/sh", "-c", 'exec "$@" < prompt.md', "sh", *words]
@@ -131,8 +127,7 @@ def _ask_command(configuration: Configuration, messages: Sequence[Message], job:
     for key in (value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN"))):
         text, errors = _hidden(text, key), _hidden(errors, key)
     if not outcome.ok:
-        ending = (
-            f"exited with status {outcome.status}" if outcome.ending is process.Ending.EXITED else outcome.ending.value
-        )
+        has_exited = outcome.ending is process.Ending.EXITED
+        ending = f"exited with status {outcome.status}" if has_exited else outcome.ending.value
         raise AssistantError(f"`{words[0]}` {ending}. {errors}".strip())
     return Reply(text)

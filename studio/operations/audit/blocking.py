@@ -13,7 +13,7 @@ def audit_blockers(entries: Iterable[Entry], report: Report) -> Iterator[Finding
     """Turn open audit findings into blockers, except those that the check reports too."""
     for entry in entries:
         covering = _SAME_FAULT if entry.state is State.OPEN else (*_SAME_FAULT, Code.SPEC_UNKNOWN, Code.SPEC_VACUOUS)
-        is_reported = any(each.code in covering and each.subject in entry.specs for each in report.findings)
+        is_reported = any(finding.code in covering and finding.subject in entry.specs for finding in report.findings)
         if entry.state in NEEDS_ATTENTION and not is_reported:
             spec = report.spec(entry.specs[0])
             message = (

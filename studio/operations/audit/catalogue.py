@@ -22,7 +22,7 @@ class TaskIndex:
 
     @cached_property
     def folders(self) -> dict[str, Path]:
-        """Of two tasks with one id, the one nearer the top: the other is likely an exported copy."""
+        """Each task's folder, by id. Of two with one id, the one nearer the top: the other is likely an export."""
         found: dict[str, Path] = {}
         for folder in sorted(find_tasks(self.root), key=lambda folder: len(folder.parts)):
             try:
@@ -38,7 +38,7 @@ class TaskIndex:
         return self.folders.get(task_id, self.root)
 
     def task(self, folder: Path) -> Task | None:
-        """None unless its manifest can be read."""
+        """Read a task, if it has a valid manifest."""
         if folder not in self._tasks and (folder / MANIFEST).is_file():
             self._tasks[folder] = read_task(folder)
         task = self._tasks.get(folder)

@@ -1,6 +1,7 @@
 """Findings as a text file, to pass between curators. Whoever imports it rechecks them on their own tasks."""
 
 import json
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from studio.task.schema import read_json_file
 
 _FORMAT = 1
 _HEAD_BYTES = 400
+_EVENT_KEYS = ("at", "author", "action", "text")
 
 
 def export_findings(workspace: Path, file: Path) -> int:
@@ -62,38 +64,37 @@ def _to_json(session: Session, row: AuditFinding) -> dict[str, Any]:
         "confirmed": row.confirmed,
         "tests_missed_it": row.tests_missed_it,
         "basis": row.basis,
-        "sources": [{"run": each.run, "solver": each.solver} for each in findings.sources_of(session, row)],
+        "sources": [{"run": source.run, "solver": source.solver} for source in findings.sources_of(session, row)],
         "proofs": [
             {
-                "specs": json.loads(each.specs),
-                "made_for": each.made_for,
-                "has_held": each.has_held,
-                "slots": json.loads(each.slots),
+                "specs": json.loads(proof.specs),
+                "made_for": proof.made_for,
+                "has_held": proof.has_held,
+                "slots": json.loads(proof.slots),
             }
-            for each in reversed(findings.proofs_of(session, row))
+            for proof in reversed(findings.proofs_of(session, row))
         ],
-        "history": [
-            {"at": each.at, "author": each.author, "action": each.action, "text": each.text}
-            for each in findings.events_of(session, row)
-        ],
+        "history": [{key: getattr(event, key) for key in _EVENT_KEYS} for event in findings.events_of(session, row)],
     }
 
 
 def _merge(session: Session, folder: Path, data: dict[str, Any]) -> None:
     kind = Fault(data["kind"])
     row = findings.find_or_add(session, folder, data["task"], kind, data["specs"], reporter=None)
-    findings.add_sources(session, [findings.Source(row.id, each["run"], each["solver"]) for each in data["sources"]])
-    for each in data["proofs"]:
-        if set(each["specs"]) == set(data["specs"]):
-            proof = CounterProof(kind, tuple(each["specs"]), slots_from_json(each["slots"]))
-            findings.add_proof(session, row, proof, each["made_for"], each["has_held"])
+    sources = [findings.Source(row.id, source["run"], source["solver"]) for source in data["sources"]]
+    findings.add_sources(session, sources)
+    for stored in data["proofs"]:
+        if set(stored["specs"]) == set(data["specs"]):
+            proof = CounterProof(kind, tuple(stored["specs"]), slots_from_json(stored["slots"]))
+            findings.add_proof(session, row, proof, stored["made_for"], stored["has_held"])
     ours = findings.events_of(session, row)
-    known = {(each.at, each.author, each.action, each.text) for each in ours}
-    new = [each for each in data["history"] if (each["at"], each["author"], each["action"], each["text"]) not in known]
-    for each in new:
-        session.add(AuditEvent(finding_id=row.id, **{key: each[key] for key in ("at", "author", "action", "text")}))
-    decided = max((each.at for each in ours if each.action.startswith("triaged")), default=0)
-    if any(each["action"].startswith("triaged") and each["at"] > decided for each in new):
+    known = {(event.at, event.author, event.action, event.text) for event in ours}
+    identity = itemgetter(*_EVENT_KEYS)
+    new = [event for event in data["history"] if identity(event) not in known]
+    for event in new:
+        session.add(AuditEvent(finding_id=row.id, **{key: event[key] for key in _EVENT_KEYS}))
+    decided = max((event.at for event in ours if event.action.startswith("triaged")), default=0)
+    if any(event["action"].startswith("triaged") and event["at"] > decided for event in new):
         row.triage, row.basis, row.checked_revision = data["triage"], data["basis"], ""
     if data["confirmed"] and not row.confirmed:
         row.confirmed, row.tests_missed_it, row.checked_revision = True, data["tests_missed_it"], ""

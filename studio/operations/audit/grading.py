@@ -22,7 +22,7 @@ from studio.workspace.tasks import require_outside
 def grade_submission(
     task: Task, path: Path, mode: Mode, job: Job, out: Path | None = None, seconds: float = MODULE_SECONDS
 ) -> Grade:
-    """`out` gets the reports and the artifact, so that it can be imported as a run."""
+    """Grade a submission. `out` gets the reports and the artifact, so that it can be imported as a run."""
     if out:
         require_outside([task], out)
     submission = read_submission(task, path, mode)
@@ -48,5 +48,5 @@ def runs_to_score(
     paths: Iterable[Path], job: Job, solver: str | None = None, *, with_submissions: bool = False
 ) -> tuple[list[RunFiles], list[InputError]]:
     found = list(read_runs(paths, job, solver, with_submissions=with_submissions))
-    runs = [each for each in found if isinstance(each, RunFiles) and each.counts_for_scores]
-    return runs, [each for each in found if isinstance(each, InputError)]
+    runs = [result for result in found if isinstance(result, RunFiles) and result.counts_for_scores]
+    return runs, [result for result in found if isinstance(result, InputError)]

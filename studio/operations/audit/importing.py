@@ -45,7 +45,7 @@ class Imported:
 
 
 def import_runs(workspace: Path, paths: Iterable[Path], job: Job, solver: str | None = None) -> Imported:
-    """It starts no Lean: the findings are unchecked until they are rechecked."""
+    """Read graded runs into the inbox. This starts no Lean: their findings wait for a recheck."""
     importer = _Importer(TaskIndex(workspace))
     run_paths = []
     for path in paths:
@@ -79,8 +79,8 @@ class _Importer:
 
     def add_runs(self, batch: Iterable[RunFiles | InputError]) -> None:
         with open_database() as session:
-            for each in batch:
-                self._add(session, each)
+            for files in batch:
+                self._add(session, files)
             findings.add_sources(session, self._sources)
         self._sources = []
 
@@ -111,9 +111,8 @@ class _Importer:
                 self._proofs.add((finding_id, proof.identity))
                 version = self._version_of(folder)
                 guess = version.content_hash if version and version.may_be_that_of(files) else ""
-                findings.add_proof(
-                    session, findings.finding_by_id(session, finding_id), proof, files.content_hash or guess
-                )
+                row = findings.finding_by_id(session, finding_id)
+                findings.add_proof(session, row, proof, files.content_hash or guess)
 
     def _version(self, folder: Path) -> "_Version | None":
         task = self._index.task(folder)
@@ -121,7 +120,7 @@ class _Importer:
 
 
 class _Version:
-    """A report does not name the version of its task. These are the signs of whether it was this one."""
+    """The signs of whether a run was of this version of its task, which a report does not name."""
 
     def __init__(self, task: Task) -> None:
         self.content_hash = task.content_hash

@@ -64,7 +64,7 @@ class Evidence:
     def from_json(cls, text: str) -> "Evidence":
         data = json.loads(text)
         return cls(
-            tuple(Excerpt(**each) for each in data.get("excerpts", ())),
+            tuple(Excerpt(**excerpt) for excerpt in data.get("excerpts", ())),
             data.get("counterexample", ""),
             tuple(map(tuple, data.get("inputs", ()))),
             data.get("own_proof", ""),
@@ -119,7 +119,7 @@ def entries(workspace: Path) -> list[Entry]:
         counts = findings.source_counts(session, root)
         found = [_entry(row, counts.get(row.id, {})) for row in findings.findings_within(session, root)]
     rank = {state: index for index, state in enumerate(State)}
-    return sorted(found, key=lambda each: (rank[each.state], each.task, each.specs, each.kind))
+    return sorted(found, key=lambda entry: (rank[entry.state], entry.task, entry.specs, entry.kind))
 
 
 def find_entry(workspace: Path, number: int) -> Entry:
@@ -133,16 +133,13 @@ def dossier(finding_id: int) -> FindingDetails:
     with open_database() as session:
         row = findings.finding_by_id(session, finding_id)
         proofs = findings.proofs_of(session, row)
-        shown = sorted(proofs, key=lambda each: not each.standing)[:_PROOFS_SHOWN]
-        return FindingDetails(
-            Evidence.from_json(row.evidence),
-            tuple(ShownProof(findings.counter_proof(row, each).text, each.standing, each.reason) for each in shown),
-            len(proofs),
-            tuple(
-                Event(datetime.fromtimestamp(each.at).astimezone(), each.author, each.action, each.text)
-                for each in findings.events_of(session, row)
-            ),
+        shown = sorted(proofs, key=lambda proof: not proof.standing)[:_PROOFS_SHOWN]
+        kept = [ShownProof(findings.counter_proof(row, proof).text, proof.standing, proof.reason) for proof in shown]
+        history = tuple(
+            Event(datetime.fromtimestamp(event.at).astimezone(), event.author, event.action, event.text)
+            for event in findings.events_of(session, row)
         )
+        return FindingDetails(Evidence.from_json(row.evidence), tuple(kept), len(proofs), history)
 
 
 def triage(finding_id: int, decision: Triage, comment: str = "") -> None:

@@ -25,10 +25,10 @@ def record_own_findings(task: Task, report: Report) -> None:
 
 
 def own_proof(report: Report, kind: Fault, specs: Sequence[str]) -> str | None:
-    """None unless the check shows this fault. It is empty for a counterexample that the kernel could not replay."""
+    """Find the check's own proof of this fault: None if it shows none, and empty if the kernel could not replay it."""
     if kind is Fault.JOINT:
-        conflicts = (each for each in report.findings if each.code is Code.SPEC_CONFLICT)
-        return next((each.evidence for each in conflicts if set(each.members) <= set(specs)), None)
+        conflicts = (finding for finding in report.findings if finding.code is Code.SPEC_CONFLICT)
+        return next((conflict.evidence for conflict in conflicts if set(conflict.members) <= set(specs)), None)
     result = report.spec(specs[0])
     shown = result and (result.verdict is Verdict.UNSATISFIABLE or _KINDS.get(result.verdict) is kind)
     return (result.proof or "") if result and shown else None
@@ -36,4 +36,4 @@ def own_proof(report: Report, kind: Fault, specs: Sequence[str]) -> str | None:
 
 def _faults(report: Report) -> Iterator[tuple[Fault, Sequence[str]]]:
     yield from ((_KINDS[spec.verdict], [spec.name]) for spec in report.specs if spec.verdict in _KINDS)
-    yield from ((Fault.JOINT, each.members) for each in report.findings if each.code is Code.SPEC_CONFLICT)
+    yield from ((Fault.JOINT, finding.members) for finding in report.findings if finding.code is Code.SPEC_CONFLICT)

@@ -27,7 +27,7 @@ class Facts:
 
 
 def decide(facts: Facts) -> tuple[State, str]:
-    if unexamined := next((each for each in facts.results if not each.rests_on), None):
+    if unexamined := next((result for result in facts.results if not result.rests_on), None):
         return State.UNSETTLED if facts.confirmed else State.UNCHECKED, f"`{unexamined.name}` was {unexamined.reason}"
     if facts.proof_holds:
         return State.OPEN, "the counter-proof checks"
@@ -45,7 +45,7 @@ def _once_real(facts: Facts) -> tuple[State, str]:
             return State.UNSETTLED, f"{gone}, but tests never saw this fault, so `{result.name}` needs a proof"
         if result.verdict not in (Verdict.PROVED, Verdict.TESTED):
             return State.UNSETTLED, f"{gone}, but `{result.name}` is {result.verdict}"
-    return State.FIXED, f"{gone}, and {', '.join(f'`{each.name}` is {each.summary}' for each in facts.results)}"
+    return State.FIXED, f"{gone}, and {', '.join(f'`{result.name}` is {result.summary}' for result in facts.results)}"
 
 
 def _never_shown(proofs: Sequence[AuditProof]) -> tuple[State, str]:

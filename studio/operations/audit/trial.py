@@ -47,7 +47,7 @@ class Trial:
 
 
 def run_trial(task: Task, plan: TrialPlan, job: Job, on_line: Callable[[str], object]) -> Trial:
-    """The command is the curator's own, and runs with their rights. What it writes is graded in the sandbox."""
+    """Run the curator's command in a solver's copy, with their rights, and grade what it leaves in the sandbox."""
     if not plan.command:
         raise StudioError("name a command to run")
     now = datetime.now(UTC)

@@ -36,14 +36,14 @@ def _needed_by_frozen_text(bench: Workbench, roots: Collection[Declaration]) -> 
     """List what `roots` depend on, short of the APIs: their code is the solver's to replace."""
     environment = bench.environment
     apis = api_definitions(bench.apis)
-    found = {each.name: each for each in roots if each.name not in apis}
+    found = {root.name: root for root in roots if root.name not in apis}
     queue = list(found.values())
     for declaration in queue:
         for name in declaration.uses:
             if name not in found and name not in apis and name in environment.declarations:
                 found[name] = environment.declarations[name]
                 queue.append(found[name])
-    return sorted(queue, key=lambda each: (each.file, each.line))
+    return sorted(queue, key=lambda declared: (declared.file, declared.line))
 
 
 def _move_each(bench: Workbench, helpers: list[Declaration], move: Callable[..., Edit], *, hide: bool) -> Task:
@@ -57,8 +57,8 @@ def _move_each(bench: Workbench, helpers: list[Declaration], move: Callable[...,
 
 
 def _freeze_needed_helpers(bench: Workbench) -> Task:
-    frozen = [each for each in bench.environment.declarations.values() if not is_hidden(bench.task, each)]
-    needed = [each for each in _needed_by_frozen_text(bench, frozen) if is_hidden(bench.task, each)]
+    frozen = [declared for declared in bench.environment.declarations.values() if not is_hidden(bench.task, declared)]
+    needed = [declared for declared in _needed_by_frozen_text(bench, frozen) if is_hidden(bench.task, declared)]
     return _move_each(bench, needed, unmark, hide=False)
 
 
@@ -66,14 +66,12 @@ def _hide_leaking_helpers(bench: Workbench) -> Task:
     """Move helpers that give the reference away into slots. One that frozen text needs too is left to the curator."""
     task, environment = bench.task, bench.environment
     sources = [leak.source for leak in find_leaks(task, environment, bench.apis, bench.resemblance) if leak.is_called]
-    algorithm = [
-        each
-        for each in _needed_by_frozen_text(bench, sources)
-        if each.kind in ("def", "partial") and not is_hidden(task, each)
-    ]
-    others = [each for each in environment.declarations.values() if each not in algorithm and not is_hidden(task, each)]
-    needed = {each.name for each in _needed_by_frozen_text(bench, others)}
-    movable = [each for each in algorithm if each.name not in needed and each.file in task.manifest.impl_files]
+    frozen = [declared for declared in environment.declarations.values() if not is_hidden(task, declared)]
+    leaking = [helper for helper in _needed_by_frozen_text(bench, sources) if not is_hidden(task, helper)]
+    algorithm = [helper for helper in leaking if helper.kind in ("def", "partial")]
+    others = [declared for declared in frozen if declared not in algorithm]
+    needed = {declared.name for declared in _needed_by_frozen_text(bench, others)}
+    movable = [helper for helper in algorithm if helper.name not in needed and helper.file in task.manifest.impl_files]
     return _move_each(bench, movable[::-1], mark_helper, hide=True)
 
 

@@ -54,8 +54,8 @@ class Readiness:
 
 def read_policy(workspace: Path) -> Policy:
     """Read the nearest policy, in this folder or one above it."""
-    files = (each / POLICY_FILE for each in (workspace.resolve(), *workspace.resolve().parents))
-    file = next((each for each in files if each.exists()), None)
+    files = (folder / POLICY_FILE for folder in (workspace.resolve(), *workspace.resolve().parents))
+    file = next((candidate for candidate in files if candidate.exists()), None)
     return frozenset(read_json_file("policy", file)["require"] if file else ())
 
 
@@ -73,8 +73,8 @@ def policy_folder(path: Path) -> Path:
 
 
 def gather_policy(paths: Iterable[Path], required: Iterable[str] = ()) -> Policy:
-    """Join the rules that are asked for with those that are saved for these tasks or workspaces."""
-    rules = frozenset(required)
+    """Join the rules that are saved for these paths with those `required`, which may have commas between."""
+    rules = frozenset(rule.strip() for listing in required for rule in listing.split(","))
     if unknown := sorted(rules - RULES.keys()):
         raise StudioError(f"there is no rule `{unknown[0]}`; there are {', '.join(RULES)}")
     return rules.union(*(read_policy(policy_folder(path)) for path in paths))
@@ -82,16 +82,16 @@ def gather_policy(paths: Iterable[Path], required: Iterable[str] = ()) -> Policy
 
 def unreviewed_items(task: Task, report: Report) -> list[str]:
     marks = reviews(task)
-    names = [each.name for each in report.items if review_of(marks, each) is not Review.CURRENT]
-    drafted = (each for each in read_links(task).items if each.is_wanted and each.statement)
-    return list(dict.fromkeys([*names, *(each.lean for each in drafted if fidelity_of(each, task) == NOT_RECORDED)]))
+    names = [item.name for item in report.items if review_of(marks, item) is not Review.CURRENT]
+    drafted = (link for link in read_links(task).items if link.is_wanted and link.statement)
+    return list(dict.fromkeys([*names, *(link.lean for link in drafted if fidelity_of(link, task) == NOT_RECORDED)]))
 
 
 def unmet_rules(task: Task, report: Report, policy: Policy) -> Iterator[Finding]:
-    unproved = [each.name for each in report.specs if each.verdict is not Verdict.PROVED]
+    unproved = [spec.name for spec in report.specs if spec.verdict is not Verdict.PROVED]
     unreviewed = unreviewed_items(task, report) if "reviewed" in policy else []
-    warnings, waived = report.standing(Severity.WARNING), [each for each in report.findings if each.waiver]
-    is_other = report.lean != task.pinned_lean or any(each.code is Code.LEAN_VERSION for each in report.findings)
+    warnings, waived = report.standing(Severity.WARNING), [finding for finding in report.findings if finding.waiver]
+    is_other = report.lean != task.pinned_lean or any(finding.code is Code.LEAN_VERSION for finding in report.findings)
     complaints = {
         "proved": unproved and f"not proved: {listed(unproved)}",
         "pinned": is_other and f"it pins Lean {task.pinned_lean}, and was not checked on that alone",
@@ -99,9 +99,8 @@ def unmet_rules(task: Task, report: Report, policy: Policy) -> Iterator[Finding]
         "no-warnings": warnings and f"it has {counted(len(warnings), 'warning')}",
         "no-waivers": waived and f"it has {counted(len(waived), 'waiver')}",
     }
-    return (
-        Finding(Code.POLICY_UNMET, rule, str(complaints[rule])) for rule in RULES if rule in policy and complaints[rule]
-    )
+    broken = [rule for rule in RULES if rule in policy and complaints[rule]]
+    return (Finding(Code.POLICY_UNMET, rule, str(complaints[rule])) for rule in broken)
 
 
 def with_obstacles(task: Task, report: Report, policy: Policy, inbox: Iterable[Entry]) -> Report:
@@ -118,8 +117,8 @@ def with_obstacles(task: Task, report: Report, policy: Policy, inbox: Iterable[E
 def readiness_of(task: Task, report: Report | None, policy: Policy, open_findings: int) -> Readiness:
     if report is None:
         return Readiness(task.folder, task.id, "unchecked", open_findings=open_findings)
-    report, counts = with_waivers(report, readable_waivers(task)), Counter(each.verdict for each in report.specs)
-    unmet = tuple(each.subject for each in unmet_rules(task, report, policy))
+    report, counts = with_waivers(report, readable_waivers(task)), Counter(spec.verdict for spec in report.specs)
+    unmet = tuple(finding.subject for finding in unmet_rules(task, report, policy))
     state = "blocked" if report.blockers or unmet or open_findings else "ready"
     if report.revision != task.revision:
         state = "stale"
@@ -130,7 +129,7 @@ def readiness_of(task: Task, report: Report | None, policy: Policy, open_finding
         task.id,
         state,
         errors=len(report.standing(Severity.ERROR)),
-        waivers=sum(each.waiver is not None for each in report.findings),
+        waivers=sum(finding.waiver is not None for finding in report.findings),
         open_findings=open_findings,
         unreviewed=len(unreviewed_items(task, report)),
         proved=counts[Verdict.PROVED],
@@ -142,9 +141,9 @@ def readiness_of(task: Task, report: Report | None, policy: Policy, open_finding
 
 def survey(workspace: Path, folders: Sequence[Path], policy: Policy, job: Job) -> list[Readiness]:
     """Judge each task by its last check. This starts no Lean."""
-    open_findings = Counter(each.folder for each in entries(workspace.resolve()) if each.state in NEEDS_ATTENTION)
+    open_findings = Counter(entry.folder for entry in entries(workspace.resolve()) if entry.state in NEEDS_ATTENTION)
     rows = []
-    for done, folder in enumerate(each.resolve() for each in folders):
+    for done, folder in enumerate(folder.resolve() for folder in folders):
         if done % 20 == 0:
             job.report("Reading the last checks", done, len(folders))
         try:

@@ -1,4 +1,4 @@
-"""What the studio has to work with on this machine, and how to mend what it lacks."""
+"""What the studio has to work with on this machine, and how to fix what it lacks."""
 
 import os
 import platform
@@ -27,7 +27,7 @@ class Diagnosis:
     topic: str
     state: str
     remedy: str | None = None
-    essential: bool = False  # checks cannot run until it is mended
+    essential: bool = False  # checks cannot run until it is fixed
 
 
 def prepare_lean(job: Job, pinned: str = MANAGED_VERSION) -> str:
@@ -48,11 +48,10 @@ def diagnose() -> Iterator[Diagnosis]:
         yield Diagnosis("Window", "Qt has its system libraries")
     yield _sandbox()
     for topic, folder in (("Cache", cache_dir()), ("Data", data_dir())):
-        nearest = next(each for each in (folder, *folder.parents) if each.exists())
+        nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
         remedy = None if os.access(nearest, os.W_OK) else f"make it writable, or set STUDIO_{topic.upper()}_DIR"
-        yield Diagnosis(
-            topic, f"{folder} ({shutil.disk_usage(nearest).free >> 30} GB free)", remedy, essential=bool(remedy)
-        )
+        state = f"{folder} ({shutil.disk_usage(nearest).free >> 30} GB free)"
+        yield Diagnosis(topic, state, remedy, essential=bool(remedy))
     try:
         with open_database():
             yield Diagnosis("History", str(database_file()))
@@ -64,9 +63,8 @@ def _lean() -> Iterator[Diagnosis]:
     toolchains = installed_toolchains()
     prepare = "run `studio doctor --install`; the first check does the same"
     if not toolchains:
-        yield Diagnosis(
-            "Lean", f"not found; {MANAGED_VERSION} can be installed (about 800 MB)", prepare, essential=True
-        )
+        state = f"not found; {MANAGED_VERSION} can be installed (about 800 MB)"
+        yield Diagnosis("Lean", state, prepare, essential=True)
     for toolchain in toolchains:
         ready = program_for(toolchain).is_ready
         checker = "ready" if ready else "not compiled yet"

@@ -56,7 +56,7 @@ def install_command(missing: list[str]) -> str:
 
 
 def install_missing() -> None:
-    """Never asks for a password. The command line works without these, so a failure is only reported."""
+    """Install the window's libraries, without asking for a password. A failure is only reported."""
     lacks_sandbox = sys.platform == "linux" and not shutil.which(SANDBOX)
     if not (missing := missing_libraries() + [SANDBOX] * lacks_sandbox):
         return

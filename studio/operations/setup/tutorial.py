@@ -15,8 +15,8 @@ def make_tutorial(folder: Path) -> Path:
     """Returns the task's folder. The run's findings are in the inbox."""
     with new_folder(folder) as draft:
         shutil.copytree(bundled("resources") / "tutorial", draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        for each in (each for each in (draft, *draft.rglob("*")) if each.is_dir()):
-            each.chmod(0o755)  # an installed copy may be read-only
+        for path in (path for path in (draft, *draft.rglob("*")) if path.is_dir()):
+            path.chmod(0o755)  # an installed copy may be read-only
     trust(folder)
     import_runs(folder.resolve(), [folder / "run"], Job(), "tutorial")
     return find_tasks(folder)[0]

@@ -17,15 +17,7 @@ from studio.sources.declarations import Declaration
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
 from studio.task.edit import Edit
-from studio.task.links import (
-    SNAPSHOTS,
-    Link,
-    Links,
-    Role,
-    read_links,
-    snapshot_folder,
-    with_links,
-)
+from studio.task.links import SNAPSHOTS, Link, Links, Role, read_links, snapshot_folder, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task, curation_folder
 from studio.task.reading import read_task
@@ -57,13 +49,10 @@ def import_source(
             private = draft.with_name("curation")
             result = _first_draft(origin, folder, take_snapshot(origin, private / SNAPSHOTS, job), select, job, python)
             job.report("Writing the task")
-            files = {path: each.data for path, each in result.task.documents.items()}
+            files = {path: document.data for path, document in result.task.documents.items()}
             write_files(draft, {path: files[path] for path in result.task.files})
-            write_files(
-                private,
-                {_UNFINISHED: b""}
-                | {path.removeprefix(CURATION): data for path, data in files.items() if path.startswith(CURATION)},
-            )
+            curated = {path.removeprefix(CURATION): data for path, data in files.items() if path.startswith(CURATION)}
+            write_files(private, {_UNFINISHED: b""} | curated)
             private.rename(beside)
     except BaseException:
         _clear_unfinished(beside)
@@ -85,7 +74,7 @@ def _first_draft(
 ) -> Translation:
     catalogue = Catalogue.read(snapshot.folder, job)
     chosen = catalogue.library() if select is None else catalogue.select(select)
-    items = tuple(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items())
+    items = tuple(_linked(catalogue, item, role) for item, role in default_roles(catalogue, chosen).items())
     task = remember_as_drafted(with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue))
     task = with_links(task, Links(snapshot.folder.name, items, place_of(origin, folder)))
     return translate(task, catalogue, job, python) if chosen else Translation(task, ())
@@ -97,9 +86,8 @@ def place_of(origin: Origin, task: Path) -> str:
 
 
 def _linked(catalogue: Catalogue, item: Declaration, role: Role) -> Link:
-    return Link(
-        catalogue.keys[item], role, lines=(item.first_line, item.last_line), source_hash=catalogue.hash_of(item)
-    )
+    lines = (item.first_line, item.last_line)
+    return Link(catalogue.keys[item], role, lines=lines, source_hash=catalogue.hash_of(item))
 
 
 def with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Task:
@@ -127,9 +115,8 @@ def require_source(task: Task, _: object = None) -> Path:
 def catalogue_of(task: Task, job: Job) -> Catalogue:
     folder = require_source(task)
     if not folder.is_dir():
-        raise StudioError(
-            f"{folder}: the copy of the source is missing; `studio upstream --commit`, with its commit, restores it"
-        )
+        remedy = "`studio upstream --commit`, with its commit, restores it"
+        raise StudioError(f"{folder}: the copy of the source is missing; {remedy}")
     if folder not in _catalogues:
         _catalogues.clear()
         _catalogues[folder] = Catalogue.read(folder, job)
@@ -147,7 +134,7 @@ def choose(
     if changes.get("types"):
         parse_correction(changes["types"])
     links, chosen = read_links(task), []
-    known = {each.key: each for each in links.items}
+    known = {link.key: link for link in links.items}
     for item, usual in default_roles(catalogue, list(items)).items():
         link = known.get(catalogue.keys[item]) or _linked(catalogue, item, usual)
         chosen.append(replace(link, role=role or link.role, is_chosen=True, **changes))
@@ -158,8 +145,10 @@ def draft(task: Task, job: Job, python: str | None = None) -> Translation:
     return translate(task, catalogue_of(task, job), job, python)
 
 
-def _choose(task: Task, _: Job, /, source: Catalogue, items: Sequence[Declaration], role: Role | None, **changes: str) -> Edit:
-    return choose(task, source, items, role, **changes)
+def _choose(
+    task: Task, _: Job, /, catalogue: Catalogue, items: Sequence[Declaration], role: Role | None, **changes: str
+) -> Edit:
+    return choose(task, catalogue, items, role, **changes)
 
 
 def _survey(task: Task, job: Job, items: Sequence[Declaration], python: str | None = None) -> Sequence[Link]:
@@ -167,9 +156,7 @@ def _survey(task: Task, job: Job, items: Sequence[Declaration], python: str | No
     return draft(task.apply(choose(task, catalogue_of(task, job), items)), job, python).links
 
 
-CHOOSE: Operation[..., Edit] = Operation(
-    "choose_role", "Role, Module and Types", instant(choose), require=require_source
-)
+CHOOSE = Operation("choose_role", "Role, Module and Types", _choose, require=require_source)
 SURVEY = Operation("survey", "What Can Be Drafted?", _survey, runs_code=True, require=require_source)
 DRAFT = Operation("draft", "Draft", draft, runs_code=True, require=require_source)
 COMPARE = Operation("compare", "Compare with the Source", compare_task, runs_code=True)

@@ -35,26 +35,21 @@ def move_upstream(task: Task, job: Job, commit: str = "", location: str = "") ->
         has_changed = item is None or catalogue.hash_of(item) != link.source_hash
         moved.append(replace(link, has_changed=has_changed, lines=(item.first_line, item.last_line) if item else ()))
     links = replace(links, snapshot=snapshot.folder.name, items=tuple(moved), origin=place_of(origin, task.folder))
-    return task.edit_to(
-        with_links(with_provenance(task, snapshot, catalogue), links), "Move to another upstream version"
-    )
+    moved_task = with_links(with_provenance(task, snapshot, catalogue), links)
+    return task.edit_to(moved_task, "Move to another upstream version")
 
 
 def acknowledge(task: Task, catalogue: Catalogue, keys: Iterable[str]) -> Edit:
     """Record that the curator has read these items as they now are, in the source and in Lean."""
     links, wanted = read_links(task), set(keys)
-    read = [
-        replace(
-            each,
-            has_changed=False,
-            source_hash=catalogue.hash_of(item) if (item := catalogue.by_key.get(each.key)) else "",
-        )
-        for each in links.items
-        if each.key in wanted
-    ]
+    read = []
+    for link in links.items:
+        if link.key in wanted:
+            item = catalogue.by_key.get(link.key)
+            read.append(replace(link, has_changed=False, source_hash=catalogue.hash_of(item) if item else ""))
     marked = with_links(task, links.updated(read))
-    for each in read:
-        marked = with_model_draft(marked, each.lean, None)
+    for link in read:
+        marked = with_model_draft(marked, link.lean, None)
     return task.edit_to(marked, "Mark source items as reviewed")
 
 
@@ -94,13 +89,9 @@ def record_fidelity(task: Task, keys: Sequence[str], weaker_because: str | None 
     """Record that these specs say what their source statements say; or less, for a reason."""
     if weaker_because == "":
         raise InputError("a weaker spec needs a reason")
+    fidelity, reason = "weaker" if weaker_because else "equivalent", weaker_because or ""
     recorded = [
-        replace(
-            link,
-            fidelity="weaker" if weaker_because else "equivalent",
-            fidelity_reason=weaker_because or "",
-            fidelity_basis=fidelity_basis(task, link),
-        )
+        replace(link, fidelity=fidelity, fidelity_reason=reason, fidelity_basis=fidelity_basis(task, link))
         for link in _written_specs(task, keys)
     ]
     return task.edit_to(with_links(task, read_links(task).updated(recorded)), "Record a spec's fidelity")

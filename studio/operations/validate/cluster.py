@@ -24,7 +24,7 @@ _IN_FLIGHT_PER_THREAD = 2
 def run_resumably(
     work: Work, parcels: Mapping[str, Callable[[], Any]], job: Job, scheduler: str | None
 ) -> Iterator[tuple[str, Any]]:
-    """A key stands for its parcel's content. Results are kept until the last has come, so a stopped run resumes."""
+    """Run parcels on a cluster, by keys that stand for their content. Results are kept, so a stopped run resumes."""
     journal = cache_dir() / "unfinished" / digest(__version__, work.__name__)[:16]
     left = dict(parcels)
     for key in parcels:
@@ -46,7 +46,7 @@ def run_resumably(
 
 
 def _on_worker(version: str, work: Work, parcel: Any) -> tuple[Any, str]:
-    """A failure that another try would only repeat is given as its message."""
+    """Do one parcel's work. A failure that another try would only repeat is given as its message."""
     if version != __version__:
         return None, f"a worker has studio {__version__}, and this is {version}"
     try:
@@ -76,14 +76,10 @@ def _on_cluster(
                 raise StudioError(f"the scheduler at {scheduler} was lost; run this again to resume") from error
             while waiting and len(running) < threads * _IN_FLIGHT_PER_THREAD:
                 key = waiting.pop()
-                running[key] = client.submit(
-                    _on_worker, __version__, work, parcels[key](), retries=_RETRIES, pure=False
-                )
-            job.report(
-                "Running on the cluster" if threads else "Waiting for a worker",
-                len(parcels) - len(waiting) - len(running),
-                len(parcels),
-            )
+                parcel = parcels[key]()
+                running[key] = client.submit(_on_worker, __version__, work, parcel, retries=_RETRIES, pure=False)
+            done = len(parcels) - len(waiting) - len(running)
+            job.report("Running on the cluster" if threads else "Waiting for a worker", done, len(parcels))
             time.sleep(_POLL_SECONDS)
             for key in [key for key, future in running.items() if future.done()]:
                 yield key, _result(running.pop(key))

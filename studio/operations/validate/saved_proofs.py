@@ -53,9 +53,7 @@ def _with_theorem(text: str, name: str, written: str, *, must_be_last: bool) -> 
         return text
     if old := _theorem_tokens(text, name):
         if [token.text for token in old if token.text != "by"][-2:] != [":=", "sorry"]:
-            cause = (
-                f"`{name}` has a proof here that does not count; fix it, or delete it to keep the one that was found"
-            )
+            cause = f"the proof of `{name}` here does not count; fix it, or delete it to keep the one that was found"
             raise InputError(cause, PROOFS, old[0].line)
         if not must_be_last:
             return text[: old[0].start] + written + text[old[-1].end :]

@@ -16,9 +16,8 @@ _UNWAIVABLE = (Code.MANIFEST_INVALID, Code.CURATION_INVALID, Code.AUDIT_OPEN, Co
 
 
 def is_waivable(finding: Finding) -> bool:
-    return (
-        finding.severity is not Severity.INFO or finding.code is Code.CHECK_CLOCK
-    ) and finding.code not in _UNWAIVABLE
+    can_block = finding.severity is not Severity.INFO or finding.code is Code.CHECK_CLOCK
+    return can_block and finding.code not in _UNWAIVABLE
 
 
 def still_to_waive(findings: Sequence[Finding]) -> list[Finding]:
@@ -33,9 +32,8 @@ def _require_waivable(_: Task, findings: Sequence[Finding]) -> None:
 
 def waive(task: Task, findings: Sequence[Finding], reason: str) -> Edit:
     _require_waivable(task, findings)
-    return add_waivers(
-        task, [Waiver(finding.code, finding.subject, reason.strip(), finding.basis) for finding in findings]
-    )
+    added = [Waiver(finding.code, finding.subject, reason.strip(), finding.basis) for finding in findings]
+    return add_waivers(task, added)
 
 
 def _covering(task: Task, findings: Sequence[Finding]) -> list[Waiver]:
