@@ -202,7 +202,8 @@ class Table(QTreeView):
 
 class HtmlView(QTextBrowser):
     def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
         self.document().setDocumentMargin(10)
         self._html = ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _COMPLETE_AFTER_LETTERS = 3
 _COMPLETE_AFTER_MS = 250
 _LONGEST_HOVER = 1500
 _CHANGED = 2
+_IN_ORDER = attrgetter("file", "line", "column")
 
 
 def position_of(cursor: QTextCursor) -> Position:
@@ -102,7 +104,7 @@ class Assistance(QObject):
             self._ask("textDocument/definition", position_of(editor.textCursor()), go)
 
     def find_references(self) -> None:
-        """Every file of the task is built first, since the server reads references from what was built."""
+        """List the uses of a name. Every file is built first, since the server reads references from what was built."""
         editor, service = self._tabs.editor, self._service
         if editor is None:
             return
@@ -117,7 +119,7 @@ class Assistance(QObject):
             self._ask("textDocument/references", at, show, context={"includeDeclaration": True})
 
         def show(reply: Any) -> None:
-            self.references_found.emit(title, sorted(filter(None, map(self._hit, locations(reply))), key=_in_order))
+            self.references_found.emit(title, sorted(filter(None, map(self._hit, locations(reply))), key=_IN_ORDER))
 
         service.sync(everything=True, then=ask)
 
@@ -152,10 +154,7 @@ class Assistance(QObject):
         """Ask the server about a place. Only the latest request of each kind is answered."""
 
         def guarded(reply: Any) -> None:
-            try:
-                on_result(reply)
-            except StudioError as error:
-                self._controller.failed.emit(error)
+            self._controller.attempt(lambda: on_result(reply))
 
         self._service.cancel(self._latest.get(method, 0))
         if editor := self._tabs.editor:
@@ -189,7 +188,3 @@ class Assistance(QObject):
         if connection := self._service.connection:
             connection.cancel(self._latest.get("resolve", 0))
             self._latest["resolve"] = connection.request("completionItem/resolve", item, show)
-
-
-def _in_order(hit: Hit) -> tuple[str, int, int]:
-    return hit.file, hit.line, hit.column

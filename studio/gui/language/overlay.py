@@ -28,10 +28,10 @@ def message_mark(message: Message) -> Mark:
 
 def messages_of(service: LanguageService, path: str) -> list[Message]:
     file = service.files.get(path)
-    if file is None:
-        return []
+    if file is None or not file.imports.problem:
+        return list(file.messages) if file else []
     header = Range(Position(0, 0), Position(0, len("import")))
-    return [Message(header, 0, WARNING, file.imports.problem)] * bool(file.imports.problem) + file.messages
+    return [Message(header, 0, WARNING, file.imports.problem), *file.messages]
 
 
 class Overlay(QObject):

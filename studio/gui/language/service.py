@@ -97,7 +97,7 @@ class LanguageService(QObject):
         self._jobs.start(Lane.LANGUAGE, "Building imports", work, partial(self._synced, path), self._give_up)
 
     def request(self, path: str, method: str, parameters: dict[str, Any], on_result: Callable[[Any], object]) -> int:
-        """Returns a number to cancel it by. Nothing is heard if the file is not open."""
+        """Send a request, and give a number to cancel it by. Nothing is heard if the file is not open."""
         if not (self.connection and self.mirror and path in self.files):
             return 0
         return self.connection.request(method, self._identity(path) | parameters, on_result)
@@ -216,7 +216,7 @@ class LanguageService(QObject):
         self.progress_changed.emit(path)
 
     def _on_worker_crash(self, path: str, file: OpenFile) -> None:
-        """An import that fails looks the same, but comes with an error on the first line."""
+        """Restart a file's worker once. A failed import looks the same, but has an error on the first line."""
         if any(message.severity == ERROR and message.range.start.line == 0 for message in file.messages):
             return
         if file.restarted_at != file.version:

@@ -54,8 +54,8 @@ class InventoryTree(QTreeWidget):
         self._states = states
         for parent in self.findItems("", Qt.MatchFlag.MatchContains):
             for row in filter(None, map(parent.child, range(parent.childCount()))):
-                each = self._by_file[parent.text(0)][row.data(0, _VALUE)]
-                row.setText(1, states.get(each, each.kind))
+                declaration = self._by_file[parent.text(0)][row.data(0, _VALUE)]
+                row.setText(1, states.get(declaration, declaration.kind))
 
     def show_inventory(self, inventory: Inventory, search: str) -> None:
         """List the files. A file's rows are made when it is unfolded, so that a large source lists at once."""
