@@ -37,11 +37,9 @@ def inventory(
         print_json(inventory_to_json(found))
         return
     for file, declarations in groupby(found.declarations, key=lambda item: item.file):
-        rows = (
-            part
-            for item in declarations
-            for part in (f"\n{item.line:6}  {item.kind:9}{item.name}  ", (item.signature[:_LONGEST_SIGNATURE], "dim"))
-        )
+        rows: list[str | tuple[str, str]] = []
+        for item in declarations:
+            rows += [f"\n{item.line:6}  {item.kind:9}{item.name}  ", (item.signature[:_LONGEST_SIGNATURE], "dim")]
         say((file, "bold"), *rows)
     for unparsed in found.unparsed:
         say(("not read in full ", "yellow"), f"{unparsed.file}: {unparsed.reason}")

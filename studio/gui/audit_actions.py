@@ -76,12 +76,11 @@ class AuditActions:
         file = QFileDialog.getSaveFileName(self.page.window(), "Export Findings", "findings.json", _FINDINGS_FILES)[0]
         if file and (root := self.page.auditor.root):
             self._show(self.page.inbox)
-
-            def done(count: int) -> None:
-                self.page.inbox.say(f"Wrote {counted(count, 'finding')} to {file}")
-
             self.controller.jobs.start(
-                Lane.IMPORT, "Writing findings", lambda _: export_findings(root, Path(file)), done
+                Lane.IMPORT,
+                "Writing the findings",
+                lambda _: export_findings(root, Path(file)),
+                lambda count: self.page.inbox.say(f"Wrote {counted(count, 'finding')} to {file}"),
             )
 
     def _recheck(self) -> None:

@@ -224,12 +224,12 @@ class Holder(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
 
-    def hold(self, content: QWidget | str) -> None:
+    def hold(self, content: QWidget | str | Exception) -> None:
         if self.content:
             self.content.hide()
             self.content.deleteLater()
-        if isinstance(content, str):
-            content = plain_label(content, wrap=True)
+        if not isinstance(content, QWidget):
+            content = plain_label(str(content), wrap=True)
             content.setAlignment(Qt.AlignmentFlag.AlignCenter)
             content.setMargin(16)
             content.setEnabled(False)

@@ -177,17 +177,13 @@ class MainWindow(QMainWindow):
     def _own_commands(self) -> list[MenuCommand]:
         file, view, helping = (partial(MenuCommand, menu=menu) for menu in ("&File", "&View", "&Help"))
         settings, controller = self.settings, self.controller
+        go = partial(MenuCommand, menu="&Go", enabled=lambda: controller.task)
+        switch = partial(MenuCommand, menu="&Check", checked=lambda: controller.checks_by_itself)
         commands = [
             file("settings", "Se&ttings…", partial(settings.ask, self), "Ctrl+,", starts_group=True),
             file("quit", "&Quit", self.close, "Ctrl+Q"),
-            MenuCommand("restart_server", "Restart Lean Server", self.language.restart, menu="&Go", starts_group=True),
-            MenuCommand(
-                "check_by_itself",
-                "Check After &Every Change",
-                lambda: settings.change(check_by_itself=not controller.checks_by_itself),
-                menu="&Check",
-                checked=lambda: controller.checks_by_itself,
-            ),
+            go("restart_server", "Restart Lean Server", self.language.restart, starts_group=True),
+            switch("check_by_itself", "Check After &Every Change", self._toggle_checking),
             helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
             helping("doctor", "Show the Set-&up", self._show_doctor),
             view("next_pane", "Next Pane", self._focus_next, "F6"),
@@ -200,10 +196,8 @@ class MainWindow(QMainWindow):
         commands.append(view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"))
         for name in THEME_CHOICES:
             choose, chosen = partial(settings.change, theme=name), partial(settings.has_theme, name)
-            is_first = name == THEME_CHOICES[0]
-            commands.append(
-                view(f"theme_{name.lower()}", f"{name} Theme", choose, checked=chosen, starts_group=is_first)
-            )
+            theme = partial(view, checked=chosen, starts_group=name == THEME_CHOICES[0])
+            commands.append(theme(f"theme_{name.lower()}", f"{name} Theme", choose))
         return commands
 
     def _connect(self) -> None:
@@ -335,6 +329,9 @@ class MainWindow(QMainWindow):
             self.navigator.show_result(self.log)
 
         self.controller.start_operation("Looking at the set-up", lambda _: list(diagnose()), show)
+
+    def _toggle_checking(self) -> None:
+        self.settings.change(check_by_itself=not self.controller.checks_by_itself)
 
     def _show_palette(self) -> None:
         self.picker.ask("A command", self.commands.choices())

@@ -102,10 +102,8 @@ class WorkspaceActions:
 
     def _import(self) -> None:
         def start(origin: Origin, folder: Path) -> None:
-            work = partial(import_source, origin, folder, select=[])
-            self.controller.start_operation(
-                "Importing", work, lambda _: self._open_made(folder.resolve(), Stage.SOURCE)
-            )
+            work, made = partial(import_source, origin, folder, select=[]), folder.resolve()
+            self.controller.start_operation("Importing", work, lambda _: self._open_made(made, Stage.SOURCE))
 
         dialogs.ask_import(self.parent, start)
 

@@ -53,13 +53,11 @@ class Colouring:
         self._semantic: dict[str, tuple[Run, ...]] = {}
 
     def set_semantic(self, by_line: Mapping[int, Sequence[tuple[int, int, str]]]) -> None:
-        self._semantic = {
-            self._text.lines[line]: tuple(
-                (at, length, _SEMANTIC_ROLES[kind]) for at, length, kind in runs if kind in _SEMANTIC_ROLES
-            )
-            for line, runs in by_line.items()
-            if line < len(self._text.lines)
-        }
+        self._semantic = {}
+        for line, runs in by_line.items():
+            if line < len(self._text.lines):
+                known = [(at, length, _SEMANTIC_ROLES[kind]) for at, length, kind in runs if kind in _SEMANTIC_ROLES]
+                self._semantic[self._text.lines[line]] = tuple(known)
 
     def apply(self, block: QTextBlock, theme: Theme) -> None:
         number = block.blockNumber()

@@ -22,11 +22,10 @@ def show_verdicts(view: CodeView, report: Report | None, *, stale: bool) -> None
     fresh = [] if report is None or stale else list(_notes(view, report))
     known = {note.subject for note in fresh}
     is_settled = report is None or (report.complete and not stale)
-    earlier = [
-        replace(note, line=line, mark=Mark(note.mark.shape, "muted"))
-        for line, note in ([] if is_settled else view.notes.of(NoteLayer.CHECK))
-        if note.subject and note.subject not in known
-    ]
+    earlier = []
+    for line, note in view.notes.of(NoteLayer.CHECK):
+        if not is_settled and note.subject and note.subject not in known:
+            earlier.append(replace(note, line=line, mark=Mark(note.mark.shape, "muted")))
     view.set_notes(NoteLayer.CHECK, [*fresh, *earlier])
 
 

@@ -55,15 +55,12 @@ class Overlay(QObject):
             editor.set_notes(NoteLayer.LEAN, [_note(message) for message in messages])
 
     def _follow(self, editor: TextEditor) -> None:
-        editor.verticalScrollBar().valueChanged.connect(self._ask_soon)
+        editor.verticalScrollBar().valueChanged.connect(lambda: self._timer.start())
 
     def _on_tab(self) -> None:
         if editor := self._tabs.editor:
             self.show_messages(editor.path)
             self._show_progress(editor.path)
-
-    def _ask_soon(self) -> None:
-        self._timer.start()
 
     def _show_progress(self, path: str) -> None:
         file = self._service.files.get(path)

@@ -1,6 +1,7 @@
 """The source that is being translated, to read beside the Lean."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -131,14 +132,9 @@ class SourcePane(QWidget):
             self.viewer.hold(f"{folder} is gone. Choose the source folder again.")
         else:
             self.viewer.hold("Reading the source…")
-            self._controller.jobs.start(
-                Lane.SOURCE,
-                "Reading the source",
-                lambda job: Catalogue.read(folder, job),
-                self._take,
-                on_failure=lambda error: self.viewer.hold(str(error)),
-                on_cancel=lambda: self.viewer.hold("Cancelled. Reading starts again when you come back to this stage."),
-            )
+            say, read = self.viewer.hold, partial(Catalogue.read, folder)
+            cancelled = partial(say, "Reading was cancelled. It starts again when you come back to this stage.")
+            self._controller.jobs.start(Lane.SOURCE, "Reading the source", read, self._take, say, cancelled)
 
     def _take(self, catalogue: Catalogue) -> None:
         self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered

@@ -150,9 +150,7 @@ class ItemAssignment(Assignment):
         if link.role is Role.SPEC:
             return _spec_evidence(report, link.lean)
         if link.role is not Role.API or language_of(link.file) != "python":
-            return (
-                "It builds, and breaks no spec. It could not be run against its source, so read the two side by side."
-            )
+            return "It builds, and breaks no spec. It could not be run against its source: read the two together."
         comparisons = [compared.comparison for compared in compare_task(candidate, job, python=self.python)]
         result = next(comparison for comparison in comparisons if comparison.name == link.lean)
         if not result.agrees:

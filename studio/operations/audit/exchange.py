@@ -59,11 +59,7 @@ def _to_json(session: Session, row: AuditFinding) -> dict[str, Any]:
         "task": row.task_id,
         "kind": row.kind,
         "specs": json.loads(row.specs),
-        "state": row.state,
-        "triage": row.triage,
-        "confirmed": row.confirmed,
-        "tests_missed_it": row.tests_missed_it,
-        "basis": row.basis,
+        **{key: getattr(row, key) for key in ("state", "triage", "confirmed", "tests_missed_it", "basis")},
         "sources": [{"run": source.run, "solver": source.solver} for source in findings.sources_of(session, row)],
         "proofs": [
             {

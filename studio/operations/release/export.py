@@ -8,11 +8,10 @@ from studio.analysis.checking import CheckOptions
 from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.lean.job import Job
-from studio.operations.audit.blocking import audit_blockers
 from studio.operations.audit.inbox import entries
 from studio.operations.audit.recheck import recheck_task
 from studio.operations.operation import Operation, instant
-from studio.operations.release.readiness import Policy, unmet_rules
+from studio.operations.release.readiness import Policy, audit_blockers, unmet_rules
 from studio.operations.validate.history import check_and_record, record_export
 from studio.release.bundle import require_exportable_names, write_release
 from studio.release.verifying import read_index

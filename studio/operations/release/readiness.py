@@ -12,8 +12,7 @@ from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import Verdict
 from studio.errors import StudioError
 from studio.lean.job import Job
-from studio.operations.audit.blocking import audit_blockers
-from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, entries
+from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, State, entries
 from studio.operations.author.reviews import Review, review_of, reviews
 from studio.operations.validate.history import last_report
 from studio.task.json_text import dump
@@ -32,6 +31,7 @@ RULES = {
     "no-waivers": "No waivers",
 }
 Policy = frozenset[str]
+_SAME_FAULT = (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE, Code.SPEC_CONFLICT)
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,20 @@ def unmet_rules(task: Task, report: Report, policy: Policy) -> Iterator[Finding]
     }
     broken = [rule for rule in RULES if rule in policy and complaints[rule]]
     return (Finding(Code.POLICY_UNMET, rule, str(complaints[rule])) for rule in broken)
+
+
+def audit_blockers(entries: Iterable[Entry], report: Report) -> Iterator[Finding]:
+    """Turn open audit findings into blockers, except those that the check reports too."""
+    for entry in entries:
+        covering = _SAME_FAULT if entry.state is State.OPEN else (*_SAME_FAULT, Code.SPEC_UNKNOWN, Code.SPEC_VACUOUS)
+        is_reported = any(finding.code in covering and finding.subject in entry.specs for finding in report.findings)
+        if entry.state in NEEDS_ATTENTION and not is_reported:
+            spec = report.spec(entry.specs[0])
+            message = (
+                f"audit finding {entry.id} ({entry.kind}) is {entry.state}: {entry.detail or 'it was not rechecked'};"
+                " fix it, or triage it as intended or rejected"
+            )
+            yield Finding(Code.AUDIT_OPEN, entry.specs[0], message, *((spec.file, spec.line) if spec else (None, None)))
 
 
 def with_obstacles(task: Task, report: Report, policy: Policy, inbox: Iterable[Entry]) -> Report:

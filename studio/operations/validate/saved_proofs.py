@@ -131,10 +131,9 @@ def _require_new_proofs(_: Task, results: Sequence[SpecResult]) -> None:
 
 
 def _keep_all(task: Task, report: Report) -> Edit:
-    proved = [result for result in report.specs if result.verdict is Verdict.PROVED]
-    if not any(map(can_keep, proved)):
-        raise NothingToDoError("no spec has a proof that is not kept already")
-    return _keep(task, proved, report)
+    if names := [result.name for result in report.specs if result.verdict is Verdict.PROVED and can_keep(result)]:
+        return keep_proofs(task, report, names)
+    raise NothingToDoError("no spec has a proof that is not kept already")
 
 
 def _start(task: Task, result: SpecResult) -> Edit:
