@@ -9,17 +9,16 @@ import typer
 
 from studio.checks.findings import counted
 from studio.cli.options import DryRunOption, JsonOption, OutOption, PythonOption, TaskArgument, WorkspaceOption
+from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
 from studio.errors import StudioError
 from studio.operations.source import importing, upstream
-from studio.operations.source.comparison import Compared, compare_task
+from studio.operations.source.comparison import Compared
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.sources.inventory import inventory_to_json, take_inventory
 from studio.task.links import Role, read_links
-from studio.task.saving import save_edit
 from studio.translate.translation import Translation
-from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
 CommitOption = Annotated[str, typer.Option(metavar="COMMIT", help="A commit, tag or branch. By default, the newest.")]
@@ -37,12 +36,10 @@ def inventory(
     if as_json:
         print_json(inventory_to_json(found))
         return
-    for file, declarations in groupby(found.declarations, key=lambda each: each.file):
-        rows = (
-            part
-            for each in declarations
-            for part in (f"\n{each.line:6}  {each.kind:9}{each.name}  ", (each.signature[:_LONGEST_SIGNATURE], "dim"))
-        )
+    for file, declarations in groupby(found.declarations, key=lambda item: item.file):
+        rows: list[str | tuple[str, str]] = []
+        for item in declarations:
+            rows += [f"\n{item.line:6}  {item.kind:9}{item.name}  ", (item.signature[:_LONGEST_SIGNATURE], "dim")]
         say((file, "bold"), *rows)
     for unparsed in found.unparsed:
         say(("not read in full ", "yellow"), f"{unparsed.file}: {unparsed.reason}")
@@ -63,9 +60,8 @@ def import_(
 ) -> None:
     """Draft a task from a source. What cannot be drafted is left as a to-do."""
     with terminal_job() as job:
-        result = import_source(
-            Origin(source, commit, path), out, job, select=_names(select) if select else None, python=python
-        )
+        names = _names(select) if select else None
+        result = import_source(Origin(source, commit, path), out, job, select=names, python=python)
     if notice := result.task.manifest.source.value["source"].get("license_notice"):
         say((notice, "yellow"), error=True)
     _print_translation(result, as_json)
@@ -85,21 +81,19 @@ def draft(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Choose items of an imported source, and draft again. Your edits stay."""
-    opened = open_one(task, workspace)
-    changes = {
-        key: value for key, value in (("reason", reason), ("module", module), ("types", types)) if value is not None
-    }
+    opened = TerminalTask(task, workspace)
+    given = {"reason": reason, "module": module, "types": types}
+    changes = {key: value for key, value in given.items() if value is not None}
     if (changes or role) and not select:
         raise StudioError("name the items with --select")
     with terminal_job() as job:
-        catalogue = importing.catalogue_of(opened, job)
-        chosen = importing.choose(opened, catalogue, catalogue.select(_names(select or [])), role, **changes)
-        result = importing.draft(opened.apply(chosen), job, python)
-    edit = opened.edit_to(result.task, "Draft")
+        catalogue = importing.catalogue_of(opened.task, job)
+    opened.apply(opened.run(importing.CHOOSE, catalogue, catalogue.select(_names(select)), role, **changes))
+    result = opened.run(importing.DRAFT, python)
     if dry_run:
-        say(edit.diff(public=True), error=as_json)
+        say(opened.saved.edit_to(result.task, "Draft").diff(public=True), error=as_json)
     else:
-        save_edit(opened.folder, edit)
+        opened.commit(opened.task.edit_to(result.task, "Draft"))
     _print_translation(result, as_json)
 
 
@@ -114,17 +108,12 @@ def move_upstream(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move to another version of the source, and flag the items that changed. No Lean is touched."""
-    opened = open_one(task, workspace)
-    with terminal_job() as job:
-        if reviewed:
-            keys = [
-                each.key for each in read_links(opened).items if {each.key, each.name, each.lean} & {*_names(reviewed)}
-            ]
-            edit = upstream.acknowledge(opened, importing.catalogue_of(opened, job), keys)
-        else:
-            edit = upstream.move_upstream(opened, job, commit, source)
-    save_edit(opened.folder, edit)
-    changed = [each for each in read_links(opened.apply(edit)).items if each.has_changed]
+    opened = TerminalTask(task, workspace)
+    if reviewed:
+        opened.change(upstream.ACKNOWLEDGE, upstream.find_keys(opened.task, _names(reviewed)))
+    else:
+        opened.commit(opened.run(upstream.MOVE, commit, source))
+    changed = [link for link in read_links(opened.task).items if link.has_changed]
     for link in changed:
         say(("changed " if link.lines else "gone    ", "yellow"), f"{link.place}: {link.name}")
     say(f"{counted(len(changed), 'item')} to review")
@@ -139,52 +128,40 @@ def compare(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Run a Python source and the Lean reference on the same inputs, and show the smallest mismatches."""
-    with terminal_job() as job:
-        found = compare_task(open_one(task, workspace), job, seed, python)
+    found = TerminalTask(task, workspace).run(importing.COMPARE, seed, python)
     if as_json:
-        print_json({"apis": [_comparison_to_json(each) for each in found]})
-    for each in () if as_json else found:
-        result = each.comparison
-        verdict = (
-            ("agrees", "green")
-            if result.agrees
-            else ("differs", "red")
-            if result.mismatches
-            else ("not compared", "yellow")
-        )
-        say(
-            (result.name, "bold"),
-            " ",
-            verdict,
-            f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})",
-        )
-        for finding in each.findings:
+        print_json({"apis": [_comparison_to_json(compared) for compared in found]})
+    for compared in () if as_json else found:
+        result = compared.comparison
+        verdict = ("differs", "red") if result.mismatches else ("not compared", "yellow")
+        detail = f": {result.reason}" if result.reason else f" ({counted(result.inputs, 'input')})"
+        say((result.name, "bold"), " ", ("agrees", "green") if result.agrees else verdict, detail)
+        for finding in compared.findings:
             print_finding(finding)
     if not found:
         say("no API stands for a Python function", error=True)
-    if any(finding.waiver is None for each in found for finding in each.findings):
+    if any(finding.waiver is None for compared in found for finding in compared.findings):
         raise typer.Exit(1)
 
 
 def _comparison_to_json(compared: Compared) -> dict[str, Any]:
     pairs = zip(compared.comparison.mismatches, compared.findings, strict=True)
-    return asdict(compared.comparison) | {
-        "mismatches": [asdict(each) | {"accepted": finding.waiver} for each, finding in pairs]
-    }
+    mismatches = [asdict(mismatch) | {"accepted": finding.waiver} for mismatch, finding in pairs]
+    return asdict(compared.comparison) | {"mismatches": mismatches}
 
 
-def _names(given: list[str]) -> list[str]:
-    return [name.strip() for each in given for name in each.split(",") if name.strip()]
+def _names(given: list[str] | None) -> list[str]:
+    return [name.strip() for names in given or () for name in names.split(",") if name.strip()]
 
 
 def _print_translation(result: Translation, as_json: bool) -> None:
-    refused = [each for each in result.links if each.refusal]
-    drafted = [each for each in result.links if not each.refusal]
+    refused = [link for link in result.links if link.refusal]
+    drafted = [link for link in result.links if not link.refusal]
     for path in result.kept:
         say(("kept ", "yellow"), f"{path}: your edit stands where the new draft differs", error=True)
     if as_json:
-        reasons = [{"name": each.name, "file": each.file, "reason": each.refusal} for each in refused]
-        print_json({"drafted": [each.name for each in drafted], "refused": reasons})
+        reasons = [{"name": link.name, "file": link.file, "reason": link.refusal} for link in refused]
+        print_json({"drafted": [link.name for link in drafted], "refused": reasons})
         return
     for link in refused:
         say(("refused ", "yellow"), f"{link.name}: {link.file}: {link.refusal}")

@@ -1,78 +1,18 @@
-"""`check`, `waive`, `unwaive`, `keep`, `pin` and `history`."""
+"""`waive`, `unwaive`, `keep`, `pin` and `history`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from studio.analysis.checking import CheckOptions, check_task
-from studio.checks import for_ci
 from studio.checks.findings import Code
-from studio.checks.report import Report, report_to_json
-from studio.checks.verdicts import SpecResult, Verdict
-from studio.cli.author import change_task
-from studio.cli.options import JsonOption, PathsArgument, PythonOption, SchedulerOption, TaskArgument, WorkspaceOption
-from studio.cli.terminal import print_finding, print_json, say, terminal_job
-from studio.errors import InputError
-from studio.lean.job import Job
+from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
+from studio.cli.session import TerminalTask
+from studio.cli.terminal import print_json, say
+from studio.operations.lookup import find_findings, find_spec
 from studio.operations.validate import saved_proofs, waivers
-from studio.operations.validate.history import task_history
-from studio.operations.validate.suite import check_suite
-from studio.task.curation import remove_waivers, set_pinned_inputs
-from studio.task.edit import Edit
-from studio.task.json_text import dump
-from studio.task.model import Task
-from studio.task.saving import save_edit, write_atomically
-from studio.workspace.tasks import locate_tasks, open_one
+from studio.workspace.tasks import open_one
 
 commands = typer.Typer()
-_MARKS = {Verdict.PROVED: ("✓", "green"), Verdict.TESTED: ("~", "cyan"), Verdict.UNKNOWN: ("?", "yellow")}
-
-
-@commands.command()
-def check(
-    paths: PathsArgument,
-    as_json: JsonOption = False,
-    quick: Annotated[bool, typer.Option("--quick", help="Check the layout only; start no Lean.")] = False,
-    budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Bound the search, per task.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Another seed tries other inputs.")] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="Build and search from nothing.")] = False,
-    workspace: WorkspaceOption = None,
-    scheduler: SchedulerOption = None,
-    python: PythonOption = None,
-    sarif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings as SARIF.")] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")] = None,
-) -> None:
-    """Validate tasks: layout, reference, the solver's view, and evidence for each spec."""
-    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache, python=python)
-    folders, done = locate_tasks(paths, workspace), {}
-    with terminal_job(jobs) as job:
-        for folder, report in check_suite(folders, job, options, scheduler):
-            done[folder] = report
-            if not as_json:
-                _print_report(report, str(folder), with_specs=not quick)
-    reports = {folder: done[folder] for folder in folders}
-    if sarif:
-        write_atomically(sarif, dump(for_ci.sarif(reports)).encode("utf-8", "replace"))
-    if junit:
-        write_atomically(junit, for_ci.junit(reports))
-    if as_json:
-        print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
-    if any(report.lacks_lean for report in reports.values()):
-        raise typer.Exit(2)
-    raise typer.Exit(0 if all(report.ok for report in reports.values()) else 1)
-
-
-def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
-    say((report.task_id, "bold"), f"  {path}", f"  Lean {report.lean}" if report.lean else "")
-    for spec in report.specs if with_specs else ():
-        say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
-    for finding in report.findings:
-        print_finding(finding)
-    if report.specs and with_specs:
-        say(f"  {report.satisfiable.sentence}")
-    say("  ", ("ok", "green") if report.ok else ("not ok", "red"), f": {report.summary}")
 
 
 @commands.command()
@@ -86,13 +26,9 @@ def waive(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Let a current finding through to a release. The waiver lapses when its cause changes."""
-    task = open_one(path, workspace)
-    with terminal_job() as job:
-        report = check_task(task, job)
-    findings = [each for each in report.findings if each.code is code and subject in (None, each.subject)]
-    if not findings:
-        raise InputError(f"{task.id} has no finding {code}" + (f" about `{subject}`" if subject else ""))
-    save_edit(task.folder, waivers.waive(task, findings, reason))
+    opened = TerminalTask(path, workspace)
+    findings = find_findings(opened.check(), code, subject)
+    opened.commit(opened.run(waivers.WAIVE, findings, reason))
     for finding in findings:
         say(f"Waived {finding.code} {finding.subject}")
 
@@ -102,8 +38,8 @@ def unwaive(
     path: TaskArgument, code: str, subject: Annotated[str, typer.Argument()] = "", workspace: WorkspaceOption = None
 ) -> None:
     """Withdraw a waiver."""
-    task = open_one(path, workspace)
-    save_edit(task.folder, remove_waivers(task, code, subject))
+    opened = TerminalTask(path, workspace)
+    opened.commit(opened.run(waivers.UNWAIVE, code, subject))
     say(f"Withdrew the waiver of {code} {subject}")
 
 
@@ -114,17 +50,12 @@ def keep(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep the proofs that were found in the curation folder, where they are rechecked."""
-
-    def prepare(task: Task, job: Job) -> Edit:
-        report = check_task(task, job)
-        for name in specs or ():
-            if not _result_of(report, name).certified:
-                raise InputError(f"no proof was found about `{name}`")
-        return saved_proofs.keep_proofs(
-            task, report, specs or [each.name for each in report.specs if each.verdict is Verdict.PROVED]
-        )
-
-    change_task(path, workspace, False, prepare)
+    opened = TerminalTask(path, workspace)
+    report = opened.check()
+    if specs:
+        opened.change(saved_proofs.KEEP, [find_spec(report, name) for name in specs], report)
+    else:
+        opened.change(saved_proofs.KEEP_ALL, report)
 
 
 @commands.command()
@@ -135,27 +66,18 @@ def pin(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Pin a spec's counterexample, so that every later check tries it first."""
-
-    def prepare(task: Task, job: Job) -> Edit:
-        return (
-            set_pinned_inputs(task, spec, [])
-            if clear
-            else saved_proofs.pin_counterexample(task, _result_of(check_task(task, job), spec))
-        )
-
-    change_task(path, workspace, False, prepare)
-
-
-def _result_of(report: Report, spec: str) -> SpecResult:
-    result = report.spec(spec)
-    if result is None:
-        raise InputError(f"{report.task_id} has no spec `{spec}`")
-    return result
+    opened = TerminalTask(path, workspace)
+    if clear:
+        opened.change(saved_proofs.UNPIN, spec)
+    else:
+        opened.change(saved_proofs.PIN, find_spec(opened.check(), spec))
 
 
 @commands.command()
 def history(path: TaskArgument, as_json: JsonOption = False, workspace: WorkspaceOption = None) -> None:
     """List a task's checks and exports, newest first."""
+    from studio.operations.validate.history import task_history
+
     entries = task_history(open_one(path, workspace).folder)
     if as_json:
         print_json({"runs": [vars(entry) | {"when": entry.when.isoformat(timespec="seconds")} for entry in entries]})

@@ -1,13 +1,25 @@
 """Small widgets that the panes share. A task's text is always shown as plain text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSplitter, QTreeView, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSplitter,
+    QTextBrowser,
+    QTreeView,
+    QWidget,
+)
 
 from studio.gui.theme import Mark, current_theme
 
@@ -30,9 +42,16 @@ def button(title: str, action: Callable[[], object]) -> QPushButton:
     return made
 
 
+def timer(parent: QObject, milliseconds: int, action: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    made = QTimer(parent, singleShot=not repeats, interval=milliseconds)
+    made.timeout.connect(action)
+    return made
+
+
 def _box(
-    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], margin: int, spacing: int
+    direction: QBoxLayout.Direction, *items: QWidget | QLayout | None, margin: int = 0, spacing: int, stretch: int = -1
 ) -> QBoxLayout:
+    """Lay items out in a line. None stands for free space, and `stretch` is the index of the item that grows."""
     layout = QBoxLayout(direction)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
@@ -43,16 +62,20 @@ def _box(
             layout.addLayout(item)
         else:
             layout.addWidget(item)
+    layout.setStretch(stretch, 1)
     return layout
 
 
-def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None stands for free space."""
-    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+row = partial(_box, QBoxLayout.Direction.LeftToRight, spacing=6)
+column = partial(_box, QBoxLayout.Direction.TopToBottom, spacing=0)
 
 
-def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+def form(fields: Mapping[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setSpacing(8)
+    for label, field in fields.items():
+        layout.addRow(label, field)
+    return layout
 
 
 def splitter(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
@@ -95,11 +118,8 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._headers)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return (
-            self._headers[section]
-            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._headers[section] if is_title else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
@@ -150,18 +170,14 @@ class Table(QTreeView):
         self.select(selected[0] if selected else None)
         self._refilling = False
         for index in range(self._model.columnCount() - 1):
-            self.setColumnWidth(
-                index,
-                min(max(self.sizeHintForColumn(index), self.header().sectionSizeHint(index)) + 14, _WIDEST_COLUMN),
-            )
+            needed = max(self.sizeHintForColumn(index), self.header().sectionSizeHint(index)) + 14
+            self.setColumnWidth(index, min(needed, _WIDEST_COLUMN))
         self.verticalScrollBar().setValue(scrolled)
 
     def select(self, value: object) -> None:
-        found = next(
-            (index for index, entry in enumerate(self.rows) if value is not None and entry.value == value), None
-        )
-        if found is not None:
-            self.setCurrentIndex(self._model.index(found, 0))
+        values = [entry.value for entry in self.rows]
+        if value is not None and value in values:
+            self.setCurrentIndex(self._model.index(values.index(value), 0))
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -184,6 +200,21 @@ class Table(QTreeView):
         self.entered.emit(self.rows[index.row()].value)
 
 
+class HtmlView(QTextBrowser):
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName(name)
+        self.document().setDocumentMargin(10)
+        self._html = ""
+
+    def show_html(self, page: str) -> None:
+        """Show a page. Showing the same one again keeps the reader's place."""
+        if page != self._html:
+            self._html = page
+            self.setHtml(page)
+
+
 class Holder(QWidget):
     """Shows one widget at a time, or a hint."""
 
@@ -193,12 +224,12 @@ class Holder(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
 
-    def hold(self, content: QWidget | str) -> None:
+    def hold(self, content: QWidget | str | Exception) -> None:
         if self.content:
             self.content.hide()
             self.content.deleteLater()
-        if isinstance(content, str):
-            content = plain_label(content, wrap=True)
+        if not isinstance(content, QWidget):
+            content = plain_label(str(content), wrap=True)
             content.setAlignment(Qt.AlignmentFlag.AlignCenter)
             content.setMargin(16)
             content.setEnabled(False)

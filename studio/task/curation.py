@@ -64,10 +64,16 @@ def add_waivers(task: Task, added: list[Waiver]) -> Edit:
 
 
 def remove_waivers(task: Task, code: str, subject: str) -> Edit:
-    kept = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject) != (code, subject)]
-    if kept == waivers(task):
+    """Withdraw every waiver that has this code and subject."""
+    named = [waiver for waiver in waivers(task) if (waiver.code, waiver.subject) == (code, subject)]
+    if not named:
         raise InputError(f"no waiver for {code} on `{subject}`", RECORD)
-    return _set_waivers(task, kept, f"Withdraw the waiver of {code}")
+    return drop_waivers(task, named)
+
+
+def drop_waivers(task: Task, dropped: list[Waiver]) -> Edit:
+    kept = [waiver for waiver in waivers(task) if waiver not in dropped]
+    return _set_waivers(task, kept, f"Withdraw the waiver of {dropped[0].code}")
 
 
 def pinned_inputs(task: Task, spec: str) -> list[list[list[str]]]:
@@ -76,10 +82,9 @@ def pinned_inputs(task: Task, spec: str) -> list[list[list[str]]]:
 
 
 def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> Edit:
-    pins = {name: each for name, each in (read_record(task).get("pins", {}) | {spec: inputs}).items() if each}
-    return task.edit_to(
-        with_entry(task, "pins", pins), f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
-    )
+    pins = {name: pinned for name, pinned in (read_record(task).get("pins", {}) | {spec: inputs}).items() if pinned}
+    label = f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
+    return task.edit_to(with_entry(task, "pins", pins), label)
 
 
 def model_drafts(task: Task) -> dict[str, str]:
@@ -89,7 +94,7 @@ def model_drafts(task: Task) -> dict[str, str]:
 
 def with_model_draft(task: Task, name: str, model: str | None) -> Task:
     """None takes the mark away."""
-    marks = {key: each for key, each in (model_drafts(task) | {name: model}).items() if each}
+    marks = {key: author for key, author in (model_drafts(task) | {name: model}).items() if author}
     return with_entry(task, "model_drafted", marks) if marks != model_drafts(task) else task
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from studio.checks.certificates import KEPT
 from studio.gui.dialogs import Form
 from studio.task.curation import PROOFS, pinned_inputs
-from tests.support import copy_case
+from tests.support import copy_case, proof_task, saved
 
 
 def open_case(curator, name, tmp_path):
@@ -11,10 +12,10 @@ def open_case(curator, name, tmp_path):
 
 def test_the_grid_shows_the_survivor(curator, tmp_path):
     open_case(curator, "weak-sort", tmp_path)
-    table = curator.panes.strength.table
+    table = curator.window.strength.table
     assert (table.item(0, 0).text(), table.item(0, 1).text()) == ("▲ always []", "·")
     table.setCurrentCell(0, 0)
-    assert "fun _ => []" in curator.panes.inspector.text.toPlainText()
+    assert "fun _ => []" in curator.window.inspector.text.toPlainText()
 
 
 @pytest.mark.thorough
@@ -43,7 +44,7 @@ def test_an_input_is_pinned_and_a_proof_kept(curator, tmp_path):
     curator.settle()
     assert pinned_inputs(curator.controller.task, "spec_member") == [[["xs", "[-1]"]]]
     assert "theorem disprove_member" in curator.controller.task.text(PROOFS)
-    assert "kept in Proofs.lean" in curator.panes.inspector.text.toPlainText()
+    assert "kept in Proofs.lean" in curator.window.inspector.text.toPlainText()
 
 
 def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot, tmp_path):
@@ -56,3 +57,14 @@ def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot,
     first = next(report for report in seen if report.specs)
     assert (first.lean, [(spec.name, spec.verdict) for spec in first.specs]) == (None, [("spec_same_items", "refuted")])
     assert curator.controller.report.spec("spec_same_items").certified
+
+
+def test_keeping_proofs_replaces_a_stub_and_says_when_there_is_none_to_keep(curator, tmp_path):
+    task = proof_task({"one": ("Nat", "1")}, {"spec_one": "impl.demo.one = 1"})
+    stub = "import Demo.Spec.Core\ntheorem prove_one : spec_one canonical := by\n  sorry\n"
+    curator.open(saved(task.with_texts({PROOFS: stub}), tmp_path / "demo"))
+    curator.run("keep_all")
+    curator.settle()
+    assert curator.controller.report.spec("spec_one").proof == KEPT
+    curator.run("keep_all")
+    assert "not kept already" in curator.window.notices.text

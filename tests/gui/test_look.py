@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.gui.dialogs import Form
-from studio.gui.layout import Stage
+from studio.gui.navigation import Stage
 from studio.gui.theme import current_theme
 from studio.gui.window import MainWindow
 from studio.workspace.tasks import example_workspace
@@ -38,19 +38,19 @@ def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path)
     form.fields["Size of code, in points"].setValue(15)
     form.fields["Type symbols with a backslash"].setChecked(False)
     form.accept()
-    assert curator.panes.tabs.editor.font().pointSize() == 15
+    assert curator.window.tabs.editor.font().pointSize() == 15
     curator.run("stage_validate")
-    work = curator.panes.results.parentWidget()
+    work = curator.window.results.parentWidget()
     work.moveSplitter(work.height() // 3, 1)
     share = work.sizes()[0] / sum(work.sizes())
     curator.run("close_tab")
-    curator.panes.tabs.open_file(TEST, 3)
+    curator.window.tabs.open_file(TEST, 3)
     assert curator.window.close()
 
-    panes = another_window(qtbot, folder).panes
-    editor, sizes = panes.tabs.editor, panes.results.parentWidget().sizes()
-    assert ([each.path for each in panes.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
-    assert (panes.stages.currentIndex(), editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
+    window = another_window(qtbot, folder)
+    editor, sizes = window.tabs.editor, window.results.parentWidget().sizes()
+    assert ([opened.path for opened in window.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
+    assert (window.navigator.stage, editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
     assert abs(sizes[0] / sum(sizes) - share) < 0.03
     assert current_theme().colour("base").lightness() < 128
 
@@ -60,7 +60,7 @@ def test_the_tour_starts_once_on_the_example_and_visits_the_stages(curator, qtbo
     curator.window.open_path(example_workspace())
     tour, visited = curator.window.tour, set()
     while tour.isVisible():
-        visited.add(curator.panes.stages.currentIndex())
+        visited.add(curator.window.navigator.stage)
         tour.next_button.click()
     assert visited == {Stage.AUTHOR, Stage.VALIDATE, Stage.AUDIT, Stage.RELEASE}
     assert curator.window.close()
@@ -75,16 +75,17 @@ def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_
     labelled = {label.buddy() for label in curator.window.findChildren(QLabel)}
     kinds = (QLineEdit, QComboBox, QSpinBox, QPlainTextEdit, QTextBrowser, QAbstractItemView)
     controls = [
-        each
-        for each in curator.window.findChildren(QWidget)
-        if isinstance(each, kinds) and not isinstance(each, QHeaderView)
+        control
+        for control in curator.window.findChildren(QWidget)
+        if isinstance(control, kinds) and not isinstance(control, QHeaderView)
     ]
     own = [
-        each
-        for each in controls
-        if not isinstance(each.parentWidget(), QSpinBox) and not each.window().inherits("QComboBoxPrivateContainer")
+        control
+        for control in controls
+        if not isinstance(control.parentWidget(), QSpinBox)
+        and not control.window().inherits("QComboBoxPrivateContainer")
     ]
     assert len(own) > 30
-    assert [each for each in own if not each.accessibleName() and each not in labelled] == []
+    assert [control for control in own if not control.accessibleName() and control not in labelled] == []
     icon = curator.window.commands.actions["check"].icon()
     assert [icon.pixmap(QSize(16, 16), scale).width() for scale in (1, 1.5, 2, 3)] == [16, 24, 32, 48]

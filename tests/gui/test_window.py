@@ -5,9 +5,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from studio.gui.editor.code_view import CodeView
+from studio.gui.jobs import Lane
 from studio.gui.theme import current_theme
 from studio.workspace.tasks import trust
-from tests.support import bytes_in, copy_case
+from tests.support import TEST, bytes_in, copy_case, proof_task, saved
 
 IMPL = "SoundSort/Impl/Core.lean"
 
@@ -18,7 +19,9 @@ def folder(tmp_path):
 
 
 def press(curator, title):
-    (button,) = [each for each in curator.panes.notices.content.findChildren(QPushButton) if each.text() == title]
+    (button,) = [
+        button for button in curator.window.notices.content.findChildren(QPushButton) if button.text() == title
+    ]
     button.click()
 
 
@@ -29,7 +32,7 @@ def test_no_lean_runs_until_the_folder_is_trusted(curator, folder):
     press(curator, "Trust and Check")
     curator.settle()
     assert curator.controller.report.complete
-    assert curator.panes.workspace.rows[0].cells == ("sound-sort", "clean")
+    assert curator.window.workspace.rows[0].cells == ("sound-sort", "clean")
 
 
 def test_typing_and_undo_touch_no_other_byte(curator, qtbot, folder):
@@ -51,13 +54,13 @@ def test_a_broken_task_opens_and_can_be_mended(curator, qtbot, qtmodeltester, fo
     manifest.write_bytes(manifest.read_bytes().replace(b'"codeproof"', b'"<b>oops"'))
     curator.window.open_path(folder)
     curator.settle()
-    qtmodeltester.check(curator.panes.findings.model())
+    qtmodeltester.check(curator.window.findings.model())
     curator.run("next_finding")
-    assert (curator.panes.tabs.editor.path, curator.panes.tabs.editor.line) == ("manifest.json", 7)
-    assert "<b>oops" in curator.panes.inspector.text.toPlainText()
+    assert (curator.window.tabs.editor.path, curator.window.tabs.editor.line) == ("manifest.json", 7)
+    assert "<b>oops" in curator.window.inspector.text.toPlainText()
     qtbot.keyClicks(curator.put_cursor("manifest.json", "<b>oops"), "codeproof")
     curator.settle()
-    assert [entry.title for entry in curator.panes.outline.entries] == ["Core", "Files"]
+    assert [entry.title for entry in curator.window.outline.nodes] == ["Core", "Files"]
 
 
 def test_a_change_outside_is_noticed_and_never_overwritten(curator, qtbot, folder):
@@ -65,7 +68,7 @@ def test_a_change_outside_is_noticed_and_never_overwritten(curator, qtbot, folde
     editor = curator.put_cursor(IMPL, "foldr")
     qtbot.keyClicks(editor, "mine")
     (folder / IMPL).write_text("-- theirs\n")
-    qtbot.waitUntil(lambda: "changed outside" in curator.panes.notices.text, timeout=30_000)
+    qtbot.waitUntil(lambda: "changed outside" in curator.window.notices.text, timeout=30_000)
     curator.run("save")
     assert (folder / IMPL).read_text() == "-- theirs\n"
     press(curator, "Take the Disk's")
@@ -78,7 +81,7 @@ def test_cancel_stops_a_check(curator, qtbot, folder):
     curator.window.open_path(folder)
     qtbot.waitUntil(lambda: "Building the reference" in curator.window.status.label.text(), timeout=60_000)
     curator.window.status.cancel_button.click()
-    curator.controller.checks.shut_down()
+    curator.window.jobs.shut_down(Lane.CHECK)
     curator.settle()
     # Which of the two depends on whether the layout's results came before the click.
     assert re.search("(Partly|Not) checked", curator.window.status.label.text())
@@ -92,7 +95,7 @@ def test_forms_change_the_task_and_show_what_is_wrong(curator, folder):
     curator.fill("new_module", {"Name": "Deep.Extra"})
     curator.fill("properties", {"Lean version": "4.29.1", "Trusted axioms": "A.b, c"})
     task = curator.controller.task
-    assert curator.panes.tabs.editor.path == "SoundSort/Impl/Deep/Extra.lean"
+    assert curator.window.tabs.editor.path == "SoundSort/Impl/Deep/Extra.lean"
     assert (task.pinned_lean, task.manifest.trusted_axioms) == ("4.29.1", ("A.b", "c"))
 
 
@@ -111,10 +114,26 @@ def test_a_finding_is_waived_with_a_reason(curator, tmp_path):
     assert not curator.controller.report.ok
 
 
+def test_withdrawing_a_waiver_leaves_the_others_of_its_file(curator, tmp_path):
+    task = proof_task({"one": ("Nat", "1")}, {})
+    guards = "import Demo.Impl.Core\n#guard Demo.one == 2\n#guard Demo.one == 3\n"
+    curator.open(saved(task.with_texts({TEST: guards}), tmp_path / "demo"))
+
+    def failures():
+        return [finding for finding in curator.controller.report.findings if finding.code == "guard.failed"]
+
+    for index in range(2):
+        curator.window.findings.picked.emit(failures()[index])
+        curator.fill("waive", {"Reason": f"reason {index}"})
+        curator.settle()
+    curator.run("withdraw")
+    assert [finding.waiver for finding in failures()] == ["reason 0", None]
+
+
 def test_the_solvers_view_follows_the_mode(curator, folder):
     curator.window.open_path(folder)
-    view = curator.panes.solver_view
-    curator.panes.results.setCurrentWidget(view)
+    view = curator.window.solver_view
+    curator.window.results.setCurrentWidget(view)
     assert "  sorry\n" in view.viewer.content.exact_text()
     view.modes.setCurrentText("proof")
     assert "xs.foldr place []" in view.viewer.content.exact_text()
@@ -145,8 +164,8 @@ def test_highlighting(qtbot, path, text, word, role):
     qtbot.waitUntil(lambda: bool(block.layout().formats()))
     at = len(block.text().partition(word)[0].encode("utf-16-le")) // 2
     colours = [
-        each.format.foreground().color()
-        for each in block.layout().formats()
-        if each.start <= at < each.start + each.length
+        span.format.foreground().color()
+        for span in block.layout().formats()
+        if span.start <= at < span.start + span.length
     ]
     assert colours == [current_theme().colour(role)]

@@ -8,7 +8,7 @@ from studio.checks.findings import Code, Severity
 from studio.checks.report import Report
 from studio.checks.verdicts import SpecResult, show_assignment
 from studio.gui.editor.code_view import CodeView
-from studio.gui.editor.notes import Note, Source
+from studio.gui.editor.notes import Note, NoteLayer
 from studio.gui.theme import Mark, finding_mark, verdict_mark
 from studio.task.curation import PROOFS
 from studio.task.manifest import Spec
@@ -18,16 +18,15 @@ _LEANS_OWN = (Code.BUILD_FAILED, Code.GUARD_FAILED, Code.PROOF_BROKEN)
 
 
 def show_verdicts(view: CodeView, report: Report | None, *, stale: bool) -> None:
-    """What is not known for this text stays where it was, in grey, until the check comes to it."""
+    """Put the verdicts in the gutter. One not known for this text stays, in grey, until the check comes to it."""
     fresh = [] if report is None or stale else list(_notes(view, report))
     known = {note.subject for note in fresh}
     is_settled = report is None or (report.complete and not stale)
-    earlier = [
-        replace(note, line=line, mark=Mark(note.mark.shape, "muted"))
-        for line, note in ([] if is_settled else view.notes.of(Source.CHECK))
-        if note.subject and note.subject not in known
-    ]
-    view.set_notes(Source.CHECK, [*fresh, *earlier])
+    earlier = []
+    for line, note in view.notes.of(NoteLayer.CHECK):
+        if not is_settled and note.subject and note.subject not in known:
+            earlier.append(replace(note, line=line, mark=Mark(note.mark.shape, "muted")))
+    view.set_notes(NoteLayer.CHECK, [*fresh, *earlier])
 
 
 def _notes(view: CodeView, report: Report) -> Iterator[Note]:

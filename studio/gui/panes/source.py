@@ -1,19 +1,21 @@
 """The source that is being translated, to read beside the Lean."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.errors import InputError
+from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView, tinted
+from studio.gui.jobs import Lane
 from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
-from studio.gui.runner import Runner
-from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter
+from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter, timer
 from studio.sources.declarations import SourceItem
 from studio.sources.inventory import Inventory
 from studio.task.curation import source_folder
@@ -22,8 +24,6 @@ from studio.task.links import Link, Links, read_links
 from studio.translate.catalogue import Catalogue
 
 MAX_SHOWN_BYTES = 2 * 2**20
-
-
 _BUTTONS = {"import": "Import…", "choose_role": "Role…", "survey": "Try", "draft": "Draft…"}
 _VERDICTS = {"equivalent": "Equivalent", "weaker": "Weaker…", "acknowledge": "Mark as Reviewed"}
 
@@ -41,25 +41,19 @@ class SourcePane(QWidget):
         self.links = Links()
         self._surveyed: dict[str, Link] = {}
         self._current: SourceItem | None = None
-        self.runner = Runner(self)
         self._title, self.summary = plain_label(), plain_label(wrap=True)
         self.summary.setMargin(4)
         self.search = QLineEdit(placeholderText="Search by name, kind, state or file", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the source's declarations")
-        self.buttons = {command: QPushButton(title) for command, title in (_BUTTONS | _VERDICTS).items()}
         self.tree, self.viewer = InventoryTree(), Holder()
-        below = column(self.summary, row(*(self.buttons[each] for each in _VERDICTS), None), self.viewer)
-        below.setStretch(2, 1)
+        verdicts = (CommandButton(command, title, hides=True) for command, title in _VERDICTS.items())
+        below = column(self.summary, row(*verdicts, None), self.viewer, stretch=2)
         parts = splitter(Qt.Orientation.Vertical, (self.tree, 35), (panel(below), 65))
-        steps = row(*(self.buttons[each] for each in _BUTTONS), None, margin=3)
-        layout = column(steps, row(self._title, self.search, margin=3), parts)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
-        timer = QTimer(self, singleShot=True, interval=150)
-        timer.timeout.connect(self._list)
-        self.search.textChanged.connect(lambda: timer.start())
+        steps = row(*map(CommandButton, _BUTTONS, _BUTTONS.values()), None, margin=3)
+        self.setLayout(column(steps, row(self._title, self.search, margin=3), parts, stretch=2))
+        pause = timer(self, 150, self._list)
+        self.search.textChanged.connect(lambda: pause.start())
         self.tree.chosen.connect(self._show_choice)
-        self.runner.failed.connect(lambda error: self.viewer.hold(str(error)))
         controller.reported.connect(self.refresh)
         controller.closing.connect(self._forget)
         self._show_folder()
@@ -74,8 +68,8 @@ class SourcePane(QWidget):
 
     @property
     def selected_links(self) -> list[Link]:
-        keys = {self.catalogue.keys[each] for each in self.tree.selected} if self.catalogue else set()
-        return [each for each in self.links.items if each.key in keys]
+        keys = {self.catalogue.keys[declaration] for declaration in self.tree.selected} if self.catalogue else set()
+        return [link for link in self.links.items if link.key in keys]
 
     def view_of(self, file: str) -> CodeView | None:
         if self._folder and file != self.file:
@@ -83,12 +77,12 @@ class SourcePane(QWidget):
         return self.viewer.content if isinstance(self.viewer.content, CodeView) else None
 
     def show_survey(self, links: Sequence[Link]) -> None:
-        self._surveyed |= {each.key: each for each in links}
+        self._surveyed |= {link.key: link for link in links}
         self._describe()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self.inventory is None and not self.runner.busy:
+        if self.inventory is None and not self._controller.jobs.is_busy(Lane.SOURCE):
             self._folder = None
         self.refresh()
 
@@ -105,11 +99,6 @@ class SourcePane(QWidget):
             self._show_folder()
         self._describe()
 
-    def cancel(self) -> None:
-        if self.runner.busy:
-            self.runner.cancel()
-            self.viewer.hold("Reading the source was cancelled. It starts again when you come back to this stage.")
-
     def show_file(self, file: Path) -> None:
         self._shown = file
         try:
@@ -125,7 +114,6 @@ class SourcePane(QWidget):
             self.view_added.emit(self.viewer.content)
 
     def _forget(self) -> None:
-        self.runner.shut_down()
         self._folder = None
         self._show_folder()
 
@@ -133,7 +121,7 @@ class SourcePane(QWidget):
         folder, self.catalogue, self._shown, self._current, self._surveyed = self._folder, None, None, None, {}
         self._title.setText(f" Source: {folder.name}" if folder and not self.links.snapshot else " Source")
         self._title.setToolTip(plain_tooltip(str(folder or "")))
-        self.runner.cancel()
+        self._controller.jobs.cancel(Lane.SOURCE)
         self.tree.clear()
         self.summary.clear()
         for widget in (self.tree, self.search):
@@ -144,7 +132,9 @@ class SourcePane(QWidget):
             self.viewer.hold(f"{folder} is gone. Choose the source folder again.")
         else:
             self.viewer.hold("Reading the source…")
-            self.runner.start("Reading the source", lambda job: Catalogue.read(folder, job), self._take)
+            say, read = self.viewer.hold, partial(Catalogue.read, folder)
+            cancelled = partial(say, "Reading was cancelled. It starts again when you come back to this stage.")
+            self._controller.jobs.start(Lane.SOURCE, "Reading the source", read, self._take, say, cancelled)
 
     def _take(self, catalogue: Catalogue) -> None:
         self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered
@@ -174,25 +164,20 @@ class SourcePane(QWidget):
 
     def _link_of(self, item: SourceItem) -> Link | None:
         key = self.catalogue.keys[item] if self.catalogue else ""
-        return next((each for each in self.links.items if each.key == key), None)
+        return next((link for link in self.links.items if link.key == key), None)
 
     def _describe(self) -> None:
         task, catalogue, item = self._controller.task, self.catalogue, self._current
         if task is None or catalogue is None:
             return
-        states = {
-            key: "cannot be drafted" if each.refusal else "can be drafted" for key, each in self._surveyed.items()
-        }
-        states |= {each.key: link_text.state_of(each, task) for each in self.links.items}
-        self.tree.show_states(
-            {catalogue.by_key[key]: state for key, state in states.items() if key in catalogue.by_key}
-        )
+        states = {key: f"{'cannot' if link.refusal else 'can'} be drafted" for key, link in self._surveyed.items()}
+        states |= {link.key: link_text.state_of(link, task) for link in self.links.items}
+        items = catalogue.by_key
+        self.tree.show_states({items[key]: state for key, state in states.items() if key in items})
         if item:
             link = self._link_of(item) or self._surveyed.get(catalogue.keys[item])
-            self.summary.setText(
-                link_text.details([each.name for each in catalogue.inventory.closure(item)], link, task)
-            )
+            needed = [declaration.name for declaration in catalogue.inventory.closure(item)]
+            self.summary.setText(link_text.details(needed, link, task))
         else:
-            self.summary.setText(
-                link_text.totals(len(catalogue.keys), len(catalogue.inventory.files), self.links, task)
-            )
+            files = len(catalogue.inventory.files)
+            self.summary.setText(link_text.totals(len(catalogue.keys), files, self.links, task))

@@ -9,10 +9,12 @@ from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
-from studio.operations.assistant.assignments import Assignment
+from studio.operations.assistant.assignments import ASSIGNMENTS, Assignment
 from studio.operations.assistant.configuration import Configuration
 from studio.operations.assistant.providers import Message, Reply, ask
+from studio.operations.operation import Operation
 from studio.task.edit import Edit
+from studio.task.model import Task
 from studio.task.source_text import terminated
 from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, name_parts
 
@@ -41,7 +43,7 @@ class Proposal:
 
 
 def propose(assignment: Assignment, configuration: Configuration, job: Job) -> Proposal:
-    """The task is not changed."""
+    """Ask for drafts until one passes the checks, or the rounds are used up. The task is not changed."""
     task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS, python=assignment.python)
     before = check_task(task, job, options)
     messages: list[Message] = [{"role": "user", "content": assignment.prompt}]
@@ -53,19 +55,14 @@ def propose(assignment: Assignment, configuration: Configuration, job: Job) -> P
             candidate = assignment.placed(_code_in(reply, assignment.keywords), configuration.author, job)
             report = check_task(candidate, job, options)
             _require_no_new_fault(before, report)
-            return Proposal(
-                task.edit_to(candidate, assignment.title), assignment.evidence(candidate, report, job), attempts
-            )
+            evidence = assignment.evidence(candidate, report, job)
+            return Proposal(task.edit_to(candidate, assignment.title), evidence, attempts)
         except InputError as error:
             attempts.append(Attempt(reply.text, str(error)))
         # The providers refuse an empty turn.
         messages.append({"role": "assistant", "content": reply.text[:_LONGEST_REPLY].strip() or "(nothing)"})
-        messages.append(
-            {
-                "role": "user",
-                "content": f"That was not accepted:\n{attempts[-1].objection}\n\nSend the whole block again.",
-            }
-        )
+        complaint = f"That was not accepted:\n{attempts[-1].objection}\n\nSend the whole block again."
+        messages.append({"role": "user", "content": complaint})
     return Proposal(None, f"No reply passed in {len(attempts)} rounds. The last: {attempts[-1].objection}", attempts)
 
 
@@ -74,9 +71,8 @@ def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
         raise InputError("the reply was cut off at its limit; write less")
     blocks = re.findall(r"^```+ *(?:lean4?)? *\n(.*?)^```", reply.text.replace("\r\n", "\n"), re.DOTALL | re.MULTILINE)
     if not blocks:
-        raise InputError(
-            "the reply was empty" if not reply.text.strip() else "the reply has no fenced `lean` code block"
-        )
+        cause = "the reply has no fenced `lean` code block" if reply.text.strip() else "the reply was empty"
+        raise InputError(cause)
     code = terminated(blocks[-1].strip())
     if re.search(r"!(benchmark|solution|curation)", code):
         raise InputError("the reply holds a marker")
@@ -93,16 +89,25 @@ def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
 
 def _require_no_new_fault(before: Report, after: Report) -> None:
     def faults(report: Report) -> dict[tuple[str, str, str], Finding]:
-        found = [
-            *report.standing(Severity.ERROR),
-            *(each for each in report.findings if each.code is Code.PROOF_BROKEN),
-        ]
-        return {(each.code, each.subject, each.message): each for each in found}
+        broken_proofs = [finding for finding in report.findings if finding.code is Code.PROOF_BROKEN]
+        found = [*report.standing(Severity.ERROR), *broken_proofs]
+        return {(finding.code, finding.subject, finding.message): finding for finding in found}
 
     old = faults(before)
-    if new := [each for key, each in faults(after).items() if key not in old]:
-        raise InputError(
-            "\n".join(
-                f"{each.place}: {each.subject}: {each.message}\n{each.evidence}".strip()[:1500] for each in new[:4]
-            )
-        )
+    if new := [finding for key, finding in faults(after).items() if key not in old]:
+        causes = [f"{finding.place}: {finding.subject}: {finding.message}\n{finding.evidence}" for finding in new[:4]]
+        raise InputError("\n".join(cause.strip()[:1500] for cause in causes))
+
+
+def _assign(task: Task, job: Job, kind: str, name: str, python: str | None = None) -> Assignment:
+    assignment = ASSIGNMENTS[kind](task, name, job)
+    assignment.python = python
+    return assignment
+
+
+def _ask(_: Task, job: Job, assignment: Assignment, configuration: Configuration) -> Proposal:
+    return propose(assignment, configuration, job)
+
+
+WRITE_PROMPT = Operation("write_prompt", "Write the Assistant's Prompt", _assign, is_slow=True)
+ASK_ASSISTANT = Operation("ask_assistant", "Ask the Assistant", _ask, runs_code=True)

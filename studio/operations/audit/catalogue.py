@@ -13,7 +13,7 @@ from studio.task.reading import find_tasks, read_task
 from studio.task.schema import read_json_file
 
 
-class Catalogue:
+class TaskIndex:
     def __init__(self, workspace: Path) -> None:
         self.root = workspace.resolve()
         if not self.root.is_dir():
@@ -22,7 +22,7 @@ class Catalogue:
 
     @cached_property
     def folders(self) -> dict[str, Path]:
-        """Of two tasks with one id, the one nearer the top: the other is likely an exported copy."""
+        """Each task's folder, by id. Of two with one id, the one nearer the top: the other is likely an export."""
         found: dict[str, Path] = {}
         for folder in sorted(find_tasks(self.root), key=lambda folder: len(folder.parts)):
             try:
@@ -38,7 +38,7 @@ class Catalogue:
         return self.folders.get(task_id, self.root)
 
     def task(self, folder: Path) -> Task | None:
-        """None unless its manifest can be read."""
+        """Read a task, if it has a valid manifest."""
         if folder not in self._tasks and (folder / MANIFEST).is_file():
             self._tasks[folder] = read_task(folder)
         task = self._tasks.get(folder)
@@ -49,3 +49,6 @@ class Catalogue:
         for row in findings.findings_within(session, self.root):
             if not Path(row.folder, MANIFEST).exists() and row.task_id in self.folders:
                 row.folder = str(self.folders[row.task_id])
+
+
+Catalogue = TaskIndex  # the name that recheck.py imports

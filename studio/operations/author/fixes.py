@@ -1,4 +1,4 @@
-"""Quick fixes: the mends that need no judgement, as one edit."""
+"""Quick fixes: the repairs that need no judgement, as one edit."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from studio.errors import InputError
 from studio.lean.bindings import api_definitions
 from studio.lean.environment import Declaration
 from studio.lean.job import Job
+from studio.operations.operation import Operation
 from studio.task.edit import Edit
 from studio.task.model import Task
 
@@ -32,17 +33,17 @@ class AppliedFixes:
 
 
 def _needed_by_frozen_text(bench: Workbench, roots: Collection[Declaration]) -> list[Declaration]:
-    """What `roots` rest on, short of the APIs: their code is the solver's to replace."""
+    """List what `roots` depend on, short of the APIs: their code is the solver's to replace."""
     environment = bench.environment
     apis = api_definitions(bench.apis)
-    found = {each.name: each for each in roots if each.name not in apis}
+    found = {root.name: root for root in roots if root.name not in apis}
     queue = list(found.values())
     for declaration in queue:
         for name in declaration.uses:
             if name not in found and name not in apis and name in environment.declarations:
                 found[name] = environment.declarations[name]
                 queue.append(found[name])
-    return sorted(queue, key=lambda each: (each.file, each.line))
+    return sorted(queue, key=lambda declared: (declared.file, declared.line))
 
 
 def _move_each(bench: Workbench, helpers: list[Declaration], move: Callable[..., Edit], *, hide: bool) -> Task:
@@ -56,23 +57,21 @@ def _move_each(bench: Workbench, helpers: list[Declaration], move: Callable[...,
 
 
 def _freeze_needed_helpers(bench: Workbench) -> Task:
-    frozen = [each for each in bench.environment.declarations.values() if not is_hidden(bench.task, each)]
-    needed = [each for each in _needed_by_frozen_text(bench, frozen) if is_hidden(bench.task, each)]
+    frozen = [declared for declared in bench.environment.declarations.values() if not is_hidden(bench.task, declared)]
+    needed = [declared for declared in _needed_by_frozen_text(bench, frozen) if is_hidden(bench.task, declared)]
     return _move_each(bench, needed, unmark, hide=False)
 
 
 def _hide_leaking_helpers(bench: Workbench) -> Task:
-    """A helper that frozen text needs as well cannot be hidden; what to do about that is the curator's call."""
+    """Move helpers that give the reference away into slots. One that frozen text needs too is left to the curator."""
     task, environment = bench.task, bench.environment
     sources = [leak.source for leak in find_leaks(task, environment, bench.apis, bench.resemblance) if leak.is_called]
-    algorithm = [
-        each
-        for each in _needed_by_frozen_text(bench, sources)
-        if each.kind in ("def", "partial") and not is_hidden(task, each)
-    ]
-    others = [each for each in environment.declarations.values() if each not in algorithm and not is_hidden(task, each)]
-    needed = {each.name for each in _needed_by_frozen_text(bench, others)}
-    movable = [each for each in algorithm if each.name not in needed and each.file in task.manifest.impl_files]
+    frozen = [declared for declared in environment.declarations.values() if not is_hidden(task, declared)]
+    leaking = [helper for helper in _needed_by_frozen_text(bench, sources) if not is_hidden(task, helper)]
+    algorithm = [helper for helper in leaking if helper.kind in ("def", "partial")]
+    others = [declared for declared in frozen if declared not in algorithm]
+    needed = {declared.name for declared in _needed_by_frozen_text(bench, others)}
+    movable = [helper for helper in algorithm if helper.name not in needed and helper.file in task.manifest.impl_files]
     return _move_each(bench, movable[::-1], mark_helper, hide=True)
 
 
@@ -93,8 +92,9 @@ FIXES = (
 )
 
 
-def may_have_fix(code: Code) -> bool:
-    return any(code in fix.answers for fix in FIXES)
+def _require_fixable(_: Task, codes: Collection[Code] | None) -> None:
+    if codes is not None and not any(code in fix.answers for fix in FIXES for code in codes):
+        raise InputError("there is no quick fix for this; it needs your judgement")
 
 
 def apply_fixes(task: Task, job: Job, codes: Collection[Code] | None = None) -> AppliedFixes:
@@ -114,3 +114,6 @@ def apply_fixes(task: Task, job: Job, codes: Collection[Code] | None = None) -> 
             done.append(fix.title)
             bench = Workbench(changed, job)
     return AppliedFixes(task.edit_to(bench.task, "Quick fixes"), tuple(done), tuple(refused))
+
+
+FIX = Operation("fix", "Fix", apply_fixes, runs_code=True, require=_require_fixable)

@@ -11,19 +11,13 @@ from typing import Any
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
+from studio.operations.operation import Operation, instant
+from studio.operations.source.comparison import compare_task, pin_mismatch
 from studio.sources.declarations import SourceItem
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
 from studio.task.edit import Edit
-from studio.task.links import (
-    SNAPSHOTS,
-    Link,
-    Links,
-    Role,
-    read_links,
-    snapshot_folder,
-    with_links,
-)
+from studio.task.links import SNAPSHOTS, Link, Links, Role, read_links, snapshot_folder, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task, curation_folder
 from studio.task.reading import read_task
@@ -42,7 +36,7 @@ _catalogues: dict[Path, Catalogue] = {}
 def import_source(
     origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None, python: str | None = None
 ) -> Translation:
-    """Drafts what is selected: for None the library, and for an empty list nothing yet. A failure makes nothing."""
+    """Make a task from a source, or nothing. `select` is what to draft: None is the library, and [] nothing yet."""
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
     _clear_unfinished(beside)
@@ -55,13 +49,10 @@ def import_source(
             private = draft.with_name("curation")
             result = _first_draft(origin, folder, take_snapshot(origin, private / SNAPSHOTS, job), select, job, python)
             job.report("Writing the task")
-            files = {path: each.data for path, each in result.task.documents.items()}
+            files = {path: document.data for path, document in result.task.documents.items()}
             write_files(draft, {path: files[path] for path in result.task.files})
-            write_files(
-                private,
-                {_UNFINISHED: b""}
-                | {path.removeprefix(CURATION): data for path, data in files.items() if path.startswith(CURATION)},
-            )
+            curated = {path.removeprefix(CURATION): data for path, data in files.items() if path.startswith(CURATION)}
+            write_files(private, {_UNFINISHED: b""} | curated)
             private.rename(beside)
     except BaseException:
         _clear_unfinished(beside)
@@ -73,7 +64,7 @@ def import_source(
 
 
 def _clear_unfinished(curation: Path) -> None:
-    """The curation folder lands just before its task."""
+    """Remove the curation folder of an import that died. It is written just before its task."""
     if (curation / _UNFINISHED).exists():
         shutil.rmtree(curation, ignore_errors=True)
 
@@ -83,21 +74,20 @@ def _first_draft(
 ) -> Translation:
     catalogue = Catalogue.read(snapshot.folder, job)
     chosen = catalogue.library() if select is None else catalogue.select(select)
-    items = tuple(_linked(catalogue, each, role) for each, role in default_roles(catalogue, chosen).items())
+    items = tuple(_linked(catalogue, item, role) for item, role in default_roles(catalogue, chosen).items())
     task = remember_as_drafted(with_provenance(new_task(folder, lean_version=MANAGED_VERSION), snapshot, catalogue))
     task = with_links(task, Links(snapshot.folder.name, items, place_of(origin, folder)))
     return translate(task, catalogue, job, python) if chosen else Translation(task, ())
 
 
 def place_of(origin: Origin, task: Path) -> str:
-    """Of a folder, relative to the task."""
+    """Give a source folder's path relative to the task. A URL has none."""
     return "" if origin.is_url else os.path.relpath((Path(origin.location) / origin.path).resolve(), task)
 
 
 def _linked(catalogue: Catalogue, item: SourceItem, role: Role) -> Link:
-    return Link(
-        catalogue.keys[item], role, lines=(item.first_line, item.last_line), source_hash=catalogue.hash_of(item)
-    )
+    lines = (item.first_line, item.last_line)
+    return Link(catalogue.keys[item], role, lines=lines, source_hash=catalogue.hash_of(item))
 
 
 def with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Task:
@@ -116,14 +106,17 @@ def with_provenance(task: Task, snapshot: Snapshot, catalogue: Catalogue) -> Tas
     return task.with_texts({MANIFEST: source.text})
 
 
+def require_source(task: Task, _: object = None) -> Path:
+    if folder := snapshot_folder(task):
+        return folder
+    raise InputError("this task has no imported source")
+
+
 def catalogue_of(task: Task, job: Job) -> Catalogue:
-    folder = snapshot_folder(task)
-    if folder is None:
-        raise InputError("this task has no imported source")
+    folder = require_source(task)
     if not folder.is_dir():
-        raise StudioError(
-            f"{folder}: the copy of the source is missing; `studio upstream --commit`, with its commit, restores it"
-        )
+        remedy = "`studio upstream --commit`, with its commit, restores it"
+        raise StudioError(f"{folder}: the copy of the source is missing; {remedy}")
     if folder not in _catalogues:
         _catalogues.clear()
         _catalogues[folder] = Catalogue.read(folder, job)
@@ -141,7 +134,7 @@ def choose(
     if changes.get("types"):
         parse_correction(changes["types"])
     links, chosen = read_links(task), []
-    known = {each.key: each for each in links.items}
+    known = {link.key: link for link in links.items}
     for item, usual in default_roles(catalogue, list(items)).items():
         link = known.get(catalogue.keys[item]) or _linked(catalogue, item, usual)
         chosen.append(replace(link, role=role or link.role, is_chosen=True, **changes))
@@ -150,3 +143,21 @@ def choose(
 
 def draft(task: Task, job: Job, python: str | None = None) -> Translation:
     return translate(task, catalogue_of(task, job), job, python)
+
+
+def _choose(
+    task: Task, _: Job, /, catalogue: Catalogue, items: Sequence[SourceItem], role: Role | None, **changes: str
+) -> Edit:
+    return choose(task, catalogue, items, role, **changes)
+
+
+def _survey(task: Task, job: Job, items: Sequence[SourceItem], python: str | None = None) -> Sequence[Link]:
+    """Try drafting these items, to see which can be drafted."""
+    return draft(task.apply(choose(task, catalogue_of(task, job), items)), job, python).links
+
+
+CHOOSE = Operation("choose_role", "Role, Module and Types", _choose, require=require_source)
+SURVEY = Operation("survey", "What Can Be Drafted?", _survey, runs_code=True, require=require_source)
+DRAFT = Operation("draft", "Draft", draft, runs_code=True, require=require_source)
+COMPARE = Operation("compare", "Compare with the Source", compare_task, runs_code=True)
+PIN_MISMATCH = Operation("pin_mismatch", "Pin the Mismatch as a Guard", instant(pin_mismatch))
