@@ -13,9 +13,8 @@ import time
 from pathlib import Path
 
 from studio.analysis.checking import check_task
-from studio.checks.certificates import KEPT
 from studio.checks.report import Report
-from studio.checks.verdicts import Verdict
+from studio.checks.verdicts import KEPT, Verdict
 from studio.grading.schedule import SlotId
 from studio.grading.slot_body import words
 from studio.grading.submission import pasted

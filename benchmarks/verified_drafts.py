@@ -3,14 +3,13 @@
 Usage: python benchmarks/verified_drafts.py REPOSITORY OUT
 """
 
+import asyncio
 import re
 import sys
 from collections import Counter
 from pathlib import Path
 
-from studio.analysis.examination import Examination
-from studio.analysis.tally import Tally
-from studio.checks.lab import Lab
+from studio.analysis.task_analysis import ask_about
 from studio.checks.verdicts import Verdict
 from studio.lean.job import Job
 from studio.lean.session import Lean
@@ -36,14 +35,11 @@ def main(repository, out):
     lean = Lean.for_task(task, job)
     build = lean.build(task, task.manifest.lean_files, "Building")
     print(f"{len(build.errors)} errors in the build of the whole task", *build.errors[:10], sep="\n", flush=True)
-    tally = Tally(task, None, verdicts_are_findings=True)
-    with Lab(lean, build) as lab:
-        Examination(lab, lab.with_worker(lambda worker: lean.describe(build, worker)), tally, 0).test_specs()
-    print(dict(Counter(str(each.verdict) for each in tally.results.values())))
-    for each in tally.results.values():
-        if each.verdict is Verdict.REFUTED:
-            print("refuted:", each.name, each.counterexample.assignment if each.counterexample else "")
-    print(*(f"{each.place}: {each.message}" for each in tally.findings if each.severity == "error"), sep="\n")
+    tested = ask_about(task, job, lambda queries: asyncio.gather(*map(queries.tested, queries.elaborated.specs)))
+    print(dict(Counter(str(result.verdict) for result, _ in tested)))
+    for result, _ in tested:
+        if result.verdict is Verdict.REFUTED:
+            print("refuted:", result.name, result.counterexample.assignment)
 
 
 if __name__ == "__main__":

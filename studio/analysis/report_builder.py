@@ -1,7 +1,6 @@
 """A report in the making. Its parts arrive in any order, and the report does not show in which."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 from studio.checks.elaborated import ElaboratedTask
@@ -9,18 +8,10 @@ from studio.checks.findings import INTERRUPTIONS, Code, Finding, Severity, TextR
 from studio.checks.pending import with_source_blame
 from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import KillMatrix, SpecResult
-from studio.errors import InputError
-from studio.task.curation import Waiver, waivers
+from studio.task.curation import readable_waivers
 from studio.task.model import Task
 
 _RANKS = {kind: rank for kinds in (Severity, Code) for rank, kind in enumerate(kinds)}
-
-
-def readable_waivers(task: Task) -> list[Waiver]:
-    """A curation record that cannot be read is a finding, and waives nothing."""
-    with suppress(InputError):
-        return waivers(task)
-    return []
 
 
 class ReportBuilder:

@@ -18,7 +18,7 @@ from studio.lean.job import Job
 from studio.lean.process import Interrupted
 from studio.lean.protocol import Answer, R, Request
 from studio.lean.session import Lean
-from studio.lean.worker import Worker
+from studio.lean.worker import Worker, WorkerLostError
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -96,7 +96,10 @@ class Scheduler:
     ) -> T | Interrupted:
         def leasing(_: Job) -> T | Interrupted:
             with self._pool.lease(self.lean.worker(self._build)) as worker:
-                return work(worker)
+                try:
+                    return work(worker)
+                except WorkerLostError as error:
+                    return error.interruption
 
         result = await self.run(priority, subject, leasing)
         if isinstance(result, Interrupted):

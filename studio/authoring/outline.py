@@ -3,12 +3,18 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
+
+from msgspec import field
+from msgspec.structs import asdict, replace
 
 from studio.errors import InputError
+from studio.lean.protocol import Problem, Record, Request
 from studio.task.document import line_at
 from studio.task.source_text import line_end, line_start
 from studio.task.tokens import name_parts
+
+R = TypeVar("R", bound=Record)
 
 
 class Span(NamedTuple):
@@ -22,8 +28,7 @@ class Span(NamedTuple):
         return self.start <= other.start and other.end <= self.end
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Elaboration(Record, frozen=True):
     type: str
     universes: list[str]
     unwritten_binders: list[str]  # those from `variable` or automatic binding
@@ -33,8 +38,7 @@ class Meaning:
     obstacle: str | None
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Record, frozen=True):
     name: str
     keyword: str
     is_proof: bool
@@ -48,7 +52,7 @@ class Definition:
     type: Span | None
     value: Span | None
     measure: Span | None
-    meaning: Meaning | None
+    meaning: Elaboration | None
 
     @property
     def short_name(self) -> str:
@@ -58,22 +62,34 @@ class Definition:
         return f".{self.name}".endswith(f".{name}")
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Record, frozen=True):
     span: Span
     constant: str
 
 
-@dataclass(frozen=True)
-class LeanCommand:
+class LeanCommand(Record, frozen=True):
     span: Span
-    lines: Span  # the whole lines that it covers
     kind: str
     namespace: str
     scopes: list[str]  # open after it, innermost first
     opened: list[str]
-    definitions: list[Definition]
+    definitions: list[Definition] = field(name="declarations")
     references: list[Reference]
+    lines: Span = Span(0, 0)  # the whole lines that it covers
+
+
+class OutlineReply(Record, frozen=True):
+    """Its spans count bytes."""
+
+    commands: list[LeanCommand]
+    problems: list[Problem]
+
+
+class ReadOutline(Request[OutlineReply], frozen=True, tag="outline"):
+    seconds: ClassVar[float] = 600
+    text: str
+    focus: str  # the end of the name whose meaning is wanted
+    routes: list[tuple[str, str]]  # each API's definition, and the term that reaches it through `impl`
 
 
 @dataclass(frozen=True)
@@ -81,7 +97,7 @@ class Outline:
     file: str
     text: str
     commands: list[LeanCommand]
-    problems: list[tuple[int, str]]
+    problems: list[Problem]
 
     def line(self, offset: int) -> int:
         return line_at(self.text, offset)
@@ -109,47 +125,28 @@ class Located:
         return InputError(f"`{self.definition.name}` {cause}", self.outline.file, self.line)
 
     @property
-    def meaning(self) -> Meaning:
+    def meaning(self) -> Elaboration:
         assert self.definition.meaning, "the outline was asked to focus on this definition"
         return self.definition.meaning
 
 
-def parse_outline(file: str, text: str, reply: dict[str, Any]) -> Outline:
+def outline_of(file: str, text: str, reply: OutlineReply) -> Outline:
     byte_offsets = [0, *accumulate(len(character.encode()) for character in text)]
 
-    def span(pair: list[int]) -> Span:
-        return Span(*(bisect_left(byte_offsets, offset) for offset in pair))
-
-    def definition(data: dict[str, Any]) -> Definition:
-        meaning = data["meaning"] and Meaning(
-            *(data["meaning"][key] for key in ("type", "universes", "unwrittenBinders", "writtenBinders")),
-            *(data["meaning"][key] for key in ("restated", "throughHelper", "obstacle")),
-        )
-        return Definition(
-            name=data["name"],
-            keyword=data["keyword"],
-            is_proof=data["isProof"],
-            is_proposition=data["isProposition"],
-            takes_impl=data["takesImpl"],
-            span=span(data["span"]),
-            keyword_span=span(data["keywordSpan"]),
-            identifier=span(data["identifier"]),
-            meaning=meaning,
-            **{key: data[key] and span(data[key]) for key in ("doc", "binders", "type", "value", "measure")},
+    def in_characters(record: R) -> R:
+        spans = {name: value for name, value in asdict(record).items() if isinstance(value, Span)}
+        return replace(
+            record, **{name: Span(*(bisect_left(byte_offsets, at) for at in span)) for name, span in spans.items()}
         )
 
-    def command(data: dict[str, Any]) -> LeanCommand:
-        whole = span(data["span"])
-        return LeanCommand(
-            span=whole,
-            lines=Span(line_start(text, whole.start), line_end(text, whole.end)),
-            kind=data["kind"].rpartition(".")[2],
-            namespace=data["namespace"],
-            scopes=data["scopes"],
-            opened=data["opened"],
-            definitions=[definition(entry) for entry in data["declarations"]],
-            references=[Reference(span(entry["span"]), entry["constant"]) for entry in data["references"]],
+    commands = [
+        replace(
+            command,
+            lines=Span(line_start(text, command.span.start), line_end(text, command.span.end)),
+            kind=command.kind.rpartition(".")[2],
+            definitions=list(map(in_characters, command.definitions)),
+            references=list(map(in_characters, command.references)),
         )
-
-    problems = [(problem["line"], problem["message"]) for problem in reply["problems"]]
-    return Outline(file, text, [command(entry) for entry in reply["commands"]], problems)
+        for command in map(in_characters, reply.commands)
+    ]
+    return Outline(file, text, commands, reply.problems)

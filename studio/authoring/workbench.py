@@ -3,23 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
-from studio.authoring.outline import Located, Outline, parse_outline
+from studio.authoring.outline import Located, Outline, ReadOutline, outline_of
 from studio.errors import InputError
 from studio.lean.bindings import BoundApi, bind_apis
 from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
 from studio.lean.environment import Declaration, Environment
 from studio.lean.job import Job
+from studio.lean.protocol import FindResemblances, Resemblance
 from studio.lean.session import Lean
-from studio.lean.worker import Worker
-from studio.task.document import digest
+from studio.lean.worker import Worker, reply_of
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, declared_names, imports, name_parts, tokenize
-
-_OUTLINE_SECONDS = 600
+from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, declared_names, name_parts, tokenize
 
 # A file and line that tell apart declarations with the same name.
 Near = tuple[str, int] | None
@@ -50,8 +47,7 @@ class Workbench:
 
     @cached_property
     def environment(self) -> Environment:
-        with self._lean.worker(self.build) as worker:
-            return self._lean.describe(self.build, worker)
+        return self._lean.describe(self.build)
 
     @cached_property
     def apis(self) -> list[BoundApi]:
@@ -59,9 +55,9 @@ class Workbench:
         return bind_apis(self.task, self.environment)
 
     @cached_property
-    def resemblance(self) -> dict[str, Any]:
+    def resemblance(self) -> dict[str, Resemblance]:
         with self._lean.worker(self.build) as worker:
-            return dict(worker.call(self.job, "resemblance", seconds=_OUTLINE_SECONDS))
+            return reply_of(self._lean.ask(worker, FindResemblances()))
 
     @property
     def routes(self) -> dict[str, str]:
@@ -82,20 +78,10 @@ class Workbench:
     def outline(self, file: str, focus: str = "", routes: Mapping[str, str] | None = None) -> Outline:
         text, unit = self.task.text(file), self.build.units[file]
         self.require_built(imported.file for imported in unit.imports)
-        request = {
-            "text": text,
-            "focus": focus,
-            "routes": [{"constant": key, "route": value} for key, value in (routes or {}).items()],
-        }
-        key = digest("outline", self._lean.program.identity, unit.key, repr(request))
-        reply = self._lean.cache.read(key)
-        if reply is None:
-            self.job.report(f"Reading {file}")
-            libraries = [token.text for token in imports(text) if self.task.lakefile.file_of(token.text) is None]
-            with Worker(self._lean.program, self.build, unit.imports, libraries) as worker:
-                reply = worker.call(self.job, "outline", seconds=_OUTLINE_SECONDS, **request)
-            self._lean.cache.write(key, reply)
-        return parse_outline(file, text, reply)
+        self.job.report(f"Reading {file}")
+        request = ReadOutline(text, focus, list((routes or {}).items()))
+        with Worker(self._lean.program, self.build, unit.imports, unit.libraries) as worker:
+            return outline_of(file, text, reply_of(self._lean.ask(worker, request)))
 
     def locate(self, name: str, near: Near = None, routes: Mapping[str, str] | None = None) -> Located:
         last = name_parts(name)[-1:]

@@ -7,7 +7,7 @@ from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing_hints import problem_findings
-from studio.checks.verdicts import THEOREM_KINDS, SpecResult, Verdict
+from studio.checks.verdicts import THEOREM_KINDS, SpecResult, Verdict, claim
 from studio.lean.protocol import (
     Certificate,
     CheckProof,
@@ -26,12 +26,6 @@ from studio.task.tokens import code_tokens
 # In thousands of heartbeats: for a first try at each proof, for a long one, and for a proof of a fault.
 SHORT_SEARCH, LONG_SEARCH, FAULT_SEARCH = 1700, 6000, 2500
 _MOST_LEMMAS = 5
-
-
-def claim(verdict: Verdict, spec: str, canonical: str = "canonical", repo_impl: str = "RepoImpl") -> str:
-    if verdict is Verdict.UNSATISFIABLE:
-        return f"¬ ∃ impl : {repo_impl}, {spec} impl"
-    return f"{'¬ ' if verdict is Verdict.REFUTED else ''}{spec} {canonical}"
 
 
 def with_proof(result: SpecResult, verdict: Verdict, proof: str | None) -> SpecResult:

@@ -4,28 +4,29 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from studio import __version__
+from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding
-from studio.checks.lab import Lab
-from studio.lean.bindings import BoundApi, bind_apis
-from studio.lean.environment import Environment, meaning_hash
+from studio.checks.vacuity import about_api
+from studio.lean.bindings import BoundApi
+from studio.lean.job import Job
+from studio.lean.protocol import CallFunction
+from studio.lean.session import Lean
+from studio.lean.worker import Worker
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.sources.inventory import walk_source
 from studio.task.curation import source_folder
 from studio.task.document import digest
 from studio.task.links import Link, read_links
+from studio.task.model import Task
 from studio.translate.catalogue import Catalogue
 from studio.translate.python.comparing import Comparison, Mismatch, Pairing, compared
 from studio.translate.python.interpreter import Interpreter, installation
 from studio.translate.python.observing import Observer
 from studio.translate.python.signatures import Signatures
-
-_SECONDS = 120
 
 
 def _plain(name: str) -> str:
@@ -35,18 +36,18 @@ def _plain(name: str) -> str:
 class _Source:
     """Read and run only if some comparison is not in the cache."""
 
-    def __init__(self, lab: Lab, folder: Path, stack: ExitStack, python: str | None) -> None:
-        self._lab, self._folder, self._stack, self._python = lab, folder, stack, python
+    def __init__(self, task: Task, job: Job, folder: Path, stack: ExitStack, python: str | None) -> None:
+        self._task, self._job, self._folder, self._stack, self._python = task, job, folder, stack, python
 
     @cached_property
     def observer(self) -> Observer:
-        job = self._lab.lean.job
+        job = self._job
         catalogue = Catalogue.read(self._folder, job)
         return Observer(catalogue, self._stack.enter_context(Interpreter(self._folder, job, self._python)))
 
     @cached_property
     def signatures(self) -> Signatures:
-        corrections = {each.key: each.types for each in read_links(self._lab.task).items if each.types}
+        corrections = {link.key: link.types for link in read_links(self._task).items if link.types}
         return Signatures(self.observer, corrections, lambda _, type_: type_)
 
     def item_for(self, bound: BoundApi, link: Link | None) -> SourceItem | None:
@@ -54,95 +55,72 @@ class _Source:
         catalogue = self.observer.catalogue
         if link:
             return catalogue.by_key.get(link.key)
-        named = [
-            each
-            for each in catalogue.keys
-            if each.kind is ItemKind.FUNCTION and _plain(each.name) == _plain(bound.api.name)
-        ]
+        functions = (item for item in catalogue.keys if item.kind is ItemKind.FUNCTION)
+        named = [item for item in functions if _plain(item.name) == _plain(bound.api.name)]
         return named[0] if len(named) == 1 and named[0].file.endswith(".py") else None
 
-    def compare(self, bound: BoundApi, link: Link | None, seed: int) -> Comparison | None:
-        item, declaration, lab = self.item_for(bound, link), bound.declaration, self._lab
+    def compare(self, bound: BoundApi, link: Link | None, worker: Worker, seed: int) -> Comparison | None:
+        item, declaration = self.item_for(bound, link), bound.declaration
         if item is None or declaration is None:
             return Comparison(bound.api.name, reason="its source is gone, or its Lean does not build") if link else None
 
-        def call(**parameters: Any) -> Any:
-            return lab.with_worker(
-                lambda worker: worker.call(
-                    lab.lean.job, "call", seconds=_SECONDS, function=declaration.name, **parameters
-                )
+        def pairing() -> Pairing:
+            name, changed = declaration.name, link.changed_arguments if link else ()
+            return Pairing(
+                self.observer,
+                self.signatures,
+                item,
+                name,
+                changed,
+                lambda inputs: worker.call(self._job, CallFunction(name, inputs)),
             )
 
-        changed = link.changed_arguments if link else ()
-        return compared(
-            lambda: Pairing(self.observer, self.signatures, item, declaration.name, changed, call), bound.api.name, seed
-        )
+        return compared(pairing, bound.api.name, seed)
 
 
 def compare_apis(
-    lab: Lab, environment: Environment, seed: int, python: str | None = None, folder: Path | None = None
+    elaborated: ElaboratedTask, lean: Lean, worker: Worker, seed: int, python: str | None, folder: Path | None = None
 ) -> list[tuple[BoundApi, Comparison]]:
-    folder, links, job = folder or source_folder(lab.task), read_links(lab.task), lab.lean.job
-    apis = [(bound, links.of_lean(bound.api.name)) for bound in bind_apis(lab.task, environment)]
+    task, job = elaborated.task, lean.job
+    folder, links = folder or source_folder(task), read_links(task)
+    apis = [(bound, links.of_lean(bound.api.name)) for bound in elaborated.apis]
     apis = [(bound, link) for bound, link in apis if link is None or link.file.endswith(".py")]
     if folder is None or not folder.is_dir():
-        return [
-            (bound, Comparison(bound.api.name, reason="the copy of the source is missing"))
-            for bound, link in apis
-            if link
-        ]
-    files = sorted(each for each in walk_source(folder, lambda _: None, job) if each.endswith(".py"))
+        reason = "the copy of the source is missing"
+        return [(bound, Comparison(bound.api.name, reason=reason)) for bound, link in apis if link]
+    files = sorted(file for file in walk_source(folder, lambda _: None, job) if file.endswith(".py"))
     if not files:
         return []
-    stamps = digest(*(f"{each} {os.lstat(folder / each).st_ctime_ns}" for each in files), str(folder))
-    shared = digest(
-        __version__,
-        lab.lean.program.identity,
-        stamps,
-        repr(installation(python)),
-        str(seed),
-        *(each.types for each in links.items),
-    )
-    found = []
+    stamps = (f"{folder / file} {os.lstat(folder / file).st_ctime_ns}" for file in files)
+    settings = repr([__version__, lean.program.identity, installation(python), seed])
+    shared, found = digest(settings, *stamps, *(link.types for link in links.items)), []
     with ExitStack() as stack:
-        source = _Source(lab, folder, stack, python)
+        source = _Source(task, job, folder, stack, python)
         for done, (bound, link) in enumerate(apis):
             job.report(f"Comparing {bound.api.name} with its source", done, len(apis))
-            meaning = meaning_hash(environment.support_of(bound.declaration.name)) if bound.declaration else ""
-            key = digest("compare", shared, bound.api.name, meaning, repr(link and (link.key, link.changed_arguments)))
-            if (stored := lab.lean.cache.read(key)) is None:
-                result = source.compare(bound, link, seed)
-                stored = asdict(result) if result else {}
-                if not stored.get("reason"):  # its cause may pass, as a missing package may come
-                    lab.lean.cache.write(key, stored)
-            if stored:
-                found.append(
-                    (
-                        bound,
-                        Comparison(**stored | {"mismatches": tuple(Mismatch(**each) for each in stored["mismatches"])}),
-                    )
-                )
+            code = elaborated.keys.of([bound.declaration.name] if bound.declaration else [])
+            key = digest("compare", shared, bound.api.name, code, repr(link and (link.key, link.changed_arguments)))
+            if (stored := lean.cache.read(key, list[Comparison])) is None:
+                stored = list(filter(None, [source.compare(bound, link, worker, seed)]))
+                if not any(result.reason for result in stored):  # its cause may pass, as a missing package may come
+                    lean.cache.write(key, stored)
+            found += [(bound, result) for result in stored]
     return found
 
 
 def mismatch_finding(bound: BoundApi, mismatch: Mismatch) -> Finding:
     message = f"on ({mismatch.input}) the source {_gives(mismatch.source)}, and the Lean {_gives(mismatch.lean)}"
-    line = bound.declaration.line if bound.declaration else None
-    return Finding(Code.SOURCE_MISMATCH, bound.api.name, message, bound.module.impl, line, mismatch.guard)
+    return about_api(Code.SOURCE_MISMATCH, bound, message, mismatch.guard)
 
 
 def _gives(outcome: str) -> str:
-    return (
-        outcome
-        if outcome.startswith(("raises ", "did not ", "overflowed ", "ran out ", "crashed"))
-        else f"gives {outcome}"
-    )
+    return outcome if outcome.startswith(("raises ", "did not ")) else f"gives {outcome}"
 
 
 def comparison_findings(comparisons: Sequence[tuple[BoundApi, Comparison]]) -> Iterator[Finding]:
     for bound, comparison in comparisons:
-        yield from (mismatch_finding(bound, each) for each in comparison.mismatches)
+        yield from (mismatch_finding(bound, mismatch) for mismatch in comparison.mismatches)
         if comparison.reason:
-            line = bound.declaration.line if bound.declaration else None
-            message = f"it could not be compared with its source: {comparison.reason}"
-            yield Finding(Code.SOURCE_UNCOMPARED, bound.api.name, message, bound.module.impl, line)
+            yield about_api(
+                Code.SOURCE_UNCOMPARED, bound, f"it could not be compared with its source: {comparison.reason}"
+            )

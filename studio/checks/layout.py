@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
-from studio.checks.findings import Code, Finding, listed
+from studio.checks.findings import Code, Finding, QuickFix, listed
 from studio.errors import InputError
 from studio.task.curation import read_record
 from studio.task.leftovers import leftovers_note
@@ -132,7 +132,7 @@ def _unlisted_files(task: Task) -> Iterator[Finding]:
     left_out = [file for file in manifest.lean_files if file in task.documents and file not in by_hub]
     if left_out and manifest.hub in task.documents:
         message = f"the hub does not import {listed(left_out)}, so a plain `lake build` skips them"
-        yield Finding(Code.LAYOUT_REMARK, manifest.hub, message, manifest.hub, 1)
+        yield Finding(Code.LAYOUT_REMARK, manifest.hub, message, manifest.hub, 1).fixed_by(QuickFix.COMPLETE_HUB)
 
 
 def _build_settings(task: Task) -> Iterator[Finding]:
@@ -147,7 +147,9 @@ def _build_settings(task: Task) -> Iterator[Finding]:
         yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile)
     if task.lakefile.requires and not task.imports_packages:
         message = f"nothing imports {listed(list(task.lakefile.requires))}, yet Lake will download it for every solver"
-        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile, 1)
+        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile, 1).fixed_by(
+            QuickFix.DROP_REQUIRES
+        )
     for target in task.lakefile.default_targets:
         if is_name(target) and target not in task.lakefile.targets:
             message = f"the default target `{target}` is not defined, so `lake build` fails"

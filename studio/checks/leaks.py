@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from studio.checks.findings import Code, Finding, QuickFix
 from studio.checks.elaborated import ElaboratedTask
+from studio.checks.findings import Code, Finding, QuickFix
 from studio.checks.vacuity import about_api
 from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from studio.checks.findings import Code, Finding, listed
+from studio.checks.findings import Code, Finding, QuickFix, listed
 from studio.task.manifest import MANIFEST
 from studio.task.markers import AUX_KEYS, FILE_KEYS, NAMED_KEYS, Marker, Slot, slot_label
 from studio.task.model import Task
@@ -72,7 +72,8 @@ def _schedule(task: Task, file: str) -> Iterator[Finding]:
         elif slot.key in NAMED_KEYS and slot.name is None:
             yield _invalid(slot, file, "needs `def=NAME`")
         elif (slot.key, slot.name) not in scheduled:
-            yield _invalid(slot, file, "not in the manifest, so the grader drops what a solver writes here")
+            finding = _invalid(slot, file, "not in the manifest, so the grader drops what a solver writes here")
+            yield finding.fixed_by(QuickFix.LIST_SLOTS if markup.find("code", slot.name) else None)
         seen.add(slot.label)
     apis = [api for module, api in manifest.apis if module.impl == file]
     present = {marker.label for marker in markup.markers}

@@ -24,6 +24,12 @@ class Verdict(StrEnum):
 THEOREM_KINDS = {Verdict.PROVED: "prove", Verdict.REFUTED: "disprove", Verdict.UNSATISFIABLE: "unsat"}
 
 
+def claim(verdict: Verdict, spec: str, canonical: str = "canonical", repo_impl: str = "RepoImpl") -> str:
+    if verdict is Verdict.UNSATISFIABLE:
+        return f"¬ ∃ impl : {repo_impl}, {spec} impl"
+    return f"{'¬ ' if verdict is Verdict.REFUTED else ''}{spec} {canonical}"
+
+
 def show_assignment(assignment: Assignment) -> str:
     return ", ".join(f"{name} = {value}" for name, value in assignment if name != CONJUNCT)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from studio.analysis.checking import CheckOptions
+from studio.analysis.options import CheckOptions
 from studio.checks import for_ci
 from studio.checks.report import Report, report_to_json
 from studio.checks.verdicts import Verdict

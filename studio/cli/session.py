@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks.report import Report
 from studio.cli.terminal import say, terminal_job
 from studio.operations.operation import NothingToDoError, Operation, P, R_co

@@ -1,6 +1,5 @@
 """Grade a submission."""
 
-import tempfile
 from collections.abc import Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
@@ -19,6 +18,7 @@ from studio.grading.trusted import BrokenReferenceError, Trusted, build_trusted
 from studio.lean.build import MODULE_SECONDS
 from studio.lean.environment import SORRY
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.lean.sandbox import sandbox_problem
 from studio.lean.session import Lean
 from studio.task.manifest import Mode, Module, Spec
@@ -66,7 +66,7 @@ class _Grading:
         except BrokenReferenceError as error:
             return self._report(broken=f"the task's own reference does not build: {error}")
         with (
-            tempfile.TemporaryDirectory(prefix="studio-grading-", ignore_cleanup_errors=True) as scratch,
+            scratch_folder() as scratch,
             Judge(trusted, self._mode, seconds) as judge,
             ThreadPoolExecutor(self._lean.job.parallelism + _BESIDE_THE_BUILD) as pool,
         ):

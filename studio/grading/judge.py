@@ -12,7 +12,6 @@ from studio.grading.trusted import Trusted
 from studio.lean.bindings import allowed_axioms
 from studio.lean.build_plan import Unit
 from studio.lean.process import Child
-from studio.lean.worker import cause_of_loss
 from studio.task.manifest import Mode
 
 
@@ -73,7 +72,7 @@ class Judge:
         line = child.read_line(self._trusted.lean.job, time.monotonic() + self._seconds)
         if not isinstance(line, str):
             self._stop()
-            return ModuleCheck(f"the kernel {cause_of_loss(line)}. {line.errors[-300:]}".strip())
+            return ModuleCheck(f"the kernel {line.interruption.cause}. {line.errors[-300:]}".strip())
         reply = json.loads(line)
         if "error" in reply:
             return ModuleCheck(f"the kernel refuses it: {reply['error'][:600]}")

@@ -5,16 +5,14 @@ from pathlib import Path
 from studio.grading.confined_build import ConfinedBuild
 from studio.grading.trusted import Trusted
 from studio.lean.bindings import BoundApi
-from studio.lean.session import task_units
-from studio.lean.worker import RequestError, Worker, WorkerLostError
-from studio.task.document import digest
+from studio.lean.protocol import CountSteps, Done
+from studio.lean.worker import Worker
 from studio.task.model import Task
 
 _TEST_SECONDS = 60
-_PACE_SECONDS = 20
 _SIZES = [*(2**power for power in range(3, 14)), *(4**power for power in range(8, 16))]
-# In microseconds. The reference stops growing once it is measurably busy.
-_BUSY, _TOO_SLOW_TO_COMPARE, _NOTICEABLE = 3_000, 25_000, 40_000
+# In steps. Inputs grow until the reference is busy.
+_BUSY, _NOTICEABLE = 40_000, 150_000
 _FAR_SLOWER = 20
 
 
@@ -36,19 +34,17 @@ def slow_apis(build: ConfinedBuild, trusted: Trusted) -> list[str]:
         for bound in trusted.apis:
             if not bound.field or not bound.module.impl or not _was_written(build.task, bound):
                 continue
-            times = _reference_times(trusted, reference, bound.field.projection)
-            limits = {size: max(_NOTICEABLE, _FAR_SLOWER * time) for size, time in times.items()}
-            try:
-                size, time = _pace(trusted, submitted, bound.field.projection, limits)[-1]
-                outcome = f"takes {time / 1000:.0f} ms" if time > limits[size] else ""
-            except WorkerLostError as loss:
-                size, outcome = loss.last_event, str(loss)
-            except (RequestError, LookupError, TypeError, ValueError):
-                continue
-            if outcome and isinstance(size, int) and size in times:
+            known = lean.ask(reference, CountSteps(bound.field.projection, [(size, _BUSY) for size in _SIZES]))
+            steps = {size: count for size, count in known.reply if count <= _BUSY} if isinstance(known, Done) else {}
+            limits = {size: max(_NOTICEABLE, _FAR_SLOWER * count) for size, count in steps.items()}
+            found = (
+                submitted.ask(lean.job, CountSteps(bound.field.projection, list(limits.items()))) if limits else None
+            )
+            size, count = found.reply[-1] if isinstance(found, Done) and found.reply else (0, 0)
+            if count > limits.get(size, count):
                 remarks.append(
                     f"`{bound.api.name}` is far slower than the reference as inputs grow: at size {size:,} it"
-                    f" {outcome}, and the reference takes {times[size] / 1000:.2f} ms"
+                    f" takes over {limits[size]:,} steps, and the reference takes {steps[size]:,}"
                 )
     return remarks
 
@@ -57,30 +53,3 @@ def _was_written(copy: Task, bound: BoundApi) -> bool:
     file = bound.module.impl or ""
     slot = copy.markup(file).find("code", bound.api.name)
     return slot is not None and slot.body(copy.text(file)).strip() != "sorry"
-
-
-def _reference_times(trusted: Trusted, worker: Worker, projection: str) -> dict[int, int]:
-    lean = trusted.lean
-    key = digest("pace", lean.program.identity, projection, *(unit.key for unit in task_units(trusted.build)))
-    times = lean.cache.read(key)
-    if times is None:
-        times = _reference_pace(trusted, worker, projection, _SIZES)
-        lean.cache.write(key, times)
-    return {size: time for size, time in times if time <= _TOO_SLOW_TO_COMPARE}
-
-
-def _reference_pace(trusted: Trusted, worker: Worker, projection: str, sizes: list[int]) -> list[list[int]]:
-    try:
-        return _pace(trusted, worker, projection, dict.fromkeys(sizes, _BUSY))
-    except RequestError:
-        return []
-    except WorkerLostError as loss:
-        smaller = [size for size in sizes[:-1] if size < (loss.last_event or 0)]
-        return _reference_pace(trusted, worker, projection, smaller)
-
-
-def _pace(trusted: Trusted, worker: Worker, projection: str, limits: dict[int, int]) -> list[list[int]]:
-    if not limits:
-        return []
-    steps = list(limits.items())
-    return list(worker.call(trusted.lean.job, "pace", seconds=_PACE_SECONDS, projection=projection, steps=steps))

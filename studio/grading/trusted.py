@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from studio.errors import StudioError
 from studio.lean.bindings import BoundApi, api_definitions, bind_apis, bind_spec
 from studio.lean.build import Build
 from studio.lean.build_plan import Unit
 from studio.lean.environment import Environment
 from studio.lean.managed import LeanUnavailableError
 from studio.lean.session import Lean
-from studio.lean.worker import RequestError, WorkerLostError
+from studio.lean.worker import RequestError
 from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.render import STATEMENTS, graded_copy
@@ -45,12 +46,13 @@ def build_trusted(task: Task, lean: Lean) -> Trusted:
     build = lean.build(copy, files, _LABEL)
     if missing := [token.text for unit in build.units.values() for token in unit.missing_packages]:
         raise LeanUnavailableError(f"{task.id} imports `{missing[0]}`; run `lake build` in it with the pinned Lean")
+    if interruption := next((unit.interruption for unit in build.units.values() if unit.interruption), None):
+        raise StudioError(f"{interruption} while building the reference, so nothing was graded; try again")
     if not build.is_built(manifest.harness):
         raise BrokenReferenceError(str(build.errors[0]) if build.errors else f"{manifest.harness} is missing")
     try:
-        with lean.worker(build) as worker:
-            environment = lean.describe(build, worker)
-    except (RequestError, WorkerLostError) as error:
+        environment = lean.describe(build)
+    except RequestError as error:
         raise BrokenReferenceError(f"its files cannot be loaded together: {error}") from error
 
     file = f"{manifest.root_package}/Proof/StudioStatements.lean"

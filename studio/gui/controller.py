@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.analysis.preview import SpecPreview
-from studio.analysis.tally import readable_waivers
 from studio.checks.items import Item
 from studio.checks.report import Report, with_waivers
 from studio.errors import InputError, StudioError
@@ -21,6 +21,7 @@ from studio.gui.widgets import timer
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
 from studio.operations.validate.history import check_and_record, last_report
+from studio.task.curation import readable_waivers
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.workspace.open_task import TYPING, OpenTask

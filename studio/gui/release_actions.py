@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from studio.analysis.checking import CheckOptions
+from studio.analysis.options import CheckOptions
 from studio.checks.findings import counted
 from studio.errors import InputError, StudioError
 from studio.gui import dialogs

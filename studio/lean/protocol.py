@@ -92,7 +92,7 @@ class Problem(Record, frozen=True):
 class Declare(Request[list[Problem]], frozen=True, tag="declare"):
     """The one request that changes a worker: a text without errors stays. No pooled worker is given it."""
 
-    seconds: ClassVar[float] = 600
+    seconds: ClassVar[float] = 300
     text: str
 
 

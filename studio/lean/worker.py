@@ -23,6 +23,10 @@ class RequestError(StudioError):
 class WorkerLostError(StudioError):
     """The worker died or was stopped. The next request starts another."""
 
+    def __init__(self, interruption: Interrupted) -> None:
+        super().__init__(str(interruption))
+        self.interruption = interruption
+
 
 class _Line(msgspec.Struct, forbid_unknown_fields=True):
     result: msgspec.Raw = msgspec.Raw()
@@ -97,8 +101,8 @@ class Worker:
 
 
 def reply_of(answer: Answer[R]) -> R:
+    if isinstance(answer, Interrupted):
+        raise WorkerLostError(answer) if answer.ending else RequestError(answer.cause)
     if isinstance(answer, Refused):
         raise RequestError(answer.message)
-    if isinstance(answer, Interrupted):
-        raise WorkerLostError(str(answer))
     return answer.reply

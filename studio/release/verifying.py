@@ -1,7 +1,6 @@
 """Check that a release is as it was exported, and that it builds from nothing."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from studio.errors import InputError, StudioError
 from studio.lean.cache import Cache
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.lean.session import Lean
 from studio.release.archive import ARCHIVE_SUFFIX, MAX_RELEASE_BYTES, MAX_RELEASE_FILES, SUMS, checksums, unpacked
 from studio.release.index import INDEX, sha256
@@ -103,7 +103,7 @@ def _differences(files: Mapping[str, bytes], hashes: Mapping[str, str], where: s
 
 def _build_problems(files: Mapping[str, bytes], entry: Mapping[str, Any], job: Job) -> list[InputError]:
     folder = entry["path"]
-    with tempfile.TemporaryDirectory(prefix="studio-verify-") as scratch:
+    with scratch_folder() as scratch:
         task = Task(Path(scratch), {path: Document(files[f"{folder}/{path}"]) for path in entry["files"]})
         build = Lean.for_task(task, job, Cache(fresh_keys=set())).build(
             task, task.manifest.lean_files, f"Rebuilding {entry['id']}"

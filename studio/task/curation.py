@@ -55,6 +55,14 @@ def waivers(task: Task) -> list[Waiver]:
     return [Waiver(entry["code"], entry["subject"], entry["reason"], entry.get("basis")) for entry in entries]
 
 
+def readable_waivers(task: Task) -> list[Waiver]:
+    """A record that cannot be read is a finding, and waives nothing."""
+    try:
+        return waivers(task)
+    except InputError:
+        return []
+
+
 def add_waivers(task: Task, added: list[Waiver]) -> Edit:
     if any(not waiver.reason.strip() for waiver in added):
         raise InputError("a waiver needs a reason")

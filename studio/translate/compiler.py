@@ -10,6 +10,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
+from studio.lean.protocol import CallFunction, CallReply, Declare, InferSignature, R, Request
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker, WorkerLostError
 from studio.sources.declarations import SourceItem, one_line
@@ -23,8 +24,6 @@ from studio.translate.prelude import Prelude
 from studio.translate.printer import Printer, signature_text
 from studio.translate.quoting import doc_comment, lean_word, reserved_names
 from studio.translate.refusal import RefusalError
-
-_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ class DraftCompiler:
         trial = ir.rewritten(trial, lambda node: ir.Const(trial.name) if node == ir.Const(definition.name) else node)
         self._load(DraftUnit(trial, source, Role.HELPER, self._needs(trial)))
         *types, result = map(
-            self._type_from, self._ask("signature", name=f"{self.root}.{trial.name}", arity=len(trial.binders))
+            self._type_from, self._ask(InferSignature(f"{self.root}.{trial.name}", len(trial.binders)))
         )
         binders = (
             replace(binder, type=its) if binder.type == ir.HOLE else binder
@@ -133,14 +132,14 @@ class DraftCompiler:
     def _needs(self, declared: ir.Declared) -> tuple[str, ...]:
         return tuple(sorted(name for name in ir.mentioned(declared) if name in self.units))
 
-    def call(self, name: str, **parameters: Any) -> Any:
+    def call(self, name: str, inputs: list[Any]) -> CallReply:
         self._load(self.units[name])
-        return self._ask("call", function=f"{self.root}.{name}", **parameters)
+        return self._ask(CallFunction(f"{self.root}.{name}", inputs))
 
     def problem_with(self, text: str) -> str | None:
         """Lean's first complaint. What a sound text declares stays, until the worker is lost."""
-        problems = self._ask("attempt", text=f"\n{text}")
-        return one_line(problems[0]["message"])[:300] if problems else None
+        problems = self._ask(Declare(f"\n{text}"))
+        return one_line(problems[0].message)[:300] if problems else None
 
     def _load(self, unit: DraftUnit) -> None:
         if unit.name in self._loaded:
@@ -162,9 +161,9 @@ class DraftCompiler:
             raise RefusalError(f"Lean does not accept the draft: {problem}")
         self._loaded.add(unit.name)
 
-    def _ask(self, method: str, **parameters: Any) -> Any:
+    def _ask(self, request: Request[R]) -> R:
         try:
-            return self._worker.call(self.job, method, seconds=_SECONDS, **parameters)
+            return self._worker.call(self.job, request)
         except WorkerLostError:
             self._loaded = set()
             raise

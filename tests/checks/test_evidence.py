@@ -3,7 +3,7 @@
 import pytest
 
 from studio.analysis.checking import check_task
-from studio.checks.certificates import KEPT
+from studio.checks.verdicts import KEPT
 from studio.operations.validate.saved_proofs import keep_proofs
 from studio.task.curation import PROOFS, TESTING, set_pinned_inputs
 from tests.support import SPEC, case, demo_task, faults, replaced

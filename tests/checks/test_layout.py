@@ -1,6 +1,7 @@
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from tests.support import case, faults, replaced
 
 IMPL, SPEC, MANIFEST = "SoundSort/Impl/Core.lean", "SoundSort/Spec/Core.lean", "manifest.json"

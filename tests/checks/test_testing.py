@@ -2,7 +2,8 @@
 
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks.verdicts import show_assignment
 from tests.support import case, proof_task
 

@@ -1,6 +1,6 @@
 import pytest
 
-from studio.checks.certificates import KEPT
+from studio.checks.verdicts import KEPT
 from studio.gui.dialogs import Form
 from studio.task.curation import PROOFS, pinned_inputs
 from tests.support import copy_case, proof_task, saved

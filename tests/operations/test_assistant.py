@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.operations.assistant.assignments import ItemAssignment, ProofAssignment

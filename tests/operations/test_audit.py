@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from studio.analysis.checking import CheckOptions
+from studio.analysis.options import CheckOptions
 from studio.lean.job import Job
 from studio.operations.audit import inbox
 from studio.operations.audit.exchange import export_findings

@@ -6,7 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.errors import CancelledError
 from studio.folders import cache_dir
 from studio.lean.job import Job

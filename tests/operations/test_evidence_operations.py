@@ -2,10 +2,9 @@
 
 import pytest
 
-from studio.checks.certificates import KEPT
 from studio.checks.findings import Code, Finding
 from studio.checks.report import Report, waived
-from studio.checks.verdicts import Counterexample, SpecResult, Verdict
+from studio.checks.verdicts import KEPT, Counterexample, SpecResult, Verdict
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.operations.author.editing import NEW_MODULE

@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.operations.release.export import export_release

@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
-from studio.analysis.checking import CheckOptions
+from studio.analysis.options import CheckOptions
 from studio.lean.job import Job
 from studio.operations.audit import inbox
 from studio.operations.validate.history import check_and_record, last_report, task_history

@@ -1,6 +1,7 @@
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.task.manifest import Mode
 from studio.task.reading import disk_signature, read_task
 from studio.task.render import graded_copy, solver_files

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.authoring.workbench import Workbench
 from studio.errors import InputError
 from studio.lean.job import Job

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.checks.certificates import KEPT, THEOREM_KINDS
 from studio.checks.findings import Code, Severity
 from studio.checks.report import Report
-from studio.checks.verdicts import SpecResult, show_assignment
+from studio.checks.verdicts import KEPT, THEOREM_KINDS, SpecResult, show_assignment
 from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.notes import Note, NoteLayer
 from studio.gui.theme import Mark, finding_mark, verdict_mark

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.tally import readable_waivers
 from studio.checks.findings import counted
 from studio.checks.report import waived
 from studio.gui.commands import CommandButton
@@ -12,6 +11,7 @@ from studio.gui.controller import Controller
 from studio.gui.theme import FAILED, PASSED, PENDING
 from studio.gui.widgets import Row, Table, column, row
 from studio.operations.source.comparison import Compared
+from studio.task.curation import readable_waivers
 
 
 class ComparisonPane(QWidget):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from studio.checks.findings import counted, listed
-from studio.checks.pending import Progress, fidelity_of, progress_of
+from studio.checks.pending import ItemProgress, fidelity_of, progress_of
 from studio.operations.source.upstream import is_model_drafted
 from studio.task.links import Link, Links
 from studio.task.model import Task
@@ -17,14 +17,14 @@ def state_of(link: Link, task: Task) -> str:
     flags = {
         "changed upstream": link.has_changed,
         "model-drafted": is_model_drafted(link, task),
-        "refused": link.refusal and progress is Progress.PENDING,
+        "refused": link.refusal and progress is ItemProgress.PENDING,
     }
     return ", ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])
 
 
 def totals(declarations: int, files: int, links: Links, task: Task) -> str:
     counts = Counter(progress_of(item, task) for item in links.items)
-    parts = [f"{counts[progress]} {progress}" for progress in Progress if counts[progress]]
+    parts = [f"{counts[progress]} {progress}" for progress in ItemProgress if counts[progress]]
     whole = f"{counted(declarations, 'declaration')} in {counted(files, 'file')}"
     notice = "" if task.manifest_violations else task.manifest.source.value["source"].get("license_notice")
     advice = "Select items, and give them a role." if links.snapshot and not parts else ""

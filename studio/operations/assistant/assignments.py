@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable
 from studio.authoring.api import mark_api
 from studio.authoring.spec import with_spec_file
 from studio.authoring.workbench import Workbench
-from studio.checks.certificates import KEPT
 from studio.checks.findings import Code
 from studio.checks.report import Report
-from studio.checks.verdicts import Verdict
+from studio.checks.verdicts import KEPT, Verdict
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.operations.source.comparison import compare_task

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.errors import InputError

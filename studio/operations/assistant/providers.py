@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import tempfile
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
@@ -13,6 +12,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.lean import process
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.operations.assistant.configuration import KEY_VARIABLE, Configuration, Provider, key_for
 
 Message = dict[str, str]  # a `role` and its `content`
@@ -115,7 +115,7 @@ def _ask_command(configuration: Configuration, messages: Sequence[Message], job:
         words = shlex.split(configuration.command)
     except ValueError as error:
         raise AssistantError(f"the command cannot be read: {error}") from error
-    with tempfile.TemporaryDirectory(prefix="studio-assistant-") as scratch:
+    with scratch_folder() as scratch:
         turns = (
             message["content"] if message["role"] == "user" else f"Your earlier reply:\n\n{message['content']}"
             for message in messages

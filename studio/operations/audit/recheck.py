@@ -3,19 +3,21 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from studio.analysis.checking import check_task
-from studio.checks.lab import Lab
+from studio.analysis.options import CheckOptions, Effort
+from studio.analysis.task_analysis import ask_about
 from studio.checks.report import Report
 from studio.errors import CancelledError, StudioError
 from studio.grading.counterproofs import Fault, Standing
 from studio.grading.grader import grade
 from studio.grading.schedule import schedule
 from studio.grading.submission import Submission
+from studio.lean.environment import Meaning
 from studio.lean.job import Job
 from studio.lean.managed import LeanUnavailableError
-from studio.lean.session import Lean
 from studio.operations.audit.catalogue import Catalogue
 from studio.operations.audit.evidence import gather_evidence
 from studio.operations.audit.inbox import DISMISSALS, Evidence, State, Triage
@@ -28,6 +30,7 @@ from studio.task.document import digest
 from studio.task.model import Task
 
 _REGRESSION_PROOFS = 5  # of a finding that is confirmed, so that a thousand runs do not slow each edit
+_NO_BASIS = Meaning("", "")
 
 
 def recheck_workspace(workspace: Path, job: Job, may_run: Callable[[Path], bool] = lambda _: True) -> list[StudioError]:
@@ -58,15 +61,17 @@ def recheck_task(task: Task, job: Job, report: Report | None = None) -> None:
         report = check_task(task, job)
     if report.lacks_lean:
         raise LeanUnavailableError("there is no usable Lean; run `studio doctor`")
-    lean = Lean.for_task(task, job).for_workers()
-    with Lab(lean, lean.build(task, task.manifest.lean_files, "Building the reference"), None) as lab:
-        for done, row in enumerate(due):
-            job.report(f"Rechecking the findings of {task.id}", done, len(due))
-            _recheck(lab, report, row)
+    if not report.complete:
+        raise StudioError("its check was interrupted; try again")
+    if any(row.tests_missed_it for row in due):  # only a proof settles these
+        report = check_task(task, job, CheckOptions(effort=Effort.DEEP))
+    for done, row in enumerate(due):
+        job.report(f"Rechecking the findings of {task.id}", done, len(due))
+        _recheck(task, job, report, row)
 
 
-def _recheck(lab: Lab, report: Report, row: AuditFinding) -> None:
-    task, kind, specs = lab.task, Fault(row.kind), json.loads(row.specs)
+def _recheck(task: Task, job: Job, report: Report, row: AuditFinding) -> None:
+    kind, specs = Fault(row.kind), json.loads(row.specs)
     results = [result for name in specs if (result := report.spec(name))]
     evidence = Evidence.from_json(row.evidence)
     if len(results) < len(specs):
@@ -75,16 +80,17 @@ def _recheck(lab: Lab, report: Report, row: AuditFinding) -> None:
         return
     proofs, shown = [], own_proof(report, kind, specs)
     if all(result.rests_on for result in results):
-        proofs = _try_proofs(task, row, lab.lean.job)
-        hints = [findings.counter_proof(row, each) for each in proofs[:_REGRESSION_PROOFS]]
-        evidence = replace(gather_evidence(lab, report, specs, hints, evidence), own_proof=shown or "")
+        proofs = _try_proofs(task, row, job)
+        hints = [findings.counter_proof(row, proof) for proof in proofs[:_REGRESSION_PROOFS]]
+        gathering = partial(gather_evidence, report=report, names=specs, proofs=hints, earlier=evidence)
+        evidence = replace(ask_about(task, job, gathering), own_proof=shown or "")
     facts = Facts(
         kind, results, proofs, shown is not None, bool(evidence.counterexample), row.confirmed, row.tests_missed_it
     )
     state, detail = decide(facts)
     if state is State.OPEN:
         row.confirmed, row.tests_missed_it = True, shown is None and not evidence.counterexample
-    basis = digest(*(result.rests_on for result in results))
+    basis = Meaning(digest(*(found.rests_on for found in results)), digest(*(found.weak_hash for found in results)))
     _record(task, row, state, detail, evidence, basis, by_studio=shown is not None)
 
 
@@ -105,9 +111,9 @@ def _try_proofs(task: Task, row: AuditFinding, job: Job) -> list[AuditProof]:
 
 
 def _worth_trying(proofs: list[AuditProof]) -> Iterable[AuditProof]:
-    held = [each for each in proofs if each.has_held][:_REGRESSION_PROOFS]
-    others = sorted((each for each in proofs if not each.has_held), key=lambda each: bool(each.standing))
-    untried = sum(not each.standing for each in others)
+    held = [proof for proof in proofs if proof.has_held][:_REGRESSION_PROOFS]
+    others = sorted((proof for proof in proofs if not proof.has_held), key=lambda proof: bool(proof.standing))
+    untried = sum(not proof.standing for proof in others)
     return held + others[: _REGRESSION_PROOFS if held else untried + _REGRESSION_PROOFS]
 
 
@@ -131,7 +137,7 @@ def _record(
     state: State,
     detail: str,
     evidence: Evidence,
-    basis: str = "",
+    basis: Meaning = _NO_BASIS,
     *,
     by_studio: bool = False,
 ) -> None:
@@ -141,11 +147,11 @@ def _record(
         reopens = state is State.OPEN and row.state in (State.FIXED, State.OUTDATED, State.BOGUS)
         if state != row.state:
             findings.add_event(session, row, findings.STUDIO, "reopened" if reopens else state, detail)
-        if state is State.OPEN and row.triage in DISMISSALS and (reopens or row.basis not in ("", basis)):
+        if state is State.OPEN and row.triage in DISMISSALS and (reopens or row.basis not in ("", *basis)):
             row.triage = Triage.UNDECIDED
             findings.add_event(session, row, findings.STUDIO, f"triaged: {row.triage}", "what it was about has changed")
         if by_studio:
             findings.credit_studio(session, row)
         row.state, row.detail, row.evidence, row.checked_revision = state, detail, evidence.to_json(), task.revision
         row.confirmed, row.tests_missed_it = judged.confirmed, judged.tests_missed_it
-        row.basis = basis if state is State.OPEN else row.basis
+        row.basis = basis.digest if state is State.OPEN else row.basis

@@ -8,6 +8,7 @@ from studio.authoring.workbench import Workbench
 from studio.checks.items import Item
 from studio.errors import InputError
 from studio.lean.job import Job
+from studio.lean.protocol import Evaluate
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, WorkerLostError
 from studio.task.edit import Edit
@@ -15,7 +16,6 @@ from studio.task.model import Task
 from studio.task.source_text import terminated, with_import
 from studio.task.tokens import name_parts
 
-_SECONDS = 10
 _LONGEST_VALUE = 20_000
 _STANDS_ALONE = re.compile(r"""[\w.]+|#?\[[^\[\]]*\]|"[^"]*"|'.'|\([^()]*\)""")
 
@@ -33,21 +33,19 @@ def call_api(task: Task, job: Job, api: Item, arguments: Sequence[str]) -> Call:
         raise InputError(f"`{api.name}` is private, or is not in the bundle, so it cannot be called from here")
     if len(arguments) != len(api.signature.inputs) or not all(argument.strip() for argument in arguments):
         raise InputError(
-            f"give a value for each of: {', '.join(each.type.text for each in api.signature.inputs) or 'none'}"
+            f"give a value for each of: {', '.join(given.type.text for given in api.signature.inputs) or 'none'}"
         )
-    text = api.signature.applied(api.lean_name, [_as_argument(each.strip()) for each in arguments])
+    text = api.signature.applied(api.lean_name, [_as_argument(argument.strip()) for argument in arguments])
     lean = Lean.for_task(task, job).for_workers()
     Workbench(task, job).require_built([api.file])
     try:
         with lean.worker(lean.build(task, task.manifest.lean_files, "Building the reference")) as worker:
-            reply = worker.call(job, "evaluate", seconds=_SECONDS, text=text, namespaces=_namespaces(task, api))
-    except RequestError as error:
+            reply = worker.call(job, Evaluate(text, _namespaces(task, api)))
+    except (RequestError, WorkerLostError) as error:
         raise InputError(str(error)) from error
-    except WorkerLostError as error:
-        raise InputError(f"the call {error}") from error
-    if len(reply["value"]) > _LONGEST_VALUE:
-        raise InputError(f"the value has over {_LONGEST_VALUE:,} characters; it begins {reply['value'][:200]}")
-    return Call(api, text, reply["value"], reply["type"])
+    if len(reply.value) > _LONGEST_VALUE:
+        raise InputError(f"the value has over {_LONGEST_VALUE:,} characters; it begins {reply.value[:200]}")
+    return Call(api, text, reply.value, reply.type)
 
 
 def pin_call(task: Task, job: Job, call: Call) -> Edit:

@@ -26,7 +26,9 @@ def reviews(task: Task) -> dict[str, str]:
 
 def review_of(marks: dict[str, str], item: Item) -> Review:
     basis = marks.get(_key(item))
-    return Review.NONE if basis is None else Review.CURRENT if basis == item.basis else Review.LAPSED
+    if basis is None:
+        return Review.NONE
+    return Review.CURRENT if basis in (item.basis, item.weak_hashes.get(item.basis)) else Review.LAPSED
 
 
 def toggle_review(task: Task, item: Item) -> Edit:

@@ -1,21 +1,21 @@
 """Suggest specs for an API: laws of its type that pass testing, those that kill most surviving mutants first."""
 
+from asyncio import gather
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from studio.analysis.queries import Queries
+from studio.analysis.task_analysis import ask_about
 from studio.authoring.spec import with_spec_file
 from studio.authoring.workbench import Workbench
 from studio.checks import strength, testing
 from studio.checks.conjectures import Conjecture, Function, conjectures
-from studio.checks.items import Item, signature_from_json
-from studio.checks.lab import Lab
-from studio.checks.reading import ask_reading
+from studio.checks.items import Item
 from studio.checks.report import Report
-from studio.checks.resolved_spec import ResolvedSpec, find_subject
-from studio.checks.verdicts import Verdict
+from studio.checks.verdicts import KillMatrix, Verdict
 from studio.errors import InputError
-from studio.lean.bindings import bind_apis
 from studio.lean.job import Job
+from studio.lean.protocol import Read
 from studio.lean.session import Lean
 from studio.task.document import line_at
 from studio.task.edit import Edit
@@ -26,7 +26,6 @@ from studio.task.source_text import unused_name
 from studio.task.tokens import join_name
 
 MOST_TRIED = 60
-_MUTANT_MILLISECONDS = 8000
 
 
 @dataclass(frozen=True)
@@ -40,93 +39,91 @@ class Suggestion:
 
 def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Suggestion]:
     """`report` is the full check of this task."""
-    bench, lean = Workbench(task, job), Lean.for_task(task, job).for_workers()
-    bench.require_built(task.manifest.spec_files)
-    trial, laws = _with_laws_that_elaborate(bench, lean, api, _laws(bench, lean, report, api)[:MOST_TRIED])
-    with Lab(lean, lean.build(trial, trial.manifest.lean_files, "Stating laws")) as lab:
-        environment = lab.with_worker(lambda worker: lean.describe(lab.build, worker))
-        found = (find_subject(lab.build, environment, module, spec) for module, spec in trial.manifest.specs)
-        subjects = [each for each in found if isinstance(each, ResolvedSpec)]
-        stated = {each.declaration.hash for each in subjects if each.spec.name not in laws}
-        new = [each for each in subjects if each.spec.name in laws and each.declaration.hash not in stated]
-        options = testing.sampling_options(lab, 0)
-        tested = lab.each("Testing laws", new, lambda each: testing.run_trial(lab, each, options))
-        results = {each.name: each for each in tested if each.verdict is Verdict.TESTED}
+    workbench, lean = Workbench(task, job), Lean.for_task(task, job).for_workers()
+    workbench.require_built(task.manifest.spec_files)
+    draft, laws = _with_laws_that_elaborate(workbench, lean, api, _laws(workbench, report, api)[:MOST_TRIED])
+
+    async def try_laws(queries: Queries) -> tuple[dict[str, int], KillMatrix | None]:
+        elaborated, options = queries.elaborated, await queries.sampling()
+        stated = {spec.declaration.spelling for spec in elaborated.specs if spec.name not in laws}
+        new = [spec for spec in elaborated.specs if spec.name in laws and spec.declaration.spelling not in stated]
+        tested = await gather(*(testing.sample_spec(elaborated, spec, options) for spec in new))
+        passing = {
+            spec: found for spec, found in zip(new, tested, strict=True) if found.result.verdict is Verdict.TESTED
+        }
         bound = next(
-            each
-            for each in bind_apis(trial, environment)
-            if each.declaration and each.declaration.name == api.lean_name
+            bound for bound in elaborated.apis if bound.declaration and bound.declaration.name == api.lean_name
         )
-        job.report("Trying them on wrong implementations")
-        passing = [each for each in new if each.spec.name in results]
-        grid = strength.draw_grid(lab, bound, passing, results, options, _MUTANT_MILLISECONDS)
-    # With no spec to test it, an API has no grid, and every mutant survives.
-    killed_today = {
-        mutant.label for each in report.grids if each.api == api.name for mutant in each.mutants if not mutant.survives
-    }
-    suggestions = []
-    for column, name in enumerate(grid.specs if grid else ()):
-        killed = [mutant.label for mutant in (grid.mutants if grid else ()) if mutant.passes[column] is False]
-        survivors = tuple(label for label in killed if label not in killed_today)
-        if killed:
-            suggestions.append(Suggestion(api, laws[name], results[name].samples, survivors, len(killed)))
-    return sorted(suggestions, key=lambda each: (-len(each.survivors_killed), -each.mutants_killed))
+        matrix = await strength.kill_matrix(elaborated, bound, passing, options, 3 * strength.MUTANT_STEPS)
+        return {spec.name: found.result.samples for spec, found in passing.items()}, matrix
+
+    samples, matrix = ask_about(draft, job, try_laws)
+    # With no spec to test it, an API has no matrix, and every mutant survives.
+    today = (mutant for known in report.grids if known.api == api.name for mutant in known.mutants)
+    killed_today, suggestions = {mutant.label for mutant in today if not mutant.survives}, []
+    for name, count in samples.items():
+        if matrix and (killed := [mutant.label for mutant, passes in matrix.column(name) if passes is False]):
+            survivors = tuple(label for label in killed if label not in killed_today)
+            suggestions.append(Suggestion(api, laws[name], count, survivors, len(killed)))
+    return sorted(suggestions, key=lambda found: (-len(found.survivors_killed), -found.mutants_killed))
 
 
 def add_suggestion(task: Task, job: Job, suggestion: Suggestion) -> Edit:
-    bench = Workbench(task, job)
-    added, names, _ = _with_laws(bench, suggestion.api, [suggestion.law])
-    return task.edit_to(bench.first_that_builds([added], "add this spec"), f"Add {next(iter(names))}")
+    workbench = Workbench(task, job)
+    added, names, _ = _with_laws(workbench, suggestion.api, [suggestion.law])
+    return task.edit_to(workbench.first_that_builds([added], "add this spec"), f"Add {next(iter(names))}")
 
 
-def _laws(bench: Workbench, lean: Lean, report: Report, api: Item) -> list[Conjecture]:
+def _laws(workbench: Workbench, report: Report, api: Item) -> list[Conjecture]:
     functions = {
-        item.lean_name: Function(item.name, bench.routes[item.lean_name], item.signature)
+        item.lean_name: Function(item.name, workbench.routes[item.lean_name], item.signature)
         for item in report.items
-        if item.signature and item.lean_name in bench.routes
+        if item.signature and item.lean_name in workbench.routes
     }
     if api.lean_name not in functions:
         raise InputError(f"`{api.name}` is not in the bundle, so no spec can speak of it")
-    with Lab(lean, bench.build) as lab:
-        helpers = ask_reading(lab, [], _frozen_helpers(bench, api))["helpers"]
-    predicates = [Function(name, name, signature_from_json(each)) for name, each in helpers.items()]
+    request = Read([], _frozen_helpers(workbench, api))
+    reply = ask_about(workbench.task, workbench.job, lambda queries: queries.elaborated.reply(request))
+    predicates = [Function(name, name, signature) for name, signature in sorted(reply.helpers.items())] if reply else []
     return conjectures(functions.pop(api.lean_name), list(functions.values()), predicates)
 
 
-def _frozen_helpers(bench: Workbench, api: Item) -> list[str]:
+def _frozen_helpers(workbench: Workbench, api: Item) -> list[str]:
     """What a spec in the API's module can name: the solver keeps it, and it does not reach an API."""
-    task, environment = bench.task, bench.environment
+    task, environment = workbench.task, workbench.environment
     visible = task.imported_files(
-        [task.manifest.harness, *(each.spec or "" for each in task.manifest.modules if each.impl == api.file)]
+        [task.manifest.harness, *(module.spec or "" for module in task.manifest.modules if module.impl == api.file)]
     )
 
     def is_frozen(name: str) -> bool:
         declaration = environment.declarations[name]
         slot = task.markup(declaration.file).slot_at(declaration.line)
-        return name not in bench.routes and not (slot and slot.key in (*AUX_KEYS, "code"))
+        return name not in workbench.routes and not (slot and slot.key in (*AUX_KEYS, "code"))
 
     return [
-        each.name
-        for each in environment.declarations.values()
-        if each.kind == "def" and each.file in visible and not each.is_spec and each.name == each.display_name
-        if all(map(is_frozen, environment.reach([each.name])))
+        found.name
+        for found in environment.declarations.values()
+        if found.kind == "def" and found.file in visible and not found.is_spec and found.name == found.display_name
+        if all(map(is_frozen, environment.reach([found.name])))
     ]
 
 
 def _with_laws_that_elaborate(
-    bench: Workbench, lean: Lean, api: Item, laws: Sequence[Conjecture]
+    workbench: Workbench, lean: Lean, api: Item, laws: Sequence[Conjecture]
 ) -> tuple[Task, dict[str, Conjecture]]:
-    trial, named, file = _with_laws(bench, api, laws)
-    text = trial.text(file)
-    failed = {error.line for error in lean.build(trial, [file], "Stating laws").units[file].errors}
+    draft, named, file = _with_laws(workbench, api, laws)
+    text = draft.text(file)
+    failed = {error.line for error in lean.build(draft, [file], "Stating laws").units[file].errors}
     starts = {name: line_at(text, text.rindex(f"def {name} ")) for name in named}
-    return _with_laws(bench, api, [named[name] for name, line in starts.items() if not failed & {line, line + 1}])[:2]
+    return _with_laws(workbench, api, [named[name] for name, line in starts.items() if not failed & {line, line + 1}])[
+        :2
+    ]
 
 
-def _with_laws(bench: Workbench, api: Item, laws: Sequence[Conjecture]) -> tuple[Task, dict[str, Conjecture], str]:
-    task, module = with_spec_file(bench.task, api.file)
+def _with_laws(workbench: Workbench, api: Item, laws: Sequence[Conjecture]) -> tuple[Task, dict[str, Conjecture], str]:
+    task, module = with_spec_file(workbench.task, api.file)
     file, source = module.spec or "", task.manifest.source
-    taken = {spec.name for _, spec in task.manifest.specs} | set(bench.environment.declarations)
+    taken = {spec.name for _, spec in task.manifest.specs} | set(workbench.environment.declarations)
     named = {}
     for law in laws:
         name = join_name([unused_name("spec_" + law.name.replace(".", "_").replace("'", ""), taken)])
@@ -137,5 +134,5 @@ def _with_laws(bench: Workbench, api: Item, laws: Sequence[Conjecture]) -> tuple
         f"/-- {law.description} -/\ndef {name} (impl : RepoImpl) : Prop :=\n  {law.statement}\n"
         for name, law in named.items()
     )
-    texts = {file: bench.appended_at_root(file, task.text(file), definitions), MANIFEST: source.text}
+    texts = {file: workbench.appended_at_root(file, task.text(file), definitions), MANIFEST: source.text}
     return task.with_texts(texts), named, file

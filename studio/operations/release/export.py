@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from studio.analysis.checking import CheckOptions
+from studio.analysis.options import CheckOptions, Effort
 from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.operations.audit.inbox import entries
 from studio.operations.audit.recheck import recheck_task
 from studio.operations.operation import Operation, instant
+from studio.operations.release.earlier import with_current_digests
 from studio.operations.release.readiness import Policy, audit_blockers, unmet_rules
 from studio.operations.validate.history import check_and_record, record_export
 from studio.release.bundle import require_exportable_names, write_release
@@ -32,6 +33,7 @@ def export_release(
     policy: Policy = frozenset(),
     since: Path | None = None,
     python: str | None = None,
+    effort: Effort = Effort.STANDARD,
 ) -> None:
     """Check every task in full, and write all of them or none."""
     require_exportable_names(tasks, version)
@@ -39,7 +41,9 @@ def export_release(
     require_unused(destination)
     earlier, checked = read_index(since) if since else None, []
     for task in tasks:
-        report = check_and_record(task, job, CheckOptions(python=python))
+        report = check_and_record(
+            task, job, CheckOptions(python=python, effort=Effort.DEEP if "proved" in policy else effort)
+        )
         if on_checked:
             on_checked(task, report)
         if report.lacks_lean:
@@ -47,6 +51,8 @@ def export_release(
         report = _with_audit(task, report, job)
         unmet = () if report.blockers else unmet_rules(task, report, policy)
         checked.append((task, replace(report, findings=(*report.findings, *unmet))))
+    if since and earlier:
+        earlier = with_current_digests(earlier, since, checked, job)
     job.report("Writing the release")
     write_release(checked, version, destination, earlier=earlier, policy=policy)
     for task in tasks:
@@ -61,7 +67,7 @@ def write_solver_copy(task: Task, mode: Mode, destination: Path) -> None:
 
 
 def _with_audit(task: Task, report: Report, job: Job) -> Report:
-    if task.manifest_violations:
+    if task.manifest_violations or not report.complete:
         return report
     recheck_task(task, job, report)
     return replace(report, findings=(*report.findings, *audit_blockers(entries(task.folder), report)))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from studio.analysis.tally import readable_waivers
 from studio.checks.findings import Code, Finding, Severity, counted, listed
 from studio.checks.pending import NOT_RECORDED, fidelity_of
 from studio.checks.report import Report, with_waivers
@@ -15,6 +14,7 @@ from studio.lean.job import Job
 from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, State, entries
 from studio.operations.author.reviews import Review, review_of, reviews
 from studio.operations.validate.history import last_report
+from studio.task.curation import readable_waivers
 from studio.task.json_text import dump
 from studio.task.links import read_links
 from studio.task.model import Task

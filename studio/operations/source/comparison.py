@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from studio.analysis.queries import Queries
+from studio.analysis.task_analysis import ask_about
 from studio.authoring.workbench import Workbench
 from studio.checks.comparison import compare_apis, mismatch_finding
+from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Finding
-from studio.checks.lab import Lab
 from studio.checks.report import waived
 from studio.errors import InputError
 from studio.lean.job import Job
@@ -27,12 +29,15 @@ def compare_task(task: Task, job: Job, seed: int = 0, python: str | None = None)
     if source_folder(task) is None:
         raise InputError("this task has no source to compare with; import one, or set its source folder")
     Workbench(task, job).require_built(task.manifest.impl_files)
-    lean = Lean.for_task(task, job).for_workers()
-    with Lab(lean, lean.build(task, task.manifest.lean_files, "Building the reference")) as lab:
-        environment = lab.with_worker(lambda worker: lean.describe(lab.build, worker))
-        found = compare_apis(lab, environment, seed, python)
+
+    async def elaborate(queries: Queries) -> ElaboratedTask:
+        return queries.elaborated
+
+    elaborated, lean = ask_about(task, job, elaborate), Lean.for_task(task, job).for_workers()
+    with lean.worker(elaborated.build) as worker:
+        found = compare_apis(elaborated, lean, worker, seed, python)
     return [
-        Compared(result, waived((mismatch_finding(bound, each) for each in result.mismatches), waivers(task)))
+        Compared(result, waived((mismatch_finding(bound, mismatch) for mismatch in result.mismatches), waivers(task)))
         for bound, result in found
     ]
 

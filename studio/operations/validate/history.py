@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks.report import Report
+from studio.checks.verdicts import Verdict
 from studio.lean.job import Job
-from studio.operations.audit.own_findings import record_own_findings
 from studio.store import history
 from studio.store.database import DatabaseError
 from studio.task.model import Task
@@ -37,7 +38,11 @@ def check_and_record(
 def record_check(task: Task, report: Report, seconds: float) -> None:
     try:
         history.record_check(task.folder, report, seconds)
-        record_own_findings(task, report)
+        if any(spec.verdict in (Verdict.REFUTED, Verdict.UNSATISFIABLE) for spec in report.specs):
+            # The inbox's libraries are slow to import, and most checks have nothing for it.
+            from studio.operations.audit.own_findings import record_own_findings
+
+            record_own_findings(task, report)
     except DatabaseError as error:
         _log.warning("This check is not in the history: %s", error)
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import pairwise, takewhile
 
-from studio.checks.certificates import KEPT, THEOREM_KINDS, claim
 from studio.checks.report import Report
-from studio.checks.verdicts import SpecResult, Verdict
+from studio.checks.verdicts import KEPT, THEOREM_KINDS, SpecResult, Verdict, claim
 from studio.errors import InputError
 from studio.operations.operation import Needs, NothingToDoError, Operation, instant
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs

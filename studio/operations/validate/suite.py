@@ -1,6 +1,5 @@
 """Check or regrade many tasks: on this machine's cores, or on a cluster whose workers share no files with it."""
 
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,13 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from studio.analysis.checking import CheckOptions, check_task
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks.report import Report, report_from_json, report_to_json
 from studio.errors import InputError, StudioError
 from studio.grading.grader import grade
 from studio.grading.runs import RunFiles, read_runs
 from studio.grading.submission import Submission
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.operations.audit.grading import run_texts
 from studio.operations.validate.cluster import run_resumably
 from studio.operations.validate.history import check_and_record, record_check
@@ -63,7 +64,7 @@ def _packed(task: Task, *, with_source: bool) -> _Parcel:
 
 @contextmanager
 def _opened(parcel: _Parcel) -> Iterator[tuple[Task, Path]]:
-    with tempfile.TemporaryDirectory(prefix="studio-job-") as scratch:
+    with scratch_folder() as scratch:
         write_files(Path(scratch, "source"), parcel.source)
         documents = {path: Document(data) for path, data in parcel.files.items()}
         yield (

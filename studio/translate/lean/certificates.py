@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from studio.lean.job import Job
+from studio.lean.protocol import Declare
 from studio.lean.session import Lean
 from studio.lean.worker import WorkerLostError
 from studio.sources.declarations import ItemKind, SourceItem
@@ -11,7 +12,6 @@ from studio.task.model import Task
 from studio.task.source_text import without_imports
 from studio.translate.catalogue import Catalogue
 
-_SECONDS = 600
 _SCOPING = ("namespace", "section", "end", "open", "variable", "universe", "set_option")
 
 
@@ -36,7 +36,7 @@ def certificates(
             job.report("Checking the source's proofs")
             text = "".join(f"\n{part}" for part, _ in parts)
             try:
-                lines = {message["line"] for message in worker.call(job, "attempt", seconds=_SECONDS, text=text)}
+                lines = {problem.line for problem in worker.call(job, Declare(text))}
             except WorkerLostError:
                 return None
             if not lines:

@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from studio.lean.worker import RequestError, WorkerLostError
+from studio.lean.protocol import CallReply
+from studio.lean.worker import RequestError
 from studio.sources.declarations import SourceItem
 from studio.translate.python import types as t
 from studio.translate.python.inputs import generated, hints_in, smaller
@@ -20,7 +21,6 @@ from studio.translate.refusal import RefusalError
 
 WANTED_INPUTS = 200
 LINES_PER_CALL = 20_000
-_GRACE_MS = 4000
 _ROUNDS, _DRAWN_PER_ROUND = 5, 330
 _MOST_SHRINKS, _TRIED_PER_SHRINK = 60, 40
 _MOST_GUARDS, _LONGEST_GUARD = 8, 400
@@ -64,15 +64,15 @@ class Pairing:
         item: SourceItem,
         lean: str,
         changed: Sequence[int],
-        call: Callable[..., Any],
+        call: Callable[[list[Any]], CallReply],
     ) -> None:
         """`call` makes the worker's request about the Lean function."""
         self._observer, self._item, self._lean, self._changed, self._call = observer, item, lean, changed, call
         self._node = observer.node_of(item)
         if not isinstance(self._node, ast.FunctionDef):
             raise RefusalError("its source is not a function")
-        reply = call(inputs=[], graceMs=0)
-        self._shapes = Shapes(reply["shapes"], reply["parameters"], reply["result"])
+        reply = call([])
+        self._shapes = Shapes(reply.shapes, reply.parameters, reply.result)
         self._taken = signatures.parameters(item, self._node, is_lenient=True)
         self._outcomes: dict[str, CallOutcome | None] = {}
 
@@ -127,7 +127,7 @@ class Pairing:
         return None
 
     def _tried(self, inputs: Sequence[Arguments]) -> list[_PairedRun]:
-        """Lean runs only where Python has finished. After an input that Lean does not survive, the rest are left."""
+        """Lean runs only where Python has finished. After an input on which Lean does not finish, the rest are left."""
         ready = []
         for arguments in (arguments for arguments in inputs if self._encoded(arguments) is not None):
             if repr(arguments) not in self._outcomes:
@@ -136,18 +136,9 @@ class Pairing:
                 )
             if outcome := self._outcomes[repr(arguments)]:
                 ready.append(_PairedRun(arguments, outcome))
-        try:
-            results = self._call(inputs=[self._encoded(run.arguments) for run in ready], graceMs=_GRACE_MS)["results"]
-        except WorkerLostError as error:
-            at = error.last_event if isinstance(error.last_event, int) else 0
-            cause = "did not finish in time" if "did not finish" in str(error) else str(error)
-            lost = [_PairedRun(run.arguments, run.outcome, loss=cause) for run in ready[at : at + 1]]
-            return (self._tried([run.arguments for run in ready[:at]]) if at else []) + lost
-        return [
-            _PairedRun(run.arguments, run.outcome, result["value"])
-            for run, result in zip(ready, results, strict=True)
-            if result
-        ]
+        results = self._call([self._encoded(run.arguments) for run in ready]).results
+        finished = [replace(run, result=result.value) for run, result in zip(ready, results, strict=False) if result]
+        return finished + [replace(run, loss="did not finish in time") for run in ready[len(results) :][:1]]
 
     def _kind(self, run: _PairedRun) -> str | None:
         """The kind of mismatch, if there is one. The smallest of each kind is shown."""
@@ -205,5 +196,5 @@ def _is_of(value: Any, type_: Ty) -> bool:
 def compared(make: Callable[[], Pairing], name: str, seed: int) -> Comparison:
     try:
         return make().compare(name, seed)
-    except (RefusalError, RequestError, WorkerLostError, PythonError) as error:
+    except (RefusalError, RequestError, PythonError) as error:
         return Comparison(name, reason=str(error))

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from typing import Any, Self
 from studio.errors import StudioError
 from studio.lean import process
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
 from studio.lean.sandbox import Sandbox
 from studio.translate.python.inside.wire import Encoder, decode
 
@@ -77,7 +77,7 @@ class Interpreter:
 
     def __init__(self, root: Path, job: Job, wanted: str | None = None) -> None:
         self._root, self._job, self._wanted = root.resolve(), job, wanted
-        self._scratch = tempfile.TemporaryDirectory(prefix="studio-python-", ignore_cleanup_errors=True)
+        self._scratch = scratch_folder()
         self._child: process.Child | None = None
         self._loaded: set[str] = set()
 

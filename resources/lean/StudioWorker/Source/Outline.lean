@@ -141,7 +141,7 @@ structure OutlineRequest where
   text : String
   /-- The end of the name whose meaning is wanted. -/
   focus : String
-  routes : Array ApiRoute
+  routes : Array (Name × String)
   deriving FromJson
 
 structure OutlineReply where
@@ -170,7 +170,7 @@ def outline (request : OutlineRequest) : WorkerM OutlineReply := do
       «namespace» := if step.scope.currNamespace.isAnonymous then "" else step.scope.currNamespace.toString
       scopes := step.state.scopes.dropLast.map (·.header)
       opened := step.scope.openDecls.reverse.filterMap fun | .simple opened _ => some opened | _ => none
-      declarations := ← (declarationsIn step.command).filterMapM (outlineDeclaration step infos focus request.routes)
+      declarations := ← (declarationsIn step.command).filterMapM (outlineDeclaration step infos focus (request.routes.map fun (constant, route) => { constant, route }))
       references := references.eraseDups.toArray } : CommandOutline)
   return { commands, problems := ← steps.flatMapM (problemsIn ·.state.messages) }
 

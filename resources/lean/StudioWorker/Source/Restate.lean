@@ -7,7 +7,6 @@ namespace StudioWorker
 structure ApiRoute where
   constant : Name
   route : String
-  deriving FromJson
 
 def reachesApi (routes : Array ApiRoute) (name : Name) : WorkerM Bool :=
   return (← reachable #[name]).any fun found => routes.any (·.constant == found)
