@@ -79,12 +79,13 @@ def fold_end(text: LineStates, line: int, at_most: int | None = None) -> int | N
                 return index
         return below[-1]
     last = None
-    for index in below if code.strip() else ():
-        other = text.lines[index]
-        if other.startswith("-- !benchmark @end") and last == index - 1:
-            last = index
-        elif other.strip() and not other.startswith("--"):
-            if indentation(other) <= indentation(code) and not (other.startswith("|") and not code.startswith("|")):
-                break
-            last = index
+    if code.strip():
+        for index in below:
+            other = text.lines[index]
+            if other.startswith("-- !benchmark @end") and last == index - 1:
+                last = index
+            elif other.strip() and not other.startswith("--"):
+                if indentation(other) <= indentation(code) and not (other.startswith("|") and not code.startswith("|")):
+                    break
+                last = index
     return last

@@ -103,8 +103,9 @@ def walk_source(root: Path, on_error: Callable[[OSError], None], job: Job) -> It
         subfolders[:] = [
             name for name in subfolders if not (is_generated or name.startswith(".") or name in _NOT_SOURCE)
         ]
-        for name in () if is_generated else names:
-            yield Path(folder, name).relative_to(root).as_posix()
+        if not is_generated:
+            for name in names:
+                yield Path(folder, name).relative_to(root).as_posix()
 
 
 def _read(root: Path, file: str) -> Reading:
@@ -142,8 +143,9 @@ def _dependencies(readings: Mapping[str, Reading], job: Job) -> dict[SourceItem,
         stem = path.parent.name if path.stem in ("__init__", "mod") else path.stem
         for declaration in reading.declarations:
             modules = declaration.name.split(".")[:-1] if path.suffix == ".dfy" else []
-            for word in {file, stem, *modules} if declaration.kind not in (ItemKind.CONTRACT, ItemKind.TEST) else ():
-                offered.setdefault((word, declaration.short_name), []).append(declaration)
+            if declaration.kind not in (ItemKind.CONTRACT, ItemKind.TEST):
+                for word in {file, stem, *modules}:
+                    offered.setdefault((word, declaration.short_name), []).append(declaration)
     found = {}
     for file, reading in readings.items():
         job.check_cancelled()

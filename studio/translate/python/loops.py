@@ -37,10 +37,11 @@ def _enter(frame: Frame, node: ast.stmt) -> FlowState:
 def _leave(frame: Frame, node: ast.stmt, head: FlowState, endings: list[FlowState]) -> Loop:
     loop = frame.loops.pop()
     loop.repeats += [frame.state] if frame.is_reachable else []
-    for state in loop.repeats if frame.refusal is None else ():
-        assumed: list[Linear | str] = [*head.facts.bounds, *head.facts.claims]
-        frame.inferred.broken |= {(id(node), fact) for fact in assumed if not state.facts.proves(fact)}
-        frame.inferred.carried[id(node)] = state.sharing.merged(frame.inferred.carried.get(id(node), state.sharing))
+    if frame.refusal is None:
+        for state in loop.repeats:
+            assumed: list[Linear | str] = [*head.facts.bounds, *head.facts.claims]
+            frame.inferred.broken |= {(id(node), fact) for fact in assumed if not state.facts.proves(fact)}
+            frame.inferred.carried[id(node)] = state.sharing.merged(frame.inferred.carried.get(id(node), state.sharing))
     frame.resume([*endings, *loop.breaks])
     return loop
 
