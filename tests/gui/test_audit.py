@@ -61,7 +61,7 @@ def test_from_import_through_a_fix_to_fixed_and_back(curator, workspace, tmp_pat
     curator.run("undo")
     curator.run("save")
     assert states(curator) == {GROWS: "open", JOINT: "open", **NEGATIVE}
-    history = choose(curator, GROWS).dossier.toPlainText().partition("History")[2]
+    history = choose(curator, GROWS).details.toPlainText().partition("History")[2]
     order = [history.index(event) for event in ("<i>zero</i>", "triaged: fix-spec", "· fixed", "· reopened")]
     assert order == sorted(order)
 
