@@ -51,7 +51,7 @@ def _are_harmless(lines: list[str]) -> bool:
 
 def moved_line(before: Task, task: Task, file: str | None, line: int | None) -> int | None:
     """Where a line of an earlier version is now."""
-    if line is None or file not in before.documents or file not in task.documents:
+    if line is None or file is None or file not in before.documents or file not in task.documents:
         return line
     hunks = _hunks(before.text(file), task.text(file))
     return line + sum(len(lines) - (last - first) for first, last, lines in hunks if last < line)

@@ -63,7 +63,7 @@ def _order(finding: Finding) -> tuple[object, ...]:
 
 def _with_range(finding: Finding, task: Task) -> Finding:
     """Where Lean gave no range: the subject's name on the finding's line, or else all of that line."""
-    if finding.range or not finding.line or finding.file not in task.documents:
+    if finding.range or not finding.line or finding.file is None or finding.file not in task.documents:
         return finding
     text = "".join(task.text(finding.file).split("\n", finding.line)[finding.line - 1 : finding.line])
     name = finding.subject.rpartition(".")[2]

@@ -52,9 +52,9 @@ def _module_for(task: Task, target: Located) -> Module:
         for slot in task.markup(outline.file).slots
     ):
         raise target.refusal("already has a `code` slot")
-    for line, message in outline.problems:
-        if first <= line <= last:
-            raise InputError(f"mend this first: {message}", outline.file, line)
+    for problem in outline.problems:
+        if first <= problem.line <= last:
+            raise InputError(f"mend this first: {problem.message}", outline.file, problem.line)
     if outline.text[target.command.lines.start : target.command.span.start].strip():
         raise target.refusal("shares its first line with something else; give it a line of its own")
     return module

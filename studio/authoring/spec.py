@@ -42,11 +42,10 @@ def _require_statement(workbench: Workbench, target: Located) -> None:
         raise target.refusal("is an API, or part of a `mutual` block; state the spec as a theorem of its own")
     # A proof that fails is no obstacle: the statement may well be false.
     end = definition.value.start if definition.is_proof and definition.value else definition.span.end
-    for line, message in outline.problems:
-        if outline.line(definition.span.start) <= line < outline.line(end) or (
-            definition.is_proposition and line == outline.line(end)
-        ):
-            raise InputError(f"mend this first: {message}", outline.file, line)
+    lines = range(outline.line(definition.span.start), outline.line(end) + definition.is_proposition)
+    for problem in outline.problems:
+        if problem.line in lines:
+            raise InputError(f"mend this first: {problem.message}", outline.file, problem.line)
     if target.meaning.obstacle and not definition.takes_impl:
         raise target.refusal(f"cannot be stated through `impl`: {target.meaning.obstacle}")
     for command in outline.commands:

@@ -25,7 +25,7 @@ def changes_since(earlier: Entry, tasks: Sequence[Entry]) -> dict[str, Any]:
 def with_digests(entry: Entry, items: Iterable[Item], axioms: str) -> dict[str, Any]:
     """Put these items' digests in place of their weak hashes, which releases without `axioms` hold."""
     digests = {weak: strong for item in items for strong, weak in item.weak_hashes.items()}
-    upgraded = dict(entry) | {"axioms": axioms}
+    upgraded: dict[str, Any] = dict(entry) | {"axioms": axioms}
     for group, key, _ in _PARTS:
         upgraded[group] = [part | {key: digests.get(part.get(key), part.get(key))} for part in upgraded[group]]
     return upgraded

@@ -126,7 +126,7 @@ class OpenTask:
                 reloaded.append(change)
         self.conflicts = conflicts
         self.saved = self.saved.with_documents(settled)
-        self.task = replace(self.task, unreadable=disk.unreadable)
+        self.task = replace(self.task, unreadable=disk.unreadable, leftovers=disk.leftovers)
         self.apply(Edit("Reload from disk", tuple(reloaded)))
         self._announce(Edit("Reload from disk", ()), None)
 
