@@ -41,6 +41,8 @@ prepare() {
   {
     "$venv/bin/python" -m pip --version >/dev/null 2>&1 || make_venv || exit 2
     (cd "$root" && "$venv/bin/python" -m pip install --quiet -c packaging/constraints.txt -e ".${extras:+[$extras]}") || exit 2
+    # Where Python is told to write no bytecode, as in many containers, every start would compile the studio again.
+    "$venv/bin/python" -m compileall -q "$root/studio" || true
     "$venv/bin/python" -P -m studio.operations.setup.system_libraries
   } >&2 </dev/null
   # What was installed serves for each of these extras alone too.

@@ -14,7 +14,7 @@ from studio.lean.cache import Cache
 from studio.lean.job import Job
 from studio.lean.program import program_for
 from studio.lean.toolchain import toolchain_for
-from studio.task.curation import source_folder
+from studio.task.curation import read_record
 from studio.task.document import digest
 from studio.task.links import LINKS
 from studio.task.model import Task
@@ -37,16 +37,24 @@ def check_task(
 
     with TaskAnalysis() as analysis:
         report = analysis.check(task, job, options, on_update)
-    if analysis.is_repeatable and (key := _report_key(task, options)):
+    if analysis.is_repeatable and not _has_source(task) and (key := _report_key(task, options)):
         cache.write(key, report)
     return report
 
 
-def _report_key(task: Task, options: CheckOptions) -> str | None:
-    """A digest of all that a report reads. None where that takes in a source, which lies outside the task."""
+def _has_source(task: Task) -> bool:
+    """A source lies outside the task, so no key covers it."""
     try:
-        if options.quick or options.source or LINKS in task.documents or source_folder(task):
-            return None
+        return LINKS in task.documents or "source_folder" in read_record(task)
+    except StudioError:
+        return True
+
+
+def _report_key(task: Task, options: CheckOptions) -> str | None:
+    """A digest of all that a report reads, unless the task has a source."""
+    if options.quick or options.source:
+        return None
+    try:
         toolchain = toolchain_for(task.pinned_lean)
     except StudioError:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from studio.checks.elaborated import ElaboratedTask
-from studio.checks.findings import INTERRUPTIONS, Code, Finding, Severity, TextRange
+from studio.checks.findings import Code, Finding, Severity, TextRange
 from studio.checks.pending import with_source_blame
 from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import KillMatrix, SpecResult
@@ -51,7 +51,7 @@ class ReportBuilder:
         matrices = tuple(matrix for _, matrix in sorted(self.matrices.items()))
         report = replace(self.header, findings=tuple(sorted(findings, key=_order)), specs=specs, grids=matrices)
         report = with_waivers(report, readable_waivers(task))
-        if any(finding.code in INTERRUPTIONS for finding in report.blockers):
+        if report.was_interrupted:
             return with_waivers(replace(report, complete=False), readable_waivers(task))
         return report
 

@@ -9,6 +9,7 @@ from studio.analysis.options import Effort
 from studio.analysis.report_builder import ReportBuilder
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Finding
+from studio.checks.items import Item
 from studio.checks.report import Report
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import pinned_assignments
@@ -60,14 +61,17 @@ class StandingResults:
         self._passing: dict[str, tuple[SpecResult, Task | None]] = {}
         self._topics: dict[str, tuple[tuple[Finding, ...], Task | None]] = {}
         self._matrices: dict[int, tuple[KillMatrix, Task | None]] = {}
+        self._items: tuple[tuple[Item, ...], Task | None] = ((), None)
         self._header: tuple[Report, Task | None] | None = None
         self._is_quick = False
 
     def start_from(self, task: Task, report: Report) -> None:
         version = task if report.revision == task.revision else None
         of_specs = {(found.code, found.subject) for spec in report.specs if (found := spec.finding())}
-        findings = tuple(found for found in report.findings if (found.code, found.subject) not in of_specs)
+        others = (found for found in report.findings if (found.code, found.subject) not in of_specs)
+        findings = tuple(replace(found, waiver=None) for found in others)
         with self._lock:
+            self._verdicts, self._items = {}, (report.items, version)
             self._passing = {result.name: (result, version) for result in report.specs}
             self._matrices = {position: (matrix, version) for position, matrix in enumerate(report.grids)}
             self._topics, self._header = {"stored": (findings, version)}, (report, version)
@@ -89,9 +93,10 @@ class StandingResults:
             self._matrices |= {position: (matrix, task) for position, matrix in builder.matrices.items()}
             earlier, version = self._header or (builder.header, None)
             if builder.is_finished or not (earlier.complete and _has_same_evidence(version, task)):
-                # The items of a version that builds are kept until there are others.
-                has_items = builder.header.items or (builder.is_finished and elaborated and not elaborated.unresolved)
-                self._header = (builder.header if has_items else replace(builder.header, items=earlier.items), task)
+                self._header = (builder.header, task)
+            # The items of a version that builds are kept until there are others.
+            if builder.header.items or (builder.is_finished and elaborated and not elaborated.unresolved):
+                self._items = (builder.header.items, task)
             self._is_quick = builder.is_quick
 
     def _take_result(
@@ -124,28 +129,34 @@ class StandingResults:
         with self._lock:
             if self._header is None:
                 return None
-            builder, stale = ReportBuilder(task), list[SpecResult | Finding | KillMatrix | None]()
+            builder, stale = ReportBuilder(task), list[object]()
             builder.is_quick = self._is_quick
             for name in self._verdicts.keys() | self._passing.keys():
                 builder.results[name], stands = self._result_in(task, name)
                 if not stands:
                     stale += [builder.results[name], builder.finding_of(builder.results[name])]
             for topic, (findings, version) in self._topics.items():
-                builder.topics[topic] = tuple(_moved(finding, version, task) for finding in findings)
+                builder.put(topic, (_moved(finding, version, task) for finding in findings))
                 if not _has_same_evidence(version, task):
                     stale += builder.topics[topic]
             for position, (matrix, version) in self._matrices.items():
                 builder.matrices[position] = matrix
                 if not _has_same_evidence(version, task):
                     stale.append(matrix)
+            items, version = self._items
+            if version:
+                items = tuple(
+                    replace(item, line=moved_line(version, task, item.file, item.line) or 0) for item in items
+                )
+            if not _has_same_evidence(version, task):
+                stale += items
             header, version = self._header
-        is_complete = header.complete and _has_same_evidence(version, task)
-        builder.header = replace(header, content_hash=task.content_hash, revision=task.revision, complete=is_complete)
+        is_behind = not _has_same_evidence(version, task)
+        header = replace(header, items=items, is_behind=is_behind, complete=header.complete and not is_behind)
+        builder.header = replace(header, content_hash=task.content_hash, revision=task.revision)
         report, outdated = builder.report(), set(stale)
         waived = [found for found in report.findings if found.waiver and replace(found, waiver=None) in outdated]
-        return replace(
-            report, stale=frozenset({*report.specs, *report.findings, *report.grids} & outdated).union(waived)
-        )
+        return replace(report, stale=frozenset(outdated - {None}).union(waived))
 
     def _result_in(self, task: Task, name: str) -> tuple[SpecResult, bool]:
         """A spec's best result, and whether it stands in this version."""

@@ -1,6 +1,7 @@
 """The analysis of one task, which outlives its edits."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -40,7 +41,7 @@ _BUILDING = "Building the reference"
 class TaskAnalysis:
     """It keeps workers warm, and remembers which results an edit leaves standing.
 
-    One thread at a time may `check`. Any thread may set `focus` or call `current`.
+    One thread at a time may `preview` and `prepare_for_edits`. Any thread may do the rest; checks take turns.
     """
 
     def __init__(self) -> None:
@@ -49,6 +50,7 @@ class TaskAnalysis:
         self._pool = WorkerPool()
         self._preview = SpecPreview()
         self._standing = StandingResults()
+        self._checking = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -75,11 +77,14 @@ class TaskAnalysis:
             self._standing.take(builder, options.effort)
             on_change()
 
-        edited = None if options.quick else self._standing.edited_spec(task, self.focus)
-        if edited and (result := self._preview.result(task, edited, job)):
+        with self._checking:
+            return self._check(task, job, options, take)
+
+    def preview(self, task: Task, job: Job) -> None:
+        """Give the spec that was edited a first verdict, without building anything."""
+        edited = self._standing.edited_spec(task, self.focus)
+        if result := edited and self._preview.result(task, edited, job):
             self._standing.take_preview(task, result)
-            on_change()
-        return self._check(task, job, options, take)
 
     def prepare_for_edits(self, task: Task, job: Job) -> None:
         """Start the worker that gives an edited spec its first verdict."""
@@ -92,7 +97,8 @@ class TaskAnalysis:
         self, task: Task, job: Job, options: CheckOptions, on_update: Callable[[Report], None] | None = None
     ) -> Report:
         """Answer every query. `on_update` gets the report so far whenever there is more to it."""
-        return self._check(task, job, options, lambda builder: on_update(builder.report()) if on_update else None)
+        with self._checking:
+            return self._check(task, job, options, lambda builder: on_update(builder.report()) if on_update else None)
 
     def _check(self, task: Task, job: Job, options: CheckOptions, publish: Callable[[ReportBuilder], None]) -> Report:
         builder = ReportBuilder(task, _coalesced(publish))

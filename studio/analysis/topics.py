@@ -1,4 +1,4 @@
-"""Everything that a check asks about a task, by topic. The topics run side by side, as far as each one's needs allow."""
+"""Everything that a check asks about a task, by topic. Topics run side by side, as far as their needs allow."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator

@@ -26,8 +26,9 @@ class Report:
     complete: bool = False  # nothing was skipped on request, stopped by the time budget, or interrupted and not waived
     items: tuple[Item, ...] = ()
     axioms: str = ""  # a digest of what the task's axioms say
-    # While a task is being edited: the results, findings and matrices that an edit since may have changed.
+    # While a task is being edited: the results, findings, matrices and items that an edit since may have changed.
     stale: frozenset[Any] = field(default=frozenset(), compare=False)
+    is_behind: bool = field(default=False, compare=False)  # no check has begun on the task as it is now
 
     @property
     def ok(self) -> bool:
@@ -38,8 +39,16 @@ class Report:
         return self.lean is None and any(finding.code is Code.LEAN_UNAVAILABLE for finding in self.findings)
 
     @property
+    def was_interrupted(self) -> bool:
+        return any(finding.code in INTERRUPTIONS for finding in self.blockers)
+
+    @property
     def blockers(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocks_export]
+
+    def is_stale(self, part: object) -> bool:
+        """Whether an edit may have changed this part of the report. The whole is stale if any part is."""
+        return self.is_behind or bool(self.stale) if isinstance(part, Report) else part in self.stale
 
     def standing(self, severity: Severity) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity is severity and finding.waiver is None]

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from studio.analysis.options import CheckOptions
-from studio.checks import for_ci
+from studio.analysis.options import CheckOptions, Effort
 from studio.checks.report import Report, report_to_json
 from studio.checks.verdicts import Verdict
 from studio.cli.options import JsonOption, PathsArgument, PythonOption, SchedulerOption, WorkspaceOption
 from studio.cli.terminal import print_finding, print_json, say, terminal_job
-from studio.operations.validate.suite import check_suite
+from studio.operations.validate.history import check_and_record
 from studio.task.json_text import dump
+from studio.task.reading import read_task
 from studio.task.saving import write_atomically
 from studio.workspace.tasks import locate_tasks
 
@@ -25,6 +25,7 @@ def check(
     paths: PathsArgument,
     as_json: JsonOption = False,
     quick: Annotated[bool, typer.Option("--quick", help="Check the layout only; start no Lean.")] = False,
+    effort: Annotated[Effort, typer.Option(help="`deep` searches longer for proofs.")] = Effort.STANDARD,
     budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Bound the search, per task.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed tries other inputs.")] = 0,
     jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
@@ -36,23 +37,36 @@ def check(
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")] = None,
 ) -> None:
     """Validate tasks: layout, reference, the solver's view, and evidence for each spec."""
-    options = CheckOptions(quick=quick, budget_seconds=budget, seed=seed, use_cache=not no_cache, python=python)
+    options = CheckOptions(quick, budget, seed, use_cache=not no_cache, python=python, effort=effort)
     folders, done = locate_tasks(paths, workspace), {}
     with terminal_job(jobs) as job:
-        for folder, report in check_suite(folders, job, options, scheduler):
+        if scheduler and not quick:
+            from studio.operations.validate.suite import check_suite
+
+            checked = check_suite(folders, job, options, scheduler)
+        else:
+            checked = ((folder, check_and_record(read_task(folder), job, options)) for folder in folders)
+        for folder, report in checked:
             done[folder] = report
             if not as_json:
                 _print_report(report, str(folder), with_specs=not quick)
     reports = {folder: done[folder] for folder in folders}
+    if sarif or junit:
+        _write_for_ci(reports, sarif, junit)
+    if as_json:
+        print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
+    if any(report.lacks_lean or report.was_interrupted for report in reports.values()):
+        raise typer.Exit(2)
+    raise typer.Exit(0 if all(report.ok for report in reports.values()) else 1)
+
+
+def _write_for_ci(reports: dict[Path, Report], sarif: Path | None, junit: Path | None) -> None:
+    from studio.checks import for_ci
+
     if sarif:
         write_atomically(sarif, dump(for_ci.sarif(reports)).encode("utf-8", "replace"))
     if junit:
         write_atomically(junit, for_ci.junit(reports))
-    if as_json:
-        print_json({"tasks": [report_to_json(report, str(folder)) for folder, report in reports.items()]})
-    if any(report.lacks_lean for report in reports.values()):
-        raise typer.Exit(2)
-    raise typer.Exit(0 if all(report.ok for report in reports.values()) else 1)
 
 
 def _print_report(report: Report, path: str, *, with_specs: bool) -> None:

@@ -3,14 +3,9 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as ProgressBar
-from rich.text import Text
 
 from studio.checks.findings import Finding, Severity
 from studio.errors import InputError
@@ -25,9 +20,15 @@ _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 def say(*parts: str | tuple[str, str], error: bool = False) -> None:
     """Print text, or (text, style) pairs. Nothing in them is taken for markup."""
     safe = [(part, "") if isinstance(part, str) else part for part in parts]
-    Console(stderr=error, soft_wrap=True).print(
-        Text.assemble(*((text.translate(_CONTROLS), style) for text, style in safe))
-    )
+    safe, stream = [(text.translate(_CONTROLS), style) for text, style in safe], sys.stderr if error else sys.stdout
+    if not stream.isatty():
+        print("".join(text for text, _ in safe), file=stream, flush=True)
+        return
+    # Rich is slow to import, and scripts do not need it.
+    from rich.console import Console
+    from rich.text import Text
+
+    Console(stderr=error, soft_wrap=True).print(Text.assemble(*safe))
 
 
 def print_json(value: Any) -> None:
@@ -51,33 +52,43 @@ def print_skipped(errors: Iterable[InputError]) -> None:
 @contextmanager
 def terminal_job(parallelism: int | None = None) -> Iterator[Job]:
     """A job with a progress bar, or with a line every few seconds where there is no terminal."""
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TextColumn("{task.fields[count]}"),
-        TimeElapsedColumn(),
-    )
-    interactive = sys.stderr.isatty()
-    with ProgressBar(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        disable=not interactive,
-        redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
-        row = bar.add_task("", total=None, count="")
-        last_line = time.monotonic()
-
-        def show(progress: Progress) -> None:
-            nonlocal last_line
-            count = f"{progress.done}/{progress.total}" if progress.total else ""
-            bar.update(row, description=progress.label, completed=progress.done, total=progress.total or 1, count=count)
-            if not interactive and time.monotonic() - last_line > _PLAIN_PROGRESS_SECONDS:
-                last_line = time.monotonic()
-                say(f"{progress.label} {count}".strip(), error=True)
-
+    with _progress_bar() if sys.stderr.isatty() else _progress_lines() as show:
         job = Job(show, parallelism or default_parallelism())
         try:
             yield job
         finally:
             job.cancel()
+
+
+@contextmanager
+def _progress_lines() -> Iterator[Callable[[Progress], None]]:
+    last_line = time.monotonic()
+
+    def show(progress: Progress) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line > _PLAIN_PROGRESS_SECONDS:
+            last_line = time.monotonic()
+            say(f"{progress.label} {_count(progress)}".strip(), error=True)
+
+    yield show
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as ProgressBar
+
+    label, count = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[count]}")
+    columns = (label, BarColumn(), count, TimeElapsedColumn())
+    with ProgressBar(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        row = bar.add_task("", total=None, count="")
+        yield lambda progress: bar.update(
+            row, description=progress.label, completed=progress.done, total=progress.total or 1, count=_count(progress)
+        )
+
+
+def _count(progress: Progress) -> str:
+    return f"{progress.done}/{progress.total}" if progress.total else ""

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from studio.analysis.options import Effort
 from studio.checks.findings import Code
 from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
 from studio.cli.session import TerminalTask
@@ -51,7 +52,7 @@ def keep(
 ) -> None:
     """Keep the proofs that were found in the curation folder, where they are rechecked."""
     opened = TerminalTask(path, workspace)
-    report = opened.check()
+    report = opened.check(effort=Effort.DEEP)
     if specs:
         opened.change(saved_proofs.KEEP, [find_spec(report, name) for name in specs], report)
     else:

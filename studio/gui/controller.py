@@ -1,27 +1,24 @@
 """The open task and its latest report, as signals. Every change to the task goes through here."""
 
 import logging
+import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from studio.analysis.checking import check_task
-from studio.analysis.options import CheckOptions
-from studio.analysis.preview import SpecPreview
+from studio.analysis.options import CheckOptions, Effort
 from studio.checks.items import Item
-from studio.checks.report import Report, with_waivers
+from studio.checks.report import Report
+from studio.checks.verdicts import Verdict
 from studio.errors import InputError, StudioError
 from studio.gui.jobs import OF_OPEN_TASK, JobQueue, Lane
 from studio.gui.widgets import timer
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
-from studio.operations.validate.history import check_and_record, last_report
-from studio.task.curation import readable_waivers
+from studio.operations.validate.history import last_report, record_check
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.workspace.open_task import TYPING, OpenTask
@@ -29,7 +26,9 @@ from studio.workspace.tasks import is_trusted
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
+_PREVIEW_PAUSE_MS = 30
 _TYPING_PAUSE_MS = 400
+_IDLE_MS = 2000
 _PROTECT_MS = 400
 _WATCH_MS = 1500
 _REDRAW_MS = 60
@@ -48,7 +47,6 @@ class Controller(QObject):
         super().__init__(parent)
         self.jobs = jobs
         self.session: OpenTask | None = None
-        self.items: tuple[Item, ...] = ()  # from the last check that got far enough to read them
         self.lean_version: str | None = None
         self.checks_by_itself = True
         self.python: str | None = None  # the interpreter for a Python source
@@ -56,9 +54,9 @@ class Controller(QObject):
         jobs.failed.connect(self.failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
         self._wants_check = self._set_up_has_failed = False
-        self.is_typing_on = self._was_typing = False  # after the first key, the results are stale and stay so
-        self._preview = SpecPreview()
-        self._typed_at: tuple[str, int] | None = None  # the last place in a Spec file, until it is checked
+        self.is_typing_on = self._was_typing = False  # after the first key, little changes until a pause
+        self._preview_timer = timer(self, _PREVIEW_PAUSE_MS, self._preview)
+        self._idle_timer = timer(self, _IDLE_MS, self._check_deeply)
         self._check_timer = timer(self, _TYPING_PAUSE_MS, self.check)
         self._protect_timer = timer(self, _PROTECT_MS, self._protect)
         self._redraw_timer = timer(self, _REDRAW_MS, self.reported.emit)
@@ -73,6 +71,10 @@ class Controller(QObject):
         return self.session.report if self.session else None
 
     @property
+    def items(self) -> tuple[Item, ...]:
+        return self.report.items if self.report else ()
+
+    @property
     def open_task(self) -> OpenTask:
         if self.session is None:
             raise StudioError("open a task first")
@@ -84,10 +86,14 @@ class Controller(QObject):
 
     @property
     def is_stale(self) -> bool:
-        if self.report is None:
-            return False
-        other_lean = None not in (self.report.lean, self.lean_version) and self.report.lean != self.lean_version
-        return self.open_task.is_stale or other_lean
+        return self.report is not None and (self.report.is_behind or self._is_of_another_lean(self.report))
+
+    def is_outdated(self, part: object) -> bool:
+        """Whether this result, finding, matrix or item of the report may no longer hold."""
+        return self.report is not None and (self.report.is_stale(part) or self._is_of_another_lean(self.report))
+
+    def _is_of_another_lean(self, report: Report) -> bool:
+        return None not in (report.lean, self.lean_version) and report.lean != self.lean_version
 
     @property
     def busy(self) -> bool:
@@ -97,10 +103,9 @@ class Controller(QObject):
     def open(self, folder: Path | None, *, discard: bool = False) -> None:
         session = OpenTask(folder) if folder else None
         self.close(discard=discard)
-        self.session, self.items = session, ()
+        self.session = session
         if session:
             session.report = last_report(session.folder)
-            self.items = session.report.items if session.report else ()
             session.listeners.append(self._on_edit)
             self._watch_timer.start()
         self.opened.emit()
@@ -113,14 +118,12 @@ class Controller(QObject):
         for running in self.findChildren(QTimer):
             running.stop()
         self.jobs.shut_down(*OF_OPEN_TASK)
-        self._preview.close()
-        self._typed_at = None
         if self.session:
             self.session.close(discard=discard)
         self.session = None
 
     def cancel(self) -> None:
-        self._check_timer.stop()
+        self._stop_checking()
         self.jobs.cancel_shown()
         self.reported.emit()
 
@@ -145,12 +148,13 @@ class Controller(QObject):
         if progress := self.jobs.progress(Lane.OPERATION):
             raise StudioError(f"the studio is busy ({progress.label}); wait, or cancel that")
         was_checking = self._check_timer.isActive() or self.jobs.is_busy(Lane.CHECK)
-        self._check_timer.stop()
-        self.jobs.cancel(Lane.CHECK)
+        self._stop_checking()
 
         def finish(deliver: Callable[[Any], object], outcome: object) -> None:
             if was_checking:
                 self._check_timer.start(0)
+            else:
+                self._idle_timer.start()
             deliver(outcome)
 
         self.jobs.start(Lane.OPERATION, label, work, partial(finish, on_done), partial(finish, self.failed.emit))
@@ -161,7 +165,7 @@ class Controller(QObject):
 
     def check(self, *, quick: bool = False, use_cache: bool = True) -> None:
         """Until the folder is trusted, only what needs no Lean is checked."""
-        self._check_timer.stop()
+        self._stop_checking()
         if self.session is None:
             return
         task = self.session.task
@@ -169,21 +173,55 @@ class Controller(QObject):
         self._wants_check = not quick and self._ready_for != task.pinned_lean
         quick = quick or not self.has_lean()
         # The history is of the folder, so drafts and quick looks stay out of it.
-        run = check_task if quick or self.session.unsaved.changes else check_and_record
-        typed_at, self._typed_at = None if quick else self._typed_at, None
-        spec_files = [] if quick else [file for file in task.manifest.spec_files if file in task.documents]
+        is_recorded = not (quick or self.session.unsaved.changes)
+        follow = self._following(Lane.CHECK, CheckOptions(quick=quick, use_cache=use_cache, python=self.python))
 
         def work(job: Job) -> Report:
-            preview = self._preview.verdict(task, *typed_at, job) if typed_at else None
-            options = CheckOptions(quick=quick, use_cache=use_cache, preview=preview, python=self.python)
-            report = run(task, job, options, lambda so_far: self.jobs.post(Lane.CHECK, job, lambda: self._show(so_far)))
-            if spec_files and report.complete and not typed_at:
-                self.jobs.post(Lane.CHECK, job, lambda: self._show(report))
-                with suppress(InputError):
-                    self._preview.warm_up(task, spec_files[0], job)
+            started, report = time.monotonic(), follow(job)
+            if is_recorded:
+                record_check(task, report, time.monotonic() - started)
             return report
 
         self.jobs.start(Lane.CHECK, "Checking", work, self._checked)
+
+    def focus_on(self, name: str | None) -> None:
+        """Give this spec or API the first turn, and get ready for edits to it."""
+        if self.session and self.session.analysis.focus != name:
+            self.session.analysis.focus = name
+            if not self.busy:
+                self._prepare_for_edits()
+
+    def _following(self, lane: Lane, options: CheckOptions) -> Callable[[Job], Report]:
+        task, analysis = self.open_task.task, self.open_task.analysis
+        return lambda job: analysis.follow(task, job, options, lambda: self.jobs.post(lane, job, self._show_results))
+
+    def _stop_checking(self) -> None:
+        self._check_timer.stop()
+        self._idle_timer.stop()
+        self.jobs.cancel(Lane.CHECK, Lane.DEEP_CHECK)
+
+    @property
+    def _may_run_unasked(self) -> bool:
+        task = self.task
+        is_ready = task is not None and not task.manifest_violations and self._ready_for == task.pinned_lean
+        return is_ready and self.checks_by_itself and self.is_trusted
+
+    def _check_deeply(self) -> None:
+        report = self.report
+        is_open = report and report.complete and any(spec.verdict is Verdict.TESTED for spec in report.specs)
+        if is_open and self._may_run_unasked and not self.busy:
+            follow = self._following(Lane.DEEP_CHECK, CheckOptions(effort=Effort.DEEP, python=self.python))
+            self.jobs.start(Lane.DEEP_CHECK, "Searching longer", follow, lambda _: self._show_results())
+
+    def _prepare_for_edits(self) -> None:
+        if self._may_run_unasked and not self.jobs.is_busy(Lane.PREVIEW):
+            work = partial(self.open_task.analysis.prepare_for_edits, self.open_task.task)
+            self.jobs.start(Lane.PREVIEW, "Preparing for edits", work, lambda _: None, _log.info)
+
+    def _preview(self) -> None:
+        if self._may_run_unasked:
+            work = partial(self.open_task.analysis.preview, self.open_task.task)
+            self.jobs.start(Lane.PREVIEW, "Testing", work, lambda _: self._show_results(0), _log.info)
 
     def has_lean(self) -> bool:
         """Whether the task's code may run, and Lean is set up for it. If it only needs setting up, that begins."""
@@ -210,13 +248,11 @@ class Controller(QObject):
 
     def _on_edit(self, edit: Edit, origin: object) -> None:
         is_typed = edit.label == TYPING and origin is not None
-        if self.report and self.task and edit.label != TYPING:
-            self.open_task.report = with_waivers(self.report, readable_waivers(self.task))
-        self._typed_at = self._place_in_spec_file(edit) if edit.label == TYPING else None
         if not self._protect_timer.isActive():
             self._protect_timer.start()
         if self.checks_by_itself and (edit.changes or edit.label == "Save"):
-            self.jobs.cancel(Lane.CHECK)
+            self._stop_checking()
+            self._preview_timer.start()
             self._check_timer.start(_TYPING_PAUSE_MS if edit.label == TYPING else 0)
         self.is_typing_on, self._was_typing = self._was_typing and is_typed, is_typed
         self.edited.emit(edit, origin)
@@ -226,34 +262,25 @@ class Controller(QObject):
         else:
             self._redraw_soon()
 
-    def _place_in_spec_file(self, typing: Edit) -> tuple[str, int] | None:
-        change, task = typing.changes[0], self.task
-        if task is None or task.manifest_violations or change.path not in task.manifest.spec_files:
-            return None
-        before, after = (document.text.split("\n") if document else [] for document in (change.before, change.after))
-        changed = (line for line, (old, new) in enumerate(zip(before, after, strict=False), 1) if old != new)
-        return change.path, next(changed, len(after))
-
     def _protect(self) -> None:
         if self.session:
             self.session.protect_unsaved_work()
 
-    def _show(self, report: Report) -> None:
-        if self.task and self.task.revision != report.revision:
-            report = with_waivers(replace(report, complete=False), readable_waivers(self.task))
-        self.open_task.report = report
-        if report.items or (report.complete and report.ok):
-            self.items = report.items
-        self._redraw_soon()
+    def _show_results(self, within_ms: int = _REDRAW_MS) -> None:
+        self.open_task.take_results()
+        self._was_typing = False
+        self._redraw_soon(within_ms)
 
     def _checked(self, report: Report) -> None:
-        self._show(report)
+        self._show_results()
         _log.info("Checked %s: %s", report.task_id, report.summary)
-        session = self.session
-        if session and report.lean and report.revision == session.task.revision and not session.unsaved.changes:
+        session = self.open_task
+        if report.lean:
+            self._prepare_for_edits()
+            self._idle_timer.start()
+        if report.lean and report.revision == session.task.revision and not session.unsaved.changes:
             self.checked.emit(session.task, report)
 
-    def _redraw_soon(self) -> None:
-        self._was_typing = self._was_typing and self.is_stale
-        if not 0 <= self._redraw_timer.remainingTime() <= _REDRAW_MS:
-            self._redraw_timer.start(_REDRAW_MS)
+    def _redraw_soon(self, within_ms: int = _REDRAW_MS) -> None:
+        if not 0 <= self._redraw_timer.remainingTime() <= within_ms:
+            self._redraw_timer.start(within_ms)

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 
 from studio.authoring.workbench import name_at
-from studio.checks.items import Item
 from studio.gui import dialogs
 from studio.gui.commands import MenuCommand
 from studio.gui.controller import Controller
@@ -38,7 +37,7 @@ class ItemActions:
     def commands(self) -> list[MenuCommand]:
         task, selection = partial(self.do.command, menu="&Task"), self.selection
         go = partial(MenuCommand, menu="&Go", enabled=lambda: self.controller.task, starts_group=True)
-        review = partial(task, on=self._checked_item, checked=lambda: selection.review is Review.CURRENT)
+        review = partial(task, on=lambda: selection.item, checked=lambda: selection.review is Review.CURRENT)
         return [
             go("quick_open", "&Quick Open…", self._quick_open, "Ctrl+P"),
             task(RENAME, self._rename, "F2", menu="&Edit", key="n", asks=True),
@@ -46,10 +45,6 @@ class ItemActions:
             task(SUGGEST, self._suggest),
             review(REVIEW, shortcut="Ctrl+R", key="v"),
         ]
-
-    def _checked_item(self) -> Item | None:
-        report, item = self.controller.report, self.selection.item
-        return item if report and item in report.items else None
 
     def _quick_open(self) -> None:
         files = [

@@ -47,6 +47,8 @@ class Lane(Enum):
     OPERATION = auto()
     SET_UP = auto()  # apart from CHECK, so that typing does not restart a download
     CHECK = auto()
+    PREVIEW = auto()
+    DEEP_CHECK = auto()
     IMPORT = auto()
     RECHECK = auto()
     SUGGESTIONS = auto()
@@ -64,7 +66,8 @@ class Lane(Enum):
 
 # The status bar shows the first of these that is busy, and Cancel stops them all.
 SHOWN = (Lane.OPERATION, Lane.SET_UP, Lane.CHECK, Lane.IMPORT, Lane.RECHECK, Lane.SUGGESTIONS, Lane.SOURCE)
-OF_OPEN_TASK = (Lane.OPERATION, Lane.SET_UP, Lane.CHECK, Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.LANGUAGE)
+_CHECKS = (Lane.CHECK, Lane.PREVIEW, Lane.DEEP_CHECK)
+OF_OPEN_TASK = (Lane.OPERATION, Lane.SET_UP, *_CHECKS, Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.LANGUAGE)
 
 
 @dataclass

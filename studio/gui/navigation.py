@@ -75,8 +75,10 @@ class Navigator(QObject):
 
     def _follow_cursor(self) -> None:
         """Select what the cursor is in. A doc comment belongs to what follows it."""
-        editor, report = self._tabs.editor, self._controller.report
-        if not (editor and report and editor.hasFocus()) or self._controller.is_stale:
+        editor = self._tabs.editor
+        if not editor or not editor.hasFocus() or self._controller.is_typing_on:
+            return
+        if (report := self._controller.report) is None:
             return
         items: list[Item | SpecResult] = [*report.specs, *report.items]
         text, line = editor.text, editor.line

@@ -21,6 +21,7 @@ class Selection(QObject):
 
     def select(self, name: str | None, finding: Finding | None = None) -> None:
         self.name, self._finding = name, finding
+        self._controller.focus_on(name)
         self.changed.emit()
 
     @property

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.checks.findings import Code, Finding, counted
+from studio.checks.findings import Finding, QuickFix, counted
 from studio.checks.verdicts import SpecResult
 from studio.errors import StudioError
 from studio.gui import dialogs
@@ -43,7 +43,14 @@ class ValidateActions:
             check("check_afresh", "Check from &Nothing", partial(self._check, use_cache=False), "Ctrl+F5"),
             check("cancel", "C&ancel", controller.cancel, "Shift+F5"),
             check("next_finding", "Next &Finding", self.next_finding, "F8", starts_group=True),
-            offer(FIX, self._fix, "Ctrl+.", on=lambda: [finding.code for finding in chosen()], key="x", asks=True),
+            offer(
+                FIX,
+                self._fix,
+                "Ctrl+.",
+                on=lambda: [fix for found in chosen() for fix in found.fixes],
+                key="x",
+                asks=True,
+            ),
             offer(replace(FIX, name="fix_all", title="All Quick Fixes"), self._fix, key="Q", asks=True),
             offer(WAIVE, self._waive, on=lambda: still_to_waive(chosen()), key="W", asks=True),
             offer(WITHDRAW, on=chosen),
@@ -59,8 +66,8 @@ class ValidateActions:
         if self.do.may_run_code([self.controller.open_task.folder]):
             self.controller.check(use_cache=use_cache)
 
-    def _fix(self, codes: list[Code] | None = None) -> None:
-        self.do.run(FIX, self._offer_fixes, codes)
+    def _fix(self, fixes: list[QuickFix] | None = None) -> None:
+        self.do.run(FIX, self._offer_fixes, fixes)
 
     def _offer_fixes(self, fixes: AppliedFixes) -> None:
         if not fixes.done:

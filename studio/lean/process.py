@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-import psutil
-
 from studio.errors import StudioError
 from studio.lean import reaper
 from studio.lean.job import Job
@@ -197,6 +195,8 @@ def lower_priority(pid: int) -> None:
 
 def private_megabytes(pid: int) -> int:
     """Mapped libraries are shared between all Lean processes, so they do not count."""
+    import psutil  # not at the top, since a re-check starts no process that needs watching
+
     try:
         memory = psutil.Process(pid).memory_info()
     except psutil.Error:

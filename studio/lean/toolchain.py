@@ -10,6 +10,7 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.lean import managed, process
+from studio.lean.cache import Cache
 from studio.lean.job import Job
 from studio.task.document import digest
 
@@ -81,9 +82,21 @@ def _is_elan_proxy(lean: Path) -> bool:
 
 
 def _inspect(prefix: Path, origin: str) -> Toolchain | None:
-    banner = _ask(prefix / "bin" / "lean", "--version")
+    banner = _banner(prefix)
     found = re.search(r"version (\d[^\s,)]*)", banner)
     return Toolchain(prefix, found[1], origin, digest(banner, str(prefix.resolve()))[:16]) if found else None
+
+
+def _banner(prefix: Path) -> str:
+    """What `lean --version` says. Asking takes as long as the rest of a re-check, so the answer is stored."""
+    lean, files = prefix / "bin" / "lean", sorted((prefix / "lib" / "lean").glob("libleanshared*"))
+    try:
+        key = digest("banner", *(f"{file} {file.stat().st_ctime_ns}" for file in (lean, *files)))
+    except OSError:
+        return ""
+    if not (banner := Cache().read(key, str)) and (banner := _ask(lean, "--version")):
+        Cache().write(key, banner)
+    return banner or ""
 
 
 def _ask(lean: Path, flag: str) -> str:

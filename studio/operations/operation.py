@@ -21,7 +21,7 @@ class NothingToDoError(InputError):
 class Needs(Enum):
     FILES = auto()
     MANIFEST = auto()
-    REPORT = auto()  # a check of the task as it is now
+    REPORT = auto()  # in which its subject is not stale
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Operation(Generic[P, R_co]):
         try:
             if self.needs is not Needs.FILES:
                 _ = opened.task.manifest  # raises if it is not valid
-            if self.needs is Needs.REPORT and (opened.report is None or opened.is_stale):
+            subjects = subject if isinstance(subject, list) else [subject]
+            if self.needs is Needs.REPORT and (opened.report is None or any(map(opened.report.is_stale, subjects))):
                 raise InputError("the task has changed since it was checked; check it again")
             self.require(opened.task, subject)
         except InputError as error:

@@ -38,7 +38,7 @@ def database_file() -> Path:
 
 @contextmanager
 def connect() -> Iterator[sqlite3.Connection]:
-    """A plain connection that commits when the block ends well. SQLModel takes longer to import than a re-check runs."""
+    """A plain connection that commits when the block ends well. It spares a re-check the import of SQLModel."""
     file = database_file()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,12 +1,11 @@
 """What a `lakefile.toml` says about modules, options and required packages."""
 
+import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
-
-import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
 
 from studio.errors import InputError
 from studio.task.tokens import join_name, name_parts
@@ -56,11 +55,10 @@ def plain_lakefile(packages: list[str]) -> Lakefile:
 
 def parse_lakefile(text: str, file: str) -> Lakefile:
     try:
-        data = tomlkit.parse(text).unwrap()
-    except (TOMLKitError, RecursionError) as error:
-        raise InputError(
-            f"not valid TOML: {error}", file, error.line if isinstance(error, ParseError) else 1
-        ) from error
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        raise InputError(f"not valid TOML: {error}", file, int(place[1]) if place else text.count("\n") or 1) from error
     if not isinstance(data.get("name"), str):
         raise InputError("Lake needs the package's `name`", file, 1)
     try:

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import fastjsonschema
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.exceptions import best_match
+from typing import TYPE_CHECKING, Any
 
 from studio.errors import InputError
 from studio.folders import bundled
 from studio.task.document import Document
 from studio.task.json_text import JsonText, path_label
+
+# The libraries take longer to import than an unchanged task takes to check, so they wait until they are needed.
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator, ValidationError
 
 MAX_JSON_BYTES = 64 * 2**20
 _LONGEST_MESSAGE = 240
@@ -29,7 +29,9 @@ class Violation:
 
 
 @cache
-def validator(name: str) -> Draft202012Validator:
+def validator(name: str) -> "Draft202012Validator":
+    from jsonschema import Draft202012Validator
+
     return Draft202012Validator(_schema(name))
 
 
@@ -38,6 +40,8 @@ def _schema(name: str) -> Any:
 
 
 def violations(name: str, document: JsonText) -> list[Violation]:
+    from jsonschema.exceptions import best_match
+
     found = []
     for error in validator(name).iter_errors(document.value):
         cause = best_match([error]) or error
@@ -67,17 +71,19 @@ def read_json_file(name: str, file: Path) -> Any:
         raise InputError(f"cannot be read: {error.strerror}", str(file)) from error
     try:
         return _quick_validator(name)(JsonText(text, str(file)).value)
-    except fastjsonschema.JsonSchemaException:
+    except ValueError:  # as the validator's own errors are
         return read_valid(name, text, str(file))
 
 
 @cache
 def _quick_validator(name: str) -> Callable[[Any], Any]:
+    import fastjsonschema
+
     compiled: Callable[[Any], Any] = fastjsonschema.compile(_schema(name))
     return compiled
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: "ValidationError") -> str:
     message = error.message
     if error.validator in ("pattern", "not") and isinstance(error.schema, dict) and "title" in error.schema:
         message = f"{error.instance!r} is not {error.schema['title']}"

@@ -1,13 +1,15 @@
-"""A task that is being worked on: its unsaved state, its one undo history, and changes made outside."""
+"""A task that is being worked on: its unsaved state, its one undo history, its analysis, and outside changes."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from studio.analysis.task_analysis import TaskAnalysis
 from studio.checks.report import Report
 from studio.task.document import Document
 from studio.task.edit import Change, Edit
+from studio.task.model import Task
 from studio.task.reading import disk_signature, read_task
 from studio.task.saving import ChangedOutsideError, save_edit
 from studio.workspace.recovery import Recovery
@@ -25,7 +27,8 @@ class OpenTask:
         """Open a task. Without `recovers`, the unsaved work that a window left is neither restored nor touched."""
         self._signature = disk_signature(folder.resolve())
         self.saved = self.task = read_task(folder)
-        self.report: Report | None = None  # of the latest check
+        self.analysis = TaskAnalysis()
+        self._report: tuple[Report | None, Task] | None = None  # with the version that it was made for
         # Files changed both here and outside, with what is on disk now.
         self.conflicts: dict[str, Document | None] = {}
         self.listeners: list[Listener] = []
@@ -44,8 +47,25 @@ class OpenTask:
         return self.saved.edit_to(self.task, "Save")
 
     @property
+    def report(self) -> Report | None:
+        """What is known of the task as it is now. Its `stale` has the parts that an edit may have changed."""
+        if self._report is None or self._report[1] is not self.task:
+            self._report = (self.analysis.current(self.task), self.task)
+        return self._report[0]
+
+    @report.setter
+    def report(self, report: Report | None) -> None:
+        if report:
+            self.analysis.remember(self.task, report)
+        self._report = None if report and report.revision != self.task.revision else (report, self.task)
+
+    def take_results(self) -> None:
+        """Let `report` show what the analysis has found since it was last read."""
+        self._report = None
+
+    @property
     def is_stale(self) -> bool:
-        return self.report is not None and self.report.content_hash != self.task.content_hash
+        return self.report is not None and self.report.is_behind
 
     @property
     def undo_label(self) -> str | None:
@@ -109,6 +129,7 @@ class OpenTask:
             self.apply(Edit("Keep my version", (Change(path, theirs, mine),)))
 
     def close(self, *, discard: bool) -> None:
+        self.analysis.close()
         if self._recovery:
             self._recovery.write(Edit("Discard", ()) if discard else self.unsaved)
             self._recovery.close()

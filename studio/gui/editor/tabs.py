@@ -148,4 +148,4 @@ class EditorTabs(QTabWidget):
 
     def _show_marks(self) -> None:
         for editor in self.editors:
-            show_verdicts(editor, self._controller.report, stale=self._controller.is_stale)
+            show_verdicts(editor, self._controller.report, self._controller.is_outdated)

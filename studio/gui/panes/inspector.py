@@ -57,12 +57,12 @@ class Inspector(QWidget):
             parts.append(self._finding_html(finding, brief=is_verdict))
         if spec and spec.proof:
             parts += [muted(f"The proof that it is {spec.verdict}, which the kernel accepted:"), code(spec.proof)]
-        if parts and self._controller.is_stale:
+        if any(map(self._controller.is_outdated, [spec] if spec else [item, *self._selection.findings])) and parts:
             parts.insert(0, muted("Stale: the task has changed since this was checked."))
         self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
 
     def _spec_html(self, spec: SpecResult) -> str:
-        mark = verdict_mark(spec.verdict, stale=self._controller.is_stale)
+        mark = verdict_mark(spec.verdict, stale=self._controller.is_outdated(spec))
         parts = [f"<h3>{escape(spec.name)}</h3>", status(mark, spec.summary)]
         if spec.reason:
             parts.append(prose(spec.reason))

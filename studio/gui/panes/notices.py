@@ -104,7 +104,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
         for widget in (self.label, self.bar, self.cancel_button):
             self.addWidget(widget)
-        controller.jobs.watch(self.refresh, *SHOWN)
+        controller.jobs.watch(self.refresh, *SHOWN, Lane.DEEP_CHECK)
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -118,6 +118,8 @@ class StatusBar(QStatusBar):
         elif report:
             state = "Stale: " if controller.is_stale else "" if report.complete else "Partly checked: "
             parts.append(state + report.summary)
+            if controller.jobs.is_busy(Lane.DEEP_CHECK):
+                parts.append("searching longer for proofs")
         elif controller.task:
             parts.append("Not checked")
         self.label.setText(" " + " · ".join(parts))

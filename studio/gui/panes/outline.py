@@ -78,13 +78,13 @@ class OutlineTree(QTreeWidget):
         return [*nodes, OutlineNode(_FILES, children=tuple(others))]
 
     def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> OutlineNode:
-        stale = self._controller.is_stale
         results = {spec.name: spec for spec in report.specs} if report else {}
         children = [OutlineNode("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
         children += [OutlineNode(api.name, "API", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
         children += [OutlineNode("Specs", mark=Mark("▤", "muted"), file=module.spec)] if module.spec else []
         for spec in module.specs:
             result = results.get(spec.name)
+            stale = self._controller.is_outdated(result)
             mark = verdict_mark(result.verdict, stale=stale) if result else PENDING
             note = "" if result is None else "stale" if stale else result.verdict.value
             children.append(OutlineNode(spec.name, note, mark, module.spec, "spec"))

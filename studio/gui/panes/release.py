@@ -50,7 +50,8 @@ class ReleasePage(QWidget):
             report = with_obstacles(task, report, self.readiness.policy, self._auditor.entries)
         findings = [finding for finding in report.findings if finding.blocks_export or finding.waiver] if report else []
         hint = "An error, an unknown verdict or an open audit finding would be listed here until it is dealt with."
-        self.obstacles.set_rows([finding_row(finding, stale=stale) for finding in findings], hint)
+        rows = [finding_row(finding, stale=self._controller.is_outdated(finding)) for finding in findings]
+        self.obstacles.set_rows(rows, hint)
         self._summary.setText(f"{report.task_id}: {report.summary}. {report.satisfiable.sentence}" if report else "")
         if report and report.blockers and not stale:
             self.headline.setText(f"✗ Fix or waive {counted(len(report.blockers), 'finding')} first")

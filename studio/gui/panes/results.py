@@ -44,8 +44,8 @@ class FindingsTable(Table):
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
-        report, stale = self._controller.report, self._controller.is_stale
-        rows = [finding_row(finding, stale=stale) for finding in report.findings] if report else []
+        report, is_outdated = self._controller.report, self._controller.is_outdated
+        rows = [finding_row(finding, stale=is_outdated(finding)) for finding in report.findings] if report else []
         self.set_rows(rows, _empty_hint(self._controller, "No findings. Export the task from the Release stage."))
 
     def select_next(self) -> Finding:
@@ -65,9 +65,9 @@ class SpecsTable(Table):
         controller.reported.connect(self.refresh)
 
     def refresh(self) -> None:
-        report, stale = self._controller.report, self._controller.is_stale
-        rows = []
+        report, rows = self._controller.report, []
         for spec in report.specs if report else ():
+            stale = self._controller.is_outdated(spec)
             example = show_assignment(spec.counterexample.assignment) if spec.counterexample else ""
             evidence = spec.reason or example or "; ".join(line.strip() for line in (spec.proof or "").splitlines())
             verdict = f"{spec.summary} (stale)" if stale else spec.summary

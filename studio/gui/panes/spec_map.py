@@ -105,7 +105,7 @@ class _Drawing(QWidget):
         report = self._controller.report
         if item.kind == "spec":
             result = report.spec(item.name) if report else None
-            mark = verdict_mark(result.verdict, stale=self._controller.is_stale) if result else PENDING
+            mark = verdict_mark(result.verdict, stale=self._controller.is_outdated(result)) if result else PENDING
             return mark, "" if item.apis else " (no API)"
         findings = report.findings if report else ()
         is_weak = any((finding.code, finding.subject) == (Code.API_WEAK, item.name) for finding in findings)

@@ -42,7 +42,7 @@ class StrengthGrid(QWidget):
 
     def refresh(self) -> None:
         report = self._controller.report
-        grids = report.grids if report and not self._controller.is_stale else ()
+        grids = tuple(grid for grid in report.grids if not self._controller.is_outdated(grid)) if report else ()
         if grids != self._grids or not grids:
             chosen, self._grids = self.apis.currentData(), grids
             self.apis.clear()

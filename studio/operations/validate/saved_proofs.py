@@ -22,7 +22,8 @@ def can_keep(result: SpecResult) -> bool:
 
 def keep_proofs(task: Task, report: Report, names: Iterable[str]) -> Edit:
     """Add the proofs that were found to `Proofs.lean`, each after the proofs that it uses."""
-    if report.content_hash != task.content_hash:
+    names = list(names)
+    if report.content_hash != task.content_hash or any(report.is_stale(report.spec(name)) for name in names):
         raise InputError("the task has changed since it was checked; check it again")
     specs = {spec.name: spec for _, spec in task.manifest.specs}
     by_theorem = {spec.theorem("prove"): name for name, spec in specs.items()}
