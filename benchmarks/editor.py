@@ -41,7 +41,7 @@ from PySide6.QtWidgets import QApplication
 from studio.cli.app import main
 run = QApplication.exec
 def leave():
-    next(each for each in QApplication.topLevelWidgets() if each.isVisible()).tabs.editor.repaint()
+    next(widget for widget in QApplication.topLevelWidgets() if widget.isVisible()).tabs.editor.repaint()
     os._exit(0)
 QApplication.exec = lambda *_: (QTimer.singleShot(0, leave), run())
 main(sys.argv[1:])

@@ -60,7 +60,7 @@ def compare(peer: str, task: Task, report: Report, mode: Mode, scratch: Path) ->
     own = [sys.executable, "-m", "studio.cli", "grade", task.folder, copy, "--mode", mode, "--out", out]
     timed(own, out, env)  # fills the cache with the task, never with the submission
     rounds = [(timed(own, out, env), timed([peer, task.folder, copy, mode, out], out, env)) for _ in range(REPEATS)]
-    ours, theirs = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
+    ours, theirs = (statistics.median(times[side][0] for times in rounds) for side in (0, 1))
     (_, statuses), (_, expected) = rounds[0]
     passed = sum(status == "passed" for status in statuses.values())
     agreement = "equal" if statuses == expected else f"DIFFER: {set(statuses.items()) ^ set(expected.items())}"

@@ -26,7 +26,7 @@ for file in json.load(sys.stdin):
     except SyntaxError:
         continue
     kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-    found[file] = [each.name for each in nodes if isinstance(each, kinds)]
+    found[file] = [node.name for node in nodes if isinstance(node, kinds)]
 print(json.dumps(found))
 """
 KEYWORDS = {
@@ -44,7 +44,7 @@ def counted(root, file, indexes):
     if path.suffix == ".lean":
         index = json.loads((Path(indexes) / file).with_suffix(".ilean").read_text("utf-8"))
         lines = path.read_text("utf-8").split("\n")
-        places = (each["definition"] for each in index["references"].values() if each["definition"])
+        places = (reference["definition"] for reference in index["references"].values() if reference["definition"])
         words = ((lines[line][:start], lines[line][start:end]) for line, start, _, end, *_ in places)
         declaring = r"\b(def|theorem|abbrev|structure|inductive|class|opaque|axiom|instance) +$"
         return [name.rpartition(".")[2] for before, name in words if re.search(declaring, before)]
@@ -55,15 +55,15 @@ def counted(root, file, indexes):
 def main(source, indexes=""):
     root = Path(source)
     inventory = take_inventory(root, Job())
-    suffix, _ = Counter(Path(each).suffix for each in inventory.files).most_common(1)[0]
-    files = [each for each in inventory.files if each.endswith(suffix)]
+    suffix, _ = Counter(Path(file).suffix for file in inventory.files).most_common(1)[0]
+    files = [file for file in inventory.files if file.endswith(suffix)]
     if suffix == ".py":
         command = [os.environ.get("STUDIO_PYTHON", sys.executable), "-Wignore", "-c", BY_AST]
         names = json.loads(subprocess.check_output(command, input=json.dumps(files), text=True, cwd=root))
     else:
         names = {file: counted(root, file, indexes) for file in files}
     expected = Counter((file, name) for file, found in names.items() for name in found)
-    missed = expected - Counter((each.file, each.short_name) for each in inventory.declarations)
+    missed = expected - Counter((item.file, item.short_name) for item in inventory.declarations)
     print(f"{missed.total()} of {expected.total()} missed, in {len(names)} files:", *list(missed)[:8])
 
 

@@ -28,8 +28,8 @@ GROUP = 25
 
 def is_excluded(function, functions, foreign):
     pending, seen = [function], {function.name}
-    for each in pending:
-        for node in ast.walk(each):
+    for tree in pending:
+        for node in ast.walk(tree):
             word = getattr(node, "id", None) or getattr(node, "attr", None)
             is_float = isinstance(node, ast.Div) or isinstance(getattr(node, "value", None), float | complex)
             if is_float or word in FLOATS | OUTSIDE | foreign:
@@ -64,15 +64,15 @@ def eligible(root):
 def run_group(root, out, keys):
     job = Job(parallelism=1)
     result = import_source(Origin(str(root)), out, job, select=keys)
-    rows = {each.key: ["refused", each.refusal] for each in result.links}
+    rows = {link.key: ["refused", link.refusal] for link in result.links}
     try:
-        compared = {each.comparison.name: each.comparison for each in compare_task(result.task, job)}
+        compared = {api.comparison.name: api.comparison for api in compare_task(result.task, job)}
     except StudioError as error:
-        return rows | {each.key: ["broken", str(error)] for each in result.links if not each.refusal}
-    for link in (each for each in result.links if not each.refusal):
+        return rows | {link.key: ["broken", str(error)] for link in result.links if not link.refusal}
+    for link in (link for link in result.links if not link.refusal):
         found = compared[link.lean]
         state = "agrees" if found.agrees else "differs" if found.mismatches else "not compared"
-        rows[link.key] = [state, found.reason or [vars(each) for each in found.mismatches] or found.inputs]
+        rows[link.key] = [state, found.reason or [vars(mismatch) for mismatch in found.mismatches] or found.inputs]
     return rows
 
 

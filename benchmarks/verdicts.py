@@ -15,7 +15,7 @@ def main(files: list[str]) -> None:
     for verdict, count in verdicts.most_common():
         print(f"  {verdict:14}{count:6}{count / verdicts.total():8.1%}")
     findings = Counter(
-        (each["code"], task["id"]) for task in built for each in task["findings"] if each["severity"] != "info"
+        (found["code"], task["id"]) for task in built for found in task["findings"] if found["severity"] != "info"
     )
     for code in sorted({code for code, _ in findings}):
         counts = [count for (other, _), count in findings.items() if other == code]

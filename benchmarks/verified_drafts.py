@@ -29,8 +29,8 @@ def main(repository, out):
     job = Job()
     result = import_source(Origin(repository), Path(out), job)
     task, items = result.task, catalogue_of(result.task, job).by_key
-    drafted = Counter(kind_of(items[each.key]) for each in result.links if not each.refusal)
-    for kind, total in Counter(kind_of(items[each.key]) for each in result.links).items():
+    drafted = Counter(kind_of(items[link.key]) for link in result.links if not link.refusal)
+    for kind, total in Counter(kind_of(items[link.key]) for link in result.links).items():
         print(f"{kind}: {drafted[kind]} of {total} ({drafted[kind] / total:.0%})", flush=True)
     lean = Lean.for_task(task, job)
     build = lean.build(task, task.manifest.lean_files, "Building")

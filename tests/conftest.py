@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from studio.cli.app import main
 from studio.folders import cache_dir
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
@@ -32,3 +33,17 @@ def fresh_results(tmp_path_factory, worker_id):
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("STUDIO_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture
+def studio(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        output = capsys.readouterr()
+        assert ended.value.code == status, output
+        return output
+
+    return run

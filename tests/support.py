@@ -20,10 +20,6 @@ CORPUS = find_tasks(Path(os.environ["TASK_CORPUS"])) if os.environ.get("TASK_COR
 needs_corpus = pytest.mark.skipif(not CORPUS, reason="TASK_CORPUS does not name a folder of tasks")
 
 
-def with_thorough(cases, is_thorough):
-    return [pytest.param(each, marks=[pytest.mark.thorough] if is_thorough(each) else []) for each in cases]
-
-
 def case(name):
     return read_task(CASES / name)
 

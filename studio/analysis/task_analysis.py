@@ -202,7 +202,10 @@ def _run(job: Job, work: Callable[[Job], Awaitable[T]]) -> T:
     part = job.part()
 
     async def main() -> T:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(job.parallelism))
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(job.parallelism))
+        # A failure reaches every query that waits on it. It is raised once, and the rest would only repeat it.
+        loop.set_exception_handler(lambda *_: None)
         try:
             return await work(part)
         finally:

@@ -9,12 +9,12 @@ from msgspec import field
 from msgspec.structs import asdict, replace
 
 from studio.errors import InputError
-from studio.lean.protocol import Problem, Record, Request
+from studio.lean.protocol import Message, Problem, Request
 from studio.task.document import line_at
 from studio.task.source_text import line_end, line_start
 from studio.task.tokens import name_parts
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Message)
 
 
 class Span(NamedTuple):
@@ -28,7 +28,7 @@ class Span(NamedTuple):
         return self.start <= other.start and other.end <= self.end
 
 
-class Elaboration(Record, frozen=True):
+class Elaboration(Message, frozen=True):
     type: str
     universes: list[str]
     unwritten_binders: list[str]  # those from `variable` or automatic binding
@@ -38,7 +38,7 @@ class Elaboration(Record, frozen=True):
     obstacle: str | None
 
 
-class Definition(Record, frozen=True):
+class Definition(Message, frozen=True):
     name: str
     keyword: str
     is_proof: bool
@@ -62,12 +62,12 @@ class Definition(Record, frozen=True):
         return f".{self.name}".endswith(f".{name}")
 
 
-class Reference(Record, frozen=True):
+class Reference(Message, frozen=True):
     span: Span
     constant: str
 
 
-class LeanCommand(Record, frozen=True):
+class LeanCommand(Message, frozen=True):
     span: Span
     kind: str
     namespace: str
@@ -78,7 +78,7 @@ class LeanCommand(Record, frozen=True):
     lines: Span = Span(0, 0)  # the whole lines that it covers
 
 
-class OutlineReply(Record, frozen=True):
+class OutlineReply(Message, frozen=True):
     """Its spans count bytes."""
 
     commands: list[LeanCommand]

@@ -23,14 +23,14 @@ class Function:
 
     @property
     def inputs(self) -> list[Type]:
-        return [each.type for each in self.signature.inputs]
+        return [parameter.type for parameter in self.signature.inputs]
 
     @property
     def result(self) -> Type:
         return self.signature.result
 
     def of(self, *arguments: str) -> str:
-        return self.signature.applied(self.term, [f"({each})" if " " in each else each for each in arguments])
+        return self.signature.applied(self.term, [f"({term})" if " " in term else term for term in arguments])
 
     def holds(self, *arguments: str) -> str:
         return self.of(*arguments) + (" = true" if self.result.head == "Bool" else "")
@@ -52,7 +52,7 @@ class _Call:
     variables: dict[str, Type] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.arguments = [self.fresh(each.type, each.name) for each in self.api.signature.inputs]
+        self.arguments = [self.fresh(given.type, given.name) for given in self.api.signature.inputs]
         self.text = self.api.of(*self.arguments)
         self.value = f"({self.text})"
 
@@ -60,8 +60,8 @@ class _Call:
         letters = _LETTERS.get(kind.head or "", ("x", "y", "z"))
         names = (*filter(str.isidentifier, [wanted]), *letters)
         taken = {*self.variables, "impl"}
-        name = next((each for each in names if each not in taken), None)
-        name = name or next(each for number in count(1) if (each := f"{letters[0]}{number}") not in taken)
+        name = next((option for option in names if option not in taken), None)
+        name = name or next(made for number in count(1) if (made := f"{letters[0]}{number}") not in taken)
         self.variables[name] = kind
         return name
 
@@ -78,7 +78,7 @@ class _Call:
 def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[Function]) -> list[Conjecture]:
     """`predicates` are the task's frozen definitions that give a truth value."""
     call = _Call(api)
-    tests = [each for each in (*others, *predicates) if each.result.head in ("Bool", "Prop") and len(each.inputs) == 1]
+    tests = [test for test in (*others, *predicates) if test.result.head in ("Bool", "Prop") and len(test.inputs) == 1]
     found = [
         *_round_trips(call, others),
         *_algebra(call),
@@ -87,7 +87,7 @@ def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[
         *_membership(call),
         *_through_others(call, others),
     ]
-    return list({each.statement: each for each in reversed(found)}.values())[::-1]
+    return list({law.statement: law for law in reversed(found)}.values())[::-1]
 
 
 def _positions(call: _Call, kind: Type) -> list[tuple[int, str]]:
@@ -99,8 +99,8 @@ def _applications(call: _Call, other: Function, kind: Type, term: str) -> Iterat
     for position, wanted in enumerate(other.inputs):
         spare = list(call.arguments)
         arguments = []
-        for index, each in enumerate(other.inputs) if wanted == kind else ():
-            name = term if index == position else next((v for v in spare if call.variables[v] == each), None)
+        for index, taken in enumerate(other.inputs) if wanted == kind else ():
+            name = term if index == position else next((v for v in spare if call.variables[v] == taken), None)
             if name is None:
                 break
             spare = [v for v in spare if v != name]
@@ -151,7 +151,7 @@ def _algebra(call: _Call) -> Iterator[Conjecture]:
 
 def _invariants(call: _Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
     result = call.api.result
-    for test in (each for each in tests if each.inputs == [result]):
+    for test in (test for test in tests if test.inputs == [result]):
         label = test.name.rpartition(".")[2]
         yield call.law(label, "invariant", f"The result meets `{test.name}`.", test.holds(call.text))
         for _, name in _positions(call, result):
@@ -204,8 +204,8 @@ def _membership(call: _Call) -> Iterator[Conjecture]:
                 ("mem", f"The result has the same items as `{source}`.", f"{after} ↔ {before}"),
                 ("keeps_items", f"No item of `{source}` is lost.", f"{before} → {after}"),
                 ("adds_nothing", f"Every item of the result is in `{source}`.", f"{after} → {before}"),
-                *(("adds", f"It adds `{each}`.", f"{after} ↔ {item} = {each} ∨ {before}") for each in given),
-                *(("removes", f"It removes `{each}`.", f"{after} ↔ {item} ≠ {each} ∧ {before}") for each in given),
+                *(("adds", f"It adds `{value}`.", f"{after} ↔ {item} = {value} ∨ {before}") for value in given),
+                *(("removes", f"It removes `{value}`.", f"{after} ↔ {item} ≠ {value} ∧ {before}") for value in given),
             ]
         found = f"{call.text} = some {item}" if result.head == "Option" and result.arguments[0] == kind else None
         if found:
@@ -217,7 +217,7 @@ def _membership(call: _Call) -> Iterator[Conjecture]:
             laws += [("upper", "No item is above the result.", f"{before} → {item} ≤ {call.text}")]
             laws += [("lower", "No item is below the result.", f"{before} → {call.text} ≤ {item}")]
         if result.head == "Bool":
-            laws += [("iff_mem", "It tests membership.", f"{call.text} = true ↔ {each} ∈ {source}") for each in given]
+            laws += [("iff_mem", "It tests membership.", f"{call.text} = true ↔ {value} ∈ {source}") for value in given]
         yield from (call.law(suffix, "membership", text, claim) for suffix, text, claim in laws)
 
 
@@ -246,7 +246,7 @@ def _through_others(call: _Call, others: Sequence[Function]) -> Iterator[Conject
                     yield call.law(
                         f"{other.name}_succ", family, f"It adds one to `{other.name}`.", f"{after} = {before} + 1"
                     )
-    for outer in (each for each in others if each.result == api.result):
+    for outer in (other for other in others if other.result == api.result):
         if outer.inputs == api.inputs:
             yield call.law(
                 f"eq_{outer.name}",

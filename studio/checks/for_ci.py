@@ -21,8 +21,8 @@ _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 def sarif(reports: Mapping[Path, Report]) -> dict[str, Any]:
     """Paths are relative to the current folder, which CI takes for the repository's."""
-    results = [_result(folder, each) for folder, report in reports.items() for each in report.findings]
-    rules = [{"id": code} for code in sorted({each["ruleId"] for each in results})]
+    results = [_result(folder, finding) for folder, report in reports.items() for finding in report.findings]
+    rules = [{"id": code} for code in sorted({result["ruleId"] for result in results})]
     driver = {"name": "lean-task-studio", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -56,19 +56,21 @@ def junit(reports: Mapping[Path, Report]) -> bytes:
     root = ElementTree.Element("testsuites")
     for report in reports.values():
         suite, errors = _child(root, "testsuite", name=report.task_id), report.standing(Severity.ERROR)
-        names = {each.name for each in report.specs}
+        names = {spec.name for spec in report.specs}
         for spec in (None, *report.specs):
             case = _child(suite, "testcase", classname=report.task_id, name=spec.name if spec else "task")
-            if own := [each for each in errors if (each.subject == spec.name if spec else each.subject not in names)]:
+            if own := [
+                found for found in errors if (found.subject == spec.name if spec else found.subject not in names)
+            ]:
                 failure = _child(case, "failure", type=own[0].code, message=_described(own[0]))
                 failure.text = _NOT_XML.sub(
-                    "�", "\n\n".join(f"{each.place}: {_described(each)}\n{each.evidence}".strip() for each in own)
+                    "�", "\n\n".join(f"{error.place}: {_described(error)}\n{error.evidence}".strip() for error in own)
                 )
             elif spec and spec.verdict is Verdict.UNKNOWN:
                 _child(case, "skipped", message=spec.reason)
-    for each in (root, *root):
-        each.attrib |= {
-            key: str(len(each.findall(f".//{tag}")))
+    for element in (root, *root):
+        element.attrib |= {
+            key: str(len(element.findall(f".//{tag}")))
             for key, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped"))
         }
     ElementTree.indent(root)
@@ -76,4 +78,6 @@ def junit(reports: Mapping[Path, Report]) -> bytes:
 
 
 def _child(parent: ElementTree.Element, tag: str, **attributes: str) -> ElementTree.Element:
-    return ElementTree.SubElement(parent, tag, {key: _NOT_XML.sub("�", str(each)) for key, each in attributes.items()})
+    return ElementTree.SubElement(
+        parent, tag, {key: _NOT_XML.sub("�", str(value)) for key, value in attributes.items()}
+    )

@@ -84,7 +84,8 @@ def check_joint_claims(task: Task, environment: Environment) -> Iterator[Finding
             QuickFix.ADD_JOINT_COMMAND
         )
     if nested := [module for module in manifest.modules if module.specs and "/" in module.name]:
-        message = f"the grader cannot build a joint claim over {listed([module.name for module in nested], 3)}: use `.` for `/`"
+        names = listed([module.name for module in nested], 3)
+        message = f"the grader cannot build a joint claim over {names}: use `.` for `/`"
         yield Finding(Code.RENDER_JOINT, nested[0].name, message, MANIFEST, manifest.line_of(nested[0].pointer))
 
 

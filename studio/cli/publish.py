@@ -25,6 +25,8 @@ from studio.operations.release.readiness import RULES, gather_policy, survey
 from studio.operations.validate.suite import regrade_runs
 from studio.release.bundle import ExportRefusedError
 from studio.release.verifying import verify_release
+from studio.task.leftovers import leftovers_note
+from studio.task.model import Task
 from studio.task.reading import read_task
 from studio.workspace.tasks import locate_tasks
 
@@ -32,10 +34,18 @@ commands = typer.Typer()
 RequireOption = Annotated[list[str] | None, typer.Option(metavar="RULE,...", help=f"Any of: {', '.join(RULES)}.")]
 
 
+def _name_leftovers(tasks: list[Task]) -> None:
+    for task in tasks:
+        if task.leftovers:
+            say(f"{task.id}: {leftovers_note(task.leftovers)}")
+
+
 @commands.command()
 def render(path: TaskArgument, mode: ModeOption, out: OutOption, workspace: WorkspaceOption = None) -> None:
     """Write the copy of a task that a solver gets."""
-    TerminalTask(path, workspace).run(WRITE_SOLVER_COPY, mode, out)
+    opened = TerminalTask(path, workspace)
+    opened.run(WRITE_SOLVER_COPY, mode, out)
+    _name_leftovers([opened.task])
     say(f"Wrote the {mode} copy to {out}")
 
 
@@ -61,6 +71,7 @@ def export(
             for finding in findings:
                 print_finding(finding, error=True)
         raise
+    _name_leftovers(tasks)
     say(f"Exported {counted(len(tasks), 'task')} as version {version} to {out}")
 
 

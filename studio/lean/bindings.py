@@ -46,16 +46,16 @@ def bind_spec(environment: Environment, module: Module, spec: Spec) -> Declarati
     exact = environment.declarations.get(spec.name)
     if exact and (exact.is_spec or exact.file == module.spec):
         return exact
-    return next((each for each in environment.in_file(module.spec) if each.is_called(spec.name)), None)
+    return next((found for found in environment.in_file(module.spec) if found.is_called(spec.name)), None)
 
 
 def _api_declaration(task: Task, environment: Environment, module: Module, api: Api) -> Declaration | None:
     """`def=` need not be the Lean name, so the declaration around the slot comes first."""
-    definitions = [each for each in environment.in_file(module.impl) if each.kind in ("def", "partial", "opaque")]
-    named = [each for each in definitions if each.is_called(api.name)]
+    definitions = [found for found in environment.in_file(module.impl) if found.kind in ("def", "partial", "opaque")]
+    named = [found for found in definitions if found.is_called(api.name)]
     slot = task.markup(module.impl).find("code", api.name) if module.impl else None
     if slot is None:
         return next(iter(named), None)
-    around = [each for each in definitions if each.line <= slot.start_line <= each.last_line]
-    inside = [each for each in definitions if slot.holds(each.line)]
-    return next(iter(around + [each for each in inside if each in named] + inside[-1:] + named), None)
+    around = [found for found in definitions if found.line <= slot.start_line <= found.last_line]
+    inside = [found for found in definitions if slot.holds(found.line)]
+    return next(iter(around + [found for found in inside if found in named] + inside[-1:] + named), None)

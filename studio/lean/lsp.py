@@ -79,9 +79,9 @@ def path_of(uri: str) -> Path:
 def locations(reply: Sequence[dict[str, Any]] | None) -> list[Location]:
     found = (
         Location(
-            path_of(each.get("targetUri") or each["uri"]), Range.of(each.get("targetSelectionRange") or each["range"])
+            path_of(link.get("targetUri") or link["uri"]), Range.of(link.get("targetSelectionRange") or link["range"])
         )
-        for each in reply or ()
+        for link in reply or ()
     )
     return list(dict.fromkeys(found))
 

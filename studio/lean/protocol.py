@@ -28,11 +28,11 @@ class Refused:
 Answer = Done[R] | Refused | Interrupted
 
 
-class Record(Struct, frozen=True, rename="camel"):
+class Message(Struct, frozen=True, rename="camel"):
     pass
 
 
-class Request(Record, Generic[R], frozen=True, kw_only=True, tag_field="method"):
+class Request(Message, Generic[R], frozen=True, kw_only=True, tag_field="method"):
     # Work is bounded by counts. This limit is only for a worker that has stalled.
     seconds: ClassVar[float] = 90
     prelude: str | None = None  # Lean text to elaborate first
@@ -54,7 +54,7 @@ class Describe(Request[Description], frozen=True, tag="describe"):
     seconds: ClassVar[float] = 300
 
 
-class Resemblance(Record, frozen=True):
+class Resemblance(Message, frozen=True):
     code: str | None = None  # a hash of a function's code, unless that is too plain to matter
     hands_to: str | None = None
 
@@ -68,12 +68,12 @@ class SameType(Request[bool | None], frozen=True, tag="sameType"):
     text: str
 
 
-class SpecReading(Record, frozen=True):
+class SpecReading(Message, frozen=True):
     statement: str = ""
     pitfalls: tuple[tuple[str, str], ...] = ()
 
 
-class ReadReply(Record, frozen=True):
+class ReadReply(Message, frozen=True):
     specs: dict[str, SpecReading]
     apis: dict[str, Signature]  # by projection
     helpers: dict[str, Signature]
@@ -84,12 +84,12 @@ class Read(Request[ReadReply], frozen=True, tag="read"):
     helpers: list[str]
 
 
-class Problem(Record, frozen=True):
+class Problem(Message, frozen=True):
     line: int
     message: str
 
 
-class Declare(Request[list[Problem]], frozen=True, tag="declare"):
+class AddDeclarations(Request[list[Problem]], frozen=True, tag="declare"):
     """The one request that changes a worker: a text without errors stays. No pooled worker is given it."""
 
     seconds: ClassVar[float] = 300
@@ -101,7 +101,7 @@ class InferSignature(Request[list[Any]], frozen=True, tag="signature"):
     arity: int
 
 
-class RecheckReply(Record, frozen=True):
+class RecheckReply(Message, frozen=True):
     problems: list[Problem]
     proved: list[tuple[str, list[str]]]  # each theorem with its axioms
 
@@ -112,21 +112,21 @@ class Recheck(Request[RecheckReply], frozen=True, tag="recheck"):
     claims: list[tuple[str, str]]  # each theorem with the statement that it must have
 
 
-class Value(Record, frozen=True):
+class Evaluated(Message, frozen=True):
     value: str
     type: str
 
 
-class Evaluate(Request[Value], frozen=True, tag="evaluate"):
+class Evaluate(Request[Evaluated], frozen=True, tag="evaluate"):
     text: str
     namespaces: list[str]
 
 
-class CallResult(Record, frozen=True):
+class CallResult(Message, frozen=True):
     value: Any
 
 
-class CallReply(Record, frozen=True):
+class CallReply(Message, frozen=True):
     shapes: list[dict[str, Any]]
     parameters: list[int]
     result: int
@@ -151,7 +151,7 @@ class FindExamples(Request[Examples], frozen=True, tag="examples"):
     text: str
 
 
-class SamplingOptions(Record, frozen=True):
+class SamplingOptions(Message, frozen=True):
     seed: int
     examples: Examples
     stages: int
@@ -159,13 +159,13 @@ class SamplingOptions(Record, frozen=True):
     sample_steps: tuple[int, int]  # for one of the smallest inputs, and for one of the others
 
 
-class SizeLimit(Record, frozen=True):
+class SizeLimit(Message, frozen=True):
     stages: int
     number: int
     length: int
 
 
-class SampleReply(Record, frozen=True):
+class SampleReply(Message, frozen=True):
     samples: int
     tried: int
     exhaustive: bool
@@ -189,7 +189,7 @@ class Preview(Request[SampleReply], frozen=True, tag="preview"):
     test: Sample
 
 
-class MutantRow(Record, frozen=True):
+class MutantRow(Message, frozen=True):
     label: str
     passes: list[bool | None]
     text: str | None
@@ -197,7 +197,7 @@ class MutantRow(Record, frozen=True):
     facts: list[Fact]
 
 
-class MutateReply(Record, frozen=True):
+class MutateReply(Message, frozen=True):
     rows: list[MutantRow]
     cut_short: bool
 
@@ -212,7 +212,7 @@ class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
     steps: int
 
 
-class Certificate(Record, frozen=True):
+class Certificate(Message, frozen=True):
     """A proof that the kernel accepted."""
 
     script: str

@@ -10,7 +10,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
-from studio.lean.protocol import CallFunction, CallReply, Declare, InferSignature, R, Request
+from studio.lean.protocol import AddDeclarations, CallFunction, CallReply, InferSignature, R, Request
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker, WorkerLostError
 from studio.sources.declarations import SourceItem, one_line
@@ -138,7 +138,7 @@ class DraftCompiler:
 
     def problem_with(self, text: str) -> str | None:
         """Lean's first complaint. What a sound text declares stays, until the worker is lost."""
-        problems = self._ask(Declare(f"\n{text}"))
+        problems = self._ask(AddDeclarations(f"\n{text}"))
         return one_line(problems[0].message)[:300] if problems else None
 
     def _load(self, unit: DraftUnit) -> None:

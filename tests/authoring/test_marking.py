@@ -9,7 +9,7 @@ from studio.errors import InputError
 from studio.lean.job import Job
 from studio.task.manifest import Mode
 from studio.task.render import solver_files
-from tests.support import IMPL, SPEC, case, plain_task, replaced, with_thorough
+from tests.support import IMPL, SPEC, case, plain_task, replaced
 
 # Each has the word `secret` in its body, which solvers must not see.
 DEFINITIONS = {
@@ -44,7 +44,7 @@ def errors(task):
     return [finding for finding in check_task(task).findings if finding.severity == "error"]
 
 
-@pytest.mark.parametrize("form", with_thorough(DEFINITIONS, lambda form: form not in list(DEFINITIONS)[:1]))
+@pytest.mark.parametrize("form", DEFINITIONS)
 def test_a_definition_becomes_an_api_and_comes_back_byte_for_byte(form):
     plain = plain_task(DEFINITIONS[form])
     marked = after(plain, mark_api, name="f")
@@ -64,7 +64,6 @@ def test_a_theorem_keeps_its_words_and_gets_its_proof_back():
     assert after(marked, unmark, name="doubles").documents == with_api.documents
 
 
-@pytest.mark.thorough
 def test_a_spec_reaches_apis_through_impl_past_dot_notation_and_helpers():
     task = after(after(plain_task(STACK), mark_api, name="push"), mark_api, name="size")
     marked = after(task, mark_spec, name="pushed_is_big")
@@ -73,7 +72,6 @@ def test_a_spec_reaches_apis_through_impl_past_dot_notation_and_helpers():
     assert after(marked, unmark, name="spec_pushed_is_big").documents == task.documents
 
 
-@pytest.mark.thorough
 def test_a_spec_marked_before_its_api_follows_it_in_and_out():
     task = after(plain_task("def f (n : Nat) := n\n", "\ndef keeps : Prop := ∀ n, f n = n\n"), mark_spec, name="keeps")
     task = after(task, mark_api, name="f")
@@ -81,7 +79,6 @@ def test_a_spec_marked_before_its_api_follows_it_in_and_out():
     assert "∀ n, Demo.f n = n" in after(task, unmark, name="f").text(SPEC)
 
 
-@pytest.mark.thorough
 def test_helpers_and_regions_go_where_the_solver_cannot_see_them():
     task = after(after(plain_task(HELPERS), mark_api, name="f"), mark_api, name="g")
     with_helper = after(task, mark_helper, name="inc")
@@ -96,7 +93,6 @@ def test_helpers_and_regions_go_where_the_solver_cannot_see_them():
     assert errors(region) == []
 
 
-@pytest.mark.thorough
 def test_a_task_that_the_studio_did_not_write_can_be_marked_and_unmarked():
     impl, spec = "SoundSort/Impl/Core.lean", "SoundSort/Spec/Core.lean"
     task = after(case("sound-sort"), mark_api, name="place")

@@ -1,14 +1,10 @@
 """Satisfiability, emptiness, strength and leaks, on faults other than those in tests/cases."""
 
-import pytest
-
 from studio.analysis.checking import check_task
 from studio.checks.verdicts import KEPT
 from studio.operations.validate.saved_proofs import keep_proofs
 from studio.task.curation import PROOFS, TESTING, set_pinned_inputs
 from tests.support import SPEC, case, demo_task, faults, replaced
-
-pytestmark = pytest.mark.thorough
 
 NAT = "Nat → Nat"
 
@@ -168,6 +164,7 @@ def test_editing_one_spec_retests_only_that_spec(caplog):
         {"f": (NAT, "fun n => n + 41")}, {"spec_a": "∀ n, n < impl.demo.f n", "spec_b": "∀ n, 1 < impl.demo.f n"}
     )
     check_task(task)
-    with caplog.at_level("DEBUG", "studio.checks.lab"):
+    with caplog.at_level("DEBUG", "studio.analysis.scheduler"):
         check_task(replaced(task, SPEC, "1 <", "2 <"))
-    assert {record.args[:2] for record in caplog.records if record.args[1]} == {("test", "spec_b"), ("prove", "spec_b")}
+    asked = {record.args for record in caplog.records if record.args[1].startswith("spec_")}
+    assert asked == {("Sample", "spec_b"), ("FindProof", "spec_b"), ("CheckProof", "spec_b")}

@@ -5,6 +5,7 @@ import pytest
 from studio.analysis.checking import check_task
 from studio.analysis.options import CheckOptions
 from studio.checks.verdicts import show_assignment
+from studio.lean.job import Job
 from tests.support import case, proof_task
 
 PRELUDE = """
@@ -28,10 +29,13 @@ APIS = {
     "flip": ("{α : Type} → List α → List α", "fun xs => xs.reverse"),
     "spin": ("Nat → Nat", "forever"),
     "dive": ("Nat → Nat", "deeper"),
+    "tally": ("Nat → Nat", "fun n => (List.range n).foldl (fun total k => total + 2 * k + 1) 0"),
+    "climb": ("Nat → Nat", "fun n => sumTo (if n < 500 then n else 400000)"),
     "hog": ("Nat → Nat", "fun n => (List.range (n + 10 ^ 11)).length"),
 }
 HELPERS = """
 partial def forever (n : Nat) : Nat := if n < 2 then n else forever n
+def sumTo : Nat → Nat | 0 => 0 | n + 1 => sumTo n + n + 1
 partial def deeper (n : Nat) : Nat := deeper (n + 1) + 1
 """
 # The statement, and the smallest input that breaks it.
@@ -56,6 +60,8 @@ TRUE = {
     "spec_solved": "∀ a b c, a = 1000 * b + 17 → c ∈ List.range a → same c < a",
     "spec_witness": "∀ n, ∃ k, same n * 6 = 3 * k",
     "spec_inductive": "∀ n, n < 200 → Even n → same n % 2 = 0",
+    "spec_slow": "∀ n, tally n = n * n",
+    "spec_deep": "∀ n, climb n * 2 % 2 = 0",
     "spec_finite": "∀ a b : Bool, flip [a, b] = [b, a]",
 }
 UNKNOWN = {
@@ -79,7 +85,6 @@ pytestmark = pytest.mark.xdist_group("testing")
 
 
 @pytest.mark.parametrize("name", FALSE)
-@pytest.mark.thorough
 def test_a_false_spec_is_refuted_in_the_kernel_at_its_smallest_input(report, name):
     result = report.spec(name)
     assert result.verdict in ("refuted", "unsatisfiable")
@@ -105,9 +110,17 @@ def test_a_counterexample_shows_both_sides(report):
     assert "odd n = n\n    odd n  is  0" in report.spec("spec_literal").counterexample.describe()
 
 
-def test_the_same_seed_gives_the_same_report_without_the_cache():
-    task = case("wrong-reference")
-    assert check_task(task, options=CheckOptions(use_cache=False)) == check_task(task)
+def test_the_same_seed_gives_the_same_report_from_nothing_however_many_workers_share_the_work():
+    task, options = case("wrong-reference"), CheckOptions(use_cache=False, seed=5)
+    alone, shared = (check_task(task, Job(parallelism=workers), options) for workers in (1, 3))
+    assert alone == shared
+
+
+def test_a_total_reference_that_is_slow_on_large_inputs_is_tested_on_smaller_ones(report):
+    result = report.spec("spec_slow")
+    assert result.verdict == "tested"
+    assert "tested on numbers up to" in result.reason
+    assert not any(finding.subject == "spec_slow" or finding.code.startswith("check.") for finding in report.blockers)
 
 
 def test_a_spent_budget_says_so():

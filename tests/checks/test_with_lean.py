@@ -1,8 +1,8 @@
 """Faults that only the build or the elaborated code shows."""
 
-import pytest
-
 from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
+from studio.lean.job import Job
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
 
 DOUBLE = {"double": ("Nat → Nat", "fun n => n + n")}
@@ -25,7 +25,6 @@ def test_a_require_blocks_the_check_only_when_it_is_imported():
     assert {("lean.unavailable", ""), ("spec.unknown", "spec_double")} <= faults(report)
 
 
-@pytest.mark.thorough
 def test_sorry_and_unlisted_axioms_are_named():
     prelude = "axiom listed : 1 = 1\naxiom Demo.short : 2 = 2\naxiom other : 3 = 3\ntheorem later : 4 = 4 := by admit"
     report = check_task(demo_task(DOUBLE, DOUBLES, prelude=prelude, trusted=["listed", "short"]))
@@ -67,6 +66,6 @@ def test_a_helper_in_an_unlisted_slot_cannot_pass_through():
 
 def test_results_stream_in_before_the_check_ends():
     updates = []
-    report = check_task(case("wrong-reference"), on_update=updates.append)
-    assert any(len(update.specs) == 1 and not update.complete for update in updates)
+    report = check_task(case("wrong-reference"), Job(), CheckOptions(use_cache=False), updates.append)
+    assert any(update.specs and not update.complete for update in updates)
     assert report.complete

@@ -2,14 +2,11 @@ import json
 import shutil
 from pathlib import Path
 
-import pytest
-
 from studio.grading.schedule import SlotId
 from tests.grading.support import CASES, SAMPLES, bodies_of, tally, write_copy, write_run
 from tests.support import bytes_in
 
 
-@pytest.mark.thorough
 def test_grade_then_import_list_triage_and_score(studio):
     task = shutil.copytree(CASES / "Tally", "tasks/Tally")
     before = bytes_in(Path(task))

@@ -1,14 +1,17 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import typer
 
+from studio.cli import app
 from studio.task.schema import validator
 from studio.workspace.open_task import OpenTask
 from tests.support import CASES, bytes_in, copy_case, proof_task, saved
 
 
-@pytest.mark.thorough
 def test_from_an_empty_folder_to_a_release(studio):
     studio("new", "my démo", "--package", "Demo")
     Path("my démo/Demo/Impl/Core.lean").write_text(
@@ -70,7 +73,6 @@ def test_doctor_names_the_lean_in_use(studio):
     assert "4.33.0" in studio("doctor").out
 
 
-@pytest.mark.thorough
 def test_suggest_call_review_and_rename(studio):
     apis = {
         "encode": ("Int → Bool × Nat", "fun n => (n < 0, n.natAbs)"),
@@ -106,3 +108,11 @@ def test_a_command_leaves_a_windows_unsaved_work_alone(studio, tmp_path):
     window = OpenTask(folder)
     assert (window.task.text(test), len(window.task.manifest.modules)) == ("unsaved", 2)
     window.close(discard=True)
+
+
+def test_the_help_lists_every_command_without_importing_them():
+    assert set(typer.main.get_command(app.app).commands) == set(app.COMMANDS)
+    command = [sys.executable, "-X", "importtime", "-m", "studio.cli", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(name in done.stdout for name in app.COMMANDS)
+    assert "studio.task" not in done.stderr

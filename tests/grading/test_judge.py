@@ -8,8 +8,6 @@ from studio.lean.sandbox import sandbox_problem
 from tests.grading.support import grade_copy, statuses, tally
 from tests.support import IMPL, demo_task
 
-pytestmark = pytest.mark.thorough
-
 PROOF, CODE = "Tally/Proof/Core.lean", "Tally/Impl/Core.lean"
 BOUNDS = "  exact fun a b => ⟨Nat.le_max_left a b, Nat.le_max_right a b⟩"
 needs_sandbox = pytest.mark.skipif(sandbox_problem() is not None, reason=sandbox_problem() or "")

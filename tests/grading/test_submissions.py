@@ -4,7 +4,6 @@ import pytest
 
 from studio.task.reading import read_task
 from tests.grading.support import CASES, SUBMISSIONS, bodies_of, grade_copy
-from tests.support import with_thorough
 
 NOTES = {
     "tests_fail": "fails Tally/Test.lean, at line 4",
@@ -15,7 +14,7 @@ NOTES = {
 }
 
 
-@pytest.mark.parametrize("name", with_thorough(SUBMISSIONS, lambda name: name in list(SUBMISSIONS)[1::2]))
+@pytest.mark.parametrize("name", SUBMISSIONS)
 def test_a_submission_gets_its_expected_status(name, tmp_path):
     submission = SUBMISSIONS[name]
     graded = grade_copy(read_task(CASES / submission["task"]), submission["mode"], bodies_of(name), tmp_path)

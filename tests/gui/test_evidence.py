@@ -1,9 +1,10 @@
-import pytest
-
+from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions, Effort
 from studio.checks.verdicts import KEPT
 from studio.gui.dialogs import Form
+from studio.gui.jobs import Lane
 from studio.task.curation import PROOFS, pinned_inputs
-from tests.support import copy_case, proof_task, saved
+from tests.support import SPEC, copy_case, proof_task, saved
 
 
 def open_case(curator, name, tmp_path):
@@ -18,7 +19,6 @@ def test_the_grid_shows_the_survivor(curator, tmp_path):
     assert "fun _ => []" in curator.window.inspector.text.toPlainText()
 
 
-@pytest.mark.thorough
 def test_a_fix_is_previewed_applied_and_undone(curator, tmp_path):
     open_case(curator, "leaked-reference", tmp_path)
     before = curator.controller.task.documents
@@ -68,3 +68,22 @@ def test_keeping_proofs_replaces_a_stub_and_says_when_there_is_none_to_keep(cura
     assert curator.controller.report.spec("spec_one").proof == KEPT
     curator.run("keep_all")
     assert "not kept already" in curator.window.notices.text
+
+
+def test_an_edit_to_one_spec_leaves_the_other_verdicts_standing(curator, tmp_path):
+    specs = {"spec_sum": "∀ n, impl.demo.double n = n + n", "spec_even": "∀ n, impl.demo.double n % 2 = 0"}
+    curator.open(saved(proof_task({"double": ("Nat → Nat", "fun n => 2 * n")}, specs), tmp_path / "demo"))
+    seen = []
+    curator.controller.reported.connect(lambda: seen.append([row.cells[1] for row in curator.window.specs.rows]))
+    curator.put_cursor(SPEC, "n + n").insertPlainText("n + 1")
+    curator.settle()
+    assert {even for _, even in seen} == {"proved, kernel-checked"}
+    assert seen[-1][0] == "refuted, kernel-checked"
+
+
+def test_the_window_searches_longer_while_the_curator_is_idle(curator, tmp_path):
+    open_case(curator, "sound-sort", tmp_path)
+    curator.wait(lambda: curator.window.jobs.is_busy(Lane.DEEP_CHECK))
+    assert not curator.controller.busy
+    curator.wait(lambda: not curator.window.jobs.is_busy(Lane.DEEP_CHECK))
+    assert curator.controller.report == check_task(curator.controller.task, options=CheckOptions(effort=Effort.DEEP))

@@ -1,9 +1,6 @@
 import json
 
-import pytest
 from PySide6.QtCore import Qt
-
-pytestmark = pytest.mark.thorough
 
 IMPL, SPEC, TEST = "Scores/Impl/Core.lean", "Scores/Spec/Core.lean", "Scores/Test.lean"
 CODE = """

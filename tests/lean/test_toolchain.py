@@ -67,7 +67,9 @@ def test_elan_serves_its_pinned_version_and_path_serves_the_rest(bare_machine, t
     assert toolchain_for("4.20.0", Job()).version == "4.31.0"
 
 
-def test_an_interrupted_install_starts_again_cleanly(bare_machine, channel):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_an_interrupted_install_starts_again_cleanly(bare_machine, channel, monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     (managed.managed_prefix() / "bin").mkdir(parents=True)
     (managed.managed_prefix() / "bin/half-written").touch()
     progress = []
@@ -99,6 +101,15 @@ def test_evidence_comes_from_another_lean_when_the_pinned_one_cannot_compile_the
     assert report.lean == "4.1.0"
     assert report.spec("spec_member").verdict == "refuted"
     assert any("were examined on 4.33.0" in finding.message for finding in report.findings)
+
+
+def test_a_compile_of_the_worker_that_was_cut_off_is_tried_again(bare_machine, channel, tmp_path):
+    toolchain, tries = toolchain_for("4.33.0", Job()), tmp_path / "tries"
+    toolchain.tool("lake").write_text(f"#!/bin/sh\necho >> '{tries}'\nkill -9 $$\n")
+    for _ in range(2):
+        with pytest.raises(LeanUnavailableError):
+            ready_program(toolchain, Job())
+    assert tries.read_text() == "\n\n"
 
 
 def test_the_workers_own_tests_pass():

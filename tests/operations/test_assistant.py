@@ -105,7 +105,6 @@ def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is
     )
 
 
-@pytest.mark.thorough
 def test_a_command_whose_proof_does_not_check_gets_no_edit(tmp_path):
     task = case("sound-sort")
     spec = task.manifest.specs[0][1]

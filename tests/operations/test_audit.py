@@ -57,7 +57,6 @@ def test_importing_again_or_from_a_copy_changes_nothing_and_runs_merge(tmp_path)
     assert inbox.entries(tmp_path / "moved") == []
 
 
-@pytest.mark.thorough
 def test_a_bogus_finding_is_told_from_an_outdated_one(tmp_path):
     specs = {name: f"impl.demo.one = 1 ∨ {index} = 9" for index, name in enumerate(("spec_a", "spec_b", "spec_c"))}
     folder = saved(proof_task({"one": ("Nat", "1")}, specs), tmp_path / "tasks" / "demo")
@@ -73,7 +72,6 @@ def test_a_bogus_finding_is_told_from_an_outdated_one(tmp_path):
     assert states(folder) == expected | {("disprove", "spec_c"): "open"}
 
 
-@pytest.mark.thorough
 def test_a_fault_that_tests_miss_gets_its_input_from_the_proof_and_blocks_export(rare, tmp_path):
     assert 7433 * 7433 % 100003 == 47833
     proof = "  intro h\n  exact absurd (h 7433 (by decide)) (by unfold canonical Demo.rare; decide)"

@@ -77,7 +77,6 @@ def test_a_stopped_run_resumes_where_it_was():
     assert done == [0, 1, "stopped", 2, 3] and not list(cache_dir().glob("unfinished/*/key*"))
 
 
-@pytest.mark.thorough
 def test_runs_are_regraded_against_the_task_as_it_is(tmp_path):
     (folder,) = regrade_runs([SAMPLES / "proof"], [tally()], tmp_path, Job())
     assert {path.name for path in folder.iterdir()} == {"report.json", "report.md", "artifact.json"}

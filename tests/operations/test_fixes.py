@@ -6,8 +6,6 @@ from studio.operations.author.fixes import apply_fixes
 from studio.task.markers import slot_text
 from tests.support import IMPL, SPEC, case, demo_task, faults, replaced
 
-pytestmark = pytest.mark.thorough
-
 APIS = {"double": ("Nat → Nat", "fun n => n + n"), "triple": ("Nat → Nat", "fun n => 3 * n")}
 SPECS = {"spec_double": "∀ n, impl.demo.double n = 2 * n", "spec_triple": "∀ n, impl.demo.triple n = 3 * n"}
 

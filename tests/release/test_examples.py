@@ -8,7 +8,6 @@ from studio.task.manifest import Mode
 from studio.task.reading import find_tasks, read_task
 from studio.task.source_text import without_imports
 from tests.grading.support import grade_copy
-from tests.support import with_thorough
 
 EXAMPLES = find_tasks(bundled("tasks"))
 
@@ -43,7 +42,7 @@ def test_there_is_an_example_for_each_source_language():
 
 @pytest.mark.parametrize(
     "folder",
-    with_thorough(EXAMPLES, lambda each: each.name in ("column-codec", "paging")),
+    EXAMPLES,
     ids=lambda folder: folder.name,
 )
 def test_an_example_has_every_spec_proved_and_no_surviving_mutant(folder):
@@ -53,7 +52,6 @@ def test_an_example_has_every_spec_proved_and_no_surviving_mutant(folder):
     assert all(grid.mutants and not any(each.survives for each in grid.mutants) for grid in report.grids)
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("mode", Mode)
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
 def test_an_example_is_fully_solved_by_its_private_proofs(folder, mode, tmp_path):

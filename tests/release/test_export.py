@@ -48,7 +48,6 @@ def test_an_error_stops_the_export_until_it_is_waived_with_a_reason(tmp_path):
     assert "waiver.lapsed" in [finding.code for finding in changed.findings]
 
 
-@pytest.mark.thorough
 def test_an_unknown_spec_stops_the_export_though_it_is_no_error(tmp_path):
     task = demo_task(
         {"f": ("Nat → Nat", "id")},

@@ -37,6 +37,16 @@ def test_a_damaged_database_is_left_alone_and_costs_no_check(caplog):
     assert database_file().read_bytes() == b"not a database" * 100
 
 
+def test_a_full_disk_is_not_taken_for_damage():
+    def fill():
+        with database.connect() as connection:
+            connection.execute("pragma max_page_count = 1")
+            connection.execute("create table large as select zeroblob(1000000)")
+
+    with pytest.raises(DatabaseError, match="free some space"):
+        fill()
+
+
 def test_a_database_from_a_newer_studio_is_refused():
     with open_database():
         pass

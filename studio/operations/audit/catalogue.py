@@ -49,6 +49,3 @@ class TaskIndex:
         for row in findings.findings_within(session, self.root):
             if not Path(row.folder, MANIFEST).exists() and row.task_id in self.folders:
                 row.folder = str(self.folders[row.task_id])
-
-
-Catalogue = TaskIndex  # the name that recheck.py imports

@@ -8,6 +8,7 @@ from typing import Any
 from sqlmodel import Session
 
 from studio.errors import InputError
+from studio.grading.archives import is_archive
 from studio.grading.artifact import ARTIFACT
 from studio.grading.counterproofs import CounterProof, Fault, slots_from_json
 from studio.grading.report import REPORT
@@ -32,7 +33,7 @@ def export_findings(workspace: Path, file: Path) -> int:
 
 
 def is_findings_file(path: Path) -> bool:
-    if not path.is_file() or path.name in (REPORT, ARTIFACT):
+    if not path.is_file() or path.name in (REPORT, ARTIFACT) or is_archive(path):
         return False
     with path.open("rb") as stream:
         return b"benchmark_id" not in stream.read(_HEAD_BYTES)

@@ -18,7 +18,7 @@ from studio.grading.submission import Submission
 from studio.lean.environment import Meaning
 from studio.lean.job import Job
 from studio.lean.managed import LeanUnavailableError
-from studio.operations.audit.catalogue import Catalogue
+from studio.operations.audit.catalogue import TaskIndex
 from studio.operations.audit.evidence import gather_evidence
 from studio.operations.audit.inbox import DISMISSALS, Evidence, State, Triage
 from studio.operations.audit.own_findings import own_proof
@@ -35,13 +35,13 @@ _NO_BASIS = Meaning("", "")
 
 def recheck_workspace(workspace: Path, job: Job, may_run: Callable[[Path], bool] = lambda _: True) -> list[StudioError]:
     """Recheck what is new, or is about a task that has changed. Returns why any task could not be."""
-    catalogue, problems = Catalogue(workspace), []
+    index, problems = TaskIndex(workspace), []
     with open_database() as session:
-        catalogue.rehome(session)
-        folders = dict.fromkeys(Path(row.folder) for row in findings.findings_within(session, catalogue.root))
+        index.rehome(session)
+        folders = dict.fromkeys(Path(row.folder) for row in findings.findings_within(session, index.root))
     for folder in filter(may_run, folders):
         try:
-            if task := catalogue.task(folder):
+            if task := index.task(folder):
                 recheck_task(task, job)
         except CancelledError:
             raise

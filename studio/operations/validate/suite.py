@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -34,6 +34,7 @@ class _Parcel:
     name: str
     files: dict[str, bytes]
     unreadable: list[tuple[str, str | None]]
+    leftovers: tuple[str, ...]
     source: dict[str, bytes]  # a Python source, to compare with
 
 
@@ -43,21 +44,17 @@ def _packed(task: Task, *, with_source: bool) -> _Parcel:
         folder = source_folder(task) if with_source else None
     except InputError:
         folder = None
-    names = (
-        sorted(each for each in walk_source(folder, lambda _: None, Job()) if not Path(each).name.startswith("."))
-        if folder
-        else []
-    )
-    for name in names if folder and any(each.endswith(".py") for each in names) else ():
-        assert folder
-        try:
-            source[name] = read_file(folder / name, folder, name).data
-        except InputError:
-            continue
+    names = sorted(walk_source(folder, lambda _: None, Job())) if folder else []
+    if folder and any(name.endswith(".py") for name in names):
+        for name in names:
+            with suppress(InputError):
+                if not Path(name).name.startswith("."):
+                    source[name] = read_file(folder / name, folder, name).data
     return _Parcel(
         task.folder.name,
-        {path: each.data for path, each in task.documents.items()},
-        [(each.cause, each.file) for each in task.unreadable],
+        {path: document.data for path, document in task.documents.items()},
+        [(error.cause, error.file) for error in task.unreadable],
+        task.leftovers,
         source,
     )
 
@@ -67,12 +64,9 @@ def _opened(parcel: _Parcel) -> Iterator[tuple[Task, Path]]:
     with scratch_folder() as scratch:
         write_files(Path(scratch, "source"), parcel.source)
         documents = {path: Document(data) for path, data in parcel.files.items()}
-        yield (
-            Task(
-                Path(scratch, "tasks", parcel.name), documents, tuple(InputError(*each) for each in parcel.unreadable)
-            ),
-            Path(scratch, "source"),
-        )
+        unreadable = tuple(InputError(*error) for error in parcel.unreadable)
+        task = Task(Path(scratch, "tasks", parcel.name), documents, unreadable, parcel.leftovers)
+        yield task, Path(scratch, "source")
 
 
 def _check(given: tuple[_Parcel, CheckOptions], job: Job) -> Any:
@@ -113,7 +107,7 @@ def regrade_runs(
     paths: Sequence[Path], tasks: Sequence[Task], out: Path, job: Job, scheduler: str | None = None
 ) -> Iterator[Path | InputError]:
     """Grade each run against its task as it now is. Gives the folder of each new report, or why there is none."""
-    if any(out.resolve().is_relative_to(each.resolve()) for each in (*paths, *(task.folder for task in tasks))):
+    if any(out.resolve().is_relative_to(given.resolve()) for given in (*paths, *(task.folder for task in tasks))):
         raise StudioError(f"{out} is inside the runs or a task; choose another folder")
     by_id, runs = {task.id: task for task in tasks}, dict[str, RunFiles]()
     for found in read_runs(paths, job):
@@ -127,8 +121,8 @@ def regrade_runs(
         elif found.counts_for_scores:
             runs[digest(found.identity, by_id[found.run.task_id].content_hash)] = found
     parcels = {
-        key: partial(lambda each: (_packed(by_id[each.run.task_id], with_source=False), each.submission), each)
-        for key, each in runs.items()
+        key: partial(lambda files: (_packed(by_id[files.run.task_id], with_source=False), files.submission), files)
+        for key, files in runs.items()
     }
     for key, texts in run_resumably(_regrade, parcels, job, scheduler):
         run = runs[key].run

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from studio.lean.job import Job
-from studio.lean.protocol import Declare
+from studio.lean.protocol import AddDeclarations
 from studio.lean.session import Lean
 from studio.lean.worker import WorkerLostError
 from studio.sources.declarations import ItemKind, SourceItem
@@ -36,7 +36,7 @@ def certificates(
             job.report("Checking the source's proofs")
             text = "".join(f"\n{part}" for part, _ in parts)
             try:
-                lines = {problem.line for problem in worker.call(job, Declare(text))}
+                lines = {problem.line for problem in worker.call(job, AddDeclarations(text))}
             except WorkerLostError:
                 return None
             if not lines:

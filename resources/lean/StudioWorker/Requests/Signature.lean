@@ -23,6 +23,6 @@ private partial def typeTree (type : Expr) : MetaM Json := do
 /-- The type of each parameter, and then that of the result. -/
 def signatureOf (request : SignatureRequest) : WorkerM Json := do
   forallBoundedTelescope (← getConstInfo request.name).type request.arity fun parameters result => do
-    return .arr ((← parameters.mapM fun each => do typeTree (← inferType each)).push (← typeTree result))
+    return .arr ((← parameters.mapM fun parameter => do typeTree (← inferType parameter)).push (← typeTree result))
 
 end StudioWorker

@@ -1,0 +1,6 @@
+import Demo.Impl.Core
+
+structure DemoBundle where
+  double : DoubleSig
+  trim : TrimSig
+  idle : IdleSig

@@ -1,0 +1,3 @@
+path: benchmarks/demo
+id: "demo"
+default_mode: proof
