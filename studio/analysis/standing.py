@@ -23,7 +23,8 @@ from studio.task.model import Task
 class _KnownVerdict:
     result: SpecResult
     spec: ResolvedSpec
-    elaborated: ElaboratedTask
+    elaborated: ElaboratedTask  # the last version in which it was seen to stand
+    code_key: str  # of all the code, in the version that gave the result
 
     def stands_in(self, task: Task) -> bool:
         before, name = self.elaborated.task, self.spec.name
@@ -42,13 +43,10 @@ class _KnownVerdict:
             return True
         if not is_final:
             return other.result.verdict is Verdict.REFUTED and self.result.counterexample is None
-        if effort is Effort.STANDARD and (self.result.verdict, other.result.verdict) == (
-            Verdict.PROVED,
-            Verdict.TESTED,
-        ):
-            old, new = (known.elaborated.keys.of_all_code([known.spec.lean_name]) for known in (self, other))
-            return old != new or self.result.proof == KEPT
-        return True
+        # A proof that took deep effort is not lost to a standard check of the same code.
+        is_deep_proof = self.result.verdict is Verdict.PROVED and self.result.proof != KEPT
+        is_shallower = effort is Effort.STANDARD and other.result.verdict is Verdict.TESTED
+        return not (is_deep_proof and is_shallower and self.code_key == other.code_key)
 
 
 class StandingResults:
@@ -110,9 +108,11 @@ class StandingResults:
         if not is_final and passing.verdict is Verdict.PROVED and version is builder.task:
             return
         self._passing.pop(name, None)
-        known, new = self._verdicts.get(name), _KnownVerdict(result, spec, builder.elaborated)
+        known = self._verdicts.get(name)
+        new = _KnownVerdict(result, spec, builder.elaborated, builder.elaborated.keys.of_all_code([spec.lean_name]))
         if known and not known.is_replaced_by(new, is_final, effort):
-            new = replace(new, result=replace(known.result, file=result.file, line=result.line))
+            kept = replace(known.result, file=result.file, line=result.line)
+            new = replace(new, result=kept, code_key=known.code_key)
         self._verdicts[name] = new
 
     def edited_spec(self, task: Task, focus: str | None) -> str | None:

@@ -22,11 +22,14 @@ class DependencyKeys:
         self._build = build
         self._environment = environment
         self._declarations = environment.declarations
+        self._keys: dict[tuple[str, ...], str] = {}
         self._tokens = {unit.file: code_tokens(build.task.text(unit.file)) for unit in task_units(build)}
 
     def of(self, names: Iterable[str]) -> str:
         """For an answer about these declarations."""
-        return digest(self._ambient, *self._digests(self._closure(names)))
+        if (roots := tuple(names)) not in self._keys:
+            self._keys[roots] = digest(self._ambient, *self._digests(self._closure(roots)))
+        return self._keys[roots]
 
     def of_reference(self, names: Iterable[str], references: Collection[str]) -> str:
         """For an answer about `canonical` that unfolds only these of its references."""

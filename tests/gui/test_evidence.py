@@ -1,6 +1,10 @@
+from unittest.mock import Mock
+
 from studio.analysis.checking import check_task
 from studio.analysis.options import CheckOptions, Effort
+from studio.analysis.task_analysis import TaskAnalysis
 from studio.checks.verdicts import KEPT
+from studio.errors import CancelledError
 from studio.gui.dialogs import Form
 from studio.gui.jobs import Lane
 from studio.task.curation import PROOFS, pinned_inputs
@@ -47,15 +51,15 @@ def test_an_input_is_pinned_and_a_proof_kept(curator, tmp_path):
     assert "kept in Proofs.lean" in curator.window.inspector.text.toPlainText()
 
 
-def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot, tmp_path):
+def test_the_edited_specs_verdict_comes_before_anything_is_built(curator, qtbot, tmp_path, monkeypatch):
     open_case(curator, "sound-sort", tmp_path)
-    seen = []
-    show = curator.controller._show
-    curator.controller._show = lambda report: (seen.append(report), show(report))
-    qtbot.keyClicks(curator.put_cursor("SoundSort/Spec/Core.lean", "xs.count x"), "xs.count x + 1")
+    curator.wait(lambda: not curator.window.jobs.is_busy(Lane.PREVIEW))
+    with monkeypatch.context() as patch:
+        patch.setattr(TaskAnalysis, "follow", Mock(side_effect=CancelledError))
+        qtbot.keyClicks(curator.put_cursor("SoundSort/Spec/Core.lean", "xs.count x"), "xs.count x + 1")
+        curator.wait(lambda: any(row.cells[1] == "refuted" and not row.muted for row in curator.window.specs.rows))
+    curator.run("check")
     curator.settle()
-    first = next(report for report in seen if report.specs)
-    assert (first.lean, [(spec.name, spec.verdict) for spec in first.specs]) == (None, [("spec_same_items", "refuted")])
     assert curator.controller.report.spec("spec_same_items").certified
 
 

@@ -23,11 +23,13 @@ def spend (steps : Nat) : BaseIO Bool := do
 /-- Making a number of this many bits takes more than linear time. -/
 unsafe def chargeBits (bits : Nat) : Bool := bits < 512 || charge (bits / 512 + (bits / 1024) ^ 2)
 
-/-- The runtime's `lean::get_available_stack_size`. What the interpreter throws on a full stack cannot be caught. -/
-@[extern "_ZN4lean24get_available_stack_sizeEv", never_extract] private opaque freeStack : Unit → USize
+/-- The runtime's `lean::get_used_stack_size`. It counts from where the runtime first looked, and wraps around above that. -/
+@[extern "_ZN4lean19get_used_stack_sizeEv", never_extract] private opaque usedStack : Unit → USize
 
-/-- A call that finds the stack nearly full takes all the steps that are left. -/
-unsafe def call (token : Unit) : Bool := charge (if freeStack token < 2000000 then unlimited else 1)
+/-- What the interpreter throws on a full stack cannot be caught, so a call near its 256 MB takes all steps that are left. -/
+unsafe def call (token : Unit) : Bool :=
+  let used := usedStack token
+  charge (if 200000000 < used && used < 4000000000 then unlimited else 1)
 /-- Lean ends the process at a huge exponent, whatever the base. -/
 unsafe def power (base exponent : Nat) : Bool := chargeBits (max (base.log2 * exponent) (exponent / 256))
 unsafe def shift (n places : Nat) : Bool := n == 0 || chargeBits (n.log2 + places)
