@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Self, TypeVar
 
@@ -32,6 +32,7 @@ from studio.lean.session import Lean, environment_of
 from studio.lean.worker import reply_of
 from studio.task.manifest import Mode
 from studio.task.model import TOOLCHAIN, Task
+from studio.task.render import graded_copy
 
 T = TypeVar("T")
 _NOTHING_ELABORATED = Environment({}, None, "the task could not be loaded")
@@ -131,9 +132,9 @@ class TaskAnalysis:
         lean = Lean.for_task(task, job, Cache(fresh_keys=None if options.use_cache else set()))
         builder.header = replace(builder.header, lean=lean.toolchain.version)
         # Nothing waits for the hub, so it is built while the first worker starts.
-        build = await asyncio.to_thread(
-            lean.build, task, [file for file in files if file != task.manifest.hub], _BUILDING
-        )
+        with _building_copy_meanwhile(lean, task):
+            first = [file for file in files if file != task.manifest.hub]
+            build = await asyncio.to_thread(lean.build, task, first, _BUILDING)
         builder.put("build", check_reference(build))
         workers = await asyncio.to_thread(lean.for_workers)
         builder.put("lean", _version_remarks(task, lean, workers))
@@ -196,6 +197,24 @@ def ask_about(task: Task, job: Job, question: Callable[[Queries], Awaitable[T]],
         return _run(job, answer)
     finally:
         pool.close()
+
+
+@contextmanager
+def _building_copy_meanwhile(lean: Lean, task: Task) -> Iterator[None]:
+    """A task's modules mostly form one chain, which leaves a core free to start on the codeproof copy's."""
+    job = replace(lean.job.part(), on_progress=lambda _: None, parallelism=1)
+
+    def build() -> None:
+        with suppress(StudioError):  # the check of that copy will meet it again
+            replace(lean, job=job).build(graded_copy(task, Mode.CODEPROOF), [task.manifest.harness], "")
+
+    with ThreadPoolExecutor(1) as thread:
+        if lean.job.parallelism > 1 and Mode.CODEPROOF in task.manifest.modes:
+            thread.submit(build)
+        try:
+            yield
+        finally:
+            job.cancel()
 
 
 def _run(job: Job, work: Callable[[Job], Awaitable[T]]) -> T:

@@ -69,7 +69,7 @@ class Prover:
         if result.verdict not in (Verdict.TESTED, Verdict.UNKNOWN) or spec.unfinished:
             return result
         key = self.elaborated.dependency_key([spec])
-        script = await self.elaborated.reply(FindProof(spec.lean_name, effort), key, spec.name)
+        script = await self.elaborated.reply(FindProof(spec.lean_name, effort, effort < LONG_SEARCH), key, spec.name)
         proof = await self.certified(CheckProof(spec.lean_name, script), [spec]) if script else None
         return with_proof(result, Verdict.PROVED, proof)
 

@@ -60,7 +60,9 @@ async def check_trivial(
         return spec.finding(Code.SPEC_TRIVIAL, "it never uses `impl`, so no implementation can break it")
     if any(passes is False for matrix in matrices for _, passes in matrix.column(spec.name)):
         return None
-    if proof := await prover.certified(ProveTrivial(spec.lean_name, FAULT_SEARCH), [spec]):
+    # A proof for every implementation is seldom within reach when one for the reference was not.
+    effort = FAULT_SEARCH if result.verdict is Verdict.PROVED else FAULT_SEARCH // 4
+    if proof := await prover.certified(ProveTrivial(spec.lean_name, effort), [spec]):
         return spec.finding(Code.SPEC_TRIVIAL, "every implementation meets it, as this proof shows", proof)
     return None
 

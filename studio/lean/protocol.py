@@ -222,6 +222,7 @@ class Certificate(Message, frozen=True):
 class FindProof(Request[str | None], frozen=True, tag="findProof"):
     spec: str
     effort: int  # here and below, in thousands of heartbeats
+    thrifty: bool  # spend more where a proof is likely, and less where it is not
 
 
 class CheckProof(Request[Certificate | None], frozen=True, tag="checkProof"):

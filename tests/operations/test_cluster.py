@@ -52,7 +52,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(tmp_path
         doomed, _ = (start(name, "worker", address, "--nthreads", "1", "--no-nanny") for name in ("doomed", "other"))
 
         def end_one_in_a_job(_):
-            if any((tmp_path / "doomed").glob("studio-job-*")):
+            if any((tmp_path / "doomed").glob("studio-*/*")):
                 doomed.kill()
 
         reports = dict(check_suite(folders, Job(end_one_in_a_job), CheckOptions(), address))

@@ -26,8 +26,12 @@ PROOF_OF_TWO = "theorem prove_two : spec_two canonical := by\n  exact prove_one\
 def opened(tmp_path):
     task = proof_task({"f": ("Nat", "1")}, {"spec_one": "impl.demo.f = 1", "spec_two": "impl.demo.f = 1"})
     opened = OpenTask(saved(task, tmp_path / "demo"), recovers=False)
-    opened.report = Report(task.id, task.content_hash, task.revision, specs=(ONE, TWO))
+    take_as_checked(opened)
     return opened
+
+
+def take_as_checked(opened):
+    opened.report = Report(opened.task.id, opened.task.content_hash, opened.task.revision, specs=(ONE, TWO))
 
 
 def perform(opened, operation, *arguments):
@@ -36,6 +40,8 @@ def perform(opened, operation, *arguments):
 
 def write(opened, path, text):
     opened.apply(opened.task.edit_to(opened.task.with_texts({path: text}), "Write"))
+    if path == PROOFS:
+        take_as_checked(opened)
 
 
 @pytest.mark.parametrize("stub", ["by\n  sorry", "sorry"])
@@ -69,6 +75,7 @@ def test_an_operation_says_why_it_is_not_available(opened):
     refuted = SpecResult("spec_one", Verdict.REFUTED, counterexample=Counterexample((("n", "0"),), ()))
     assert isinstance(UNPIN.refusal(opened, "spec_one"), NothingToDoError)
     perform(opened, PIN, refuted)
+    take_as_checked(opened)
     assert UNPIN.refusal(opened, "spec_one") is None
     assert isinstance(PIN.refusal(opened, refuted), NothingToDoError)
     assert isinstance(KEEP.refusal(opened, [SpecResult("spec_one", Verdict.PROVED, proof=KEPT)]), NothingToDoError)

@@ -1,5 +1,6 @@
 import Lean.Meta.Tactic.LibrarySearch
 import StudioWorker.Proof.Tactics
+import StudioWorker.Proof.Theories
 import StudioWorker.Translation.Context
 /-! The cheap proof search: open the goal in a few ways, and try a few closing tactics on each part. -/
 open Lean Meta
@@ -7,13 +8,13 @@ namespace StudioWorker
 
 structure ProofSearch where
   names : Unfoldable
-  /-- Thousands of heartbeats for the whole search. -/
+  /-- Thousands of heartbeats, of which each tactic may take a share. -/
   effort : Nat
   /-- The heartbeat count at which the search gives up. -/
   deadline : Nat
 
-def ProofSearch.start (names : Unfoldable) (effort : Nat) : BaseIO ProofSearch :=
-  return { names, effort, deadline := (← IO.getNumHeartbeats) + effort * 1000 }
+def ProofSearch.start (names : Unfoldable) (effort total : Nat) : BaseIO ProofSearch :=
+  return { names, effort, deadline := (← IO.getNumHeartbeats) + total * 1000 }
 
 /-- Names for the leading binders of a goal: their own where they have one. -/
 private partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
@@ -35,8 +36,9 @@ private def shareOf (tactic : String) : Nat :=
 private def frugal : ProofSearch := { search with effort := search.effort / 2 }
 
 private def run? (goal : MVarId) (tactic : String) : OptionT WorkerM (List MVarId) := do
-  guard ((← IO.getNumHeartbeats) < search.deadline)
-  OptionT.mk (runTactic? goal tactic (search.effort * shareOf tactic / 100))
+  let left := (search.deadline - (← IO.getNumHeartbeats)) / 1000
+  guard (left > 0)
+  OptionT.mk (runTactic? goal tactic (min left (search.effort * shareOf tactic / 100)))
 
 /-- Apply `opener`, then solve every goal that it leaves. Nothing changes unless all are solved. -/
 private def after (goal : MVarId) (opener : String) (solve : MVarId → OptionT WorkerM String) : OptionT WorkerM String := do
@@ -63,7 +65,8 @@ private def mentionsWords (goal : MVarId) : MetaM Bool := goal.withContext do
 /-- Simplify with every definition, and finish what is left by arithmetic or `grind`. -/
 private def simplify (goal : MVarId) : OptionT WorkerM String := do
   let arithmetic := if ← mentionsWords goal then ["omega", "bv_omega"] else ["omega"]
-  search.after goal s!"simp_all {nameList search.names.all}" (search.closeWith · (arithmetic ++ [search.lightGrind]))
+  search.after goal s!"simp_all {nameList search.names.all}" fun goal => do
+    search.closeWith goal (arithmetic ++ (← theoryTactics goal) ++ [search.lightGrind])
 
 /-- The variables that induction could be on, recursive data before numbers. -/
 private def inductionTargets (goal : MVarId) : MetaM (List String) := goal.withContext do
@@ -118,6 +121,7 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
     return ← search.after goal s!"try simp only {nameList search.names.statements} at *" (solve · true)
   if target.isAppOf ``And then return ← search.after goal "refine ⟨?_, ?_⟩" (solve · true)
   search.closeWith goal (if target.hasFVar then ["rfl"] else ["decide +kernel"])
+    <|> (do search.closeWith goal (← theoryTactics goal))
     <|> search.simplify goal
     <|> search.frugal.closeWith goal search.fullGrind
     <|> search.fromLibrary goal
@@ -126,10 +130,11 @@ partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String :
 
 end ProofSearch
 
-/-- Look for a proof within `effort` thousand heartbeats. `first` are whole proofs to try before searching. -/
-def findScript? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String) : WorkerM (Option String) :=
+/-- Look for a proof within `total` thousand heartbeats. `first` are whole proofs to try before searching. -/
+def findScript? (names : Unfoldable) (statement : Expr) (effort : Nat) (first : List String) (total := effort) :
+    WorkerM (Option String) :=
   withoutModifyingEnv do
-    let search ← ProofSearch.start names effort
+    let search ← ProofSearch.start names effort total
     let goal ← freshGoal statement
     (search.closeWith goal first <|> search.solve goal).run
 

@@ -8,7 +8,23 @@ structure ProveRequest where
   spec : Name
   /-- Thousands of heartbeats. -/
   effort : Nat
+  /-- Spend more where a proof is likely, and less where it is not. -/
+  thrifty : Bool
   deriving FromJson
+
+/-- How often a term has the variable with this index. -/
+private def occurrences (index : Nat) : Expr → Nat
+  | .bvar i => if i == index then 1 else 0
+  | .app f x => occurrences index f + occurrences index x
+  | .lam _ type body _ | .forallE _ type body _ => occurrences index type + occurrences (index + 1) body
+  | .letE _ _ value body _ => occurrences index value + occurrences (index + 1) body
+  | .mdata _ inner | .proj _ _ inner => occurrences index inner
+  | _ => 0
+
+/-- Without recursion, about half of all searches succeed. With it, few do, and fewer the more calls a spec relates. -/
+private def thriftyTotal (names : Unfoldable) (spec : Expr) (effort : Nat) : Nat :=
+  let calls := if spec.isLambda then occurrences 0 spec.bindingBody! else 1
+  if names.recursive.isEmpty then effort * 3 / 2 else effort / min (max calls 1) 4
 
 /-- A script that seems to prove `spec canonical`. It is only a hint until `checkProof` has given it to the kernel. -/
 def findProof (request : ProveRequest) : WorkerM (Option String) := do
@@ -17,7 +33,9 @@ def findProof (request : ProveRequest) : WorkerM (Option String) := do
   -- Bounded quantifiers are decidable as they stand, but not once their variables are introduced.
   let first := [s!"unfold {request.spec}; decide +kernel"]
   let h0 ← IO.getNumHeartbeats; let t0 ← IO.monoMsNow --DEBUG
-  let r ← findScript? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first
+  let definition := (← getConstInfo request.spec).value?.getD default
+  let total := if request.thrifty then thriftyTotal names definition request.effort else request.effort
+  let r ← findScript? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first total
   if let some f ← IO.getEnv "STUDIO_TRACE" then (← IO.FS.Handle.mk (f ++ ".p") .append).putStrLn (toJson (toString (← read).harnessModule, request.spec, request.effort, names.recursive.size, names.functions.size, names.all.size, ((← IO.getNumHeartbeats) - h0) / 1000, (← IO.monoMsNow) - t0, r)).compress --DEBUG
   return r --DEBUG
 

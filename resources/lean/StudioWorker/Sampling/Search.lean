@@ -37,7 +37,7 @@ structure Search where
   stages : Array Stage := allStages
   /-- Steps for each stage. -/
   effort : Nat
-  /-- Steps for one of the smallest inputs, and for one of the others. -/
+  /-- Steps for the first sample, which may be the only one, and for each of the others. -/
   sampleSteps : Nat × Nat := (Steps.unlimited, Steps.unlimited)
   /-- Inputs to try before any other. -/
   first : Array Input := #[]
@@ -103,14 +103,16 @@ private def nextPlan (size : Nat) : Searching Input := do
 private unsafe def runStage (index : Nat) (quota tries effort : Nat) : Searching Unit := do
   let search ← read
   let stage := search.stages[index]!
-  let sampleSteps := if index == 0 then search.sampleSteps.1 else search.sampleSteps.2
-  modifyThe Sampler.State ({ · with magnitude := stage.magnitude, sampleSteps })
   modify ({ · with stage := index, costliest := 0 })
   let goal := (← get).passed + quota
   let limit := (← Steps.taken.get) + effort
   for _ in [0:tries] do
     let progress ← get
     if progress.isSettled || progress.passed ≥ goal || (← Steps.taken.get) > limit then break
+    -- Once an input has proved too costly, only cheap ones are worth waiting for.
+    let sampleSteps := if progress.unfinished.isSome then search.effort
+      else if progress.tried == 0 then search.sampleSteps.1 else search.sampleSteps.2
+    modifyThe Sampler.State ({ · with magnitude := stage.magnitude, sampleSteps })
     let size := 1 + (← below stage.size)
     attempt (← nextPlan size) size
 
@@ -149,9 +151,9 @@ private unsafe def explore : Searching Unit := do
   if (← get).unfinished.isNone && (← Sampler.attempt (holdsEverywhere search)) == some true then
     return ← modify ({ · with exhaustive := true })
   for index in [2, 3, 1] do
-    if (← get).passed ≥ enoughSamples || (← get).unfinished.any (·.isEmpty) then break
-    unless ← untilAborted (runStage (min index largest) (2 * enoughSamples) 6000 (4 * search.effort)) do
-      if largest == 0 then break
+    for _ in [0:5] do
+      if (← get).isSettled || (← get).passed ≥ enoughSamples || (← get).unfinished.any (·.isEmpty) then return
+      if ← untilAborted (runStage (min index largest) enoughSamples 6000 (14 * search.effort)) then break
 
 unsafe def Search.run (search : Search) : Sampler SearchResult := do
   let result := (← (explore.run search).run {}).2.toSearchResult
