@@ -100,6 +100,8 @@ private def byCases (goal : MVarId) : OptionT WorkerM String := do
 /-- A goal about Lean's own functions alone may be a library lemma. -/
 private def fromLibrary (goal : MVarId) : OptionT WorkerM String := do
   guard (search.names.functions.isEmpty && search.names.recursive.isEmpty)
+  let repoImpl := (← OptionT.lift findHarness).repoImpl
+  guard !((← goal.getDecl).lctx.any (·.type == repoImpl))
   let lookUp (goal : MVarId) : OptionT WorkerM String := search.closeWith goal ["omega"] <|> do
     -- The library's index is filled in on demand, once for each process, so that work must not count.
     let heartbeats ← IO.getNumHeartbeats

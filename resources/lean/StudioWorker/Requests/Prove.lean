@@ -24,7 +24,7 @@ private def occurrences (index : Nat) : Expr → Nat
 /-- Without recursion, about half of all searches succeed. With it, few do, and fewer the more calls a spec relates. -/
 private def thriftyTotal (names : Unfoldable) (spec : Expr) (effort : Nat) : Nat :=
   let calls := if spec.isLambda then occurrences 0 spec.bindingBody! else 1
-  if names.recursive.isEmpty then effort * 3 / 2 else effort / min (max calls 1) 4
+  if names.recursive.isEmpty then effort * 3 / 2 else effort * 5 / 6 / min (max calls 1) 4
 
 /-- A script that seems to prove `spec canonical`. It is only a hint until `checkProof` has given it to the kernel. -/
 def findProof (request : ProveRequest) : WorkerM (Option String) := do
