@@ -84,9 +84,7 @@ unsafe def serve : IO Unit := do
       modules := .ofArray load.modules, harnessModule := load.harness
       shapes := ← IO.mkRef #[], shapeIds := ← IO.mkRef {}, compiled := ← IO.mkRef {} }
     Steps.taken.set 0
-    let (h0, t0) := (← IO.getNumHeartbeats, ← IO.monoMsNow) --DEBUG
     let (outcome, next) ← (bounded 2000000 (answer method request) session).run'.toIO context state
-    if let some f ← IO.getEnv "STUDIO_TRACE" then (← IO.FS.Handle.mk f .append).putStrLn s!"{method} {load.harness} {(request.getObjValAs? String "spec" <|> request.getObjValAs? String "projection").toOption.getD "-"} {(← IO.getNumHeartbeats) - h0} {(← IO.monoMsNow) - t0} {← Steps.taken.get}" --DEBUG
     if method == "declare" then state := { next with messages := {}, infoState := {} }
     match outcome with
     | .ok result => send "result" result

@@ -32,12 +32,9 @@ def findProof (request : ProveRequest) : WorkerM (Option String) := do
   let names ← harness.unfoldable request.spec
   -- Bounded quantifiers are decidable as they stand, but not once their variables are introduced.
   let first := [s!"unfold {request.spec}; decide +kernel"]
-  let h0 ← IO.getNumHeartbeats; let t0 ← IO.monoMsNow --DEBUG
   let definition := (← getConstInfo request.spec).value?.getD default
   let total := if request.thrifty then thriftyTotal names definition request.effort else request.effort
-  let r ← findScript? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first total
-  if let some f ← IO.getEnv "STUDIO_TRACE" then (← IO.FS.Handle.mk (f ++ ".p") .append).putStrLn (toJson (toString (← read).harnessModule, request.spec, request.effort, names.recursive.size, names.functions.size, names.all.size, ((← IO.getNumHeartbeats) - h0) / 1000, (← IO.monoMsNow) - t0, r)).compress --DEBUG
-  return r --DEBUG
+  findScript? names (mkApp (← lowestConst request.spec) harness.canonical) request.effort first total
 
 structure CheckProofRequest where
   spec : Name
