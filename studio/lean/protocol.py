@@ -156,7 +156,7 @@ class SamplingOptions(Message, frozen=True):
     examples: Examples
     stages: int
     effort: int  # steps for each stage
-    sample_steps: tuple[int, int]  # for one of the smallest inputs, and for one of the others
+    sample_steps: tuple[int, int]  # for the first sample, and for each of the others
 
 
 class SizeLimit(Message, frozen=True):

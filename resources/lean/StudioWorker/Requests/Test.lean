@@ -16,7 +16,7 @@ structure SamplingOptions where
   stages : Nat := 0
   /-- Steps for each stage. -/
   effort : Nat := 0
-  /-- Steps for one of the smallest inputs, and for one of the others. -/
+  /-- Steps for the first sample, and for each of the others. -/
   sampleSteps : Nat × Nat := (0, 0)
   deriving FromJson
 
