@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -17,6 +18,7 @@ from studio.gui.navigation import Stage
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.operations.audit.grading import grade_submission
+from studio.task.curation import PROOFS
 from studio.task.manifest import Mode
 from studio.task.render import graded_copy
 from studio.task.saving import write_files
@@ -58,10 +60,14 @@ def settle(window: MainWindow) -> None:
 
 def capture_proof_bench(window: MainWindow, folder: Path) -> None:
     session = window.controller.session
+    kept = "fun column => differencesFrom_length column 0"
+    before, _, after = session.task.text(PROOFS).partition(kept)
+    session.type_text(PROOFS, f"{before}by{after}")
     window.selection.select("spec_differences_length")
-    window.commands.actions["write_proof"].trigger()
+    window.navigator.go_to(PROOFS, before.count("\n") + 1)
     editor = window.tabs.editor
-    editor.insertPlainText("intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
+    editor.moveCursor(QTextCursor.MoveOperation.EndOfLine)
+    editor.insertPlainText("\n  intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
     window.results.setCurrentWidget(window.suggestions)
     settle(window)
     window.suggestions.apis.choose("differences")
