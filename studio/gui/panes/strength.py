@@ -21,6 +21,7 @@ class StrengthGrid(QWidget):
         self._controller = controller
         self._grids: tuple[KillMatrix, ...] = ()
         self._rows: list[Mutant] = []
+        self._chosen_api: str | None = None  # by the curator; until then a weak API is shown, whenever it arrives
         self.apis = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.apis.setAccessibleName("API")
         self._summary = plain_label()
@@ -37,6 +38,7 @@ class StrengthGrid(QWidget):
         bar = row(self.apis, self._summary, None, plain_label(_LEGEND), margin=4, spacing=10)
         self.setLayout(column(bar, self.table))
         self.apis.currentIndexChanged.connect(self._draw)
+        self.apis.activated.connect(self._keep_api)
         self.table.currentCellChanged.connect(self._choose)
         controller.reported.connect(self.refresh)
 
@@ -44,15 +46,19 @@ class StrengthGrid(QWidget):
         report = self._controller.report
         grids = tuple(grid for grid in report.grids if not self._controller.is_outdated(grid)) if report else ()
         if grids != self._grids or not grids:
-            chosen, self._grids = self.apis.currentData(), grids
+            self._grids = grids
             self.apis.clear()
             is_weak = [any(mutant.survives for mutant in grid.mutants) for grid in grids]
             for grid, has_survivor in zip(grids, is_weak, strict=True):
                 self.apis.addItem(f"{'▲' if has_survivor else '✓'} {grid.api}", grid.api)
             weak = is_weak.index(True) if any(is_weak) else 0
-            self.apis.setCurrentIndex(self.apis.findData(chosen) if self.apis.findData(chosen) >= 0 else weak)
+            chosen = self.apis.findData(self._chosen_api)
+            self.apis.setCurrentIndex(chosen if chosen >= 0 else weak)
             self.apis.setVisible(bool(grids))
             self._draw()
+
+    def _keep_api(self) -> None:
+        self._chosen_api = self.apis.currentData()
 
     def _draw(self) -> None:
         index = self.apis.currentIndex()
