@@ -179,4 +179,6 @@ def test_the_proof_bench_shows_the_goal_and_the_verdict_turns_to_proved(curator,
     curator.settle()
     assert curator.controller.report.spec("spec_some").verdict == "proved"
     editor = curator.put_cursor(PROOFS, "theorem prove_some")
+    # The check can finish before the server does, whose note on the earlier text covers the verdict until then.
+    curator.wait(lambda: editor.line not in dict(editor.notes.of(NoteLayer.LEAN)))
     assert editor.notes.at(editor.line)[0].inline == "proved, kernel-checked"
