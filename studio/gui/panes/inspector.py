@@ -56,7 +56,7 @@ class Inspector(QWidget):
             is_verdict = spec is not None and spec.finding() == replace(finding, waiver=None)
             parts.append(self._finding_html(finding, brief=is_verdict))
         if spec and spec.proof:
-            parts += [muted(f"The proof that it is {spec.verdict}, which the kernel accepted:"), code(spec.proof)]
+            parts += [muted("The kernel accepted this proof of the verdict:"), code(spec.proof)]
         if any(map(self._controller.is_outdated, [spec] if spec else [item, *self._selection.findings])) and parts:
             parts.insert(0, muted("Stale: the task has changed since this was checked."))
         self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
