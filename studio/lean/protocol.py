@@ -138,6 +138,44 @@ class CallFunction(Request[CallReply], frozen=True, tag="call"):
     inputs: list[Any]
 
 
+class StateSource(Message, frozen=True):
+    step: int
+    position: int  # among the states of this shape in that step's result
+    shape: int
+
+
+class SequenceStep(Message, frozen=True):
+    function: int
+    arguments: list[Any]  # a state in them is a position in `states`
+    states: list[StateSource]
+
+
+class FunctionShapes(Message, frozen=True):
+    parameters: list[int]
+    result: int
+    type_parameters: list[str]
+    problem: str  # why it cannot be called
+
+
+class SequenceRun(Message, frozen=True):
+    results: list[Any]  # they end before a call that cannot be made, or that is too slow
+    is_too_slow: bool
+
+
+class SequenceReply(Message, frozen=True):
+    shapes: list[dict[str, Any]]
+    functions: list[FunctionShapes]
+    states: list[tuple[int, str]]  # each state's shape, with its name in the request
+    runs: list[SequenceRun]
+
+
+class RunSequences(Request[SequenceReply], frozen=True, tag="sequences"):
+    seconds: ClassVar[float] = 300
+    functions: list[str]
+    states: list[str]
+    sequences: list[list[SequenceStep]]
+
+
 class CountSteps(Request[list[tuple[int, int]]], frozen=True, tag="pace"):
     seconds: ClassVar[float] = 20
     projection: str

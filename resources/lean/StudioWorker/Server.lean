@@ -6,6 +6,7 @@ import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
 import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
+import StudioWorker.Requests.Sequences
 import StudioWorker.Requests.Signature
 import StudioWorker.Source.Outline
 /-! The protocol: one JSON request per line in, and one `result` or `error` per line out.
@@ -39,6 +40,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "declare" => handle fun (request : TextRequest) => attemptExtension request.text
   | "signature" => handle signatureOf
   | "call" => handle callFunction
+  | "sequences" => handle runSequences
   | "test" => handle testSpec
   | "findProof" => handle findProof
   | "checkProof" => handle checkProof

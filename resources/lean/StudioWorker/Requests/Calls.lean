@@ -6,23 +6,30 @@ namespace StudioWorker
 structure Callable where
   /-- A definition that takes the boxed arguments. -/
   code : Name
-  parameters : Array ShapeId
+  parameters : Array Expr
   result : Expr
+  typeParameters : Array Name
 
-/-- A type argument is `anyType`. -/
-unsafe def callableOf (function : Expr) (anyType : Name) : WorkerM Callable :=
+/-- A type argument is `anyType`. A type that `isWhole` is a result, though it may unfold to a function. -/
+unsafe def callableOf (function : Expr) (anyType : Name) (isWhole : Expr → Bool := fun _ => false) : WorkerM Callable :=
   withLocalDeclD `arguments objArrayType fun arguments => do
-    let mut (call, parameters) := (function, #[])
+    let mut (call, parameters, typeParameters) := (function, #[], #[])
     repeat
-      let .forallE _ type _ style ← whnfD (← inferType call) | break
-      if type.isSort then call := .app call (mkConst anyType)
+      let rest ← inferType call
+      if isWhole rest then break
+      let .forallE name type _ style ← whnfD rest | break
+      if type.isSort then (call, typeParameters) := (.app call (mkConst anyType), typeParameters.push name)
       else if style.isInstImplicit then call := .app call (← synthInstance type)
       else
+        if type.hasFVar then throwError "no values can be generated for the dependent type `{type}`"
         call := .app call (← unboxedAt type arguments parameters.size)
-        parameters := parameters.push (← (shapeIdOf translate type).run {} |>.run' #[])
-    return { code := ← compile (← mkLambdaFVars #[arguments] (← boxed call)), parameters, result := ← inferType call }
+        parameters := parameters.push type
+    let code ← compile (← mkLambdaFVars #[arguments] (← boxed call))
+    return { code, parameters, result := ← inferType call, typeParameters }
 
-private def shapeToJson : Shape → Json
+unsafe def shapeFor (type : Expr) : WorkerM ShapeId := (shapeIdOf translate type).run {} |>.run' #[]
+
+def shapeToJson : Shape → Json
   | .nat => json% { kind: "number", low: 0 }
   | .int => json% { kind: "number" }
   | .bounded low high _ _ => json% { kind: "number", low: $low, high: $high }
@@ -31,21 +38,22 @@ private def shapeToJson : Shape → Json
   | .list item => json% { kind: "list", item: $item }
   | .array item => json% { kind: "array", item: $item }
   | .data constructors _ _ =>
-    let each (constructor : Constructor) := json% { template: $(constructor.template), fields: $(constructor.fields) }
+    let each : Constructor → Json := fun { template, fields, name, labels, .. } =>
+      json% { template: $template, fields: $fields, name: $name, labels: $labels }
     json% { kind: "data", constructors: $(constructors.map each) }
   | _ => json% { kind: "hidden" }
 
 /-- Python refuses to read longer numbers. -/
 private def mostBits := 14000
 
-private partial def valueToJson : Value → Json
+partial def valueToJson : Value → Json
   | .number n => if n.natAbs.log2 < mostBits then toJson n else .null
   | .text s => toJson s
   | .list items => .arr (items.map valueToJson)
   | .node constructor fields => json% { constructor: $constructor, fields: $(fields.map valueToJson) }
   | _ => .null
 
-private partial def valueFromJson : Json → Except String Value
+partial def valueFromJson : Json → Except String Value
   | .str s => pure (.text s)
   | .arr items => .list <$> items.mapM valueFromJson
   | node@(.obj _) => do
@@ -70,8 +78,8 @@ structure CallReply where
   deriving ToJson
 
 unsafe def callFunction (request : CallRequest) : WorkerM CallReply := do
-  let { code, parameters, result } ← callableOf (← lowestConst request.function) ``Int
-  let result ← (shapeIdOf translate result).run {} |>.run' #[]
+  let { code, parameters, result, .. } ← callableOf (← lowestConst request.function) ``Int
+  let (parameters, result) := (← parameters.mapM shapeFor, ← shapeFor result)
   let inputs ← ofExcept (request.inputs.mapM (·.mapM valueFromJson))
   let shapes ← (← read).shapes.get
   let (call, results) := (← load (Array Obj → Obj) code, ← IO.mkRef #[])

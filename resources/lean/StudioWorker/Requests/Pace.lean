@@ -39,6 +39,7 @@ private partial def grown (shape : ShapeId) (size : Nat) (enclosing : List Shape
 unsafe def pace (request : PaceRequest) : WorkerM (Array (Nat × Nat)) := do
   let some api := (← findHarness).apis.find? (·.projection == request.projection) | throwError "there is no such API"
   let { code, parameters, .. } ← callableOf api.reference ``Nat
+  let parameters ← parameters.mapM shapeFor
   let call ← load (Array Obj → Obj) code
   (← samplerFor {} #[]) 0 #[] do
     let mut counts := #[]

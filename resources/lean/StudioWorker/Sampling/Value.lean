@@ -21,9 +21,12 @@ structure Constructor where
   fields : Array ShapeId
   make : Array Obj → Obj
   /-- What the constructor's proof fields ask of the others. -/
-  invariant : Array Obj → Formula
+  invariant : Array Obj → Formula := fun _ => .trivial
+  name : String := ""
+  /-- The names of `fields`. -/
+  labels : Array String := #[]
 
-instance : Inhabited Constructor := ⟨⟨"", #[], fun _ => ⟨0⟩, fun _ => .trivial⟩⟩
+instance : Inhabited Constructor := ⟨{ template := "", fields := #[], make := fun _ => ⟨0⟩ }⟩
 
 inductive Shape where
   | nat

@@ -56,6 +56,8 @@ private def templateOf (info : ConstructorVal) (holes : List (Name × BinderInfo
 private structure ConstructorCode where
   template : String
   fields : Array ShapeId
+  name : String
+  labels : Array String
   /-- A pair of `Constructor.make` and `Constructor.invariant`. -/
   functions : Expr
   /-- This constructor's branch of the `view`. -/
@@ -116,8 +118,8 @@ private unsafe def standInShape (type : Expr) (template viewText : String) : Tra
   let plain := (← inferType view).bindingBody!
   let make ← elaborateText s!"fun plain => {template.replace "§" "plain"}" (← mkArrow plain type)
   let (make, view) ← valueOf ((Obj → Obj) × (Obj → Obj)) (← mkAppM ``Prod.mk #[make, view])
-  let constructor :=
-    { template, fields := #[← shapeIdOf plain], make := (make <| objAt · 0), invariant := fun _ => .trivial }
+  let name := type.getAppFn.constName!.toString
+  let constructor := { template, fields := #[← shapeIdOf plain], make := (make <| objAt · 0), name }
   return .data #[constructor] (fun object => (0, #[view object])) (faithful := false)
 
 /-- `family` is the inductive type with its parameters. If it has an index, `type` pairs it with one. -/
@@ -135,8 +137,7 @@ private unsafe def dataShape (type : Expr) (info : InductiveVal) (family : Expr)
     mkLambdaFVars #[value] (mkAppN casesOn (#[motive] ++ majors ++ codes.toArray.map (·.branch)))
   let code ← mkAppM ``Prod.mk #[view, ← mkListLit (← inferType first.functions) (codes.map (·.functions))]
   let (view, functions) ← valueOf ((Obj → Nat × Array Obj) × List ((Array Obj → Obj) × (Array Obj → Formula))) code
-  let constructors :=
-    List.zipWith (fun code (make, invariant) => ⟨code.template, code.fields, make, invariant⟩) codes functions
+  let constructors := codes.zipWith (fun code (make, invariant) => { code with make, invariant }) functions
   return .data constructors.toArray view (faithful := true)
 
 private unsafe def constructorCode (info : ConstructorVal) (constructor : Expr) (indexed : Bool) :
@@ -173,6 +174,8 @@ private unsafe def constructorCode (info : ConstructorVal) (constructor : Expr) 
     return {
       template := ← templateOf info holes
       fields := ← carriers.mapM (shapeIdOf ·.type)
+      name := info.name.toString
+      labels := ← data.mapM fun field => return (← field.fvarId!.getUserName).eraseMacroScopes.toString (escape := false)
       functions := ← mkAppM ``Prod.mk
         #[← mkLambdaFVars #[plain] (← boxed made), ← mkLambdaFVars #[plain] (← translate (mkAndN conditions))]
       branch := ← mkLambdaFVars fields (← mkAppM ``Prod.mk #[toExpr info.cidx, ← mkArrayLit objType viewed]) }
