@@ -92,7 +92,7 @@ unsafe def runSequences (request : SequenceRequest) : WorkerM SequenceReply := d
   let states ← (← found.get).mapM fun (type, name) => return (← addStateShape given type, name)
   let functions : Array FunctionShapes ← callables.mapM fun callable => do
     let described ← bounded 200000 do
-      let { parameters, result, typeParameters, .. } : Callable ← Lean.ofExcept callable
+      let { parameters, result, typeParameters, .. } : Callable ← Lean.ofExcept (ε := String) callable
       return { parameters := ← parameters.mapM shapeFor, result := ← shapeFor result, typeParameters : FunctionShapes }
     return match described with | .ok shapes => shapes | .error problem => { problem }
   let calls ← callables.mapM (·.toOption.mapM (load (Array Obj → Obj) ·.code))
