@@ -12,42 +12,20 @@ def Py.orRaise {α : Type} (value : Option α) (error : Py.Error) : Except Py.Er
   | some x => pure x
   | none => throw error
 
-/-- `for _ in Py.Rounds.mk n` runs its body at most `n` times. -/
-structure Py.Rounds where
-  count : Nat
-def Py.Rounds.run {m : Type → Type} {σ : Type} [Monad m] (body : σ → m (ForInStep σ)) : Nat → σ → m σ
-  | 0, state => pure state
-  | count + 1, state => do
-    match ← body state with
-    | .done last => pure last
-    | .yield next => run body count next
-instance {m : Type → Type} [Monad m] : ForIn m Py.Rounds Unit :=
-  ⟨fun rounds state body => Py.Rounds.run (body ()) rounds.count state⟩
-
-/-- `for _ in Py.Loop.mk fuel` runs its body until it breaks, and throws once the fuel is spent. -/
-structure Py.Loop where
-  fuel : Nat
-def Py.Loop.run {m : Type → Type} {σ : Type} [Monad m] [MonadExceptOf Py.Error m] (body : σ → m (ForInStep σ)) :
-    Nat → σ → m σ
-  | 0, _ => throw Py.Error.outOfFuel
-  | fuel + 1, state => do
-    match ← body state with
-    | .done last => pure last
-    | .yield next => run body fuel next
-instance {m : Type → Type} [Monad m] [MonadExceptOf Py.Error m] : ForIn m Py.Loop Unit :=
-  ⟨fun loop state body => Py.Loop.run (body ()) loop.fuel state⟩
-
-/-- A generous number of steps for work on values of these sizes. -/
-def Py.fuel (sizes : List Nat) : Nat := (sizes.sum + 256) ^ 2
+/-- More steps than any machine will take, and more still for larger values. -/
+def Py.fuel (sizes : List Nat) : Nat := (sizes.sum + 2 ^ 30) ^ 2
 
 /-- `range(start, stop)` -/
 def Py.range (start stop : Int) : List Int :=
   (List.range (stop - start).toNat).map fun (offset : Nat) => start + offset
 
+/-- `len(range(start, stop, step))`, for a step that is not 0. -/
+def Py.rangeLength (start stop step : Int) : Nat :=
+  (((if 0 < step then stop - start else start - stop) + step.natAbs - 1) / step.natAbs).toNat
+
 /-- `range(start, stop, step)`, for a step that is not 0. -/
 def Py.rangeBy (start stop step : Int) : List Int :=
-  let distance := if 0 < step then stop - start else start - stop
-  (List.range ((distance + step.natAbs - 1) / step.natAbs).toNat).map fun (count : Nat) => start + count * step
+  (List.range (Py.rangeLength start stop step)).map fun (count : Nat) => start + count * step
 
 /-- `enumerate(xs, start)` -/
 def Py.enumerate {α : Type} : List α → Int → List (Int × α)

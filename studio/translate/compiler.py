@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -36,6 +37,12 @@ class DraftUnit:
     @property
     def name(self) -> str:
         return self.declared.name
+
+    @property
+    def text(self) -> str:
+        if self.role is Role.API and isinstance(self.declared, ir.Def):
+            return api_text(self.declared)
+        return Printer().declaration(self.declared)
 
 
 def api_text(definition: ir.Def, helpers: str = "") -> str:
@@ -86,24 +93,35 @@ class DraftCompiler:
                 needed |= {name, *unit.needs}
         return {name: unit for name, unit in self.units.items() if name in needed}
 
+    def loop_names(self, function: str) -> Iterator[str]:
+        """For `lowered`. They are taken only once they are added, so each version of a function may try the same."""
+        names = (f"{function}Loop{number if number > 1 else ''}" for number in count(1))
+        return (name for name in names if name not in self._taken)
+
     def add(self, declared: ir.Declared, source: SourceItem, role: Role) -> None:
-        needs = self._needs(declared)
-        # A solver writes code, so what cannot be run stays frozen.
-        is_code = (
-            isinstance(declared, ir.Def) and declared.keyword == "def" and ir.PROP not in ir.nodes(declared.result)
-        )
-        unit = DraftUnit(declared, source, role if is_code or role is Role.SPEC else Role.HELPER, needs)
-        self._load(unit)
-        self.units[unit.name] = unit
+        self.add_all([declared], source, role)
+
+    def add_all(self, declarations: Sequence[ir.Declared], source: SourceItem, role: Role) -> None:
+        """All or none. All but the last are helpers."""
+        units: dict[str, DraftUnit] = {}
+        for declared in declarations:
+            needs = tuple(sorted(name for name in ir.mentioned(declared) if name in self.units or name in units))
+            # A solver writes code, so what cannot be run stays frozen.
+            is_code = (
+                isinstance(declared, ir.Def) and declared.keyword == "def" and ir.PROP not in ir.nodes(declared.result)
+            )
+            has_role = declared is declarations[-1] and (is_code or role is Role.SPEC)
+            units[declared.name] = DraftUnit(declared, source, role if has_role else Role.HELPER, needs)
+        self._load(*units.values())
+        self.units |= units
+        self._taken |= units.keys()
 
     def add_first(self, versions: Iterable[Sequence[ir.Declared]], source: SourceItem, role: Role) -> int:
         """The position of the first version that builds. All but its last declaration are helpers."""
         refusals: list[RefusalError] = []
-        for *helpers, main in versions:
+        for version in versions:
             try:
-                for helper in helpers:
-                    self.add(helper, source, Role.HELPER)
-                self.add(main, source, role)
+                self.add_all(version, source, role)
                 return len(refusals)
             except RefusalError as error:
                 refusals.append(error)
@@ -141,14 +159,13 @@ class DraftCompiler:
         problems = self._ask(AddDeclarations(f"\n{text}"))
         return one_line(problems[0].message)[:300] if problems else None
 
-    def _load(self, unit: DraftUnit) -> None:
-        if unit.name in self._loaded:
+    def _load(self, *units: DraftUnit) -> None:
+        names = {unit.name for unit in units}
+        if names <= self._loaded:
             return
-        for name in unit.needs:
+        for name in (need for unit in units for need in unit.needs if need not in names):
             self._load(self.units[name])
-        declared = unit.declared
-        is_api = unit.role is Role.API and isinstance(declared, ir.Def)
-        text = api_text(declared) if is_api and isinstance(declared, ir.Def) else Printer().declaration(declared)
+        text = "\n".join(unit.text for unit in units)
         try:
             for piece in (part for part in self.prelude.needed_by([text]) if part not in self._loaded):
                 if problem := self.problem_with(self.prelude.pieces[piece]):
@@ -159,7 +176,7 @@ class DraftCompiler:
             problem = str(error)
         if problem:
             raise RefusalError(f"Lean does not accept the draft: {problem}")
-        self._loaded.add(unit.name)
+        self._loaded |= names
 
     def _ask(self, request: Request[R]) -> R:
         try:

@@ -152,6 +152,13 @@ class Lifted(Term):
     action: Term
 
 
+class Matches(Term):
+    """`let pattern := value`, as the condition of an `if`."""
+
+    pattern: Term
+    value: Term
+
+
 class Step(Node):
     pass
 
@@ -191,9 +198,23 @@ class Branch(Step):
 
 
 class For(Step):
+    """It is written only once it is lowered."""
+
     pattern: Term
-    items: Term
+    items: Term  # a list
     body: Block
+    item: LeanType = HOLE
+
+
+class Repeat(Step):
+    """Runs its body `count` times, unless the body leaves first. It is written only once it is lowered."""
+
+    count: Term  # a `Nat`
+    body: Block
+    spent: Term | None = None  # what is thrown where the count is mere fuel, and has run out
+    counter: Binder | None = None  # which the body does not assign
+    start: Term = Number(0)
+    step: Term = Number(1)  # of what the body does not assign
 
 
 class Try(Step):
@@ -229,6 +250,7 @@ class Inductive(Node):
 
 Declared = Def | Inductive
 TRUE, FALSE, NOTHING, WILDCARD = Name("True"), Name("False"), Name("()"), Name("_")
+BREAK, CONTINUE = Perform(Name("break")), Perform(Name("continue"))
 
 
 def idiom(template: str, *terms: Term) -> Term:
@@ -326,7 +348,7 @@ def is_anchored(term: Term) -> bool:
 
 
 def raises(steps: Block) -> bool:
-    return any(isinstance(node, Lifted | Try) or node in (Name("throw"), Name("Py.Loop.mk")) for node in nodes(steps))
+    return any(isinstance(node, Lifted | Try) or node == Name("throw") for node in nodes(steps))
 
 
 def pure_term(steps: Block) -> Term:

@@ -158,6 +158,8 @@ class Printer:
                 return _ATOM, ["{ ", start, LineGroup(filled(entries, ","), 0, aligns=True), " }"]
             case ir.Ascribed(inner_term, type_):
                 return _ATOM, ["(", LineGroup(self._term(inner_term), 1), f" : {type_text(type_)})"]
+            case ir.Matches(pattern, value):
+                return _ATOM, ["let ", self._term(pattern), " := ", LineGroup(self._term(value))]
             case ir.Lifted(action):
                 return _ATOM, ["(← ", LineGroup(self._term(action)), ")"]
         return _OPEN, self._open(term)
@@ -241,9 +243,6 @@ class Printer:
                 if len(otherwise) == 1 and isinstance(otherwise[0], ir.Branch):
                     return [head, NEWLINE, "else ", self._step(otherwise[0])]
                 return [head, NEWLINE, "else", self._block(otherwise)] if otherwise else head
-            case ir.For(pattern, items, body):
-                loop: list[Layout] = ["for ", self._term(pattern), " in ", LineGroup(self._term(items, 11), 4)]
-                return [*loop, " do", self._block(body)]
             case ir.Try(body, handlers):
                 arms: list[Layout] = [[f"| {pattern} =>", self._block(steps)] for pattern, steps in handlers]
                 return ["try", self._block(body), NEWLINE, "catch", self._indented(arms)]

@@ -1,7 +1,7 @@
 """Draft a Python source's items, each after what it needs."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from studio.sources.declarations import ItemKind, SourceItem
@@ -61,6 +61,9 @@ class PythonDrafter:
                 made = self._constant(file, name, None)
             self._constants[file, name] = made
         return self._constants[file, name]
+
+    def loop_names(self, function: str) -> Iterator[str]:
+        return self._compiler.loop_names(function)
 
     def _constant(self, file: str, name: str, item: SourceItem | None) -> Value:
         meaning = self.observer.meaning(file, name)
@@ -122,9 +125,7 @@ class PythonDrafter:
         item, refusal = function.item, RefusalError("it cannot be drafted")
         for version in versions(self, function, parameters, name):
             try:
-                for definition in version.definitions:
-                    role = self._drafts.role_of(item) if definition.name == name else Role.HELPER
-                    self._compiler.add(definition, item, role)
+                self._compiler.add_all(version.definitions, item, self._drafts.role_of(item))
             except RefusalError as error:
                 refusal = error
                 continue

@@ -1,11 +1,12 @@
 """A function as a definition. Recursion gets a measure where one is plain, and fuel where none is."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 from studio.translate import ir
+from studio.translate.lowering import lowered
 from studio.translate.python import loops, statements
 from studio.translate.python import types as t
 from studio.translate.python.conditions import fallible
@@ -25,7 +26,7 @@ _FUEL = ir.Name("fuel")
 class Version:
     """One way to write the function. Its last definition is the function itself."""
 
-    definitions: tuple[ir.Def, ...]
+    definitions: Sequence[ir.Def]
     callee: Callee
 
 
@@ -34,24 +35,23 @@ def versions(
 ) -> Iterator[Version]:
     """The best first."""
     frame, binders = _settled(world, function, parameters, name, raises=False)
+    *own_loops, whole = lowered(_definition(frame, binders), world.loop_names(name))
     if not frame.recursions:
-        yield Version((_definition(frame, binders),), frame.own)
+        yield Version((*own_loops, whole), frame.own)
         return
     for measure in list(_measures(frame, binders))[:_MOST_MEASURES]:
-        yield Version((replace(_definition(frame, binders), measure=measure),), frame.own)
+        yield Version((*own_loops, replace(whole, measure=measure)), frame.own)
     frame, binders = _settled(world, function, parameters, name, raises=True)
-    whole, helper = _definition(frame, binders), ir.Const(f"{name}WithFuel")
+    *own_loops, whole = lowered(_definition(frame, binders), world.loop_names(name))
+    helper = ir.Const(f"{name}WithFuel")
     inner = ir.rewritten(whole.body, lambda node: ir.applied(helper, _FUEL) if node == ir.Const(name) else node)
-    arms = (
-        ((ir.Number(0),), ir.applied("throw", ir.Name(".outOfFuel"))),
-        ((ir.Infix("+", _FUEL, ir.Number(1)),), inner),
-    )
+    arms = (((ir.Number(0),), loops.OUT_OF_FUEL), ((ir.Infix("+", _FUEL, ir.Number(1)),), inner))
     fuelled = ir.Def(helper.name, (ir.Binder("fuel", ir.NAT), *whole.binders), whole.result, ir.Match((_FUEL,), arms))
     arguments = [
         Value(ir.Name(binder.name), type_) for binder, type_ in zip(binders, frame.own.parameters.values(), strict=True)
     ]
     start = ir.applied(helper, loops.generous_fuel(arguments), *(argument.term for argument in arguments))
-    yield Version((fuelled, replace(whole, body=start)), frame.own)
+    yield Version((*own_loops, fuelled, replace(whole, body=start)), frame.own)
 
 
 def _own(inferred: Inferred, names: list[str], name: str) -> Callee:

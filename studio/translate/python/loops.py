@@ -1,11 +1,11 @@
-"""`for` and `while`. A `while` becomes a `for` over its fuel."""
+"""`for` and `while`. A `while` is repeated as often as can be shown to be enough, or else on fuel."""
 
 import ast
 from collections.abc import Callable, Sequence
 from functools import reduce
 
 from studio.translate import ir
-from studio.translate.python import places
+from studio.translate.flow import names_in
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.conditions import test_of
@@ -17,7 +17,7 @@ from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
 
 Body = Callable[[Frame, Sequence[ast.stmt]], None]
-BREAK, CONTINUE = ir.Perform(ir.Name("break")), ir.Perform(ir.Name("continue"))
+OUT_OF_FUEL = ir.applied("throw", ir.Name(".outOfFuel"))
 
 
 def _enter(frame: Frame, node: ast.stmt) -> FlowState:
@@ -58,7 +58,35 @@ def for_loop(frame: Frame, node: ast.For, body: Body) -> None:
     for key in _live_sources(node) & set(frame.changes[changes:]):
         if t.is_mutable(frame.inferred.types[key]) and not _sets_only_current(node, key):
             raise RefusalError(f"`{frame.function.variables[key].name}` is changed while it is iterated")
-    frame.steps.append(ir.For(pattern, v.anchored(items.value), tuple(steps)))
+    whole = ir.For(pattern, v.anchored(items.value), tuple(steps), t.lean_type(items.value.type.item))
+    frame.steps.append(_counted(whole) or whole)
+
+
+def _counted(loop: ir.For) -> ir.Repeat | None:
+    """A range is not listed first, since a loop may leave a huge one early."""
+    match loop.items:
+        case ir.Idiom("Py.range 0 $0", (stop,)):
+            start, step = ir.Number(0), ir.Number(1)
+        case ir.Idiom("Py.range $0 $1", (start, stop)):
+            step = ir.Number(1)
+        case ir.Idiom("Py.rangeBy $0 $1 $2", (start, stop, step)):
+            pass
+        case _:
+            return None
+    assigned = (node.pattern for node in ir.nodes(loop.body) if isinstance(node, ir.Assign | ir.Declare))
+    if (
+        ir.has_effects(start)
+        or ir.has_effects(step)
+        or names_in(tuple(assigned)) & (names_in(step) | names_in(loop.pattern))
+    ):
+        return None
+    if step == ir.Number(1):
+        count = v.as_natural(Value(stop if start == ir.Number(0) else ir.Infix("-", stop, start), t.INT))
+    else:
+        count = ir.applied("Py.rangeLength", start, stop, step)
+    is_used = isinstance(loop.pattern, ir.Name) and loop.pattern != ir.WILDCARD
+    counter = ir.Binder(min(names_in(loop.pattern)), ir.INT) if is_used else None
+    return ir.Repeat(count, loop.body, None, counter, start, step)
 
 
 def _live_sources(node: ast.For) -> set[str]:
@@ -103,7 +131,7 @@ def while_loop(frame: Frame, node: ast.While, body: Body) -> None:
             test = test_of(frame, node.test)
             is_plain = not steps and not ir.has_effects(test.term)
             if test.term != ir.TRUE:
-                steps.append(ir.Branch(ir.negated(test.term), (BREAK,)))
+                steps.append(ir.Branch(ir.negated(test.term), (ir.BREAK,)))
                 endings.append(FlowState(test.no, frame.sharing))
             frame.facts = test.yes
             for index, bound in enumerate(test.bounds):
@@ -118,16 +146,14 @@ def while_loop(frame: Frame, node: ast.While, body: Body) -> None:
     falling = (bound for bound, goal in goals.items() if all(repeat.facts.proves(goal) for repeat in loop.repeats))
     count = next(filter(None, (_as_term(frame, measure + (1 if is_plain else 2)) for measure in falling)), None)
     if count:
-        fuel = ir.applied("Py.Rounds.mk", v.as_natural(Value(count, t.INT)))
+        frame.steps.append(ir.Repeat(v.as_natural(Value(count, t.INT)), tuple(steps)))
     else:
         used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        fuel = ir.applied(
-            "Py.Loop.mk", generous_fuel([plain for key in frame.scope if key in used and (plain := _plain(frame, key))])
-        )
-    frame.steps.append(ir.For(ir.WILDCARD, fuel, tuple(steps)))
+        fuel = generous_fuel([plain for key in frame.scope if key in used and (plain := _plain(frame, key))])
+        frame.steps.append(ir.Repeat(fuel, tuple(steps), OUT_OF_FUEL))
     frame.resume([after] if reachable else [])
     if not reachable:
-        frame.steps.append(places.thrown(".outOfFuel"))
+        frame.steps.append(ir.Perform(OUT_OF_FUEL))
 
 
 def _plain(frame: Frame, key: str) -> Value | None:

@@ -74,7 +74,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.Break() | ast.Continue():
             is_break = isinstance(node, ast.Break)
             (frame.loops[-1].breaks if is_break else frame.loops[-1].repeats).append(frame.state)
-            frame.steps.append(loops.BREAK if is_break else loops.CONTINUE)
+            frame.steps.append(ir.BREAK if is_break else ir.CONTINUE)
             frame.is_reachable = False
         case ast.Try():
             _attempt(frame, node)
@@ -155,7 +155,9 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
         block(frame, node.body)
     ends, handlers = [frame.state] if frame.is_reachable else [], []
     changed = outer.intersection(frame.changes[changes:])
-    is_atomic = sum(isinstance(step, ir.Assign | ir.For) for step in ir.nodes(tuple(body))) <= 1 and not ir.raises(
+    is_atomic = sum(
+        isinstance(step, ir.Assign | ir.For | ir.Repeat) for step in ir.nodes(tuple(body))
+    ) <= 1 and not ir.raises(
         tuple(body[next((at + 1 for at, step in enumerate(body) if isinstance(step, ir.Assign)), 0) :])
     )
     for handler in node.handlers:

@@ -37,7 +37,8 @@ class Reach:
     def _described(self, code: CodeType) -> list[Any]:
         lines = {line for _, line in dis.findlinestarts(code) if line} - {code.co_firstlineno}
         module = next((it for it in list(sys.modules.values()) if vars(it).get("__file__") == code.co_filename), None)
-        pending, constants = [*code.co_consts, *(getattr(module, name, None) for name in code.co_names)], set()
+        pending: list[Any] = [*code.co_consts, *(getattr(module, name, None) for name in code.co_names)]
+        constants: set[int | str] = set()
         for value in pending:
             if type(value) in (tuple, frozenset) and len(value) <= _LONGEST_CONSTANT:
                 pending += value
