@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from studio.analysis.options import CheckOptions, Effort
 from studio.analysis.queries import Queries
@@ -162,13 +163,12 @@ class Topics:
         ):
             return []
         # The drafters' libraries are slow to import, and few tasks need them.
-        from studio.checks.comparison import compare_apis, comparison_findings
+        from studio.checks.comparison import compare_apis, source_findings
 
+        compare = partial(compare_apis, self._elaborated, self._scheduler.lean)
         found = await self._scheduler.with_worker(
             Priority.SOURCE,
             "",
-            lambda worker: compare_apis(
-                self._elaborated, self._scheduler.lean, worker, options.seed, options.python, options.source
-            ),
+            lambda worker: source_findings(partial(compare, worker, options.seed, options.python, options.source)),
         )
-        return list(comparison_findings(found)) if isinstance(found, list) else []
+        return found if isinstance(found, list) else []

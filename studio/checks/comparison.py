@@ -2,29 +2,33 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from studio import __version__
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding
 from studio.checks.vacuity import about_api
+from studio.errors import InputError
 from studio.lean.bindings import BoundApi
 from studio.lean.job import Job
 from studio.lean.protocol import CallFunction
 from studio.lean.session import Lean
-from studio.lean.worker import Worker
+from studio.lean.worker import RequestError, Worker
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.sources.inventory import walk_source
 from studio.task.curation import source_folder
 from studio.task.document import digest
-from studio.task.links import Link, read_links
+from studio.task.links import BRIDGE, Link, is_as_drafted, read_links
 from studio.task.model import Task
+from studio.task.skeletons import is_skeleton
+from studio.translate.bridge.comparing import compare_through_bridge
 from studio.translate.catalogue import Catalogue
 from studio.translate.python.comparing import Comparison, Mismatch, Pairing, compared
-from studio.translate.python.interpreter import Interpreter, installation
+from studio.translate.python.inside.bridging import python_name
+from studio.translate.python.interpreter import Interpreter, PythonError, installation
 from studio.translate.python.observing import Observer
 from studio.translate.python.signatures import Signatures
 
@@ -41,9 +45,17 @@ class _Source:
 
     @cached_property
     def observer(self) -> Observer:
-        job = self._job
-        catalogue = Catalogue.read(self._folder, job)
-        return Observer(catalogue, self._stack.enter_context(Interpreter(self._folder, job, self._python)))
+        return Observer(Catalogue.read(self._folder, self._job), self._interpreter())
+
+    def _interpreter(self) -> Interpreter:
+        return self._stack.enter_context(Interpreter(self._folder, self._job, self._python))
+
+    def compare_bridged(self, declarations: Mapping[str, str], worker: Worker, seed: int) -> list[Comparison]:
+        text, ask_lean = self._task.text(BRIDGE), partial(worker.call, self._job)
+        try:
+            return compare_through_bridge(text, declarations, self._interpreter(), ask_lean, self._job, seed)
+        except (RequestError, PythonError) as error:
+            raise InputError(str(error), BRIDGE, 1) from error
 
     @cached_property
     def signatures(self) -> Signatures:
@@ -59,10 +71,10 @@ class _Source:
         named = [item for item in functions if _plain(item.name) == _plain(bound.api.name)]
         return named[0] if len(named) == 1 and named[0].file.endswith(".py") else None
 
-    def compare(self, bound: BoundApi, link: Link | None, worker: Worker, seed: int) -> Comparison | None:
+    def compare(self, bound: BoundApi, link: Link | None, worker: Worker, seed: int) -> list[Comparison]:
         item, declaration = self.item_for(bound, link), bound.declaration
         if item is None or declaration is None:
-            return Comparison(bound.api.name, reason="its source is gone, or its Lean does not build") if link else None
+            return [Comparison(bound.api.name, reason="its source is gone, or its Lean does not build")] if link else []
 
         def pairing() -> Pairing:
             name, changed = declaration.name, link.changed_arguments if link else ()
@@ -75,7 +87,7 @@ class _Source:
                 lambda inputs: worker.call(self._job, CallFunction(name, inputs)),
             )
 
-        return compared(pairing, bound.api.name, seed)
+        return [compared(pairing, bound.api.name, seed)]
 
 
 def compare_apis(
@@ -93,23 +105,45 @@ def compare_apis(
         return []
     stamps = (f"{folder / file} {os.lstat(folder / file).st_ctime_ns}" for file in files)
     settings = repr([__version__, lean.program.identity, installation(python), seed])
+    unwritten = {link.lean for link in links.items if is_skeleton(link, task)}
     shared, found = digest(settings, *stamps, *(link.types for link in links.items)), []
+
+    def cached(compare: Callable[[], list[Comparison]], *parts: str) -> list[Comparison]:
+        key = digest("comparison", shared, *parts)
+        if (stored := lean.cache.read(key, list[Comparison])) is None:
+            stored = compare()
+            if not any(result.reason for result in stored):  # its cause may pass, as a missing package may come
+                lean.cache.write(key, stored)
+        return stored
+
     with ExitStack() as stack:
-        source = _Source(task, job, folder, stack, python)
+        source, bridged = _Source(task, job, folder, stack, python), {}
+        declarations = {bound.api.name: bound.declaration.name for bound, _ in apis if bound.declaration}
+        written = {api: name for api, name in declarations.items() if api not in unwritten}
+        if BRIDGE in task.documents:
+            code = elaborated.keys.of(list(written.values()))
+            results = cached(partial(source.compare_bridged, written, worker, seed), task.text(BRIDGE), code, *written)
+            bridged = {result.name: result for result in results}
         for done, (bound, link) in enumerate(apis):
-            job.report(f"Comparing {bound.api.name} with its source", done, len(apis))
-            code = elaborated.keys.of([bound.declaration.name] if bound.declaration else [])
-            key = digest("compare", shared, bound.api.name, code, repr(link and (link.key, link.changed_arguments)))
-            if (stored := lean.cache.read(key, list[Comparison])) is None:
-                stored = list(filter(None, [source.compare(bound, link, worker, seed)]))
-                if not any(result.reason for result in stored):  # its cause may pass, as a missing package may come
-                    lean.cache.write(key, stored)
-            found += [(bound, result) for result in stored]
+            name = bound.api.name
+            job.report(f"Comparing {name} with its source", done, len(apis))
+            if name in unwritten:
+                own = [Comparison(name, reason="its body is not written yet")]
+            elif name in bridged and not (link and not link.refusal and is_as_drafted(task, BRIDGE)):
+                own = [bridged[name]]
+            else:
+                code = elaborated.keys.of([bound.declaration.name] if bound.declaration else [])
+                about = repr(link and (link.key, link.changed_arguments, link.parameters, link.drafted_types))
+                own = cached(partial(source.compare, bound, link, worker, seed), name, code, about)
+            if BRIDGE in task.documents and not own:
+                own = [Comparison(name, reason=f"bridge.py has no function `{python_name(name)}`")]
+            found += [(bound, result) for result in own]
     return found
 
 
 def mismatch_finding(bound: BoundApi, mismatch: Mismatch) -> Finding:
-    message = f"on ({mismatch.input}) the source {_gives(mismatch.source)}, and the Lean {_gives(mismatch.lean)}"
+    where = f"on the last of {len(mismatch.calls)} calls," if len(mismatch.calls) > 1 else "on"
+    message = f"{where} ({mismatch.input}) the source {_gives(mismatch.source)}, and the Lean {_gives(mismatch.lean)}"
     return about_api(Code.SOURCE_MISMATCH, bound, message, mismatch.guard)
 
 
@@ -124,3 +158,10 @@ def comparison_findings(comparisons: Sequence[tuple[BoundApi, Comparison]]) -> I
             yield about_api(
                 Code.SOURCE_UNCOMPARED, bound, f"it could not be compared with its source: {comparison.reason}"
             )
+
+
+def source_findings(compare: Callable[[], Sequence[tuple[BoundApi, Comparison]]]) -> list[Finding]:
+    try:
+        return list(comparison_findings(compare()))
+    except InputError as error:
+        return [Finding(Code.CURATION_INVALID, "bridge.py", error.cause, BRIDGE, error.line)]

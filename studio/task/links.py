@@ -12,8 +12,10 @@ from studio.task.model import CURATION, Task, curation_folder
 from studio.task.schema import read_valid
 
 LINKS = CURATION + "source.json"
+BRIDGE = CURATION + "bridge.py"
 # Each file as it was last drafted. What differs from these in the task is the curator's.
 DRAFTED = CURATION + "drafted/"
+PRIVATE = "curation folder/"  # in `DRAFTED`, for the files that are not in the task itself
 SNAPSHOTS = "upstream_source"
 TODO = "-- !curation @todo"
 
@@ -40,6 +42,8 @@ class Link:
     source_hash: str = ""  # of the source text that the Lean follows
     has_changed: bool = False  # upstream, since then
     drafted_types: str = ""
+    parameters: tuple[str, ...] = ()  # those of the source that the Lean takes; `*` comes before a variadic one
+    is_skeleton: bool = False  # it was refused, and its signature was written
     changed_arguments: tuple[int, ...] = ()  # the Lean returns these, after the result
     statement: str = ""  # of a spec, as the source has it
     is_assumed: bool = False  # the source states it without a proof
@@ -130,3 +134,11 @@ def snapshot_folder(task: Task) -> Path | None:
     """The copy of the source that the links refer to."""
     name = read_links(task).snapshot
     return curation_folder(task.folder) / SNAPSHOTS / name if name else None
+
+
+def drafted_path(path: str) -> str:
+    return f"{DRAFTED}{path.replace(CURATION, PRIVATE)}.txt"
+
+
+def is_as_drafted(task: Task, path: str) -> bool:
+    return drafted_path(path) in task.documents and task.text(drafted_path(path)) == task.text(path)

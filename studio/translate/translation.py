@@ -10,7 +10,7 @@ from studio.lean.job import Job
 from studio.lean.worker import RequestError, WorkerLostError
 from studio.sources.declarations import SourceItem
 from studio.task.json_text import dump
-from studio.task.links import DRAFTED, Link, Links, Role, read_links, with_links
+from studio.task.links import DRAFTED, PRIVATE, Link, Links, Role, drafted_path, read_links, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task
 from studio.task.places import lean_places
@@ -31,8 +31,6 @@ from studio.translate.refusal import RefusalError
 from studio.translate.roles import module_name, todo_line, usual_name
 from studio.translate.verified.drafting import VerifiedDrafter
 from studio.translate.verus.crate import VerusNames
-
-_PRIVATE = "curation folder/"
 
 
 @dataclass(frozen=True)
@@ -157,22 +155,18 @@ def remember_as_drafted(task: Task) -> Task:
     )
 
 
-def _base_path(path: str) -> str:
-    return f"{DRAFTED}{path.replace(CURATION, _PRIVATE)}.txt"
-
-
 def _bases(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for path, text in texts.items():
-        yield _base_path(path), dump(json.loads(text)["packages"]) if path == MANIFEST else text
+        yield drafted_path(path), dump(json.loads(text)["packages"]) if path == MANIFEST else text
 
 
 def _merged(task: Task, texts: Mapping[str, str]) -> tuple[Task, list[str]]:
     bases = {
-        path.removeprefix(DRAFTED).removesuffix(".txt").replace(_PRIVATE, CURATION): task.text(path)
+        path.removeprefix(DRAFTED).removesuffix(".txt").replace(PRIVATE, CURATION): task.text(path)
         for path in task.documents
         if path.startswith(DRAFTED)
     }
-    changes: dict[str, str | None] = {_base_path(path): None for path in bases} | dict(_bases(texts))
+    changes: dict[str, str | None] = {drafted_path(path): None for path in bases} | dict(_bases(texts))
     kept = []
     for path in sorted({*bases, *texts} - {MANIFEST}):
         own = task.text(path) if path in task.documents else None

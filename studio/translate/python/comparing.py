@@ -33,6 +33,7 @@ class Mismatch:
     source: str
     lean: str
     guard: str = ""  # holds once the Lean does what the source does
+    calls: tuple[str, ...] = ()  # in Lean; the last is the one that differs
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,19 @@ class Comparison:
     inputs: int = 0
     mismatches: tuple[Mismatch, ...] = ()
     skipped: int = 0  # inputs on which the source passed a limit
-    reason: str = ""  # why nothing could be compared
+    reason: str = ""  # why nothing, or too little, could be compared
+    unrun: tuple[str, ...] = ()  # lines of the source that no input reached
 
     @property
     def agrees(self) -> bool:
-        return self.inputs > 0 and not self.mismatches
+        return self.inputs > 0 and not self.mismatches and not self.reason
+
+
+def unfit_reason(compared: int, skipped: int) -> str:
+    """A comparison that skipped most of its inputs is no agreement."""
+    if skipped > compared:
+        return f"{skipped} of {skipped + compared} inputs passed a limit, such as {LINES_PER_CALL:,} lines of Python"
+    return ""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -155,24 +155,26 @@ class Shapes:
         error = self.table[self.fields(self.result, 0)[0]]
         return any(constructor["template"].endswith(".outOfFuel") for constructor in error.get("constructors", ()))
 
-    def text(self, value: Any, shape: int) -> str:
-        """As Lean would have it written."""
+    def text(self, value: Any, shape: int, special: Callable[[Any, int], str | None] = lambda *_: None) -> str:
+        """As Lean would have it written, but for the parts that `special` has a text for."""
         entry = self.table[shape]
+        if own := special(value, shape):
+            return own
         if value is None:
             return "…"
         match entry["kind"]:
             case "char" | "string":
                 return quoted(chr(value), "'") if entry["kind"] == "char" else quoted(value)
             case "list" | "array":
-                items = ", ".join(self.text(item, entry["item"]) for item in value)
+                items = ", ".join(self.text(item, entry["item"], special) for item in value)
                 return f"#[{items}]" if entry["kind"] == "array" else f"[{items}]"
             case "data":
                 constructor = entry["constructors"][value["constructor"]]
                 done, *pieces = constructor["template"].split("§")
                 for piece, field, its in zip(pieces, value["fields"], constructor["fields"], strict=True):
-                    inner = self.text(field, its)
+                    inner = self.text(field, its, special)
                     is_argument = done.endswith(" ") and not done.endswith((", ", ":= "))
-                    is_tail = self.kind(shape) == self.kind(its) == "pair" and piece == ")"
+                    is_tail = self.kind(shape) == self.kind(its) == "pair" and piece == ")" and inner[0] == "("
                     done += (as_argument(inner) if is_argument else inner[1:-1] if is_tail else inner) + piece
                 return str(done)
         return str(value)

@@ -39,6 +39,13 @@ def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {getattr(error, 'msg', error)}".rstrip(": ")[:200]
 
 
+def _is_own_fault(error: BaseException) -> bool:
+    """A slip in the bridge, or a package that is missing, must not pass for a `none`."""
+    is_in_bridge = traceback.extract_tb(error.__traceback__)[-1].filename == FILE
+    is_missing = isinstance(error, (NameError, ImportError)) and not isinstance(error, UnboundLocalError)
+    return is_missing or (is_in_bridge and isinstance(error, (AttributeError, TypeError, NotImplementedError)))
+
+
 class Bridge:
     def __init__(self, reach: Reach) -> None:
         self._reach, self._names = reach, vars(ModuleType("bridge"))
@@ -100,8 +107,6 @@ class _Sequence:
         try:
             self._given[at] = []
             self._arguments(at, lambda pick, shape: self._given[at].append((shape, self._source(pick, shape))))
-            if self._plan[at].get("is_left_out"):
-                return None
             if requires:
                 arguments = self._arguments(at, self._state)
                 with budget(self._lines):
@@ -129,6 +134,8 @@ class _Sequence:
         except WrongFormError:
             return {"misfit": reprlib.repr(result)}
         except (Exception, SystemExit, OverBudgetError) as error:
+            if _is_own_fault(error):
+                return {"skipped": f"{FILE}:{_place(error)}: {_described(error)}"}
             return {"skipped": ""} if is_limit(error) else {"raised": _described(error)}
         self._shapes[at], self._unused[at] = [shape for shape, _ in states], states
         return {"value": value}

@@ -10,8 +10,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .budget import OverBudgetError, budget
+from .bridging import Bridge
+from .budget import OverBudgetError, budget, is_limit
 from .loading import SourceFinder
+from .reach import Reach
 from .tracing import Tracer
 from .wire import Encoder, Instance, TooLargeError, decode
 
@@ -23,6 +25,14 @@ class Server:
     def __init__(self, root: Path) -> None:
         self._source = SourceFinder(root)
         self._tracer = Tracer(self._source)
+        self._reach = Reach(self._source)
+        self._bridge = Bridge(self._reach)
+
+    def bridge(self, text: str, apis: list[str]) -> Any:
+        return self._bridge.load(text, apis)
+
+    def sequences(self, table: list[Any], apis: list[Any], plans: list[Any], lines: int) -> Any:
+        return self._bridge.run(table, apis, plans, lines)
 
     def trace(self, file: str, with_tests: bool) -> Any:
         self._tracer.calls = []
@@ -65,13 +75,8 @@ class Server:
                 result = list(result) if inspect.isgenerator(result) else result
             with budget(40 * _ROOM):
                 return {"result": encoder.encode(result), "after": [encoder.encode(value) for value in values]}
-        except (OverBudgetError, TooLargeError, RecursionError, MemoryError):
-            return {}
-        except (Exception, SystemExit) as error:
-            # These are limits of the interpreter, and no part of what the function means.
-            is_size = isinstance(error, OverflowError) and "to convert" not in str(error).replace("to convert to C", "")
-            is_limit = is_size or "integer string conversion" in str(error)
-            return {} if is_limit else {"raised": _lineage(type(error))}
+        except (Exception, SystemExit, OverBudgetError) as error:
+            return {} if is_limit(error) else {"raised": _lineage(type(error))}
 
     def _revived(self, instance: Instance) -> Any:
         made = object.__new__(self._source.find(instance.file, instance.name))
