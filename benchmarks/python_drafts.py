@@ -64,12 +64,12 @@ def eligible(root):
 def run_group(root, out, keys):
     job = Job(parallelism=1)
     result = import_source(Origin(str(root)), out, job, select=keys)
-    rows = {link.key: ["refused", link.refusal] for link in result.links}
+    rows = {link.key: ["skeleton" if link.is_skeleton else "refused", link.refusal] for link in result.links}
     try:
         compared = {api.comparison.name: api.comparison for api in compare_task(result.task, job)}
     except StudioError as error:
         return rows | {link.key: ["broken", str(error)] for link in result.links if not link.refusal}
-    for link in (link for link in result.links if not link.refusal):
+    for link in (link for link in result.links if not link.refusal and link.lean in compared):
         found = compared[link.lean]
         state = "agrees" if found.agrees else "differs" if found.mismatches else "not compared"
         rows[link.key] = [state, found.reason or [vars(mismatch) for mismatch in found.mismatches] or found.inputs]

@@ -1,8 +1,8 @@
-/-- What Python raises. `outOfFuel` and `notAnInteger` mark where the Lean stops following it. -/
+/-- What Python raises. The last three mark where the Lean stops following it. -/
 inductive Py.Error where
   | valueError | typeError | indexError | keyError | zeroDivisionError | assertionError
   | other (name : String)
-  | outOfFuel | notAnInteger
+  | outOfFuel | notAnInteger | outOfRange
   deriving DecidableEq, Repr
 deriving instance DecidableEq for Except
 
@@ -86,6 +86,29 @@ def Py.factorial : Nat → Int
 
 /-- `math.comb` -/
 def Py.choose (n k : Nat) : Int := if n < k then 0 else Py.factorial n / (Py.factorial k * Py.factorial (n - k))
+
+/-- `int(math.sqrt(n))`, as far as a float is exact. Python raises `negative` below 0. -/
+def Py.floorSqrt (n : Int) (negative : Py.Error) : Except Py.Error Int :=
+  if n < 0 then throw negative else if 2 ^ 52 ≤ n then throw .outOfRange else pure (Nat.sqrt n.toNat)
+
+/-- `math.ceil(math.sqrt(n))` -/
+def Py.ceilSqrt (n : Int) (negative : Py.Error) : Except Py.Error Int :=
+  (Py.floorSqrt n negative).map fun root => if root * root = n then root else root + 1
+
+/-- `a / b` and then a rounding, as far as a float is exact. -/
+def Py.quotient (rounded : Int → Int → Int) (a b : Int) : Except Py.Error Int :=
+  if b = 0 then throw .zeroDivisionError
+  else if 2 ^ 53 ≤ max a.natAbs b.natAbs then throw .outOfRange else pure (rounded a b)
+
+/-- `int(math.log2(n))` or `int(math.log10(n))`, as far as a float is exact. -/
+def Py.floorLog (n : Int) (base : Nat) : Except Py.Error Int :=
+  if n ≤ 0 then throw .valueError
+  else if 2 ^ 40 ≤ n then throw .outOfRange else pure ((Nat.toDigits base n.toNat).length - 1)
+
+/-- `zip(items, items)`, for one iterator. -/
+def Py.paired {α : Type} : List α → List (α × α)
+  | first :: second :: rest => (first, second) :: paired rest
+  | _ => []
 
 /-- The position that an index means. A negative one counts from the end. -/
 def Py.position (length : Nat) (i : Int) : Except Py.Error Nat :=
@@ -207,6 +230,11 @@ def Py.store {κ ν : Type} [DecidableEq κ] : List (κ × ν) → κ → ν →
 def Py.update {κ ν : Type} [DecidableEq κ] (d items : List (κ × ν)) : List (κ × ν) :=
   items.foldl (fun d item => Py.store d item.1 item.2) d
 
+/-- `d.move_to_end(key, last)` -/
+def Py.moveToEnd {κ ν : Type} [DecidableEq κ] (d : List (κ × ν)) (key : κ) (last : Bool) : Except Py.Error (List (κ × ν)) :=
+  (Py.lookup d key).map fun value =>
+    if last then d.filter (·.1 ≠ key) ++ [(key, value)] else (key, value) :: d.filter (·.1 ≠ key)
+
 /-- `collections.Counter(xs)` -/
 def Py.counts {α : Type} [DecidableEq α] (xs : List α) : List (α × Int) := xs.eraseDups.map fun x => (x, xs.count x)
 
@@ -227,6 +255,19 @@ def Py.encode (text : String) : List UInt8 := text.toList.flatMap String.utf8Enc
 
 /-- `data.decode()` -/
 def Py.decode (data : List UInt8) : Except Py.Error String := Py.orRaise (String.fromUTF8? ⟨⟨data⟩⟩) .valueError
+
+/-- The bytes, if all are ASCII. -/
+def Py.ascii (data : List UInt8) : Except Py.Error (List UInt8) := if data.all (· < 128) then pure data else throw .valueError
+
+/-- The bytes that `bytes.strip()` takes away. -/
+def Py.blanks : List UInt8 := [9, 10, 11, 12, 13, 32]
+
+/-- `data.hex()` -/
+def Py.hex (data : List UInt8) : String :=
+  String.ofList (data.flatMap fun byte => [(byte.toNat / 16).digitChar, (byte.toNat % 16).digitChar])
+
+/-- `part in data`, for bytes. -/
+def Py.holds (data part : List UInt8) : Bool := (List.range (data.length + 1)).any fun start => part.isPrefixOf (data.drop start)
 
 /-- `chr(code)`. Lean has no surrogates. -/
 def Py.chr (code : Int) : Except Py.Error Char :=
@@ -280,6 +321,17 @@ where
 /-- `text.split(separator)` -/
 def Py.split (text separator : String) : Except Py.Error (List String) :=
   if separator = "" then throw .valueError else pure (Py.pieces text separator)
+
+/-- `text.split(separator, most)` -/
+def Py.splitFirst (text separator : String) (most : Int) : Except Py.Error (List String) :=
+  (Py.split text separator).map fun all =>
+    if most < 0 ∨ all.length ≤ most + 1 then all else all.take most.toNat ++ [separator.intercalate (all.drop most.toNat)]
+
+/-- `text.partition(separator)` -/
+def Py.partition (text separator : String) : Except Py.Error (String × String × String) :=
+  (Py.splitFirst text separator 1).map fun
+    | [before, after] => (before, separator, after)
+    | _ => (text, "", "")
 
 /-- `text.replace(old, new)` -/
 def Py.replace (text old new : String) : String := new.intercalate (Py.pieces text old)
@@ -380,3 +432,83 @@ def Py.parseInt (text : String) (base : Nat) : Except Py.Error Int := do
   for c in digits.filter (· ≠ '_') do
     n := n * base + (← Py.orRaise ((Py.digitValue c).filter (· < base)) .valueError)
   return if cs.head? = some '-' then -n else n
+
+/-- Stands for a value whose type could not be told. Put a type of your own in its place. -/
+inductive Py.Value where
+  | unknown
+  deriving DecidableEq, Inhabited, Repr
+
+/-- A regular expression. -/
+inductive Py.Regex where
+  | empty | start | lineEnd | textEnd
+  | char (test : Char → Bool)
+  | andThen (first second : Py.Regex)
+  | orElse (first second : Py.Regex)
+  | repeated (body : Py.Regex) (most : Option Nat) (isGreedy : Bool)
+  | group (number : Nat) (body : Py.Regex)
+
+/-- How far a match has come, and the text of each group so far. -/
+abbrev Py.Progress := Nat × List (Nat × String)
+
+/-- Up to `count` matches of `step`, and then `next`. -/
+def Py.repeatedly (step : Py.Progress → (Py.Progress → Option Py.Progress) → Option Py.Progress) (isGreedy : Bool)
+    (next : Py.Progress → Option Py.Progress) : (count : Nat) → Py.Progress → Option Py.Progress
+  | 0, here => next here
+  | count + 1, here =>
+    if isGreedy then step here (repeatedly step isGreedy next count) <|> next here
+    else next here <|> step here (repeatedly step isGreedy next count)
+
+/-- The first way to match, in Python's order, after which `next` succeeds. -/
+def Py.Regex.run (text : List Char) : Py.Regex → Py.Progress → (Py.Progress → Option Py.Progress) → Option Py.Progress
+  | .empty, here, next => next here
+  | .start, here, next => if here.1 = 0 then next here else none
+  | .lineEnd, here, next => if text.drop here.1 ∈ [[], ['\n']] then next here else none
+  | .textEnd, here, next => if here.1 = text.length then next here else none
+  | .char test, here, next => if text[here.1]?.any test then next (here.1 + 1, here.2) else none
+  | .andThen first second, here, next => run text first here (run text second · next)
+  | .orElse first second, here, next => run text first here next <|> run text second here next
+  | .repeated body most isGreedy, here, next => Py.repeatedly (run text body) isGreedy next (most.getD text.length) here
+  | .group number body, here, next =>
+    run text body here fun (stop, groups) => next (stop, (number, String.ofList ((text.take stop).drop here.1)) :: groups)
+
+/-- The first match from `start` on, with where it begins. Group 0 is all of it. -/
+def Py.Regex.find (regex : Py.Regex) (text : List Char) (start : Nat) : Option (Nat × Py.Progress) :=
+  (List.range' start (text.length + 1 - start)).findSome? fun first =>
+    (Py.Regex.run text (.group 0 regex) (first, []) some).map (first, ·)
+
+/-- `re.search`, as the text of each group. -/
+def Py.Regex.searchGroups (regex : Py.Regex) (count : Nat) (text : String) : Option (List (Option String)) :=
+  (Py.Regex.find regex text.toList 0).map fun (_, _, groups) => (List.range count).map groups.lookup
+
+/-- `re.match` -/
+def Py.Regex.matchGroups (regex : Py.Regex) := Py.Regex.searchGroups (.andThen .start regex)
+
+/-- `re.fullmatch` -/
+def Py.Regex.fullmatchGroups (regex : Py.Regex) := Py.Regex.matchGroups (.andThen regex .textEnd)
+
+/-- Each match's groups after the text before it, and the text after the last. No match is empty. -/
+def Py.Regex.cut (regex : Py.Regex) (text : String) : List (String × List (Nat × String)) × String := go text.length 0
+where
+  go : (count start : Nat) → List (String × List (Nat × String)) × String
+    | 0, start => ([], String.ofList (text.toList.drop start))
+    | count + 1, start =>
+      match Py.Regex.find regex text.toList start with
+      | none => ([], String.ofList (text.toList.drop start))
+      | some (first, stop, groups) =>
+        let (later, rest) := go count stop
+        ((String.ofList ((text.toList.take first).drop start), groups) :: later, rest)
+
+/-- `re.findall` -/
+def Py.Regex.findall (regex : Py.Regex) (group : Nat) (text : String) : List String :=
+  (Py.Regex.cut regex text).1.map fun (_, groups) => (groups.lookup group).getD ""
+
+/-- `re.split` -/
+def Py.Regex.split (regex : Py.Regex) (text : String) : List String :=
+  let (found, rest) := Py.Regex.cut regex text
+  found.map (·.1) ++ [rest]
+
+/-- `re.sub`. The replacement is made of texts and of groups' numbers. -/
+def Py.Regex.sub (regex : Py.Regex) (replacement : List (String ⊕ Nat)) (text : String) : String :=
+  let (found, rest) := Py.Regex.cut regex text
+  let filled (groups : List (Nat × String)) := replacement.map (Sum.elim id fun number => (groups.lookup number).getD "")
+  String.join (found.flatMap fun (before, groups) => before :: filled groups) ++ rest

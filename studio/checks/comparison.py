@@ -60,7 +60,7 @@ class _Source:
     @cached_property
     def signatures(self) -> Signatures:
         corrections = {link.key: link.types for link in read_links(self._task).items if link.types}
-        return Signatures(self.observer, corrections, lambda _, type_: type_)
+        return Signatures(self.observer, corrections)
 
     def item_for(self, bound: BoundApi, link: Link | None) -> SourceItem | None:
         """An API without a link stands for the one function that has its name."""
@@ -77,14 +77,9 @@ class _Source:
             return [Comparison(bound.api.name, reason="its source is gone, or its Lean does not build")] if link else []
 
         def pairing() -> Pairing:
-            name, changed = declaration.name, link.changed_arguments if link else ()
+            name = declaration.name
             return Pairing(
-                self.observer,
-                self.signatures,
-                item,
-                name,
-                changed,
-                lambda inputs: worker.call(self._job, CallFunction(name, inputs)),
+                self.signatures, item, link, name, lambda inputs: worker.call(self._job, CallFunction(name, inputs))
             )
 
         return [compared(pairing, bound.api.name, seed)]

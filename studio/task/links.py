@@ -42,7 +42,8 @@ class Link:
     source_hash: str = ""  # of the source text that the Lean follows
     has_changed: bool = False  # upstream, since then
     drafted_types: str = ""
-    parameters: tuple[str, ...] = ()  # those of the source that the Lean takes; `*` comes before a variadic one
+    parameters: tuple[str, ...] = ()  # those of the source that the Lean takes, or `global NAME`
+    assumed: tuple[str, ...] = ()  # what the draft takes for granted
     is_skeleton: bool = False  # it was refused, and its signature was written
     changed_arguments: tuple[int, ...] = ()  # the Lean returns these, after the result
     statement: str = ""  # of a spec, as the source has it

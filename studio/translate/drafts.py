@@ -52,6 +52,9 @@ class Drafts:
     def is_current(self, item: SourceItem) -> bool:
         return bool(self._open) and self._open[-1][0] == item
 
+    def is_open(self, item: SourceItem) -> bool:
+        return any(key[0] == item for key in self._open)
+
     def once(self, item: SourceItem, draft: Callable[[], T], attempt: Hashable = None, variant: Hashable = None) -> T:
         """A refused item is tried again only under another `attempt`. Each `variant` is drafted on its own."""
         self.compiler.job.check_cancelled()

@@ -42,10 +42,14 @@ def comment_text(text: str) -> str:
     return _SCANNED_FOR.sub(lambda found: found[0] + " " if found[0] == "!" else found[0].upper(), line)
 
 
-def doc_comment(doc: str) -> str:
-    """Of the first paragraph."""
+def doc_summary(doc: str, width: int = _LONGEST_DOC) -> str:
+    """The first paragraph, on one line."""
     first = re.split(r"\n\s*\n|>>>|^\s*:(?:param|return)", doc.strip(), maxsplit=1, flags=re.MULTILINE)[0]
-    line = textwrap.shorten(comment_text(first), _LONGEST_DOC, placeholder=" …")
+    return textwrap.shorten(comment_text(first), max(width, 10), placeholder=" …")
+
+
+def doc_comment(doc: str) -> str:
+    line = doc_summary(doc)
     if line:
         return "\n".join(textwrap.wrap(f"/-- {line}", 97, break_long_words=False, break_on_hyphens=False)) + " -/\n"
     return ""

@@ -6,6 +6,7 @@ class RefusalError(Exception):
         super().__init__(reason)
         self.reason = reason
         self.line = line  # in the item's own file
+        self.others: list[RefusalError] = []  # the item's further obstacles
 
     def at(self, line: int) -> "RefusalError":
         """The innermost place stays."""
@@ -13,12 +14,14 @@ class RefusalError(Exception):
         return self
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.reason}" if self.line else self.reason
+        own = f"line {self.line}: {self.reason}" if self.line else self.reason
+        return "; ".join([own, *map(str, self.others)])
 
 
 class MissingNeedError(RefusalError):
     """It rests on an item that was refused."""
 
-    def __init__(self, name: str, cause: RefusalError) -> None:
+    def __init__(self, name: str, cause: RefusalError, needed: object = None) -> None:
+        self.cause, self.needed = cause, needed
         self.root: str = cause.root if isinstance(cause, MissingNeedError) else cause.reason
         super().__init__(f"it needs `{name}`, which is not drafted: {self.root}")

@@ -8,7 +8,7 @@ from functools import partial
 
 from studio.lean.job import Job
 from studio.lean.worker import RequestError, WorkerLostError
-from studio.sources.declarations import SourceItem
+from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.json_text import dump
 from studio.task.links import DRAFTED, PRIVATE, Link, Links, Role, drafted_path, read_links, with_links
 from studio.task.manifest import MANIFEST
@@ -59,7 +59,7 @@ def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = N
         for done, item in enumerate(wanted):
             job.report(f"Drafting {item.name}", done, len(wanted))
             if (language := language_of(item.file)) not in drafters:
-                drafters[language] = _drafter(language, drafts, stack, python)
+                drafters[language] = _drafter(language, drafts, wanted, stack, python)
             with suppress(RefusalError):
                 drafters[language](item)
         updated = _updated(links, drafts, wanted)
@@ -76,29 +76,24 @@ def _brought_in(task: Task, texts: Mapping[str, str], updated: Links) -> Transla
     return Translation(with_links(merged, updated), chosen, kept)
 
 
-def _drafter(language: str, drafts: Drafts, stack: ExitStack, python: str | None) -> Callable[[SourceItem], object]:
+def _drafter(
+    language: str, drafts: Drafts, wanted: Sequence[SourceItem], stack: ExitStack, python: str | None
+) -> Callable[[SourceItem], object]:
     if language in ("dafny", "verus"):
         return VerifiedDrafter(drafts, (DafnyNames if language == "dafny" else VerusNames)(drafts.catalogue)).draft
     if language == "coq":
         return CoqDrafter(drafts).draft
     interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.compiler.job, python))
-    return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter)))
+    return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter), wanted))
 
 
 def _draft_python(drafts: Drafts, drafter: PythonDrafter, item: SourceItem) -> None:
     drafter.draft(item)
-    if item in drafter.callees and drafts.role_of(item) is Role.API:
-        compiler, name = drafts.compiler, drafter.callees[item].name
-        changed = drafts.notes[item]["changed_arguments"]
-        with suppress(RequestError, WorkerLostError, PythonError):
-            pairing = Pairing(
-                drafter.observer,
-                drafter.signatures,
-                item,
-                f"{compiler.root}.{name}",
-                changed,
-                partial(compiler.call, name),
-            )
+    if item.kind is ItemKind.FUNCTION and drafts.role_of(item) is Role.API and (link := drafts.link_of(item)):
+        compiler, name = drafts.compiler, drafts.compiler.name_of(item, "")
+        with suppress(RequestError, WorkerLostError, PythonError, RefusalError):
+            link = replace(link, **drafts.notes[item])
+            pairing = Pairing(drafter.signatures, item, link, f"{compiler.root}.{name}", partial(compiler.call, name))
             guards = pairing.guards()
             if guards and not compiler.problem_with("\n".join(guards)):
                 drafts.guards[name] = guards

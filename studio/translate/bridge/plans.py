@@ -128,11 +128,7 @@ def shorter_plans(model: Model, plan: Plan) -> Iterator[Plan]:
     cuts = [range(at, at + size) for size in (8, 4, 2, 1) for at in steps if at + size < len(plan)]
     yield from (cut for gone in cuts if (cut := _without(model, plan, gone)) != plan)
     lessened = [
-        (
-            *plan[:at],
-            replace(call, arguments=(*call.arguments[:index], less, *call.arguments[index + 1 :])),
-            *plan[at + 1 :],
-        )
+        _with_item(plan, at, replace(call, arguments=_with_item(call.arguments, index, less)))
         for at, call in enumerate(plan)
         for index, shape in enumerate(model.apis[call.api].shapes.parameters)
         for less in smaller(model, call.arguments[index], shape)

@@ -1,7 +1,7 @@
 """Types from annotations, and from the values that a run has shown."""
 
 import ast
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
@@ -59,6 +59,9 @@ def _generic(written: str, arguments: list[ast.expr], named: Callable[[str], Ty]
         raise RefusalError(f"it takes a `{written}`")
     if name in _LISTS or name == "deque":
         return t.list_of(argument(0), "deque" if name == "deque" else "")
+    if name in ("defaultdict", "counter"):
+        flavour, held = ("Counter", t.INT) if name == "counter" else (name, argument(1))
+        return Ty("dict", (argument(0), held), flavour)
     if name in _SETS | _DICTS:
         return Ty("set", (argument(0),)) if name in _SETS else Ty("dict", (argument(0), argument(1)))
     if name == "tuple":
@@ -91,7 +94,9 @@ def type_of(value: Any, record: Callable[[Instance], Ty] = _no_record) -> Ty:
         case set() | frozenset():
             return Ty("set", (common(value),))
         case dict():
-            return Ty("dict", (common(value), common(value.values())))
+            flavour = type(value).__name__ if isinstance(value, defaultdict | Counter) else ""
+            made = [value.default_factory()] if isinstance(value, defaultdict) and value.default_factory else []
+            return Ty("dict", (common(value), common([*value.values(), *made])), flavour)
         case Instance():
             return record(value)
     kind = getattr(value, "kind", type(value).__name__)

@@ -13,9 +13,24 @@ from studio.translate.python.sharing import TWICE, objects_in
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
 
+METHODS = {"Add": "add", "Sub": "sub", "Mult": "mul", "MatMult": "matmul", "Div": "truediv", "FloorDiv": "floordiv"}
+METHODS |= {
+    "Mod": "mod",
+    "Pow": "pow",
+    "LShift": "lshift",
+    "RShift": "rshift",
+    "BitAnd": "and",
+    "BitOr": "or",
+    "BitXor": "xor",
+}
+
 
 def operated(frame: Frame, operator: ast.operator, left: Value, right: Value) -> Value:
     name = type(operator).__name__
+    method = METHODS.get(name)
+    if own := frame.special(f"__{method}__", left, right) or frame.special(f"__r{method}__", right, left):
+        return own
+    left, right = v.present(left), v.present(right)
     if name == "Div":
         raise RefusalError("`/` gives a float")
     if name == "Mult" and right.type.kind in ("list", "tuple", "str", "char"):

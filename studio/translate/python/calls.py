@@ -1,188 +1,152 @@
-"""Calls of the source's own functions, methods and classes."""
+"""Tell what a call calls."""
 
 import ast
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate import ir
-from studio.translate.python import library, places
+from studio.translate.python import library, members, names, patterns
 from studio.translate.python import types as t
 from studio.translate.python import values as v
-from studio.translate.python.frame import Callee, Frame
-from studio.translate.python.lifting import BLANK, RECORD
-from studio.translate.python.sharing import kept_in, objects_in
-from studio.translate.python.signatures import decorators_of
-from studio.translate.python.types import Ty
+from studio.translate.python.fields import field_type
+from studio.translate.python.frame import Frame
+from studio.translate.python.inside.generated import RECORD
+from studio.translate.python.invoking import Named, invoke
+from studio.translate.python.lifting import BLANK
+from studio.translate.python.meanings import Meaning, unmangled
+from studio.translate.python.routines import Routine, routine_of
+from studio.translate.python.simplifying import DEFAULT, MARKERS
 from studio.translate.python.values import Value
-from studio.translate.python.variables import defaults_of
-from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
 
-
-def global_name(frame: Frame, node: ast.expr) -> str:
-    """The dotted name, if it starts outside the function and leads through modules and classes alone."""
-    if isinstance(node, ast.Name):
-        return "" if node.id in frame.function.variables else node.id
-    base = global_name(frame, node.value) if isinstance(node, ast.Attribute) else ""
-    is_scope = base and "value" not in frame.world.observer.meaning(frame.file, base)
-    return f"{base}.{node.attr}" if is_scope and isinstance(node, ast.Attribute) else ""
+_SPECIAL = {"len": "__len__", "abs": "__abs__", "str": "__str__", "int": "__int__", "iter": "__iter__"}
+_SPECIAL |= {"reversed": "__reversed__", "repr": "__repr__", "copy.copy": "__copy__"}
+_UNHEARD = ("warnings.warn", "logging.", "Logger.")  # they change no result
 
 
 def call(frame: Frame, node: ast.Call) -> Value:
-    name, observer = global_name(frame, node.func), frame.world.observer
-    if name in (RECORD, BLANK) and frame.function.owner:
-        if name == RECORD:
-            return _record(frame, frame.function.owner, node)
-        return Value(ir.Name("default"), frame.function.owner)
-    if name in frame.function.inner:
-        inner = frame.function.inner[name].node
-        item = next(other for other in observer.catalogue.in_file[frame.file] if other.line == inner.lineno)
-        return _invoke(frame, item, node.args, node.keywords)
-    if name:
-        own = None if name.endswith("__") else observer.item_meant(frame.file, name)
-        if own and own.kind is ItemKind.TYPE:
-            maker = observer.item_named(own.file, f"{own.name}.__init__")
-            if maker:
-                return _invoke(frame, maker, node.args, node.keywords)
-            return _record(frame, frame.world.signatures.record(own), node)
-        if own:
-            return _invoke(frame, own, node.args, node.keywords)
-        if name == "len" and len(node.args) == 1 and (method := _method(frame, node.args[0], "__len__")):
-            return _invoke(frame, method, node.args, [])
-        return library.function_call(frame, name, node)
-    if not isinstance(node.func, ast.Attribute):
-        raise RefusalError("it calls a function that is a value")
-    if method := _method(frame, node.func.value, node.func.attr):
-        definition = observer.node_of(method)
-        is_static = isinstance(definition, ast.FunctionDef) and "staticmethod" in decorators_of(definition)
-        return _invoke(frame, method, node.args if is_static else [node.func.value, *node.args], node.keywords)
-    return library.method_call(frame, node.func.value, node.func.attr, node)
+    observer, routine = frame.world.observer, frame.function.routine
+    match node.func:
+        case ast.Name(name) if name in (RECORD, BLANK):
+            classes, fields = _arguments(frame, node)
+            class_ = classes[0].type.meaning if classes else routine.makes
+            assert class_
+            return members.record_of(frame, class_, fields)
+        case ast.Name(name) if name == DEFAULT:
+            return _default(frame, ast.literal_eval(node.args[0]))
+        case ast.Name(name) if name in MARKERS:
+            return library.function_call(frame, name, node)
+        case ast.Name(name) if name in frame.function.inner:
+            return _static_call(frame, names.outer_meaning(frame, name), node)
+        case ast.Attribute(ast.Call(ast.Name("super"), given), name):
+            first = next(iter(frame.function.variables)) if not routine.makes else _made_variable(frame)
+            after, receiver = frame.values(given or [ast.Name("__class__"), ast.Name(first)])
+            assert after.type.meaning and receiver.type.meaning
+            member = observer.member(receiver.type.meaning, f">{name}>{after.type.meaning.key}")
+            return members.call_member(frame, member, receiver, *_arguments(frame, node))
+        case ast.Attribute(whole, name):
+            type_ = v.present(frame.peek(whole)).type
+            if type_.meaning is None:
+                return library.method_call(frame, whole, name, node)
+            if type_.kind == "static" or not field_type(type_, name):
+                return _member_call(frame, type_.meaning, whole, name, node)
+    function = frame.peek(node.func)
+    if function.type.kind == "static" and function.type.meaning:
+        return _static_call(frame, function.type.meaning, node)
+    values, named = _arguments(frame, node, node.func)
+    if not named and (result := frame.special("__call__", *values)):
+        return result
+    raise RefusalError("it calls a function that is a value")
 
 
-def attribute(frame: Frame, whole: ast.expr, name: str) -> Value:
-    if getter := _method(frame, whole, name):
-        node = frame.world.observer.node_of(getter)
-        if isinstance(node, ast.FunctionDef) and "property" in decorators_of(node):
-            return _invoke(frame, getter, [whole], [])
-    value = frame.value(whole)
-    if value.type.kind == "record" and name not in value.type.fields:
-        file, _, owner = value.type.flavour.rpartition(":")
-        return frame.world.constant(file, f"{owner}.{name}")
-    return places.field_of(frame, value, name)
+def _made_variable(frame: Frame) -> str:
+    (start, *_) = frame.function.node.body
+    assert isinstance(start, ast.Assign) and isinstance(start.targets[0], ast.Name)
+    return start.targets[0].id
 
 
-def _method(frame: Frame, receiver: ast.expr, name: str) -> SourceItem | None:
-    if not any(part.kind == "record" for type_ in frame.inferred.types.values() for part in t.parts_of(type_)):
-        return None
-    state, changes = frame.state, list(frame.changes)
-    with frame.nested():
-        type_ = v.present(frame.value(receiver)).type
-    frame.resume([state])
-    frame.changes = changes
-    file, _, owner = type_.flavour.rpartition(":")
-    return frame.world.observer.item_named(file, f"{owner}.{name}") if type_.kind == "record" else None
+def _default(frame: Frame, name: str) -> Value:
+    """A call may change a default that it is left, so no variable of the draft may be taken for it."""
+    value = names.value_of(frame, frame.world.observer.member(frame.function.routine.meaning, f"={name}"), name)
+    changed = (key for key in frame.inferred.reassigned if frame.function.variables[key].name == name)
+    if t.is_mutable(value.type) and any(changed):
+        raise RefusalError(f"it changes the default of `{name}`, which later calls would see")
+    return value
 
 
-def _record(frame: Frame, type_: Ty, node: ast.Call) -> Value:
-    given = dict(zip(type_.fields, node.args, strict=False))
-    given |= {keyword.arg or "": keyword.value for keyword in node.keywords}
-    if set(given) != set(type_.fields):
-        raise RefusalError(f"a `{type_}` is made without a value for each of its fields")
-    parts, wanted = frame.values(list(given.values())), dict(zip(type_.fields, type_.items, strict=True))
-    fields = tuple(
-        (field_name(name), v.coerced(part, wanted[name]).term) for name, part in zip(given, parts, strict=True)
-    )
-    return v.built_from(ir.Record(fields), type_, parts)
+def _member_call(frame: Frame, owner: Meaning, whole: ast.expr, name: str, node: ast.Call) -> Value:
+    if owner.kind == "pattern":
+        return patterns.pattern_call(frame, owner, name, node.args, node.keywords)
+    if owner.kind == "object":
+        if f"{owner.short_name}.{name}".startswith(_UNHEARD):
+            return v.NONE
+        raise RefusalError(f"`{name}` of a `{owner.name}` cannot be translated yet")
+    member = frame.world.observer.member(owner, name)
+    if member.kind == "missing":
+        raise RefusalError(f"`{owner.name}` has no `{unmangled(name)}`")
+    is_object = frame.peek(whole).type.kind != "static"
+    if owner.kind != "class" or member.kind == "class" or (member.kind == "builtin" and not is_object):
+        return _static_call(frame, member, node)
+    (receiver, *given), named = _arguments(frame, node, whole)
+    return members.call_member(frame, member, v.present(receiver, members.NO_ATTRIBUTE), given, named)
 
 
-def _matched(
-    arguments: ast.arguments, given: Sequence[ast.expr], named: Sequence[ast.keyword], skip: int
-) -> dict[str, ast.expr]:
-    positional = [*arguments.posonlyargs, *arguments.args][skip:]
-    found = {parameter.arg: node for parameter, node in zip(positional, given, strict=False)}
-    if arguments.vararg:
-        found[arguments.vararg.arg] = ast.Call(
-            ast.Name("tuple", ast.Load()), [ast.List(list(given[len(positional) :]))], []
-        )
-    if any(isinstance(arg, ast.Starred) for arg in given[: len(positional)]) or any(
-        parameter.arg is None for parameter in named
-    ):
-        raise RefusalError("arguments are unpacked with `*`")
-    return found | {parameter.arg or "": parameter.value for parameter in named}
-
-
-def _invoke(frame: Frame, item: SourceItem, given: Sequence[ast.expr], named: Sequence[ast.keyword]) -> Value:
-    definition = frame.world.observer.node_of(item)
-    if not isinstance(definition, ast.FunctionDef):
-        raise RefusalError(f"`{item.name}` is not a plain function")
-    nodes = _matched(definition.args, given, named, skip=definition.name == "__init__")
-    for name, default in defaults_of(definition.args).items():
-        if (
-            name not in nodes
-            and item.file != frame.file
-            and any(isinstance(part, ast.Name) for part in ast.walk(default))
-        ):
-            raise RefusalError(f"the default of `{name}` is a name in another file")
-        nodes.setdefault(name, default)
-    values = dict(zip(nodes, frame.values(list(nodes.values())), strict=True))
-    if item == frame.function.item:
-        callee = frame.own
-        frame.recursions.append((frame.facts, values))
-        for name, value in values.items():
-            if not t.is_known(known := frame.inferred.types.get(name, t.UNKNOWN)):
-                frame.inferred.types[name] = t.join(known, t.widened(value.type))
-    else:
-        callee = frame.world.callee(item, {name: arg.type for name, arg in values.items()}, frame.function.inner)
-    if set(values) != set(callee.parameters):
-        raise RefusalError(f"`{item.name}` is called with the wrong arguments")
-    term = ir.applied(
-        ir.Const(callee.name), *(_argument(values[name], type_, item) for name, type_ in callee.parameters.items())
-    )
-    return _outcome(frame, callee, ir.Lifted(term) if callee.raises else term, nodes, values)
-
-
-def _argument(value: Value, wanted: Ty, item: SourceItem) -> ir.Term:
-    if value.type.flavour == t.UNORDERED:
-        v.iterated(value)
-    if not t.fits(v.present(value).type, wanted):
-        raise RefusalError(f"`{item.name}` takes a `{wanted}`, and is given a `{value.type}`")
-    return v.coerced(value, wanted).term
-
-
-def _outcome(
-    frame: Frame, callee: Callee, term: ir.Term, nodes: Mapping[str, ast.expr], values: Mapping[str, Value]
-) -> Value:
-    lent = kept_in(frozenset().union(*(values[name].shares for name in callee.lends)), callee.result)
-    if not callee.changed:
-        if callee.result == t.UNKNOWN:
-            raise RefusalError("nothing shows what the recursion returns")
-        return Value(term, callee.result, shares=lent)
-    has_result = len(callee.outputs) > len(callee.changed)
-    results = [frame.temporary("result")] if has_result else []
-    updated = [frame.temporary(places.temporary_name(frame, nodes[name])) for name in callee.changed]
-    names = [*results, *updated]
-    frame.steps.append(ir.Declare(ir.tuple_of(names), ir.HOLE, term))
-    after = dict(zip(callee.changed, updated, strict=True))
-    for name, new in after.items():
-        others = frozenset().union(*(argument.shares for other, argument in values.items() if other != name))
-        if values[name].shares & others and values[name].path:
-            raise RefusalError("an object is passed twice to a function that changes it")
-        # A call that returns the variable that it was given stands for that variable.
-        place = ast.Name(values[name].path) if values[name].path in frame.function.variables else nodes[name]
-        if not places.is_place(place):
-            frame.sharing = frame.sharing.outdating(values[name].shares, callee.parameters[name])
+def _static_call(frame: Frame, meaning: Meaning, node: ast.Call) -> Value:
+    observer = frame.world.observer
+    if meaning.kind == "class":
+        return members.constructed(frame, meaning, *_arguments(frame, node))
+    if meaning.kind == "function":
+        inner = frame.function.inner.get(meaning.name)
+        if inner and inner.node.lineno == meaning.line:
+            routine = Routine(meaning, inner.node, observer.item_of(meaning), frame.function.inner)
         else:
-            changed = Value(new, callee.parameters[name])
-            if changed.type.kind == "optional" and values[name].type.kind not in ("optional", "none"):
-                changed = Value(ir.idiom("$0.get!", new), changed.type.item)
-            places.change(frame, place, changed)
-            if root := next((part.id for part in ast.walk(place) if isinstance(part, ast.Name)), None):
-                for kind in objects_in(changed.type):
-                    frame.sharing = frame.sharing.changing(root, kind)
-    if callee.returned:
-        return replace(
-            v.at_path(after[callee.returned], callee.parameters[callee.returned], values[callee.returned].path),
-            shares=values[callee.returned].shares,
-        )
-    return Value(names[0] if has_result else ir.NOTHING, callee.result, shares=lent)
+            routine = routine_of(observer, meaning)
+        return invoke(frame, routine, *_arguments(frame, node))
+    if meaning.kind != "builtin":
+        raise RefusalError(f"a `{meaning.name}` is called, and is no function")
+    if meaning.name.startswith(_UNHEARD):
+        return v.NONE
+    if (stand_in := observer.meaning("", meaning.name.replace(".", "_"))).kind == "function":
+        return invoke(frame, routine_of(observer, stand_in), *_arguments(frame, node))
+    if meaning.name.startswith("re."):
+        return patterns.module_call(frame, meaning.short_name, node)
+    return _on_object(frame, meaning, node) or library.function_call(frame, meaning.name, node)
+
+
+def _on_object(frame: Frame, meaning: Meaning, node: ast.Call) -> Value | None:
+    """One of Python's own functions, where its first argument is an object of the source's."""
+    is_method = meaning.name.rpartition(".")[0].endswith(("object", "dict", "list", "set", "Dict"))
+    if not node.args or not (is_method or meaning.name in (*_SPECIAL, "type")) or isinstance(node.args[0], ast.Starred):
+        return None
+    type_ = v.present(frame.peek(node.args[0])).type
+    if not (type_.layout and type_.meaning):
+        return None
+    if meaning.name == "type":
+        return v.static(type_.meaning)
+    (first, *rest), named = _arguments(frame, node)
+    if is_method:
+        return members.call_inherited(frame, meaning, first, rest, named)
+    return frame.special(_SPECIAL[meaning.name], first, *rest)
+
+
+def _arguments(frame: Frame, node: ast.Call, *before: ast.expr) -> tuple[Sequence[Value], Named]:
+    if any(keyword.arg is None for keyword in node.keywords):
+        raise RefusalError("arguments are unpacked with `**`")
+    nodes = [*before, *node.args]
+    plain = [part.value if isinstance(part, ast.Starred) else part for part in nodes]
+    values = frame.values([*plain, *(keyword.value for keyword in node.keywords)])
+    given: list[Value] = []
+    for part, value in zip(nodes, values, strict=False):
+        given += _unpacked(frame, value) if isinstance(part, ast.Starred) else [value]
+    return given, {keyword.arg or "": it for keyword, it in zip(node.keywords, values[len(nodes) :], strict=True)}
+
+
+def _unpacked(frame: Frame, value: Value) -> list[Value]:
+    if value.type == t.list_of(t.UNKNOWN, "tuple"):
+        return []
+    whole = frame.kept(v.as_tuple(value), "parts")
+    if whole.type.kind != "tuple":
+        raise RefusalError("a varying number of arguments is unpacked with `*`")
+    count = len(whole.type.items)
+    return [
+        v.at_path(ir.projection(whole.term, at, count), it, "", whole.shares) for at, it in enumerate(whole.type.items)
+    ]

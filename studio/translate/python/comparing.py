@@ -5,24 +5,34 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from random import Random
 from typing import Any
 
 from studio.lean.protocol import CallReply
 from studio.lean.worker import RequestError
 from studio.sources.declarations import SourceItem
+from studio.task.links import Link
 from studio.translate.python import types as t
-from studio.translate.python.inputs import generated, hints_in, smaller
+from studio.translate.python.coverage import Coverage
+from studio.translate.python.inputs import Hints, generated, hints_in, size_of, smaller
+from studio.translate.python.inside.wire import GLOBAL, Instance, decode
 from studio.translate.python.interpreter import CallOutcome, PythonError
-from studio.translate.python.observing import Observer
+from studio.translate.python.meanings import Meaning
+from studio.translate.python.population import is_whole
+from studio.translate.python.probing import Types
+from studio.translate.python.routines import Routine, chosen_routine
+from studio.translate.python.samples import sample
 from studio.translate.python.shapes import MisfitError, Shapes, as_argument
-from studio.translate.python.signatures import Signatures
+from studio.translate.python.signatures import Signatures, call_path, parse_correction
 from studio.translate.python.types import Ty
+from studio.translate.python.variables import defaults_of
 from studio.translate.refusal import RefusalError
 
 WANTED_INPUTS = 200
 LINES_PER_CALL = 20_000
 _ROUNDS, _DRAWN_PER_ROUND = 5, 330
 _MOST_SHRINKS, _TRIED_PER_SHRINK = 60, 40
+_MOST_UNFINISHED = 12
 _MOST_GUARDS, _LONGEST_GUARD = 8, 400
 Arguments = tuple[Any, ...]
 
@@ -68,22 +78,22 @@ class _PairedRun:
 class Pairing:
     def __init__(
         self,
-        observer: Observer,
         signatures: Signatures,
         item: SourceItem,
+        link: Link | None,
         lean: str,
-        changed: Sequence[int],
         call: Callable[[list[Any]], CallReply],
     ) -> None:
         """`call` makes the worker's request about the Lean function."""
-        self._observer, self._item, self._lean, self._changed, self._call = observer, item, lean, changed, call
-        self._node = observer.node_of(item)
-        if not isinstance(self._node, ast.FunctionDef):
-            raise RefusalError("its source is not a function")
+        self._observer, self._population = signatures.observer, signatures.population
+        self._item, self._lean, self._call, self._changed = item, lean, call, link.changed_arguments if link else ()
+        self._routine, owner = chosen_routine(self._observer, item)
         reply = call([])
         self._shapes = Shapes(reply.shapes, reply.parameters, reply.result)
-        self._taken = signatures.parameters(item, self._node, is_lenient=True)
+        self._taken = taken_by(signatures, self._routine, owner, link, len(reply.parameters))
         self._outcomes: dict[str, CallOutcome | None] = {}
+        self._coverage, self._leads = Coverage(), list[Arguments]()  # the inputs that reached new lines
+        self._largest: int | None = None  # past this size, the source does not finish
 
     def guards(self) -> list[str]:
         """From the calls that the source's tests make, where both sides agree."""
@@ -94,20 +104,41 @@ class Pairing:
 
     def compare(self, name: str, seed: int) -> Comparison:
         types, examples = self._types(), self._examples()
-        constants = [node.value for node in ast.walk(self._node or ast.Pass()) if isinstance(node, ast.Constant)]
-        hints, runs = hints_in([*examples, *constants]), self._tried(examples)
+        runs = self._tried(examples)
+        for record in (part for type_ in types for part in t.parts_of(type_) if part.layout):
+            self._population.vary(record, lambda own, count: generated(own, self._hints([]), (), count, seed))
         for turn in range(_ROUNDS if types else 1):
-            if len(runs) < WANTED_INPUTS + len(examples) and not any(run.loss for run in runs):
-                drawn = generated(types, hints, examples, _DRAWN_PER_ROUND, seed * _ROUNDS + turn) if types else [()]
-                new = {repr(arguments): arguments for arguments in drawn if repr(arguments) not in self._outcomes}
-                runs += self._tried(list(new.values()))
-                if not new:
-                    break
+            leads = len(self._leads)
+            drawn = (
+                generated(
+                    types, self._hints(examples), [*examples, *self._leads], _DRAWN_PER_ROUND, seed * _ROUNDS + turn
+                )
+                if types
+                else [()]
+            )
+            new = {repr(arguments): arguments for arguments in drawn if repr(arguments) not in self._outcomes}
+            runs += self._tried(sorted(new.values(), key=size_of), in_order=True)
+            is_enough = len(runs) >= WANTED_INPUTS + len(examples) and not (
+                len(self._leads) > leads and self._coverage.unrun(self._lean)
+            )
+            if not new or is_enough or any(run.loss for run in runs):
+                break
+        skipped, unrun = len(self._outcomes) - len(runs), self._coverage.unrun(self._lean)
         wrong = {self._kind(tried): tried for tried in sorted(runs, key=lambda run: -len(repr(run.arguments)))}
         mismatches = tuple(self._mismatch(self._shrunk(run, types)) for kind, run in wrong.items() if kind)
-        skipped = sum(outcome is None for outcome in self._outcomes.values())
-        reason = "" if runs else f"the source finished on no input within {LINES_PER_CALL:,} lines"
-        return Comparison(name, len(runs), mismatches, skipped, reason)
+        reason = (
+            ""
+            if mismatches
+            else unfit_reason(len(runs), skipped)
+            if self._outcomes
+            else "no arguments could be made for it"
+        )
+        return Comparison(name, len(runs), mismatches, skipped, reason, unrun)
+
+    def _hints(self, examples: Sequence[Arguments]) -> Hints:
+        constants = [node.value for node in ast.walk(self._routine.node) if isinstance(node, ast.Constant)]
+        found = hints_in([*examples, *constants, *self._coverage.numbers, *self._coverage.texts])
+        return replace(found, objects=self._population.of)
 
     def _types(self) -> list[Ty]:
         if len(self._taken) != len(self._shapes.parameters):
@@ -119,35 +150,68 @@ class Pairing:
         except MisfitError:
             raise RefusalError("the Lean takes a type for which Python has no values") from None
         keys = (part.item for type_ in types for part in t.parts_of(type_) if part.kind in ("set", "dict"))
-        if any(t.is_mutable(part) for key in keys for part in t.parts_of(key)):
+        if any(t.is_mutable(part) and not part.layout for key in keys for part in t.parts_of(key)):
             raise RefusalError("it takes a set or a dict whose keys are objects or collections")
         return types
 
     def _examples(self) -> list[Arguments]:
-        calls = [call.before for call in self._observer.calls_of(self._item) if not call.is_inner]
-        examples = (tuple(call.get(name) for name in self._taken) for call in calls)
+        calls = [dict(call.before) for call in self._observer.calls_of(self._item) if not call.is_inner]
+        if any(name.startswith(GLOBAL) for name in self._taken):
+            calls = [call | self._globals() for call in calls] or [self._globals()]
+        blank = {
+            name: sample(it, Random(0), self._population.of)
+            for name, it in self._taken.items()
+            if calls and name not in calls[0]
+        }
+        examples = (tuple((blank | call).get(name) for name in self._taken) for call in calls)
         given = {repr(arguments): arguments for arguments in examples}
         types = self._types()
         return [args for args in given.values() if all(map(_is_of, args, types)) and self._encoded(args) is not None]
+
+    def _globals(self) -> dict[str, Any]:
+        """As the source's tests have left them."""
+        names = (name for name in self._taken if name.startswith(GLOBAL))
+        paths = {name: (*self._routine.meaning.path, f"^{name.removeprefix(GLOBAL)}") for name in names}
+        return {
+            name: decode(self._observer.interpreter.ask("describe", path=path).get("value"))
+            for name, path in paths.items()
+        }
 
     def _encoded(self, arguments: Arguments) -> list[Any] | None:
         with suppress(MisfitError):
             return list(map(self._shapes.encode, arguments, self._shapes.parameters))
         return None
 
-    def _tried(self, inputs: Sequence[Arguments]) -> list[_PairedRun]:
-        """Lean runs only where Python has finished. After an input on which Lean does not finish, the rest are left."""
-        ready = []
+    def _tried(self, inputs: Sequence[Arguments], *, in_order: bool = False) -> list[_PairedRun]:
+        """Lean runs only where Python has finished. After an input on which Lean does not finish, the rest are left.
+
+        Of inputs `in_order` of size, so are those after a long run on which Python does not finish.
+        """
+        ready, unfinished = [], 0
         for arguments in (arguments for arguments in inputs if self._encoded(arguments) is not None):
-            if repr(arguments) not in self._outcomes:
-                self._outcomes[repr(arguments)] = self._observer.interpreter.call(
-                    self._item.file, self._item.name, arguments, LINES_PER_CALL
-                )
-            if outcome := self._outcomes[repr(arguments)]:
-                ready.append(_PairedRun(arguments, outcome))
+            if in_order and self._largest is not None and size_of(arguments) > self._largest:
+                break
+            outcome = self._outcome(arguments)
+            ready += [_PairedRun(arguments, outcome)] if outcome else []
+            unfinished = 0 if outcome else unfinished + 1
+            if in_order and unfinished >= _MOST_UNFINISHED:
+                self._largest = size_of(arguments)
         results = self._call([self._encoded(run.arguments) for run in ready]).results
-        finished = [replace(run, result=result.value) for run, result in zip(ready, results, strict=False) if result]
+        pairs = (
+            pair
+            for pair in zip(ready, results, strict=False)
+            if pair[1] and not self._shapes.is_out_of_range(pair[1].value)
+        )
+        finished = [replace(run, result=result.value) for run, result in pairs if result]
         return finished + [replace(run, loss="did not finish in time") for run in ready[len(results) :][:1]]
+
+    def _outcome(self, arguments: Arguments) -> CallOutcome | None:
+        if repr(arguments) not in self._outcomes:
+            given = dict(zip(self._taken, arguments, strict=True))
+            outcome = self._observer.interpreter.call(call_path(self._routine), given, LINES_PER_CALL, self._lean)
+            self._outcomes[repr(arguments)] = outcome
+            self._leads += [arguments] if outcome and self._coverage.add(self._lean, outcome.reach) else []
+        return self._outcomes[repr(arguments)]
 
     def _kind(self, run: _PairedRun) -> str | None:
         """The kind of mismatch, if there is one. The smallest of each kind is shown."""
@@ -176,26 +240,46 @@ class Pairing:
                 run.arguments, ".error _" if shapes.kind(shapes.result) == "except" else "none", "matches"
             )
         lean = run.loss or shapes.text(run.result, shapes.result)
-        return Mismatch(", ".join(map(repr, run.arguments)), source, lean, guard)
+        given = (".".join(it.history) if isinstance(it, Instance) and it.history else repr(it) for it in run.arguments)
+        return Mismatch(", ".join(given), source, lean, guard, (self._call_text(run.arguments),))
 
     def _guard(self, arguments: Arguments, expected: str, test: str = "==") -> str:
+        return f"#guard {self._call_text(arguments)} {test} {expected}"
+
+    def _call_text(self, arguments: Arguments) -> str:
         texts = map(self._shapes.text, self._encoded(arguments) or (), self._shapes.parameters)
-        return " ".join(["#guard", self._lean, *map(as_argument, texts), test, expected])
+        return " ".join([self._lean, *map(as_argument, texts)])
+
+
+def taken_by(signatures: Signatures, routine: Routine, owner: Meaning | None, link: Link | None, count: int) -> Types:
+    """The source's parameters that a Lean function of `count` stands for, with what is known of their types."""
+    if link and link.parameters and len(link.parameters) == count:
+        written = parse_correction(link.drafted_types)
+        return {
+            name: signatures.annotated(link.file, hint) for name, hint in zip(link.parameters, written, strict=True)
+        }
+    stated = signatures.stated(routine, owner)[0]
+    with suppress(RefusalError):
+        stated |= next(signatures.candidates(routine, owner))
+    optional = [name for name in stated if name in defaults_of(routine.node.args)]
+    left = (
+        optional[len(optional) - (len(stated) - count) :] if len(stated) - len(optional) <= count < len(stated) else ()
+    )
+    return {name: type_ for name, type_ in stated.items() if name not in left}
 
 
 def _is_of(value: Any, type_: Ty) -> bool:
     """Tests pass wrong types on purpose, and Lean cannot be given those."""
     if type_.kind == "optional":
         return value is None or _is_of(value, type_.item)
-    name = {"char": "str", "byte": "int", "none": "NoneType", "record": "Instance"}.get(type_.kind, type_.kind)
-    if type(value).__name__.removeprefix("frozen") != (type_.flavour or name if type_.kind == "list" else name):
+    if type_.meaning:
+        return isinstance(value, Instance) and value.name == type_.meaning.name and is_whole(value)
+    name = {"char": "str", "byte": "int", "none": "NoneType"}.get(type_.kind, type_.flavour or type_.kind)
+    if {"frozenset": "set", "OrderedDict": "dict"}.get(type(value).__name__, type(value).__name__) != name:
         return False
     match type_.kind:
         case "tuple":
             return len(value) == len(type_.items) and all(map(_is_of, value, type_.items))
-        case "record":
-            given = dict(value.fields)
-            return set(given) == set(type_.fields) and all(map(_is_of, map(given.get, type_.fields), type_.items))
         case "list" | "set" | "dict":
             item = t.tuple_of(type_.items) if type_.kind == "dict" else type_.item
             return all(_is_of(entry, item) for entry in (value.items() if type_.kind == "dict" else value))

@@ -8,8 +8,8 @@ from studio.translate import ir
 from studio.translate.python import places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
-from studio.translate.python.conditions import fallible, test_of
-from studio.translate.python.frame import Frame
+from studio.translate.python.conditions import test_of
+from studio.translate.python.frame import Frame, fallible
 from studio.translate.python.iteration import Items, bound_pattern, items_of
 from studio.translate.python.sharing import TWICE, objects_in
 from studio.translate.python.simplifying import KEYED
@@ -79,15 +79,29 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
     element = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
     items = collected(frame, node.generators, element)
     if isinstance(node, ast.SetComp | ast.DictComp):
+        if isinstance(node, ast.DictComp) and items.type.flavour == t.UNORDERED and _has_distinct_keys(node):
+            return replace(items, type=t.Ty("dict", items.type.item.items, t.UNORDERED))
         return table.apply(frame, "set" if isinstance(node, ast.SetComp) else "dict", items)
     flavour = items.type.flavour or (t.ITERATOR if isinstance(node, ast.GeneratorExp) else "")
-    return replace(items, type=replace(items.type, flavour=flavour))
+    is_lazy = isinstance(node, ast.GeneratorExp) and ir.has_effects(items.term)
+    return replace(items, type=replace(items.type, flavour=flavour, is_lazy=is_lazy))
+
+
+def _has_distinct_keys(node: ast.DictComp) -> bool:
+    """Whether each key is a member of a set, or the key of another dict."""
+    (loop, *others), key = node.generators, ast.unparse(node.key)
+    is_of_items = isinstance(loop.target, ast.Tuple) and ast.unparse(loop.iter).endswith(".items()")
+    return not others and key == ast.unparse(
+        loop.target.elts[0] if is_of_items and isinstance(loop.target, ast.Tuple) else loop.target
+    )
 
 
 def quantified(frame: Frame, name: str, node: ast.expr) -> Value:
     """`any` and `all`, which stop at the first item that decides."""
     if not isinstance(node, ast.GeneratorExp):
-        items = v.iterated(frame.value(node), in_any_order=True)
+        items = table.items(frame, frame.value(node), in_any_order=True)
+        if items.type.is_lazy:
+            raise RefusalError(table.LAZY)
         tests = {"bool": "id", "int": "(· ≠ 0)", "str": '(· ≠ "")', "list": "(· ≠ [])", "?": "(· ≠ 0)"}
         if items.type.item.kind not in tests:
             raise RefusalError(f"`{name}` on `{items.type}` cannot be translated yet")
@@ -99,6 +113,8 @@ def quantified(frame: Frame, name: str, node: ast.expr) -> Value:
     elif loop.ifs:
         claim = _all_of([*loop.ifs, claim])
     source = items_of(frame, loop.iter, in_any_order=True)
+    if source.value.type.is_lazy:
+        raise RefusalError(table.LAZY)
     return _through(
         source.value, name, _closure(frame, loop.target, source, lambda: v.boolean(test_of(frame, claim).term)), t.BOOL
     )
@@ -113,7 +129,11 @@ def ordered(frame: Frame, name: str, node: ast.expr, is_reversed: bool) -> Value
             closure = _closure(frame, loop.target, source, lambda: frame.value(element))
             items, key = source.value, closure.function
         case _:
-            items = v.iterated(frame.value(node), in_any_order=True)
+            items = table.items(frame, frame.value(node), in_any_order=True)
+    if any(
+        part.layout and not part.layout.is_tuple for part in t.parts_of(closure.result.type if closure else items.type)
+    ):
+        raise RefusalError("objects are put in order by their own `__lt__`")
     term: ir.Term = v.anchored(items)
     chooser: ir.Term = key or ir.Name("id")
     if closure and closure.raises:

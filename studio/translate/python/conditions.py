@@ -9,13 +9,16 @@ from studio.translate.python import table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.facts import Linear, PathFacts, magnitude
-from studio.translate.python.frame import FlowState, Frame
+from studio.translate.python.frame import FlowState, Frame, fallible
+from studio.translate.python.inside.wire import IDENTITY
+from studio.translate.python.meanings import Meaning
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
 
-_CLASSES = {"char": {"str"}, "byte": {"int"}, "bool": {"bool", "int"}, "none": {"NoneType"}}
-_ABSTRACT = {"Sequence": ("list", "tuple", "str"), "Iterable": ("list", "tuple", "str", "set", "dict")}
+_CLASSES = {"char": "str", "byte": "int", "none": "None"}
+_REFLECTED = {"Lt": "gt", "LtE": "ge", "Gt": "lt", "GtE": "le", "Eq": "eq", "NotEq": "ne"}
+_METHODS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge", "Eq": "eq", "NotEq": "ne"}
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,20 @@ def truth(frame: Frame, value: Value) -> Test:
             )
         case "optional":
             value = frame.kept(value, "value") if ir.has_effects(value.term) else value
-            inner = v.at_path(ir.idiom("$0.get!", value.term), value.type.item, value.path)
-            return _connected(frame, True, _is_none(frame, value).negated(), lambda: truth(frame, inner))
-        case "none" | "char" | "tuple":
+            return _connected(frame, True, _is_none(frame, value).negated(), lambda: truth(frame, _held(value)))
+        case "record" if own := frame.special("__bool__", value) or frame.special("__len__", value):
+            return truth(frame, own)
+        case "none" | "char" | "tuple" | "record" | "static":
             _worked_out(frame, value)
             return Test(ir.FALSE if value.type == t.NONE else ir.TRUE, facts, facts)
     raise RefusalError(f"the truth of a `{value.type}` is tested")
+
+
+def _held(value: Value) -> Value:
+    """Of an optional value that is not None."""
+    return replace(
+        v.at_path(ir.idiom("$0.get!", value.term), value.type.item, value.path, value.shares), node=value.node
+    )
 
 
 def _worked_out(frame: Frame, value: Value) -> Value:
@@ -82,22 +93,67 @@ def _is_none(frame: Frame, value: Value) -> Test:
 
 
 def _instance_test(frame: Frame, value: Value, classes: ast.expr) -> Test:
-    names = {
-        part.id if isinstance(part, ast.Name) else part.attr
-        for part in ast.walk(classes)
-        if isinstance(part, ast.Name | ast.Attribute)
-    }
-    names |= {kind for name in names for kind in _ABSTRACT.get(name, ())}
+    options = classes.elts if isinstance(classes, ast.Tuple) else [classes]
+    if isinstance(classes, ast.BinOp):
+        options = [part for part in ast.walk(classes) if isinstance(part, ast.Name)]
+    meanings = [_classes(frame, option) for option in options]
 
     def holds(type_: Ty) -> bool:
-        own = _CLASSES.get(type_.kind, {str(type_).partition("[")[0], *(["dict"] if type_.kind == "dict" else [])})
-        if type_ == t.UNKNOWN:
+        if type_ == t.UNKNOWN or type_.kind == "static":
             raise RefusalError("a class is tested before anything shows the type")
-        return bool(own & names)
+        own = type_.meaning or _CLASSES.get(type_.kind) or type_.flavour.replace(t.UNORDERED, "") or type_.kind
+        return any(frame.world.observer.is_subclass(own, meaning) for meaning in meanings)
 
-    if value.type.kind == "optional" and holds(value.type.item):
-        return _is_none(frame, value).negated()
-    return Test(ir.TRUE if holds(value.type) else ir.FALSE, frame.facts, frame.facts)
+    if value.type.kind == "optional" and holds(value.type.item) != holds(t.NONE):
+        return _is_none(frame, value) if holds(t.NONE) else _is_none(frame, value).negated()
+    verdict = holds(t.NONE if value.type.kind == "optional" else value.type)
+    return Test(ir.TRUE if verdict else ir.FALSE, frame.facts, frame.facts)
+
+
+def _classes(frame: Frame, node: ast.expr) -> Meaning:
+    """A class, or a constant that holds several."""
+    if isinstance(node, ast.Name) and node.id not in frame.function.variables:
+        return frame.world.observer.member(frame.function.routine.meaning, f"^{node.id}")
+    if isinstance(node, ast.Attribute) and (owner := frame.peek(node.value).type.meaning) and node.attr != "__class__":
+        return frame.world.observer.member(owner, node.attr)
+    if (meaning := frame.peek(node).type.meaning) is None:
+        raise RefusalError("`isinstance` is given a class that depends on the input")
+    return meaning
+
+
+def _identity(frame: Frame, left: Value, right: Value) -> Test:
+    left, right = (right, left) if left.constant else (left, right)
+    type_ = left.type.item if left.type.kind == "optional" else left.type
+    if "static" in (left.type.kind, right.type.kind) or (right.constant and type_ != right.type):
+        _worked_out(frame, left)
+        return Test(ir.TRUE if left.type == right.type else ir.FALSE, frame.facts, frame.facts)
+    if right.constant and type_.layout and left.type == type_:
+        return truth(frame, Value(ir.idiom(f"$0.{type_.layout.label(IDENTITY + right.constant)}", left.term), t.BOOL))
+    raise RefusalError("`is` compares objects, which Lean does not have")
+
+
+def _by_method(frame: Frame, name: str, left: Value, right: Value) -> Test | None:
+    """Where one side is an object of the source's."""
+    if name == "In":
+        own = frame.special("__contains__", right, left)
+        return truth(frame, own) if own else None
+    if (
+        name not in _METHODS
+        or t.NONE in (left.type, right.type)
+        or not any(v.present(it).type.layout for it in (left, right))
+    ):
+        return None
+    if name in ("Eq", "NotEq") and "optional" in (left.type.kind, right.type.kind):
+        left, right = (
+            _worked_out(frame, side) for side in ((left, right) if left.type.kind == "optional" else (right, left))
+        )
+        both = lambda: v.boolean(_is_none(frame, right).term)  # noqa: E731
+        same = choice(
+            frame, _is_none(frame, left), both, lambda: v.boolean(_compared(frame, ast.Eq(), _held(left), right).term)
+        )
+        return truth(frame, same) if name == "Eq" else truth(frame, same).negated()
+    own = frame.special(f"__{_METHODS[name]}__", left, right) or frame.special(f"__{_REFLECTED[name]}__", right, left)
+    return truth(frame, own) if own else None
 
 
 def _chain(frame: Frame, operators: list[ast.cmpop], left: Value, right: Value, rest: list[ast.expr]) -> Test:
@@ -111,6 +167,10 @@ def _chain(frame: Frame, operators: list[ast.cmpop], left: Value, right: Value, 
 
 def _compared(frame: Frame, operator: ast.cmpop, left: Value, right: Value) -> Test:
     name = type(operator).__name__
+    if own := _by_method(frame, name, left, right):
+        return own
+    if name not in ("Is", "IsNot", "In", "NotIn"):
+        left, right = v.as_tuple(left), v.as_tuple(right)
     if name in ("NotEq", "IsNot", "NotIn"):
         test = _compared(frame, {"NotEq": ast.Eq, "IsNot": ast.Is, "NotIn": ast.In}[name](), left, right).negated()
         gaps = [left.linear - right.linear - 1, right.linear - left.linear - 1] if left.linear and right.linear else []
@@ -120,8 +180,9 @@ def _compared(frame: Frame, operator: ast.cmpop, left: Value, right: Value) -> T
         return replace(test, bounds=tuple(bounds))
     if name in ("Is", "Eq") and t.NONE in (left.type, right.type):
         return _is_none(frame, left if right.type == t.NONE else right)
-    if name == "Is" and not left.type == right.type == t.BOOL:
-        raise RefusalError("`is` compares objects, which Lean does not have")
+    is_about_truth = {v.present(left).type, v.present(right).type} == {t.BOOL}
+    if (name == "Is" and not is_about_truth) or (name == "Eq" and "static" in (left.type.kind, right.type.kind)):
+        return _identity(frame, left, right)
     if name in ("Eq", "In"):
         _require_plain_equality(left.type, is_outermost=name == "Eq")
     if name in ("Gt", "GtE") and not left.type == right.type == t.INT:
@@ -144,8 +205,8 @@ def _compared(frame: Frame, operator: ast.cmpop, left: Value, right: Value) -> T
 
 
 def _require_plain_equality(type_: Ty, *, is_outermost: bool) -> None:
-    inner = list(t.parts_of(type_))
-    if any(test.kind == "record" or test.flavour in (t.UNORDERED, t.ITERATOR) for test in inner):
+    inner = t.held_by(type_)
+    if not t.has_plain_equality(type_) or any(part.flavour in (t.UNORDERED, t.ITERATOR) for part in inner):
         raise RefusalError(f"two values of type `{type_}` are compared, and Lean would compare them otherwise")
     if any(part.kind in ("set", "dict") for part in (inner[1:] if is_outermost else inner)):
         raise RefusalError("sets or dicts are compared inside other values, where Lean would mind their order")
@@ -163,6 +224,9 @@ def _connected(frame: Frame, is_and: bool, first: Test, later: Callable[[], Test
     frame.facts = before if len(frame.changes) == changes else yes.merged(no)
     bounds = first.bounds + second.bounds if is_and else ()
     if not steps and not ir.has_effects(second.term):
+        if second.term == (ir.FALSE if is_and else ir.TRUE):
+            _worked_out(frame, v.boolean(first.term))
+            return Test(second.term, yes, no)
         is_neutral = second.term == (ir.TRUE if is_and else ir.FALSE)
         return Test(
             first.term if is_neutral else ir.Infix("∧" if is_and else "∨", first.term, second.term), yes, no, bounds
@@ -205,7 +269,3 @@ def _chosen(frame: Frame, condition: ir.Term, ways: list[tuple[list[ir.Step], Va
         condition = frame.kept(v.boolean(condition), "holds").term
     actions = ir.If(condition, *map(ir.action_term, blocks))
     return Value(ir.Lifted(ir.Ascribed(actions, fallible(t.lean_type(type_)))), type_, shares=shares)
-
-
-def fallible(result: ir.LeanType) -> ir.LeanType:
-    return ir.LeanType("Except", (ir.LeanType("Py.Error"), result))

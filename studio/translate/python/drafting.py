@@ -1,146 +1,200 @@
-"""Draft a Python source's items, each after what it needs."""
+"""Draft the chosen items of a Python source: choose each one's types, and have Lean accept the result."""
 
-import ast
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from studio.sources.declarations import ItemKind, SourceItem
-from studio.task.links import Role
 from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.printer import Printer
 from studio.translate.python import types as t
 from studio.translate.python import values as v
-from studio.translate.python.facts import Linear
-from studio.translate.python.frame import Callee, PythonFunction
-from studio.translate.python.functions import versions
-from studio.translate.python.inside.wire import decode
-from studio.translate.python.lifting import Inner, as_constructor, lift_inner_functions, shared_names
+from studio.translate.python.committing import Committer, RejectedError
+from studio.translate.python.fields import learn_field
+from studio.translate.python.frame import Callee
+from studio.translate.python.inside.wire import GLOBAL
+from studio.translate.python.meanings import Meaning
 from studio.translate.python.observing import Observer
-from studio.translate.python.raising import LINEAGES
-from studio.translate.python.signatures import Signatures, decorators_of
-from studio.translate.python.simplifying import simplified
-from studio.translate.python.types import Ty
-from studio.translate.python.values import Value
-from studio.translate.python.variables import split_variables
-from studio.translate.quoting import field_name, lean_word
+from studio.translate.python.probing import Types
+from studio.translate.python.routines import Routine, chosen_routine
+from studio.translate.python.signatures import Signatures
+from studio.translate.python.variables import defaults_of
+from studio.translate.python.variants import Unit, Variants, wanted_name
+from studio.translate.quoting import doc_summary, lean_word
 from studio.translate.refusal import RefusalError
 
-_HARMLESS_DECORATORS = {"staticmethod", "property", "cache", "lru_cache", "override", "final"}
 _TABLE_ROWS = 120  # Lean reads a longer list too deeply
+_MOST_ROUNDS = 12
 
 
 class PythonDrafter:
-    def __init__(self, drafts: Drafts, observer: Observer) -> None:
+    def __init__(self, drafts: Drafts, observer: Observer, wanted: Sequence[SourceItem]) -> None:
         self.observer, self._drafts, self._compiler = observer, drafts, drafts.compiler
-        self.signatures = Signatures(observer, drafts.corrections, self._record)
-        self.lineages: dict[str, Sequence[str]] = dict(LINEAGES)
-        self.callees: dict[SourceItem, Callee] = {}
-        self._constants: dict[tuple[str, str], Value] = {}
+        self.signatures = Signatures(observer, drafts.corrections)
+        self.variants = Variants(self.signatures, drafts.compiler.job, self._chosen_callee)
+        self.committer = Committer(drafts, self.variants, self._is_chosen)
+        self._wanted = [item for item in wanted if item.kind is ItemKind.FUNCTION]
+        self._choices: dict[tuple[SourceItem, Hashable], Callee | RefusalError] = {}
+        self._choosing: set[SourceItem] = set()
+        self._chosen_keys: dict[SourceItem, Hashable] = {}
+        self._done: dict[SourceItem, Callee] = {}
         self._compiler.prelude.generate = self._table
 
     def draft(self, item: SourceItem) -> None:
-        if item.kind is ItemKind.TYPE:
-            self._drafts.once(item, lambda: self.signatures.record(item))
-        elif item.kind is ItemKind.CONSTANT:
-            self._drafts.once(item, lambda: self._constant(item.file, item.name, item))
+        self._drafts.once(item, partial(self._function if item.kind is ItemKind.FUNCTION else self._other, item))
+
+    def _other(self, item: SourceItem) -> None:
+        meaning = self.observer.meaning_of(item)
+        if meaning.kind == "class" and (layout := self.signatures.record(meaning).layout):
+            self._rehearse([item.file])
+            if not layout.fields and layout.left_out:
+                raise RefusalError("; ".join(f"`{name}`: {why}" for name, why in layout.left_out.items()))
+            self.committer.commit(layout.placeholder, item)
+        elif meaning.kind == "value" and isinstance(term := self.variants.constant(meaning, item).term, ir.Const):
+            self._chosen_keys[item] = item
+            self.committer.commit(term.name, item)
         else:
-            self.callee(item, {}, {})
+            raise RefusalError("it is neither a class nor a plain value once its module is loaded")
 
-    def callee(self, item: SourceItem, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee:
-        # A call may come before its arguments' types are known, so its failure is not the last word.
-        return self._drafts.once(item, lambda: self._function(item, given, inner), attempt=tuple(given.values()))
-
-    def constant(self, file: str, name: str) -> Value:
-        if (file, name) not in self._constants:
-            item = self.observer.item_named(file, name)
-            item = item if item and item.kind is ItemKind.CONSTANT else None
-            if item:
-                made = self._drafts.once(item, lambda: self._constant(file, name, item))
-            else:
-                made = self._constant(file, name, None)
-            self._constants[file, name] = made
-        return self._constants[file, name]
-
-    def loop_names(self, function: str) -> Iterator[str]:
-        return self._compiler.loop_names(function)
-
-    def _constant(self, file: str, name: str, item: SourceItem | None) -> Value:
-        meaning = self.observer.meaning(file, name)
-        if "value" not in meaning:
-            cause = "is not defined here" if "missing" in meaning else "is used as a value"
-            raise RefusalError("; ".join([f"`{name}` {cause}", *meaning.get("missing", ())]))
-        if f"global {name}" in self.observer.catalogue.text(file):
-            raise RefusalError(f"`{name}` is a global variable that changes")
-        try:
-            value = decode(meaning["value"])
-        except TypeError:
-            raise RefusalError(f"`{name}` has objects as keys") from None
-        type_ = t.widened(self.signatures.type_of(value), t.INT)
-        term = v.literal(value, type_)
-        size = value if type_ == t.INT else len(value) if type_.kind in ("list", "str") else None
-        if item:
-            lean = self._compiler.name_of(item, lean_word(item.name))
-            self._compiler.add(ir.Def(lean, (), t.lean_type(type_), term), item, self._drafts.role_of(item))
-            term = ir.Const(lean)
-        return Value(term, type_, None if size is None else Linear((), size))
-
-    def _record(self, item: SourceItem, type_: Ty) -> Ty:
-        name = self._compiler.name_of(item, lean_word(item.short_name, capital=True))
-        fields = tuple(
-            ir.Binder(field_name(field), t.lean_type(part))
-            for field, part in zip(type_.fields, type_.items, strict=True)
+    def routine(self, item: SourceItem) -> tuple[Routine, Meaning | None]:
+        """With the class of a method. One that is inherited is drafted for the subclass, if one alone is chosen."""
+        routine, owner = chosen_routine(self.observer, item)
+        if owner is None or routine.makes or routine.meaning.binding:
+            return routine, owner
+        owners = {it: self.observer.owner_of(it) for it in self._wanted if it.file == item.file}
+        classes = {self.observer.meaning_of(it) for it in owners.values() if it} - {owner}
+        heirs = [it for it in classes if self.observer.member(it, routine.meaning.path[-1]) == routine.meaning]
+        is_made = any(
+            it.short_name == "__init__" and its == owners[item] for it, its in owners.items() if item in owners
         )
-        deriving = ("DecidableEq", "Inhabited", "Repr")
-        self._compiler.add(
-            ir.Inductive(name, (), (ir.Constructor("mk", fields),), item.doc, deriving, True), item, Role.HELPER
+        return routine, heirs[0] if len(heirs) == 1 and not is_made and routine.meaning.path[-1][0] != "@" else owner
+
+    def _function(self, item: SourceItem) -> None:
+        for _ in range(_MOST_ROUNDS):
+            self.variants.start_afresh()
+            self._choices = {}
+            callee, stamp = self._choice(item), self.variants.stamp
+            layouts = [it for name, it in self.committer.layouts().items() if name in self.committer.needs(callee.name)]
+            self._rehearse(
+                [item.file, *(it.meaning.file for it in layouts)] if any(not it.is_frozen for it in layouts) else []
+            )
+            if stamp == self.variants.stamp:
+                with suppress(RejectedError):
+                    self._commit(item, callee)
+                    return
+        raise RefusalError("the types of its class's fields do not settle")
+
+    def _rehearse(self, files: Sequence[str]) -> None:
+        """Lean gets a structure once, so first let all that is chosen show what its fields must hold."""
+        for item in (it for it in self._wanted if it.file in files and it not in self._done):
+            self.variants.allow_more()
+            with suppress(RefusalError):
+                self._choice(item)
+        for type_ in list(self.signatures.records.values()) if files else ():
+            for name, own in list(type_.layout.known.items()) if type_.layout else ():
+                learn_field(type_, name, t.widened(own, t.INT))
+
+    def _commit(self, item: SourceItem, callee: Callee) -> None:
+        units = self.variants.units
+        for needed in (units[name].item for name in self.committer.needs(callee.name)[:-1] if name in units):
+            if needed and needed != item and needed in self._wanted and not self._drafts.is_open(needed):
+                with suppress(RefusalError):
+                    self.draft(needed)
+        routine, _ = self.routine(item)
+        taken = {name: type_ for name, type_ in callee.parameters.items() if not t.is_erased(type_)}
+        left = [name for name in defaults_of(routine.node.args) if name not in taken]
+        assumed = sorted(callee.assumed) + [f"`{name}` is left at its default" for name in left]
+        note = f" The draft assumes that {'; '.join(assumed)}." if assumed else ""
+        self.committer.commit(callee.name, item, doc_summary(item.doc, 600 - len(note)) + note)
+        self._done[item] = callee
+        self.note(item, callee, assumed)
+
+    def note(self, item: SourceItem, callee: Callee, assumed: Sequence[str] = ()) -> None:
+        taken = {name: type_ for name, type_ in callee.parameters.items() if not t.is_erased(type_)}
+        types = ", ".join(str(t.widened(type_, t.INT)) for type_ in taken.values())
+        self._drafts.note(
+            item,
+            drafted_types=f"({types}) -> {t.widened(callee.result, t.INT)}",
+            parameters=tuple(GLOBAL + name if name in callee.globals else name for name in taken),
+            changed_arguments=tuple(at for at, name in enumerate(taken) if name in callee.changed),
+            assumed=tuple(assumed),
         )
-        self._drafts.note(item, drafted_types=", ".join(map(str, type_.items)))
-        return replace(type_, lean_name=name)
 
-    def _function(self, item: SourceItem, given: Mapping[str, Ty], outer: Mapping[str, Inner]) -> Callee:
-        node = self.observer.node_of(item)
-        if not isinstance(node, ast.FunctionDef):
-            raise RefusalError("only plain functions are drafted")
-        if decorators := decorators_of(node) - _HARMLESS_DECORATORS:
-            raise RefusalError(f"the decorator `{min(decorators)}` may change what it does")
-        if node.args.kwarg:
-            raise RefusalError("it takes `**` arguments")
-        owner = self.signatures.owner_of(item)
-        is_inner = "." in item.name and owner is None
-        if is_inner and node.name not in outer:
-            raise RefusalError("it is inside another function, and is drafted with that one")
-        parameters = {} if is_inner else self.signatures.parameters(item, node)
-        for name, type_ in given.items():
-            if is_inner or not t.is_known(parameters.get(name, t.INT)):
-                seen = self.signatures.observed(item, name, t.widened(type_))
-                parameters[name] = t.join(parameters.get(name, t.UNKNOWN), seen)
-        made = self.signatures.record(owner) if owner and node.name == "__init__" else None
-        function = _prepared(item, node, outer if is_inner else {}, made)
-        ordered = {key: parameters.get(key, t.UNKNOWN) for key, var in function.variables.items() if var.is_parameter}
-        wanted = f"make_{owner.short_name}" if owner and made else item.short_name
-        return self._first_accepted(function, ordered, self._compiler.name_of(item, lean_word(wanted)))
+    def _is_chosen(self, unit: Unit) -> bool:
+        return unit.item is not None and self._chosen_keys.get(unit.item, unit.item) == unit.key
 
-    def _first_accepted(self, function: PythonFunction, parameters: Mapping[str, Ty], name: str) -> Callee:
-        item, refusal = function.item, RefusalError("it cannot be drafted")
-        for version in versions(self, function, parameters, name):
+    def _chosen_callee(self, routine: Routine) -> Callee | None:
+        item = routine.item
+        if item and (link := self._drafts.link_of(item)) and not link.is_wanted:
+            raise RefusalError(f"it needs `{item.name}`, which the curator dropped")
+        if item in self._wanted and item not in self._choosing and not routine.outer and item:
+            with suppress(RefusalError):
+                return self._choice(item) if self.routine(item)[0] == routine else None
+        return None
+
+    def _choice(self, item: SourceItem) -> Callee:
+        """The draft at the first types that give one."""
+        key = (item, self.variants.stamp)
+        found = self._done.get(item) or self._choices.get(key)
+        if found is None:
+            self._choosing.add(item)
             try:
-                self._compiler.add_all(version.definitions, item, self._drafts.role_of(item))
+                with self.variants.apart():
+                    found = self._first_drafted(item)
+                self._chosen_keys[item] = self.variants.units[found.name].key
             except RefusalError as error:
-                refusal = error
-                continue
-            callee = version.callee
-            callee = replace(
-                callee, parameters={key: t.widened(type_, t.INT) for key, type_ in callee.parameters.items()}
-            )
-            changed = [at for at, key in enumerate(callee.parameters) if key in callee.changed]
-            types = ", ".join(str(type_) for type_ in callee.parameters.values())
-            self._drafts.note(
-                item, drafted_types=f"({types}) -> {t.widened(callee.result, t.INT)}", changed_arguments=tuple(changed)
-            )
-            self.callees[item] = callee
-            return callee
-        raise refusal
+                found = error
+            finally:
+                self._choosing.remove(item)
+            self._choices[item, self.variants.stamp] = found
+        if isinstance(found, RefusalError):
+            raise found
+        return found
+
+    def _first_drafted(self, item: SourceItem) -> Callee:
+        routine, owner = self.routine(item)
+        self._compiler.name_of(item, lean_word(wanted_name(routine)))
+        refusals = []
+        for types in self.signatures.candidates(routine, owner):
+            try:
+                with self._undone_if_refused():
+                    return self._standing_alone(routine, with_class(routine, owner, types))
+            except RefusalError as error:
+                refusals.append(error)
+        raise refusals[0]
+
+    def _standing_alone(self, routine: Routine, types: Types) -> Callee:
+        for _ in range(_MOST_ROUNDS):
+            stamp = self.variants.stamp
+            try:
+                callee = self.variants.variant(routine, types)
+            except RefusalError:
+                if stamp == self.variants.stamp:
+                    raise
+            if stamp == self.variants.stamp:
+                break
+        else:
+            raise RefusalError("the types of its class's fields do not settle")
+        if callee.spoils:
+            raise RefusalError(f"an object in the argument `{min(callee.spoils)}` is changed by another name")
+        if callee.result == t.NEVER:
+            raise RefusalError("it never returns", routine.node.lineno)
+        if any(part.flavour == t.UNORDERED for type_ in callee.outputs for part in t.parts_of(type_)):
+            raise RefusalError("it depends on the order of a set, which Python leaves open")
+        if callee.result.kind == "static":
+            raise RefusalError("it returns a function or a class")
+        return callee
+
+    @contextmanager
+    def _undone_if_refused(self) -> Iterator[None]:
+        marks = {layout: len(layout.changes) for layout in self.committer.layouts().values()}
+        try:
+            yield
+        except RefusalError:
+            for layout in self.committer.layouts().values():
+                layout.undo(marks.get(layout, 0))
+            raise
 
     def _table(self, name: str) -> str:
         rows = self.observer.interpreter.ask("table", name=name.rpartition(".")[2])
@@ -152,13 +206,8 @@ class PythonDrafter:
         return Printer().declaration(ir.Def(name, (), ir.list_of(ir.product(parts)), body, doc))
 
 
-def _prepared(item: SourceItem, node: ast.FunctionDef, outer: Mapping[str, Inner], made: Ty | None) -> PythonFunction:
-    function = simplified(node)
-    function.args.kwonlyargs += [ast.arg(name) for name in (outer[node.name].captured if outer else ())]
-    inner = lift_inner_functions(function, outer)
-    if made:
-        as_constructor(function, made.fields)
-    ast.fix_missing_locations(function)
-    return PythonFunction(
-        item, function, split_variables(function), inner, frozenset(shared_names(node) if outer else ()), made
-    )
+def with_class(routine: Routine, owner: Meaning | None, types: Types) -> Types:
+    """A class method is given its class."""
+    if owner and (routine.meaning.binding == "class" or routine.node.name == "__new__"):
+        return {routine.node.args.args[0].arg: t.static(owner), **types}
+    return types

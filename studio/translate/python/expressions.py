@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from studio.translate import ir
-from studio.translate.python import calls, formatting, places, table
+from studio.translate.python import calls, formatting, members, names, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.arithmetic import operated
@@ -24,18 +24,24 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
             return _constant(value)
         case ast.Name(key) if key in frame.function.variables:
             return places.read(frame, key)
-        case ast.Name() | ast.Attribute() if name := calls.global_name(frame, node):
-            return frame.world.constant(frame.file, name)
+        case ast.Name(name):
+            return names.outer_value(frame, name)
         case ast.Attribute(whole, name):
-            return calls.attribute(frame, whole, name)
+            return members.attribute(frame, frame.value(whole), name)
+        case ast.Lambda():
+            return names.lambda_value(frame, node)
         case ast.UnaryOp(ast.Not()) | ast.Compare():
             return v.boolean(test_of(frame, node).term)
         case ast.UnaryOp(ast.USub(), operand):
-            inner = v.coerced(frame.value(operand), t.INT)
+            inner = frame.value(operand)
+            if own := frame.special("__neg__", inner):
+                return own
+            inner = v.coerced(inner, t.INT)
             term = ir.Number(-inner.term.value) if isinstance(inner.term, ir.Number) else ir.Prefix("-", inner.term)
             return Value(term, t.INT, inner.linear and inner.linear * -1)
         case ast.UnaryOp(operator, operand):
-            return table.apply(frame, type(operator).__name__, frame.value(operand))
+            inner, method = frame.value(operand), "__invert__" if isinstance(operator, ast.Invert) else "__pos__"
+            return frame.special(method, inner) or table.apply(frame, type(operator).__name__, inner)
         case ast.BinOp(ast.Constant(str(template)), ast.Mod(), operand):
             return formatting.joined_text(frame, formatting.percent_pieces(template, operand))
         case ast.BinOp(left, operation, right):
@@ -66,13 +72,13 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
             return places.read(frame, target.id)
         case ast.Call():
             return calls.call(frame, node)
-    raise RefusalError(f"`{ast.unparse(node)[:40]}` cannot be translated yet")
+    raise RefusalError(f"`{places.source_text(frame, node)[:40]}` cannot be translated yet")
 
 
 def _constant(value: object) -> Value:
     match value:
         case None:
-            return Value(ir.NOTHING, t.NONE)
+            return v.NONE
         case bool():
             return v.boolean(ir.TRUE if value else ir.FALSE)
         case int():
@@ -101,7 +107,8 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
     frame.changes = changes
     if is_boolean:
         return v.boolean(test_of(frame, node).term)
-    first = frame.kept(frame.value(node.values[0]), "first")
+    first = frame.value(node.values[0])
+    first = first if first.path and not ir.has_effects(first.term) else frame.kept(first, "first")
     rest = node.values[1] if len(node.values) == 2 else ast.BoolOp(node.op, node.values[1:])
     if isinstance(node.op, ast.And):
         return choice(frame, truth(frame, first), lambda: frame.value(rest), lambda: first)
@@ -116,7 +123,7 @@ def _list(frame: Frame, nodes: Sequence[ast.expr]) -> Value:
     items = frame.values([node.value if isinstance(node, ast.Starred) else node for node in nodes])
     if any(isinstance(node, ast.Starred) for node in nodes):
         runs = [
-            v.iterated(item) if isinstance(node, ast.Starred) else v.listed([item])
+            table.items(frame, item) if isinstance(node, ast.Starred) else v.listed([item])
             for node, item in zip(nodes, items, strict=True)
         ]
         return reduce(
@@ -128,6 +135,8 @@ def _list(frame: Frame, nodes: Sequence[ast.expr]) -> Value:
 def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
     if isinstance(node, ast.Tuple) and len(nodes) > 1 and not any(isinstance(part, ast.Starred) for part in nodes):
         items = frame.values(nodes)
+        if any(item.type.kind == "static" for item in items):
+            raise RefusalError("a function or a class is put in a collection")
         return v.built_from(ir.tuple_of([item.term for item in items]), t.tuple_of(item.type for item in items), items)
     whole = _list(frame, nodes)
     if isinstance(node, ast.List):
@@ -137,7 +146,10 @@ def _display(frame: Frame, node: ast.expr, nodes: Sequence[ast.expr]) -> Value:
 
 def _item(frame: Frame, node: ast.Subscript) -> Value:
     whole, index = frame.values([node.value, node.slice])
-    whole, count = v.present(whole), len(whole.type.items)
+    if own := frame.special("__getitem__", whole, index):
+        return own
+    whole = v.present(whole)
+    count = len(whole.type.items)
     if whole.type.kind == "tuple" and isinstance(index.term, ir.Number) and -count <= index.term.value < count:
         at = index.term.value % count
         return v.at_path(ir.projection(v.anchored(whole), at, count), whole.type.items[at], "", whole.shares)

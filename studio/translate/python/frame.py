@@ -13,48 +13,82 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
-from studio.sources.declarations import SourceItem
 from studio.task.source_text import unused_name
 from studio.translate import ir
 from studio.translate.python import types as t
 from studio.translate.python.facts import Linear, PathFacts, atom
 from studio.translate.python.lifting import Inner
+from studio.translate.python.meanings import Meaning
 from studio.translate.python.observing import Observer
+from studio.translate.python.routines import Routine
 from studio.translate.python.sharing import Sharing
 from studio.translate.python.signatures import Signatures
+from studio.translate.python.simplifying import own_nodes
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value, anchored
 from studio.translate.python.variables import Variable
 from studio.translate.quoting import lean_word, reserved_names
 from studio.translate.refusal import RefusalError
 
+Wish = tuple[str | int | bool, ...]
+
+
+class WishError(Exception):
+    """The function has to be prepared again, in another way. `preparing.py` has the ways."""
+
+    def __init__(self, *wish: str | int | bool) -> None:
+        self.wish: Wish = wish
+
 
 @dataclass(frozen=True)
 class PythonFunction:
     """A function that is ready for its passes."""
 
-    item: SourceItem
+    routine: Routine
     node: ast.FunctionDef
     variables: Mapping[str, Variable]
     inner: Mapping[str, Inner]
-    shared: frozenset[str]  # its `nonlocal` names
-    owner: Ty | None = None  # the record that it constructs
+    shared: frozenset[str]  # its `nonlocal` names, and the module's variables that it takes
+    globals: tuple[str, ...]
+    wishes: frozenset[Wish]
 
     @cached_property
     def may_recurse(self) -> bool:
-        words = (getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(self.node))
-        return self.node.name in words
+        words = (getattr(node, "id", None) or getattr(node, "attr", "") for node in ast.walk(self.node))
+        return self.node.name in words or self.node.name.startswith("__")
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(self.routine.node))
 
 
 @dataclass(frozen=True)
 class Callee:
     name: str
-    parameters: Mapping[str, Ty]
+    parameters: Mapping[str, Ty] = field(hash=False)
     result: Ty
     raises: bool
     changed: tuple[str, ...]  # parameters, whose new values it returns after its result
     returned: str = ""  # the changed parameter that is its result
     lends: frozenset[str] = frozenset()  # parameters whose objects its result may hold
+    globals: tuple[str, ...] = ()  # the parameters that are variables of its module
+    spoils: frozenset[str] = frozenset()  # parameters that it changes in a way that it does not return
+    changed_kinds: frozenset[Ty] = frozenset()
+    rebinds: frozenset[str] = frozenset()  # the fields that it assigns
+    changed_fields: frozenset[str] = frozenset()  # the fields whose collections it changes
+    raises_late: bool = False  # it may raise once it has changed a parameter
+    callers: tuple[tuple[str, ir.LeanType], ...] = ()  # those that it calls back, and so takes as arguments
+    assumed: frozenset[str] = frozenset()
+
+    @property
+    def lean_result(self) -> ir.LeanType:
+        result = ir.product([t.lean_type(output) for output in self.outputs])
+        return fallible(result) if self.raises else result
+
+    @property
+    def lean_type(self) -> ir.LeanType:
+        taken = [t.lean_type(type_) for type_ in self.parameters.values() if not t.is_erased(type_)]
+        return ir.function_type(taken, self.lean_result)
 
     @property
     def outputs(self) -> list[Ty]:
@@ -67,9 +101,25 @@ class PythonWorld(Protocol):
     signatures: Signatures
     lineages: dict[str, Sequence[str]]  # of the exceptions that drafts raise
 
-    def callee(self, item: SourceItem, given: Mapping[str, Ty], inner: Mapping[str, Inner]) -> Callee: ...
-    def constant(self, file: str, name: str) -> Value: ...
-    def loop_names(self, function: str) -> Iterator[str]: ...
+    def callee(self, routine: Routine, given: Mapping[str, Ty]) -> Callee: ...
+    def is_open(self, callee: Callee) -> bool: ...
+    def constant(self, meaning: Meaning) -> Value: ...
+    def constant_text(self, term: ir.Term) -> str | None: ...
+
+
+def fallible(result: ir.LeanType) -> ir.LeanType:
+    return ir.LeanType("Except", (ir.LeanType("Py.Error"), result))
+
+
+class Held(ast.expr):
+    """A value that is worked out already, where an expression is needed."""
+
+    def __init__(self, value: Value) -> None:
+        super().__init__()
+        self.held = value
+
+    def __deepcopy__(self, _: object) -> Held:
+        return self
 
 
 @dataclass(frozen=True)
@@ -89,6 +139,13 @@ class Inferred:
     changed: set[str] = field(default_factory=set)
     returned: set[str] = field(default_factory=set)  # the variable that each `return` gives, or ""
     lends: set[str] = field(default_factory=set)
+    spoils: set[str] = field(default_factory=set)
+    changed_kinds: set[Ty] = field(default_factory=set)
+    rebinds: set[str] = field(default_factory=set)
+    changed_fields: set[str] = field(default_factory=set)
+    raises_late: bool = False
+    callers: dict[str, ir.LeanType] = field(default_factory=dict)
+    assumed: set[str] = field(default_factory=set)
     broken: set[tuple[int, Linear | str]] = field(default_factory=set)  # what a loop turned out not to keep
     carried: dict[int, Sharing] = field(default_factory=dict)  # from a loop's end to its start
 
@@ -111,6 +168,7 @@ class Frame:
         inferred: Inferred,
         own: Callee,
         evaluate: Callable[[Frame, ast.expr], Value],
+        special: Callable[[Frame, str, Sequence[Value]], Value | None],
     ) -> None:
         self.world, self.function, self.inferred, self.own = world, function, inferred, own
         self.steps: list[ir.Step] = []
@@ -118,18 +176,39 @@ class Frame:
         self.is_reachable = True
         self.scope: dict[str, str] = {}  # each variable's Lean name
         self.loops: list[Loop] = []
-        self.refusal: RefusalError | None = None
+        self.refusals: list[RefusalError] = []
+        self.aliases: dict[str, ast.expr] = {}  # variables that stand for a place inside another
+        self.fields_changed_by_calls: list[str] = []
+        self.late_raises = 0  # how many calls may have changed an argument before they raised
+        self.is_called_back = False
         self.changes: list[str] = []  # the variables that have been changed or assigned again, in order
         self.recursions: list[tuple[PathFacts, Mapping[str, Value]]] = []
         self.changing: ast.AST | None = None  # the place that the current statement changes
-        self._evaluate = evaluate
+        self._evaluate, self._special = evaluate, special
         self._count = 0
-        words = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)} - function.variables.keys()
-        self._taken = {*reserved_names(), "fuel", "error", own.name, *map(lean_word, words - {"item"})}
+        self._taken = {*reserved_names(), "fuel", "error"}
 
     @property
     def file(self) -> str:
-        return self.function.item.file
+        return self.function.routine.meaning.file
+
+    def special(self, name: str, *given: Value) -> Value | None:
+        """Calls a method such as `__len__`, if the first value is an object that has it."""
+        return self._special(self, name, given)
+
+    def wish(self, *wish: str | int | bool) -> None:
+        """It returns only if the wish has been granted already."""
+        if wish not in self.function.wishes:
+            raise WishError(*wish)
+
+    def peek(self, node: ast.expr) -> Value:
+        """For its type alone."""
+        state, changes, recursions = self.state, list(self.changes), len(self.recursions)
+        with self.nested():
+            value = self.value(node)
+        self.resume([state])
+        self.changes, self.recursions[recursions:] = changes, []
+        return value
 
     @property
     def state(self) -> FlowState:
@@ -149,7 +228,7 @@ class Frame:
 
     def value(self, node: ast.expr) -> Value:
         try:
-            return self._evaluate(self, node)
+            return node.held if isinstance(node, Held) else replace(self._evaluate(self, node), node=node)
         except RefusalError as error:
             raise error.at(getattr(node, "lineno", 0)) from None
 
@@ -171,7 +250,11 @@ class Frame:
 
     def kept(self, value: Value, name: str, *, always: bool = False) -> Value:
         """Worked out now, and once."""
-        if isinstance(value.term, ir.Number | ir.Text) or (isinstance(value.term, ir.Name) and not always):
+        if (
+            isinstance(value.term, ir.Number | ir.Text)
+            or value.term == ir.NOTHING
+            or (isinstance(value.term, ir.Name) and not always)
+        ):
             return value
         term = self.temporary(name)
         self.steps.append(ir.Declare(term, ir.HOLE, anchored(value)))

@@ -5,8 +5,8 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -47,6 +47,7 @@ class CallOutcome:
     result: Any = None
     after: Sequence[Any] = ()  # the arguments, as the call left them
     raised: Sequence[str] = ()  # the exception's class, and those that it derives from
+    reach: Mapping[str, Any] = field(default_factory=dict)  # which lines it ran
 
 
 def installation(wanted: str | None = None) -> Installation:
@@ -104,23 +105,25 @@ class Interpreter:
             raise PythonError(str(reply.get("error")))
         return reply["result"]
 
-    def call(self, file: str, name: str, arguments: Sequence[Any], lines: int) -> CallOutcome | None:
+    def call(self, path: Sequence[str], given: Mapping[str, Any], lines: int, subject: str = "") -> CallOutcome | None:
         """None if it does not finish within that many lines, or passes a limit of memory, depth or size."""
-        if file not in self._loaded:
-            self.ask("resolve", file=file, name=name)
-            self._loaded.add(file)
-        encoded = [Encoder(sys.maxsize).encode(argument) for argument in arguments]
+        if path[0] not in self._loaded:
+            self.ask("describe", path=path)
+            self._loaded.add(path[0])
+        encoded = [Encoder(sys.maxsize).encode(argument) for argument in given.values()]
         try:
-            reply = self.ask("call", _CALL_SECONDS, file=file, name=name, arguments=encoded, lines=lines)
+            reply = self.ask(
+                "call", _CALL_SECONDS, path=path, names=list(given), arguments=encoded, lines=lines, subject=subject
+            )
             if "result" in reply:
-                return CallOutcome(decode(reply["result"]), [decode(value) for value in reply["after"]])
+                return CallOutcome(decode(reply["result"]), list(map(decode, reply["after"])), (), reply["reach"])
         except PythonError:
             if self._child:
                 raise
             return None
         except TypeError:  # an object in a set, or as a key
             return None
-        return CallOutcome(raised=reply["raised"]) if reply else None
+        return CallOutcome(raised=reply["raised"], reach=reply["reach"]) if reply else None
 
     def _start(self) -> process.Child:
         python, scratch = installation(self._wanted), Path(self._scratch.name)

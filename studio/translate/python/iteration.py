@@ -37,7 +37,7 @@ def items_of(frame: Frame, node: ast.expr, *, in_any_order: bool = False) -> Ite
         case ast.Call(ast.Name("reversed"), [ast.Call(ast.Name("range")) as inner], []):
             forward = items_of(frame, inner)
             return replace(forward, value=v.iterated(table.apply(frame, "reversed", forward.value)))
-        case ast.Call(ast.Name("range"), [_, *_] as arguments, []) if len(arguments) <= 3:
+        case ast.Call(ast.Name(name), [_, *_] as arguments, []) if len(arguments) <= 3 and _is_range(frame, name):
             given = frame.values(arguments)
             value, ends = table.apply(frame, "range", *given), [arg.linear or frame.unknown() for arg in given]
             start, stop, step = [Linear(), *ends, Linear((), 1)] if len(ends) == 1 else [*ends, Linear((), 1)][:3]
@@ -48,11 +48,16 @@ def items_of(frame: Frame, node: ast.expr, *, in_any_order: bool = False) -> Ite
                 low, high = (start, stop - 1) if frame.proves(step, 1) else (stop + 1, start)
                 return Items(value, (lasting(low, "low"), lasting(high, "high")))
             return Items(value)
-    value = v.iterated(frame.value(node), in_any_order=in_any_order)
+    value = table.items(frame, frame.value(node), in_any_order=in_any_order)
     match node:
         case ast.Call(ast.Name("enumerate"), [_], []) if value.linear:
             return Items(value, (Linear(), lasting(value.linear - 1, "high")))
     return Items(value)
+
+
+def _is_range(frame: Frame, name: str) -> bool:
+    is_outer = name.endswith("range") and name not in frame.function.inner
+    return is_outer and frame.world.observer.member(frame.function.routine.meaning, f"^{name}").name == "range"
 
 
 def bound_pattern(frame: Frame, target: ast.expr, items: Items) -> ir.Term:

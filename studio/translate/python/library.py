@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from studio.translate import ir
-from studio.translate.python import comprehensions, formatting, places, table
+from studio.translate.python import comprehensions, formatting, places, rounding, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
-from studio.translate.python.arithmetic import operated
 from studio.translate.python.conditions import choice, test_of
 from studio.translate.python.frame import Frame
 from studio.translate.python.simplifying import FOLD, KEYED, TYPED, expression
@@ -29,21 +28,36 @@ _EMPTY = {
     "collections.OrderedDict": Ty("dict", _UNKNOWN * 2),
     "collections.Counter": Ty("dict", (t.UNKNOWN, t.INT), "Counter"),
 }
-_OPERATORS = {"add": ast.Add, "sub": ast.Sub, "mul": ast.Mult, "xor": ast.BitXor, "or_": ast.BitOr, "and_": ast.BitAnd}
-_AS_POSITIONAL = {"start", "base", "sep", "r", "encoding"}
-_NOTHING = Value(ir.NOTHING, t.NONE)
+_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "floordiv": "//", "mod": "%", "xor": "^", "or_": "|", "and_": "&"}
+_OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_AS_POSITIONAL = {"start", "base", "sep", "r", "encoding", "last", "maxsplit"}
 
 
-def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
-    name, named = _standard_name(frame, written), {keyword.arg: keyword.value for keyword in node.keywords}
+def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
+    named = {keyword.arg: keyword.value for keyword in node.keywords}
     match name, node.args:
+        case "int" | "math.floor" | "math.ceil", [inner] if rounded := rounding.rounded(frame, name, inner):
+            return rounded
+        case "type", [inner] if (own := frame.peek(inner).type) in (
+            t.INT,
+            t.STR,
+            t.BOOL,
+            t.list_of(own.item if own.items else t.INT),
+        ):
+            return v.static(frame.world.observer.meaning("", str(own).partition("[")[0]))
+        case "callable", [inner] if t.is_erased(own := frame.peek(inner).type):
+            return v.boolean(ir.TRUE if own.meaning and own.meaning.kind != "object" else ir.FALSE)
+        case "typing.cast", [_, inner]:
+            return frame.value(inner)
+        case "math.gcd" | "math.lcm", [_, _, _, *_] if not named:
+            return reduce(partial(table.apply, frame, name), frame.values(node.args))
         case _, [inner, ast.Constant(str(hint))] if name == TYPED:
             return _typed(frame, frame.value(inner), hint)
         case _, [ast.GeneratorExp() as inner] if name == FOLD:
             return comprehensions.folded(frame, inner)
         case _, [] if name in _EMPTY and not named:
             return replace(v.listed([]), type=_EMPTY[name])
-        case "collections.defaultdict", [ast.Name("int" | "list" | "set" | "str" as factory)]:
+        case "collections.defaultdict", [ast.Name("int" | "list" | "set" | "str" | "dict" as factory)]:
             held = _EMPTY.get(factory) or Ty(factory)
             return Value(ir.Bracketed("[]", ()), Ty("dict", (t.UNKNOWN, held), "defaultdict"))
         case ("isinstance", [_, _]) | ("bool", [_]):
@@ -64,8 +78,8 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
         case "min" | "max", [_, _, *_] if not named:
             return _extreme(frame, name, frame.values(node.args))
         case "next", [ast.GeneratorExp() | ast.Call() as items, *default]:
-            found = v.iterated(frame.value(items))
-            if ir.has_effects(found.term):
+            found = table.items(frame, frame.value(items))
+            if found.type.is_lazy:
                 raise RefusalError("`next` takes from a generator that may raise")
             first = v.at_path(
                 ir.idiom("$0.head?", v.anchored(found)), Ty("optional", found.type.items), "", found.shares
@@ -73,6 +87,8 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
             return _or_else(frame, first, next(iter(default), None), '(.other "StopIteration")')
         case "zip", [ast.Starred(rows)] if not named:
             return table.apply(frame, "transpose", frame.value(rows))
+        case "zip", [_, _] if ast.unparse(named.get("strict", ast.Constant(False))) == "True":
+            return table.apply(frame, "zip_strictly", *frame.values(node.args))
         case "zip", _ if ast.unparse(named.get("strict", ast.Constant(False))) == "False":
             return table.apply(frame, name, *frame.values(node.args))
         case "bytes", [inner, ast.Constant("utf-8" | "utf8")]:
@@ -88,8 +104,8 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
         case "copy.copy" | "copy.deepcopy", [inner]:
             copy = table.apply(frame, ".copy", frame.value(inner))
             return copy if name == "copy.copy" else replace(copy, shares=frozenset())
-        case _, [_, _] if name.removeprefix("operator.") in _OPERATORS:
-            return operated(frame, _OPERATORS[name.removeprefix("operator.")](), *frame.values(node.args))
+        case _, [left, right] if name.removeprefix("operator.") in _OPERATORS:
+            return frame.value(expression(f"a {_OPERATORS[name.removeprefix('operator.')]} b", node, a=left, b=right))
         case _, [receiver, *rest] if name.startswith("str."):
             return method_call(frame, receiver, name.removeprefix("str."), ast.Call(node.func, rest, node.keywords))
     if name not in table.entries():
@@ -103,17 +119,6 @@ def function_call(frame: Frame, written: str, node: ast.Call) -> Value:
 
 def _byte_order(given: list[ast.expr]) -> str:
     return {"'big'": "big", "": "big", "'little'": "little"}.get(", ".join(map(ast.unparse, given)), "")
-
-
-def _standard_name(frame: Frame, written: str) -> str:
-    if written.endswith("__"):
-        return written
-    meaning = frame.world.observer.meaning(frame.file, written)
-    if "missing" in meaning:
-        raise RefusalError("; ".join([f"`{written}` is not defined here", *meaning["missing"]]))
-    if "of" not in meaning:
-        raise RefusalError(f"`{written}` is called, and is no function")
-    return f"{meaning['of']}.{meaning['name']}".removeprefix("builtins.").removeprefix(".")
 
 
 def _positional(name: str, node: ast.Call) -> list[ast.expr]:
@@ -169,6 +174,10 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
             order := _byte_order([*node.args[1:], *(keyword.value for keyword in node.keywords)])
         ):
             return table.apply(frame, f"to_{order}", *frame.values([receiver, node.args[0]]))
+        case "encode" | "decode", _ if [ast.unparse(arg).lower() for arg in node.args] == ["'ascii'"]:
+            return table.apply(frame, f"{name}_ascii", frame.value(receiver))
+        case "popitem", _:
+            return _popped_item(frame, receiver, _positional(name, node))
         case "pop" | "popleft", _:
             return _popped(frame, receiver, node.args or [ast.Constant(0 if name == "popleft" else -1)])
         case "setdefault", _ if len(node.args) == 2:
@@ -193,11 +202,25 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
         if parts.type.item in (t.CHAR, t.STR):
             return Value(ir.applied("String.ofList" if parts.type.item == t.CHAR else "String.join", parts.term), t.STR)
     result = table.apply(frame, f".{name}", whole, *given)
+    if whole.type.kind == "dict" and any(value.type.flavour == t.UNORDERED for value in (whole, *given)):
+        is_listing = name in ("keys", "values", "items", "update", "copy")
+        result = replace(result, type=replace(result.type, flavour=t.UNORDERED)) if is_listing else result
     if not is_change:
         return result
     added = [] if name == "__become__" else given
     places.change(frame, receiver, result, v.built_from(result.term, result.type, added).shares)
-    return _NOTHING
+    return v.NONE
+
+
+def _popped_item(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Value:
+    whole, last = frame.value(receiver), ast.unparse(next(iter(arguments), ast.Constant(True)))
+    if whole.type.kind != "dict" or whole.type.flavour == t.UNORDERED or last not in ("True", "False"):
+        raise RefusalError(f"this `popitem` on `{whole.type}` cannot be translated yet")
+    end, rest = ("getLast?", "dropLast") if last == "True" else ("head?", "tail")
+    found = Value(ir.idiom(f"$0.{end}", v.anchored(whole)), t.optional(t.tuple_of(whole.type.items)))
+    item = frame.kept(v.present(found, ".keyError"), "popped")
+    places.change(frame, receiver, replace(whole, term=ir.idiom(f"$0.{rest}", v.anchored(whole)), linear=None))
+    return item
 
 
 def _popped(frame: Frame, receiver: ast.expr, arguments: list[ast.expr]) -> Value:

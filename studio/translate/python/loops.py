@@ -1,11 +1,12 @@
 """`for` and `while`. A `while` is repeated as often as can be shown to be enough, or else on fuel."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from studio.translate import ir
 from studio.translate.flow import names_in
+from studio.translate.python import ordering, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.conditions import test_of
@@ -13,7 +14,6 @@ from studio.translate.python.facts import Linear, PathFacts, atom, is_passing
 from studio.translate.python.frame import FlowState, Frame, Loop
 from studio.translate.python.iteration import bound_pattern, items_of
 from studio.translate.python.values import Value
-from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
 
 Body = Callable[[Frame, Sequence[ast.stmt]], None]
@@ -37,7 +37,7 @@ def _enter(frame: Frame, node: ast.stmt) -> FlowState:
 def _leave(frame: Frame, node: ast.stmt, head: FlowState, endings: list[FlowState]) -> Loop:
     loop = frame.loops.pop()
     loop.repeats += [frame.state] if frame.is_reachable else []
-    if frame.refusal is None:
+    if not frame.refusals:
         for state in loop.repeats:
             assumed: list[Linear | str] = [*head.facts.bounds, *head.facts.claims]
             frame.inferred.broken |= {(id(node), fact) for fact in assumed if not state.facts.proves(fact)}
@@ -47,17 +47,25 @@ def _leave(frame: Frame, node: ast.stmt, head: FlowState, endings: list[FlowStat
 
 
 def for_loop(frame: Frame, node: ast.For, body: Body) -> None:
-    items = items_of(frame, node.iter)
-    head, changes = _enter(frame, node), len(frame.changes)
+    items = items_of(frame, node.iter, in_any_order=True)
+    head, changes, calls, outer = (
+        _enter(frame, node),
+        len(frame.changes),
+        len(frame.fields_changed_by_calls),
+        {*frame.scope},
+    )
     try:
         with frame.nested() as steps:
             pattern = bound_pattern(frame, node.target, items)
             body(frame, node.body)
     finally:
-        _leave(frame, node, head, [head])
-    for key in _live_sources(node) & set(frame.changes[changes:]):
-        if t.is_mutable(frame.inferred.types[key]) and not _sets_only_current(node, key):
-            raise RefusalError(f"`{frame.function.variables[key].name}` is changed while it is iterated")
+        loop = _leave(frame, node, head, [head])
+    changed = outer.intersection(frame.changes[changes:])
+    if items.value.type.is_lazy and (loop.breaks or any(isinstance(part, ast.Return) for part in ast.walk(node))):
+        raise RefusalError(table.LAZY)
+    if items.is_unordered:
+        ordering.require_any_order(frame, node, changed)
+    ordering.require_steady_source(frame, node, changed, frame.fields_changed_by_calls[calls:])
     whole = ir.For(pattern, v.anchored(items.value), tuple(steps), t.lean_type(items.value.type.item))
     frame.steps.append(_counted(whole) or whole)
 
@@ -87,41 +95,6 @@ def _counted(loop: ir.For) -> ir.Repeat | None:
     is_used = isinstance(loop.pattern, ir.Name) and loop.pattern != ir.WILDCARD
     counter = ir.Binder(min(names_in(loop.pattern)), ir.INT) if is_used else None
     return ir.Repeat(count, loop.body, None, counter, start, step)
-
-
-def _live_sources(node: ast.For) -> set[str]:
-    """The variables that Python goes on reading as it iterates."""
-    pending, found = [node.iter], set()
-    for part in pending:
-        match part:
-            case ast.Name(key):
-                found.add(key)
-            case ast.Call(ast.Name("enumerate" | "zip" | "reversed" | "iter"), arguments):
-                pending += arguments
-            case ast.Call(ast.Attribute(whole, "items" | "keys" | "values")):
-                pending.append(whole)
-    return found
-
-
-def _sets_only_current(node: ast.For, key: str) -> bool:
-    """Whether the loop only replaces the variable, or the item that it has reached, or leaves straight after."""
-    position = node.target.elts[0] if isinstance(node.target, ast.Tuple) else node.target
-    for part in (inner for statement in node.body for inner in ast.walk(statement)):
-        match part:
-            case ast.Subscript(ast.Name(name), index, ast.Store() | ast.Del()) if name == key:
-                if ast.unparse(index) != ast.unparse(position) or isinstance(part.ctx, ast.Del):
-                    return False
-            case ast.Call(ast.Attribute(ast.Name(name), method)) if name == key and method not in (
-                "get",
-                "index",
-                "count",
-            ):
-                return False
-            case ast.AugAssign(ast.Name(name)) if name == key:
-                return False
-            case ast.Call(ast.Name(callee), arguments) if callee != "len" and key in map(ast.unparse, arguments):
-                return False
-    return True
 
 
 def while_loop(frame: Frame, node: ast.While, body: Body) -> None:
@@ -157,15 +130,16 @@ def while_loop(frame: Frame, node: ast.While, body: Body) -> None:
 
 
 def _plain(frame: Frame, key: str) -> Value | None:
-    is_set = key in frame.inferred.types and not frame.function.variables[key].may_be_unset
+    is_set = (
+        key in frame.inferred.types
+        and not t.is_erased(frame.inferred.types[key])
+        and not frame.function.variables[key].may_be_unset
+    )
     return Value(ir.Name(frame.scope[key]), frame.inferred.types[key]) if is_set else None
 
 
-def generous_fuel(values: Sequence[Value]) -> ir.Term:
+def generous_fuel(values: Iterable[Value]) -> ir.Term:
     def sizes(term: ir.Term, type_: t.Ty) -> list[ir.Term]:
-        if type_.kind == "record":
-            fields = zip(type_.fields, type_.items, strict=True)
-            return [size for name, field in fields for size in sizes(ir.idiom(f"$0.{field_name(name)}", term), field)]
         measure = {"int": "natAbs", **dict.fromkeys(("list", "set", "dict", "str"), "length")}.get(type_.kind)
         return [ir.idiom(f"$0.{measure}", term)] if measure else []
 

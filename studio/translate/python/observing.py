@@ -4,13 +4,15 @@ import ast
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.catalogue import Catalogue, is_test_file
-from studio.translate.python.inside.loading import parse
-from studio.translate.python.inside.wire import decode
+from studio.translate.python.inside.wire import Instance, decode
 from studio.translate.python.interpreter import Interpreter, PythonError
+from studio.translate.python.meanings import Meaning, mangled
+from studio.translate.python.trees import Tree
 from studio.translate.refusal import RefusalError
 
 
@@ -20,49 +22,92 @@ class ObservedCall:
     after: Mapping[str, Any]
     returned: bool
     is_inner: bool  # the function made it itself
+    result: Any
+    is_outermost: bool  # no other function of its file was running
 
 
 class Observer:
     def __init__(self, catalogue: Catalogue, interpreter: Interpreter) -> None:
         self.catalogue, self.interpreter = catalogue, interpreter
-        self._trees: dict[str, dict[int, ast.stmt]] = {}
+        self._trees: dict[str, Tree] = {}
         self._traced: set[str] = set()
         self._calls: dict[tuple[str, int], list[ObservedCall]] = {}
-        self._meanings: dict[tuple[str, str], dict[str, Any]] = {}
+        self._meanings: dict[tuple[str, ...], Meaning] = {}
         self._testers: dict[str, set[str]] = {}
         for item in catalogue.inventory.declarations:
             if is_test_file(item.file) or item.kind is ItemKind.TEST:
                 for used in (item, *catalogue.inventory.depends_on[item]):
                     self._testers.setdefault(used.file, set()).add(item.file)
 
-    def node_of(self, item: SourceItem) -> ast.stmt | None:
-        if item.file not in self._trees:
-            try:
-                tree = parse(self.catalogue.text(item.file), item.file)
-            except (SyntaxError, ValueError) as error:
-                cause = getattr(error, "msg", str(error))
-                raise RefusalError(f"this Python cannot read the file: {cause}", getattr(error, "lineno", 1)) from error
-            kinds = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
-            self._trees[item.file] = {
-                node.lineno: node for node in reversed(list(ast.walk(tree))) if isinstance(node, kinds)
-            }
-        return self._trees[item.file].get(item.line)
+    def tree(self, file: str) -> Tree:
+        if file not in self._trees:
+            text = Path(file).read_text("utf-8") if Path(file).is_absolute() else self.catalogue.text(file)
+            self._trees[file] = Tree(text, file)
+        return self._trees[file]
 
-    def meaning(self, file: str, name: str) -> dict[str, Any]:
-        if (file, name) not in self._meanings:
+    def node_of(self, item: SourceItem) -> ast.stmt | None:
+        return self.tree(item.file).definitions.get(item.line)
+
+    def meaning(self, *path: str) -> Meaning:
+        if path not in self._meanings:
             try:
-                self._meanings[file, name] = self.interpreter.ask("resolve", file=file, name=name)
+                found = self.interpreter.ask("describe", path=path)
             except PythonError as error:
-                raise RefusalError(f"{file} cannot be loaded: {error}") from error
-        return self._meanings[file, name]
+                raise RefusalError(f"{path[0]} cannot be loaded: {error}") from error
+            self._meanings[path] = Meaning(**found | {"path": path, "lineage": tuple(found.get("lineage", ()))})
+        return self._meanings[path]
+
+    def member(self, owner: Meaning, name: str) -> Meaning:
+        return self.meaning(*owner.path, name)
+
+    def meaning_of(self, item: SourceItem) -> Meaning:
+        """What its name stands for once its module is loaded, which may be another definition."""
+        names = item.name.split(".")
+        found = self.meaning(item.file, *map(mangled, names, ["", *names]))
+        if found.kind == "property":
+            getter = self.member(found, "@fget")
+            return getter if getter.line == item.first_line else self.member(found, "@fset")
+        return found
+
+    def class_of(self, instance: Instance) -> Meaning:
+        return self.meaning(instance.file, *instance.name.split("."))
+
+    def is_subclass(self, kind: Meaning | str, classes: Meaning) -> bool:
+        """`kind` is a class of the source, or the name of one of Python's own."""
+        try:
+            own = kind if isinstance(kind, str) else kind.path
+            return bool(self.interpreter.ask("is_subclass", kind=own, classes=classes.path))
+        except PythonError as error:
+            raise RefusalError(f"`isinstance` cannot be decided for `{classes.path[-1].lstrip('^')}`") from error
 
     def item_named(self, file: str, name: str) -> SourceItem | None:
         """Of two with one name, the later stands."""
         return next((item for item in reversed(self.catalogue.in_file.get(file, ())) if item.name == name), None)
 
-    def item_meant(self, file: str, name: str) -> SourceItem | None:
-        meaning = self.meaning(file, name)
-        return self.item_named(meaning["file"], meaning["name"]) if meaning.get("file") else None
+    def item_of(self, meaning: Meaning) -> SourceItem | None:
+        if meaning.kind == "class":
+            return self.item_named(meaning.file, meaning.name)
+        items = self.catalogue.in_file.get(meaning.file, ()) if meaning.kind == "function" else ()
+        return next((it for it in items if it.first_line == meaning.line and it.kind is ItemKind.FUNCTION), None)
+
+    def constant_item(self, meaning: Meaning) -> SourceItem | None:
+        """Of a module's own constant."""
+        *before, name = meaning.path
+        owner = self.meaning(*before) if name[0] != "=" and before[0] else None
+        item = (
+            self.item_named(owner.file, name.lstrip("^"))
+            if owner and (name[0] == "^" or owner.kind == "module")
+            else None
+        )
+        return item if item and item.kind is ItemKind.CONSTANT else None
+
+    def owner_of(self, item: SourceItem) -> SourceItem | None:
+        owner = self.item_named(item.file, item.name.rpartition(".")[0])
+        return owner if owner and owner.kind is ItemKind.TYPE else None
+
+    def calls_in(self, file: str) -> list[ObservedCall]:
+        self._trace([file, *sorted(self._testers.get(file, ()))])
+        return [call for (its, _), calls in self._calls.items() if its == file for call in calls]
 
     def calls_of(self, item: SourceItem) -> list[ObservedCall]:
         self._trace([item.file, *sorted(self._testers.get(item.file, ()))])
@@ -82,5 +127,8 @@ class Observer:
                 before, after = (
                     {name: decode(value) for name, value in call.get(key, {}).items()} for key in ("before", "after")
                 )
-                noted = ObservedCall(before, after, call.get("returned", False), call["is_inner"])
+                result = decode(call.get("result"))
+                noted = ObservedCall(
+                    before, after, call.get("returned", False), call["is_inner"], result, call["is_outermost"]
+                )
                 self._calls.setdefault((call["file"], call["line"]), []).append(noted)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from studio.task.source_text import unused_name
 from studio.translate.python import types as t
+from studio.translate.python.inside.forms import plain
 from studio.translate.python.inside.wire import Instance
 from studio.translate.python.interpreter import CallOutcome
 from studio.translate.python.types import Ty
@@ -76,7 +78,7 @@ class Shapes:
             case "list" if hint == t.STR and self.kind(entry["item"]) == "char":
                 return t.STR
             case "list" if hint.kind == "dict" and self.kind(entry["item"]) == "pair":
-                return Ty("dict", inner(self.fields(entry["item"]), hint.items))
+                return Ty("dict", inner(self.fields(entry["item"]), hint.items), hint.flavour)
             case "list":
                 items = inner([entry["item"]], hint.items)
                 if hint == t.UNKNOWN and items == (t.BYTE,):
@@ -84,8 +86,8 @@ class Shapes:
                 if hint.kind == "set":
                     return Ty("set", items)
                 return t.list_of(items[0], hint.flavour if hint.kind == "list" else "")
-            case "record" if hint.kind == "record" and len(self.fields(shape)) == len(hint.items):
-                return Ty("record", inner(self.fields(shape), hint.items), hint.flavour, hint.fields)
+            case "record" if hint.kind == "record":
+                return hint
         raise MisfitError
 
     def encode(self, value: Any, shape: int) -> Any:
@@ -116,17 +118,32 @@ class Shapes:
                         self.encode(item, entry["item"])
                         for item in (value.items() if isinstance(value, dict) else value)
                     ]
-            case "record", Instance(fields=fields) if len(fields) == len(self.fields(shape)):
+            case "pair", Instance(fields=fields):
+                return self.encode(tuple(part for _, part in fields), shape)
+            case "record", Instance():
                 return _node(0, *map(self.encode, self._in_order(shape, value), self.fields(shape)))
         raise MisfitError
 
     def _in_order(self, shape: int, instance: Instance) -> list[Any]:
-        def plain(name: str) -> str:
-            return re.sub(r"[^a-z0-9]", "", name.lower())
+        """By name if that can be, and then the fields that Lean has no use for are left out."""
+        labels, given = self.table[shape]["constructors"][0]["labels"], dict[str, Any]()
+        for name, part in instance.fields:
+            given[unused_name(plain(t.field_label(name)), given)] = part
+        # Only a module's constant has the field that marks it.
+        marks = {
+            plain(it): False
+            for it, its in zip(labels, self.fields(shape), strict=True)
+            if it[:2] == "is" and self.kind(its) == "bool"
+        }
+        if all(plain(label) in given or plain(label) in marks for label in labels):
+            return [(marks | given)[plain(label)] for label in labels]
+        if len(given) != len(labels):
+            raise MisfitError
+        return list(given.values())
 
-        names = [plain(label) for label in re.findall(r"(\S+) := §", self.table[shape]["constructors"][0]["template"])]
-        given = {plain(name): field for name, field in instance.fields}
-        return [given[name] for name in names] if set(names) == set(given) else list(given.values())
+    def is_out_of_range(self, result: Any) -> bool:
+        """Whether a draft says that it no longer follows Python."""
+        return self._has_python_errors and result["constructor"] == 0 and "outOfRange" in self.text(result, self.result)
 
     def expectations(self, outcome: CallOutcome, changed: Sequence[int]) -> Iterator[Any]:
         """The Lean results that mean the same as a call that returned."""

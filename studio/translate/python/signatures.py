@@ -1,8 +1,8 @@
-"""The types of a function's parameters and a class's fields: the curator's, or else the annotations' and the tests'."""
+"""The types of a function's parameters: the curator's, or else the annotations', the tests', and those it accepts."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,19 @@ from studio.errors import InputError
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.python import types as t
 from studio.translate.python.annotations import annotated_type, type_of
-from studio.translate.python.inside.wire import Instance
+from studio.translate.python.fields import seed_fields
+from studio.translate.python.inside.wire import Instance, decode
+from studio.translate.python.interpreter import CallOutcome
+from studio.translate.python.meanings import Meaning
 from studio.translate.python.observing import Observer
+from studio.translate.python.population import TRIAL_LINES, Population
+from studio.translate.python.probing import Types, probed
+from studio.translate.python.routines import Routine, constructor_of, routine_of
 from studio.translate.python.types import Ty
 from studio.translate.python.variables import defaults_of, parameters_of
 from studio.translate.refusal import RefusalError
+
+_MOST_CLASSES, _MOST_PROBED = 6, 3
 
 
 def parse_correction(text: str) -> list[ast.expr]:
@@ -28,25 +36,18 @@ def parse_correction(text: str) -> list[ast.expr]:
     return tree.elts
 
 
-def decorators_of(node: ast.FunctionDef | ast.ClassDef) -> set[str]:
-    return {
-        ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator).rpartition(".")[2]
-        for decorator in node.decorator_list
-    }
-
-
 class Signatures:
-    def __init__(
-        self, observer: Observer, corrections: Mapping[str, str], on_record: Callable[[SourceItem, Ty], Ty]
-    ) -> None:
-        """`on_record` gets the type of each class once, and may give it a Lean name."""
-        self._observer, self._corrections, self._on_record = observer, corrections, on_record
-        self._records: dict[SourceItem, Ty | RefusalError] = {}
+    def __init__(self, observer: Observer, corrections: Mapping[str, str]) -> None:
+        self.observer, self._corrections = observer, corrections
+        self.population = Population(observer, self._likely)
+        self.records: dict[Meaning, Ty] = {}
         self._expanding: set[SourceItem] = set()
 
-    def owner_of(self, item: SourceItem) -> SourceItem | None:
-        owner = self._observer.item_named(item.file, item.name.rpartition(".")[0])
-        return owner if owner and owner.kind is ItemKind.TYPE else None
+    def record(self, class_: Meaning) -> Ty:
+        if class_ not in self.records:
+            layout = t.Layout(class_, f"‹{class_.key}›", partial(seed_fields, self))
+            self.records[class_] = Ty("record", meaning=class_, layout=layout)
+        return self.records[class_]
 
     def annotated(self, file: str, node: ast.expr | None) -> Ty:
         return annotated_type(node, partial(self._named, file))
@@ -54,56 +55,100 @@ class Signatures:
     def type_of(self, value: Any) -> Ty:
         return type_of(value, self._of_instance)
 
-    def parameters(self, item: SourceItem, node: ast.FunctionDef, *, is_lenient: bool = False) -> dict[str, Ty]:
-        """Those of a constructor leave out `self`. What nothing shows stays unknown; if lenient, so does a float."""
-        given, owner = parameters_of(node.args), self.owner_of(item)
-        found = {}
-        if owner and given and "staticmethod" not in decorators_of(node):
-            this = given.pop(0)
-            found = {} if node.name == "__init__" else {this.arg: self.record(owner)}
-        calls = [call for call in self._observer.calls_of(item) if call.returned]
-        for parameter, correction in zip(given, self._corrected(item, len(given)), strict=True):
+    def default_of(self, routine: Routine, name: str) -> Ty:
+        with suppress(ValueError, RefusalError):
+            return self.type_of(ast.literal_eval(defaults_of(routine.node.args)[name]))
+        meaning = self.observer.member(routine.meaning, f"={name}")
+        with suppress(RefusalError, TypeError):
+            return self.type_of(decode(meaning.value)) if meaning.kind == "value" else t.static(meaning)
+        return t.static(meaning)
+
+    def candidates(self, routine: Routine, owner: Meaning | None) -> Iterator[Types]:
+        """The likeliest first. A parameter that one leaves out stays at its default. `owner` is a method's class."""
+        stated, refusal = self.stated(routine, owner)
+        defaults = {name: self.default_of(routine, name) for name in defaults_of(routine.node.args) if name in stated}
+        needless = {name for name, its in defaults.items() if t.is_erased(its) and not self._is_corrected(routine)}
+        # A None or a marker that nothing overrides is the usual way to call it.
+        unshown = {name for name in needless if not t.is_known(stated[name]) or stated[name] == t.NONE}
+        untested = self.stated(routine, owner, with_tests=False)[0]
+        ways = [_without(stated, unshown), _without(stated, needless), _without(stated, {*defaults})]
+        found: list[Types] = []
+        for way in [*ways, _without(untested, needless), _without(untested, {*defaults})]:
+            is_refused = refusal and any(name in way for name in refusal)
+            for types in () if is_refused else self._completed(routine, way):
+                if types not in found:
+                    found.append(types)
+                    yield types
+        if not found:
+            unknown = next((name for name, its in ways[-1].items() if not t.is_known(its)), "")
+            cause = f"nothing shows the type of `{unknown}`; give its types"
+            raise next(iter(refusal.values()), RefusalError(cause)).at(routine.node.lineno)
+
+    def _completed(self, routine: Routine, stated: Types) -> list[Types]:
+        if all(map(t.is_known, stated.values())):
+            return [stated]
+        trial = partial(self.trial, routine)
+        found = probed(stated, trial, self.population.of, self._classes_near(routine, stated))[:_MOST_PROBED]
+        # What starts as an empty collection may get its type from the body.
+        return found or ([stated] if t.UNKNOWN not in stated.values() else [])
+
+    def trial(self, routine: Routine, given: Mapping[str, Any]) -> CallOutcome | None:
+        return self.observer.interpreter.call(call_path(routine), given, TRIAL_LINES)
+
+    def _classes_near(self, routine: Routine, stated: Types) -> list[Ty]:
+        """Its own first."""
+        own = [*(type_ for type_ in stated.values() if type_.layout), *map(self.record, filter(None, [routine.makes]))]
+        items = self.observer.catalogue.in_file.get(routine.meaning.file, ())
+        meanings = (self.observer.meaning_of(item) for item in items if item.kind is ItemKind.TYPE)
+        classes = [self.record(it) for it in meanings if it.kind == "class" and "BaseException" not in it.lineage]
+        return list(dict.fromkeys([*own, *classes]))[:_MOST_CLASSES]
+
+    def _likely(self, class_: Meaning, method: Meaning | None) -> Types:
+        routine = routine_of(self.observer, method) if method else constructor_of(self.observer, class_)
+        return next(self.candidates(routine, class_))
+
+    def stated(
+        self, routine: Routine, owner: Meaning | None, *, with_tests: bool = True
+    ) -> tuple[Types, dict[str, RefusalError]]:
+        """What nothing shows stays unknown. So does what Lean cannot hold, and the reason comes with it."""
+        node, given = routine.node, parameters_of(routine.node.args)
+        found, refusals = {}, {}
+        if owner and given and (routine.meaning.binding != "static" or node.name == "__new__"):
+            this = given.pop(0).arg
+            is_method = not (routine.makes or routine.meaning.binding or node.name == "__new__")
+            found = {this: self.record(owner)} if is_method else {}
+        calls = self.observer.calls_of(routine.item) if routine.item and with_tests else []
+        calls = [call for call in calls if call.returned]
+        for parameter, correction in zip(given, self.corrected(routine.item, len(given)), strict=True):
             name, annotation = parameter.arg, parameter.annotation
             if parameter is node.args.vararg:
-                annotation = ast.parse(
-                    f"tuple[{ast.unparse(annotation) if annotation else '_'}, ...]", mode="eval"
-                ).body
-            samples = [call.before[name] for call in calls if name in call.before]
-            with suppress(ValueError, KeyError):
-                samples.append(ast.literal_eval(defaults_of(node.args)[name]))
+                written = f"tuple[{ast.unparse(annotation) if annotation else '_'}, ...]"
+                annotation = ast.parse(written, mode="eval").body
+            default = self.default_of(routine, name) if name in defaults_of(node.args) else t.UNKNOWN
             found[name] = t.UNKNOWN
-            with suppress(RefusalError) if is_lenient else nullcontext():
-                found[name] = correction or self._chosen(item.file, annotation, samples)
-            if not t.is_known(found[name]):  # a collection that starts empty
-                found[name] = self._filled(found[name], [call.after[name] for call in calls if name in call.after])
-        return found
-
-    def observed(self, item: SourceItem, name: str, given: Ty) -> Ty:
-        calls = self._observer.calls_of(item)
-        return self._filled(
-            given, [values[name] for call in calls for values in (call.before, call.after) if name in values]
-        )
-
-    def record(self, item: SourceItem) -> Ty:
-        if item not in self._records:
-            self._records[item] = RefusalError(f"a `{item.name}` holds another, so it is no simple record")
             try:
-                self._records[item] = self._on_record(item, self._fields(item))
+                samples = [call.before[name] for call in calls if name in call.before]
+                found[name] = correction or self.chosen(routine.meaning.file, annotation, samples, default)
             except RefusalError as error:
-                self._records[item] = RefusalError(error.reason)
-        found = self._records[item]
-        if isinstance(found, RefusalError):
-            raise RefusalError(found.reason)
-        return found
+                refusals[name] = error
+            for call in calls if not t.is_known(found[name]) else ():  # a collection that starts empty
+                with suppress(RefusalError, KeyError):
+                    found[name] = t.join(found[name], self.type_of(call.after[name]))
+        return found, refusals
 
-    def _corrected(self, item: SourceItem, count: int) -> list[Ty | None]:
-        text = self._corrections.get(self._observer.catalogue.keys[item])
-        written = parse_correction(text) if text else [ast.Name("_")] * count
+    def _is_corrected(self, routine: Routine) -> bool:
+        return routine.item is not None and self.observer.catalogue.keys[routine.item] in self._corrections
+
+    def corrected(self, item: SourceItem | None, count: int) -> list[Ty | None]:
+        text = self._corrections.get(self.observer.catalogue.keys[item]) if item else None
+        if not (item and text):
+            return [None] * count
+        written = parse_correction(text)
         if len(written) != count:
             raise RefusalError(f"{len(written)} types are given for it, and it needs {count}", item.line)
         return [None if ast.unparse(hint) == "_" else self.annotated(item.file, hint) for hint in written]
 
-    def _chosen(self, file: str, annotation: ast.expr | None, samples: Sequence[Any]) -> Ty:
+    def chosen(self, file: str, annotation: ast.expr | None, samples: Sequence[Any], default: Ty = t.UNKNOWN) -> Ty:
         """An annotation stands unless no call fits it. Tests often pass wrong types on purpose."""
         stated, seen, refusal = self.annotated(file, annotation), [], None
         for sample in samples:
@@ -111,33 +156,27 @@ class Signatures:
                 seen.append(self.type_of(sample))
             except RefusalError as error:
                 refusal = error
-        fitting = [value for value in seen if _common([stated, value]) is not None]
-        if t.is_known(stated) and (not seen or any(t.fits(value, stated) for value in seen)):
+        seen += [default] if default.kind not in ("?", "static") else []
+        shown = [value for value in seen if value != t.NONE]
+        fitting = [value for value in seen if t.common([stated, value]) is not None]
+        if t.is_known(stated) and (not shown or any(t.fits(value, stated) for value in shown)):
             return t.optional(stated) if t.NONE in seen else stated
-        if refusal and not seen:
+        if refusal and not shown:
             raise refusal
-        base, seen = (stated, fitting) if fitting and not stated.flavour else (t.UNKNOWN, seen)
-        groups = [self._gathered(base, [first, *seen]) for first in dict.fromkeys(seen)] or [(0, stated)]
+        base, seen = (stated, fitting) if {*fitting} - {t.NONE} and not stated.flavour else (t.UNKNOWN, seen)
+        groups = [_gathered(base, [first, *seen]) for first in dict.fromkeys(seen)] or [(0, stated)]
         return max(groups, key=lambda group: (t.is_known(group[1]), group[0]))[1]
 
-    def _gathered(self, base: Ty, seen: Sequence[Ty]) -> tuple[int, Ty]:
-        count = 0
-        for value in seen:
-            if (wider := _common([base, value])) is not None:
-                base, count = wider, count + 1
-        return count, base
-
-    def _filled(self, given: Ty, samples: Sequence[Any]) -> Ty:
-        for sample in samples:
-            with suppress(RefusalError):
-                given = t.join(given, self.type_of(sample))
-        return given
-
     def _named(self, file: str, name: str) -> Ty:
-        item = self._observer.item_named(file, name) or self._observer.item_meant(file, name)
-        node = self._observer.node_of(item) if item else None
-        if item and isinstance(node, ast.ClassDef):
-            return t.UNKNOWN if any("Protocol" in ast.unparse(base) for base in node.bases) else self.record(item)
+        if file not in self.observer.catalogue.in_file:
+            return t.UNKNOWN
+        item, meaning = self.observer.item_named(file, name), self.observer.meaning(file, *name.split("."))
+        if meaning.kind == "missing" and not item:  # it may be imported only for type checkers
+            named = [it for it in self.observer.catalogue.keys if it.kind is ItemKind.TYPE and it.name == name]
+            meaning = self.observer.meaning_of(named[0]) if len(named) == 1 else meaning
+        if meaning.kind == "class" and meaning.file:
+            return t.UNKNOWN if {"Protocol", "Enum"}.intersection(meaning.lineage) else self.record(meaning)
+        node = self.observer.node_of(item) if item else None
         if item and isinstance(node, ast.Assign | ast.AnnAssign) and item not in self._expanding:
             self._expanding.add(item)
             try:
@@ -147,60 +186,25 @@ class Signatures:
         return t.UNKNOWN
 
     def _of_instance(self, instance: Instance) -> Ty:
-        item = self._observer.item_named(instance.file, instance.name)
-        if item is None:
+        class_ = self.observer.class_of(instance)
+        if class_.kind != "class":
             raise RefusalError(f"the class `{instance.name}` is made at run time")
-        return self.record(item)
-
-    def _fields(self, item: SourceItem) -> Ty:
-        node = self._observer.node_of(item)
-        if not isinstance(node, ast.ClassDef) or any(
-            not ast.unparse(base).startswith(("object", "Generic")) for base in node.bases
-        ):
-            raise RefusalError(f"`{item.name}` inherits, so it is no simple record")
-        annotations = _declared_fields(node)
-        methods = [other for other in self._observer.catalogue.in_file[item.file] if self.owner_of(other) == item]
-        values = (
-            value
-            for method in methods
-            for call in self._observer.calls_of(method)
-            if call.returned
-            for value in call.after.values()
-        )
-        objects = [dict(value.fields) for value in values if isinstance(value, Instance) and value.name == item.name]
-        types = [
-            correction
-            or self._chosen(item.file, annotation, [instance[name] for instance in objects if name in instance])
-            for (name, annotation), correction in zip(
-                annotations.items(), self._corrected(item, len(annotations)), strict=True
-            )
-        ]
-        if unknown := [name for name, type_ in zip(annotations, types, strict=True) if type_ == t.UNKNOWN]:
-            raise RefusalError(f"nothing shows the type of `{item.name}.{unknown[0]}`; give the types of the class")
-        key = self._observer.catalogue.keys[item]
-        return Ty("record", tuple(t.widened(type_, t.INT) for type_ in types), key, tuple(annotations))
+        return self.record(class_)
 
 
-def _common(types: Sequence[Ty]) -> Ty | None:
-    try:
-        return t.joined(types)
-    except RefusalError:
-        return None
+def call_path(routine: Routine) -> tuple[str, ...]:
+    """Of what is called to run it."""
+    path = routine.meaning.path
+    return routine.makes.path if routine.makes else path[:-1] if routine.node.name == "__new__" else path
 
 
-def _declared_fields(node: ast.ClassDef) -> dict[str, ast.expr | None]:
-    found: dict[str, ast.expr | None] = {}
-    for member in node.body:
-        if isinstance(member, ast.AnnAssign) and "dataclass" in decorators_of(node):
-            found[ast.unparse(member.target)] = member.annotation
-        if isinstance(member, ast.FunctionDef) and member.name == "__init__" and member.args.args:
-            this, parameters = member.args.args[0].arg, {arg.arg: arg.annotation for arg in member.args.args}
-            for part in ast.walk(member):
-                match part:
-                    case ast.AnnAssign(ast.Attribute(ast.Name(name), field), annotation) if name == this:
-                        found[field] = annotation
-                    case ast.Assign([ast.Attribute(ast.Name(name), field)], ast.Name(value)) if name == this:
-                        found[field] = found.get(field) or parameters.get(value)
-                    case ast.Attribute(ast.Name(name), field, ast.Store()) if name == this:
-                        found.setdefault(field, None)
-    return found
+def _without(types: Types, names: set[str]) -> Types:
+    return {name: type_ for name, type_ in types.items() if name not in names}
+
+
+def _gathered(base: Ty, seen: Sequence[Ty]) -> tuple[int, Ty]:
+    count = 0
+    for value in seen:
+        if (wider := t.common([base, value])) is not None:
+            base, count = wider, count + 1
+    return count, base

@@ -1,6 +1,8 @@
 """Rewrite a function in fewer of Python's forms, with the same meaning."""
 
 import ast
+import re
+from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
@@ -12,6 +14,9 @@ from studio.translate.refusal import RefusalError
 KEYED = "__keyed__"  # pairs each item with its sort key
 FOLD = "__fold__"
 TYPED = "__typed__"
+PAIRED = "__paired__"  # an iterator's items, two at a time
+MARKERS = (KEYED, FOLD, TYPED, PAIRED)
+DEFAULT = "__default__"
 
 
 def own_nodes(root: ast.AST) -> Iterator[ast.AST]:
@@ -61,8 +66,38 @@ def simplified(function: ast.FunctionDef) -> ast.FunctionDef:
     if simplifier.yielded:
         start = code("found = []", function, found=simplifier.yielded)
         function.body = [*start, *function.body, *code("return", function.body[-1])]
+    _inline_bound_methods(function)
+    _answer_not_implemented(function)
     simplifier.generic_visit(function)
     return function
+
+
+def _inline_bound_methods(function: ast.FunctionDef) -> None:
+    """As in `add = self.add`, where `add` is only ever called."""
+    nodes = list(own_nodes(function))
+    stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load))
+    stores.update(parameter.arg for parameter in parameters_of(function.args))
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Attribute(ast.Name(owner)) as method) if (
+                stores[name] == 1 >= stores[owner]
+            ):
+                uses = [part for part in ast.walk(function) if isinstance(part, ast.Name) and part.id == name]
+                calls = [part for part in nodes if isinstance(part, ast.Call) and part.func in uses]
+                if calls and len(calls) == len(uses) - 1:
+                    for call in calls:
+                        call.func = deepcopy(method)
+                    node.value = ast.copy_location(ast.Constant(None), node)
+
+
+def _answer_not_implemented(function: ast.FunctionDef) -> None:
+    """With what the operator then does, where the other side has no method of its own."""
+    for node in own_nodes(function):
+        for block in (getattr(node, "body", None), getattr(node, "orelse", None), function.body):
+            for at, step in enumerate(block if isinstance(block, list) else ()):
+                if isinstance(step, ast.Return) and getattr(step.value, "id", "") == "NotImplemented" and block:
+                    answer = {"__eq__": "return False", "__ne__": "return True"}.get(function.name, "raise TypeError")
+                    block[at] = code(answer, step)[0]
 
 
 class _Simplifier(ast.NodeTransformer):
@@ -79,6 +114,8 @@ class _Simplifier(ast.NodeTransformer):
             match block:
                 case [*_, ast.Assign([ast.Name(name)]), ast.Raise(ast.Call(args=[ast.Name(used)]))] if name == used:
                     del block[-2]
+            if isinstance(block, list):
+                _pair_up(block)
         return super().generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
@@ -98,6 +135,12 @@ class _Simplifier(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], typed), node)
 
     def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Call(function, [step, items, start]) if _called(function) == "reduce" and _called(step) == "iadd":
+                loop = code(
+                    "for item in items: start.extend(item)", node, item=self._fresh("item"), items=items, start=start
+                )
+                return self.visit(loop[0])
         self.generic_visit(node)
         match node.value:
             case ast.Yield(value) | ast.YieldFrom(value):
@@ -114,8 +157,23 @@ class _Simplifier(ast.NodeTransformer):
         return code("return iter(found)", node, found=self.yielded) if self.yielded else self.generic_visit(node)
 
     def visit_Try(self, node: ast.Try) -> Any:
-        if node.finalbody or node.orelse:
-            raise RefusalError("a `try` has an `else` or a `finally`", node.lineno)
+        if node.finalbody:
+            raise RefusalError("a `try` has a `finally`", node.lineno)
+        self.generic_visit(node)
+        otherwise, node.orelse = node.orelse, []
+        leaving = ast.Return | ast.Raise | ast.Break | ast.Continue
+        if not otherwise or all(isinstance(handler.body[-1], leaving) for handler in node.handlers):
+            return [node, *otherwise]
+        flag = self._fresh("failed")
+        for handler in node.handlers:
+            handler.body[:0] = code("flag = True", handler, flag=flag)
+        return code("flag = False\nattempt\nif not flag: rest", node, flag=flag, attempt=[node], rest=otherwise)
+
+    def visit_With(self, node: ast.With) -> Any:
+        match node.items:
+            case [ast.withitem(ast.Call(function, classes), None)] if ast.unparse(function).endswith("suppress"):
+                caught = ast.Tuple(classes, ast.Load())
+                return self.visit(code("try: body\nexcept caught: pass", node, body=node.body, caught=caught)[0])
         return self.generic_visit(node)
 
     def visit_Match(self, node: ast.Match) -> Any:
@@ -146,7 +204,12 @@ class _Simplifier(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         """A function that is passed on becomes a comprehension."""
         self.generic_visit(node)
-        name = "" if ast.unparse(node.func) in self._local else ast.unparse(node.func).removeprefix("functools.")
+        name = "" if ast.unparse(node.func) in self._local else _called(node.func)
+        if isinstance(choice := node.func, ast.IfExp):
+            then, otherwise = (
+                ast.Call(it, deepcopy(node.args), deepcopy(node.keywords)) for it in (choice.body, choice.orelse)
+            )
+            return ast.copy_location(ast.IfExp(choice.test, then, otherwise), node)
         key = next((keyword for keyword in node.keywords if keyword.arg == "key"), None)
         if key and name in ("sorted", "min", "max") and node.args:
             items = node.args[0] if len(node.args) == 1 else ast.List(node.args, ast.Load())
@@ -166,7 +229,13 @@ class _Simplifier(ast.NodeTransformer):
             (item,), result = self._applied(node.args[0], 1)
             template = "(result for item in items)" if name == "map" else "(item for item in items if result)"
             return expression(template, node, result=result, item=item, items=node.args[1])
+        elif (name, len(node.args)) in (("map", 3), ("starmap", 2)):
+            (first, second), result = self._applied(node.args[0], 2)
+            pairs = node.args[1] if name == "starmap" else ast.Call(ast.Name("zip", ast.Load()), node.args[1:], [])
+            return expression("(result for a, b in pairs)", node, result=result, a=first, b=second, pairs=pairs)
         elif name == "reduce" and len(node.args) == 3:
+            if _called(node.args[0]) == "iadd" and isinstance(node.args[2], ast.List):  # nothing else holds the list
+                node.args[0] = expression("lambda total, item: total + item", node)
             (total, item), result = self._applied(node.args[0], 2)
             parts = {"result": result, "total": total, "item": item, "start": node.args[2], "items": node.args[1]}
             return expression(f"{FOLD}((result for total in start for item in items))", node, **parts)
@@ -185,7 +254,36 @@ class _Simplifier(ast.NodeTransformer):
         names = [self._fresh(name) for name in ("total", "item")[-arity:]]
         if ast.unparse(function) == "None":
             return names, expression(names[0], function)
+        match function:
+            case ast.Call(maker, [key]) if _called(maker) == "itemgetter":
+                return names, expression(f"{names[0]}[key]", function, key=key)
+            case ast.Call(maker, [ast.Constant(str(field))]) if _called(maker) == "attrgetter" and field.isidentifier():
+                return names, expression(f"{names[0]}.{field}", function)
         return names, expression(f"function({', '.join(names)})", function, function=function)
+
+
+def _called(function: ast.expr) -> str:
+    return re.sub(r"^(functools|itertools|operator)\.", "", ast.unparse(function))
+
+
+def _pair_up(block: list[ast.stmt]) -> None:
+    """`zip` of an iterator with itself, straight after it is made. An iterator's own `iter` is itself."""
+    names: list[str] = []
+    made: list[ast.stmt] = []
+    for statement in list(block):
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("iter"), [items])):
+                is_same = ast.unparse(items) in names
+                names = [*names, name] if is_same else [name]
+                made = [*made, statement] if is_same else [statement]
+                continue
+        for call in (
+            node for node in ast.walk(statement) if isinstance(node, ast.Call) and _called(node.func) == "zip"
+        ):
+            if len(call.args) == 2 and all(ast.unparse(side) in names for side in call.args):
+                call.func, call.args = ast.Name(PAIRED, ast.Load()), [ast.Name(names[0], ast.Load())]
+                block[:] = [step for step in block if step not in made[1:]]
+        names = []
 
 
 def _breaks(node: ast.AST) -> Iterator[tuple[list[ast.stmt], int]]:

@@ -6,13 +6,13 @@ from copy import copy
 from dataclasses import replace
 
 from studio.translate import ir
-from studio.translate.python import calls, loops, places, table
+from studio.translate.python import aliasing, loops, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
-from studio.translate.python.arithmetic import operated
+from studio.translate.python.arithmetic import METHODS, operated
 from studio.translate.python.conditions import test_of
 from studio.translate.python.facts import PathFacts, is_passing
-from studio.translate.python.frame import FlowState, Frame
+from studio.translate.python.frame import FlowState, Frame, Loop
 from studio.translate.python.raising import caught_by, error_pattern
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
@@ -23,26 +23,49 @@ def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
     for statement in statements:
         if not frame.is_reachable:
             return
+        mark, was_changed = len(frame.steps), bool(frame.loops or frame.inferred.changed.intersection(frame.changes))
         try:
             places.declare_ahead(frame, statement)
             frame.changing = None
             _statement(frame, statement)
         except RefusalError as error:
-            frame.refusal = frame.refusal or error.at(statement.lineno)
+            frame.refusals.append(error.at(statement.lineno))
+            _look_inside(frame, statement)
             frame.is_reachable = not isinstance(statement, ast.Return | ast.Raise)
+        if frame.inferred.changed and (frame.late_raises or (was_changed and ir.raises(tuple(frame.steps[mark:])))):
+            frame.inferred.raises_late = True
         frame.facts = frame.facts.without_atoms(is_passing)
+
+
+def _look_inside(frame: Frame, refused: ast.stmt) -> None:
+    """For the other obstacles, where the test or the items are the first."""
+    if (
+        isinstance(refused, ast.If | ast.While | ast.For | ast.With)
+        and (frame.refusals[-1].line or 0) < refused.body[0].lineno
+    ):
+        frame.loops.append(Loop())
+        for statements in (refused.body, getattr(refused, "orelse", [])):
+            frame.is_reachable = True
+            with frame.nested():
+                block(frame, statements)
+        frame.loops.pop()
 
 
 def _statement(frame: Frame, node: ast.stmt) -> None:
     match node:
-        case ast.Pass() | ast.Nonlocal() | ast.Delete([ast.Name()]):
+        case ast.Pass() | ast.Nonlocal() | ast.Global() | ast.Delete([ast.Name()]):
             pass
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)) if len(targets) == len(parts) and not any(
             isinstance(part, ast.Starred) for part in (*targets, *parts)
         ):
             _assign_together(frame, targets, parts)
+        case ast.Assign([ast.Name(key)], source) if aliasing.can_stand_for(frame, key, source) and t.is_mutable(
+            frame.peek(source).type
+        ):
+            _statement(frame, ast.Expr(source))
+            frame.aliases[key], frame.sharing = source, frame.sharing.rebinding(key, frozenset())
         case ast.Assign(targets, source):
-            value = frame.value(source)
+            value = _as_moved(targets, source, frame.value(source))
             for target in targets:
                 value = frame.kept(value, "value") if len(targets) > 1 else value
                 frame.changing = target
@@ -57,13 +80,11 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.Delete([ast.Subscript(whole, ast.Slice()) as target]):
             places.assign(frame, target, v.listed([]))
         case ast.Delete([ast.Subscript(whole, index)]):
-            places.change(frame, whole, table.apply(frame, "delete", *frame.values([whole, index])))
+            places.delete(frame, whole, index)
         case ast.Return(result):
             leave(frame, frame.value(result or ast.Constant(None)))
         case ast.Raise(error):
-            frame.steps.append(
-                places.thrown(error_pattern(frame, calls.global_name(frame, error)) if error else "error")
-            )
+            frame.steps.append(places.thrown(error_pattern(frame, error) if error else "error"))
             frame.is_reachable = False
         case ast.If():
             _branch(frame, node)
@@ -79,7 +100,31 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.Try():
             _attempt(frame, node)
         case _:
-            raise RefusalError(f"`{ast.unparse(node).partition(chr(10))[0][:40]}` cannot be translated yet")
+            raise RefusalError(
+                f"`{places.source_text(frame, node).partition(chr(10))[0][:40]}` cannot be translated yet"
+            )
+
+
+def _root(place: ast.expr) -> str:
+    return _root(place.value) if isinstance(place, ast.Attribute | ast.Subscript) else getattr(place, "id", "")
+
+
+def _as_moved(targets: Sequence[ast.expr], source: ast.AST, value: Value) -> Value:
+    """What comes only out of the places that are assigned, as in `a.next = a.next.next`, is not held twice."""
+    written = {ast.unparse(target) for target in targets if not isinstance(target, ast.Name)}
+    pending, reached = [source], set()
+    for part in pending:
+        if isinstance(part, ast.Name):
+            reached.add(part.id)
+        elif ast.unparse(part) not in written:
+            match part:
+                # As in `self.root = self.insert(self.root, key)`, where the object only lends its method.
+                case ast.Call(ast.Attribute(ast.Name()), [first, *rest]) if ast.unparse(first) in written:
+                    pending += rest
+                case _:
+                    pending += ast.iter_child_nodes(part)
+    moved = {_root(target) for target in targets if not isinstance(target, ast.Name)} - reached
+    return replace(value, shares=frozenset(share for share in value.shares if share[0] not in moved))
 
 
 def _assign_together(frame: Frame, targets: list[ast.expr], parts: list[ast.expr]) -> None:
@@ -105,7 +150,11 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
     frame.changing, place = node.target, copy(node.target)
     place.ctx = ast.Load()
     old, operand = frame.values([place, node.value])
-    if not t.is_mutable(old.type):
+    if v.present(old).type.layout:
+        updated = frame.special(f"__i{METHODS.get(type(node.op).__name__)}__", old, operand)
+        places.assign(frame, node.target, updated or operated(frame, node.op, old, operand))
+        return
+    if not t.is_mutable(v.present(old).type):
         places.assign(frame, node.target, operated(frame, node.op, old, operand))
         return
     if isinstance(node.op, ast.Add):
@@ -117,12 +166,11 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
 
 def leave(frame: Frame, value: Value) -> None:
     inferred, own, variables = frame.inferred, frame.own, frame.function.variables
-    for key in sorted(frame.sharing.stale):
-        if variables[key].is_parameter:
-            raise RefusalError(f"an object in the argument `{key}` is changed by another name")
-    if value.type.flavour == t.UNORDERED:
-        v.iterated(value)
-    inferred.result = t.join(inferred.result, t.widened(value.type))
+    for key in frame.sharing.stale & own.parameters.keys():
+        frame.wish("aliases")
+        inferred.spoils.add(key)
+    is_lazy = value.type.is_lazy or (frame.function.is_generator and (own.raises or bool(own.changed)))
+    inferred.result = t.join(inferred.result, replace(t.widened(value.type), is_lazy=is_lazy))
     inferred.returned.add(value.path if value.path in variables else "")
     inferred.lends |= {key for key, _ in value.shares if key in own.parameters}
     parts = [v.coerced(value, inferred.result).term] if len(own.outputs) > len(own.changed) else []
@@ -130,9 +178,22 @@ def leave(frame: Frame, value: Value) -> None:
     frame.is_reachable = False
 
 
+def _tests_only_arguments(frame: Frame, test: ast.expr) -> bool:
+    """And one that is assigned later, which may then get another type, as in `if x is None: x = []`."""
+    variables = frame.function.variables
+    keys = {part.id for part in ast.walk(test) if isinstance(part, ast.Name) and part.id in variables}
+    is_plain = all(ast.unparse(part.func) == "isinstance" for part in ast.walk(test) if isinstance(part, ast.Call))
+    is_plain &= not any(isinstance(part, ast.Attribute | ast.Subscript) for part in ast.walk(test))
+    is_as_given = not frame.loops and not keys.intersection(frame.changes)
+    is_given = all(variables[key].is_parameter and t.is_known(frame.inferred.types[key]) for key in keys)
+    return is_plain and is_as_given and is_given and any(variables[key].assignments for key in keys)
+
+
 def _branch(frame: Frame, node: ast.If) -> None:
     test = test_of(frame, node.test)
     start, blocks, ends = frame.sharing, [], []
+    if test.term in (ir.TRUE, ir.FALSE) and _tests_only_arguments(frame, node.test):
+        frame.wish("settle", node.lineno, node.col_offset, test.term == ir.TRUE)
     for facts, statements, dead in ((test.yes, node.body, ir.FALSE), (test.no, node.orelse, ir.TRUE)):
         frame.resume([] if test.term == dead else [FlowState(facts, start)])
         with frame.nested() as steps:
@@ -150,7 +211,7 @@ def _branch(frame: Frame, node: ast.If) -> None:
 
 def _attempt(frame: Frame, node: ast.Try) -> None:
     """Lean undoes what the body assigned before it raised, and Python does not. That must make no difference."""
-    start, changes, outer = frame.state, len(frame.changes), set(frame.scope)
+    start, changes, outer, late = frame.state, len(frame.changes), set(frame.scope), frame.late_raises
     with frame.nested() as body:
         block(frame, node.body)
     ends, handlers = [frame.state] if frame.is_reachable else [], []
@@ -160,12 +221,14 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
     ) <= 1 and not ir.raises(
         tuple(body[next((at + 1 for at, step in enumerate(body) if isinstance(step, ir.Assign)), 0) :])
     )
+    is_atomic &= frame.late_raises == late
     for handler in node.handlers:
         frame.resume([FlowState(PathFacts(), start.sharing.merged(frame.sharing))])
         with frame.nested() as steps:
             block(frame, handler.body)
         reads = {inner.id for statement in handler.body for inner in ast.walk(statement) if isinstance(inner, ast.Name)}
-        if changed and not is_atomic and (frame.is_reachable or changed & (reads | frame.inferred.changed)):
+        is_seen = changed & (reads | (set() if isinstance(handler.body[-1], ast.Raise) else frame.inferred.changed))
+        if changed and not is_atomic and (frame.is_reachable or is_seen):
             raise RefusalError("a `try` assigns a variable before it may raise", node.lineno)
         ends += [frame.state] if frame.is_reachable else []
         handlers.append((handler, tuple(steps)))

@@ -14,11 +14,12 @@ from studio.translate.python.frame import Frame
 from studio.translate.python.sharing import kept_in
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
-from studio.translate.refusal import RefusalError
+from studio.translate.refusal import MissingNeedError, RefusalError
 
 _LINE = re.compile(r"([\w.]+)(\(.*?\))(?: -> (.+?))? (=|!|:=|:!) (.+)")
 _PLAIN = {"char": t.CHAR, "bool": t.BOOL, "str": t.STR, "word": t.STR, "None": t.NONE, "prop": t.BOOL, "bytes": t.BYTES}
 _PLAIN |= dict.fromkeys(("int", "nat", "pos", "nonzero", "count", "natural", "index", "radix"), t.INT)
+_PLAIN["byte"] = t.BYTE
 _PLAIN["bytearray"] = t.list_of(t.BYTE, "bytearray")
 _GROWTH = dict.fromkeys(
     ("put", "mirror", "reversed", "sorted", "list", "tuple", "enumerate", ".reverse", ".sort", ".copy"), 0
@@ -31,6 +32,22 @@ _SIGNS |= {"Eq": "==", "In": "in", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=
 _SIGNS |= {"put": "x[i] = …", "slice": "x[i:j]", "take": "x[:j]", "drop": "x[i:]", "splice": "x[i:j] = …"}
 _SIGNS |= {"stride": "x[i:j:k]", "mirror": "x[::-1]", "transpose": "zip(*x)", "power": "itertools.product"}
 _SIGNS |= {"from_big": "from_bytes", "from_little": "from_bytes", "to_big": "to_bytes", "to_little": "to_bytes"}
+_SIGNS |= {"__paired__": "zip", "zip_strictly": "zip", "encode_ascii": "encode", "decode_ascii": "decode"}
+_STOPS_EARLY = ("In", "zip", "itertools.islice", "__paired__")
+_COMPARES_ITEMS = (
+    ".index",
+    ".count",
+    ".remove",
+    ".add",
+    ".discard",
+    "set",
+    "frozenset",
+    "In",
+    "Eq",
+    "collections.Counter",
+)
+_SORTS = ("sorted", ".sort", "min", "max", "Lt", "LtE")
+LAZY = "it may stop before the end of a generator that may raise, and Lean would run all of that"
 _NUMBERS = (t.INT, t.BOOL, t.BYTE)
 
 
@@ -49,7 +66,7 @@ def _pattern(node: ast.expr) -> Ty:
     if ast.unparse(inner[-1]) == "...":
         return t.list_of(_pattern(inner[0]), "tuple")
     kind = {"Counter": "dict", "defaultdict": "dict", "Optional": "optional"}.get(name, name)
-    kind = "list" if name in (t.ITERATOR, t.UNORDERED, "deque") else kind
+    kind = "list" if name in (t.ITERATOR, t.UNORDERED, "deque", "Match") else kind
     return Ty(kind, tuple(map(_pattern, inner)), "" if kind == name.lower() else name)
 
 
@@ -70,8 +87,15 @@ def changes_receiver(name: str) -> bool:
     return any(entry.result is None for entry in entries().get(name, ()))
 
 
+def items(frame: Frame, value: Value, *, in_any_order: bool = False) -> Value:
+    """The list of what a `for` over it gives."""
+    return v.iterated(frame.special("__iter__", value) or value, in_any_order=in_any_order)
+
+
 def apply(frame: Frame, name: str, *given: Value) -> Value:
     """The result, or else the receiver's new value."""
+    if name in _STOPS_EARLY and any(value.type.is_lazy for value in given):
+        raise RefusalError(LAZY)
     for entry in entries().get(name, ()):
         if len(entry.parameters) == len(given):
             bound: dict[str, Ty] = {}
@@ -122,8 +146,10 @@ def _prepared(frame: Frame, pattern: Ty, value: Value, first: Value) -> Value:
         raise _NoFitError
     try:
         if pattern.kind in ("iter", "bag") or (pattern.kind == "list" and value.type.kind == "tuple"):
-            items = v.iterated(value, in_any_order=pattern.kind == "bag")
-            return replace(items, type=replace(items.type, flavour="tuple")) if pattern.kind == "list" else items
+            found = items(frame, value, in_any_order=pattern.kind == "bag")
+            return replace(found, type=replace(found.type, flavour="tuple")) if pattern.kind == "list" else found
+    except MissingNeedError:
+        raise
     except RefusalError as error:
         raise _NoFitError from error
     return value
@@ -171,12 +197,20 @@ def _instance(pattern: Ty, bound: dict[str, Ty]) -> Ty:
 
 def _applied(frame: Frame, name: str, entry: Overload, given: Sequence[Value], bound: dict[str, Ty]) -> Value:
     wanted = [_instance(pattern, bound) for pattern in entry.parameters]
+    keys = [type_.item for type_ in wanted if type_.kind in ("dict", "set")]
+    if not all(map(t.has_plain_equality, bound.values() if name in _COMPARES_ITEMS and "V" not in bound else keys)):
+        raise RefusalError("objects are compared or hashed, and Lean would compare their fields")
+    if name in _SORTS and any(
+        part.layout and not part.layout.is_tuple for it in bound.values() for part in t.parts_of(it)
+    ):
+        raise RefusalError("objects are put in order by their own `__lt__`")
     arguments = [_argument(frame, *triple) for triple in zip(entry.parameters, given, wanted, strict=True)]
     term = _filled(frame, entry.template, arguments)
     if entry.result is None or entry.result.kind == "Same":
         type_ = replace(wanted[0], flavour=given[0].type.flavour)
     else:
         type_ = _instance(entry.result, bound)
+    type_ = replace(type_, is_lazy=type_.flavour == t.ITERATOR and any(value.type.is_lazy for value in given))
     kind, size, linear = entry.result.kind if entry.result else "", given[0].linear, None
     if entry.raises:
         term = ir.Lifted(term)

@@ -1,16 +1,17 @@
 """A Python expression as a Lean term, with what is known of it."""
 
+import ast
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from studio.translate import ir
 from studio.translate.python import types as t
 from studio.translate.python.facts import Linear, atom
-from studio.translate.python.inside.wire import Instance
+from studio.translate.python.inside.wire import IDENTITY, Instance
+from studio.translate.python.meanings import Meaning
 from studio.translate.python.sharing import Shares, kept_in
 from studio.translate.python.types import Ty
-from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
 
 _ITEM = ir.Name("item")
@@ -23,6 +24,15 @@ class Value:
     linear: Linear | None = None  # of a number its value, and of a collection its length
     path: str = ""  # the variable or field that it was read from
     shares: Shares = frozenset()
+    node: ast.expr | None = field(default=None, compare=False)  # where a method that changes it puts it back
+    constant: str = ""  # the name of the module's object that it is
+
+
+NONE = Value(ir.NOTHING, t.NONE)
+
+
+def static(meaning: Meaning) -> Value:
+    return Value(ir.NOTHING, t.static(meaning))
 
 
 def at_path(term: ir.Term, type_: Ty, path: str, shares: Shares = frozenset()) -> Value:
@@ -86,10 +96,12 @@ def present(value: Value, error: str = ".typeError") -> Value:
     if value.type.kind != "optional":
         return value
     term = ir.Lifted(ir.applied("Py.orRaise", anchored(value), ir.Name(error)))
-    return at_path(term, value.type.item, value.path, value.shares)
+    return replace(at_path(term, value.type.item, value.path, value.shares), node=value.node)
 
 
 def coerced(value: Value, wanted: Ty) -> Value:
+    if value.type.kind == "static" and value.type != wanted:
+        raise RefusalError(f"a `{value.type}` is used as a `{wanted}`")
     if t.lean_type(value.type) == t.lean_type(wanted) and (value.type.kind == wanted.kind or not wanted.items):
         return replace(value, type=wanted)
     if wanted.kind != "optional":
@@ -103,6 +115,8 @@ def _coerced(term: ir.Term, given: Ty, wanted: Ty) -> ir.Term:
     if given == t.UNKNOWN or (given.kind == wanted.kind and t.lean_type(given) == t.lean_type(wanted)):
         return term
     match given.kind, wanted.kind, term:
+        case "never", _, _:
+            return ir.applied("Function.const Unit", ir.Name("default"), term)
         case "none", "optional", _:
             return ir.Name("none")
         case "optional", "optional", _:
@@ -140,6 +154,20 @@ def _untyped(term: ir.Term) -> ir.Term:
     return ir.rewritten(term, lambda node: node.term if isinstance(node, ir.Ascribed) and node.term == empty else node)
 
 
+def as_tuple(value: Value) -> Value:
+    """A named tuple as a plain one. Any other value stays as it is."""
+    layout = value.type.layout
+    if not (layout and layout.is_tuple):
+        return value
+    parts = [ir.idiom(f"$0.{layout.label(name)}", ir.Name("named")) for name in layout.fields]
+    term = ir.tuple_of(parts) if len(parts) > 1 else ir.Bracketed("[]", tuple(parts))
+    if ir.has_effects(value.term):
+        term = ir.applied(ir.Lambda((ir.Ascribed(ir.Name("named"), t.lean_type(value.type)),), term), value.term)
+    else:
+        term = ir.rewritten(term, lambda node: anchored(value) if node == ir.Name("named") else node)
+    return built_from(term, t.tuple_of(layout.fields.values()), [value])
+
+
 def iterated(value: Value, *, in_any_order: bool = False) -> Value:
     """The list of what a `for` over it gives."""
     value = present(value)
@@ -148,13 +176,13 @@ def iterated(value: Value, *, in_any_order: bool = False) -> Value:
         raise RefusalError("it depends on the order of a set, which Python leaves open")
     match type_.kind:
         case "list" | "set":
-            return replace(value, type=t.list_of(type_.item, flavour))
+            return replace(value, type=replace(t.list_of(type_.item, flavour), is_lazy=type_.is_lazy))
         case "str":
             return Value(ir.idiom("$0.toList", value.term), t.list_of(t.CHAR), value.linear)
         case "char":
             return Value(ir.Bracketed("[]", (value.term,)), t.list_of(t.CHAR), Linear((), 1))
         case "dict":
-            return Value(ir.idiom("$0.map (·.1)", anchored(value)), t.list_of(type_.item), value.linear)
+            return Value(ir.idiom("$0.map (·.1)", anchored(value)), t.list_of(type_.item, flavour), value.linear)
         case "tuple":
             return replace(coerced(value, t.list_of(t.joined(type_.items))), linear=Linear((), len(type_.items)))
     raise RefusalError(f"a `{type_}` is iterated")
@@ -177,14 +205,11 @@ def literal(value: Any, type_: Ty) -> ir.Term:
         case "list" | "set":
             items = sorted(value, key=repr) if type_.kind == "set" else value
             return ir.Bracketed("[]", tuple(literal(item, type_.item) for item in items))
-        case "record" if isinstance(value, Instance) and set(dict(value.fields)) == set(type_.fields):
-            given = dict(value.fields)
-            return ir.Record(
-                tuple(
-                    (field_name(name), literal(given[name], item))
-                    for name, item in zip(type_.fields, type_.items, strict=True)
-                )
-            )
+        case "record" if isinstance(value, Instance) and type_.layout:
+            given = {name: False for name in type_.fields if name.startswith(IDENTITY)} | dict(value.fields)
+            if type_.fields.keys() <= given.keys():
+                label = type_.layout.label
+                return ir.Record(tuple((label(name), literal(given[name], its)) for name, its in type_.fields.items()))
         case "none":
             return ir.NOTHING
     raise RefusalError(f"`{value!r}` is not a `{type_}`")
@@ -194,5 +219,7 @@ def listed(items: Sequence[Value]) -> Value:
     type_ = t.joined(item.type for item in items)
     if type_.flavour == t.ITERATOR:
         raise RefusalError("an iterator is put in a list, and may be read more than once")
+    if type_.kind == "static":
+        raise RefusalError("a function or a class is put in a collection")
     terms = tuple(coerced(item, type_).term for item in items)
     return built_from(ir.Bracketed("[]", terms), t.list_of(type_), items, Linear((), len(items)))

@@ -4,7 +4,7 @@ Assignments that reach a common use are one variable. So `n = str(n)` makes a se
 """
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -34,15 +34,15 @@ def defaults_of(arguments: ast.arguments) -> dict[str, ast.expr]:
     return {name.arg: value for name, value in (*last, *named) if value}
 
 
-def split_variables(function: ast.FunctionDef) -> dict[str, Variable]:
-    """Renames the names in the tree, so that each is one variable's key."""
+def split_variables(function: ast.FunctionDef, shared: Container[str] = ()) -> dict[str, Variable]:
+    """Renames the names in the tree, so that each is one variable's key. A `shared` parameter stays one."""
     walk = _Walk()
     walk.reaching = {parameter.arg: frozenset([parameter]) for parameter in parameters_of(function.args)}
     walk.block(function.body, ())
     keys: dict[ast.AST, str] = {walk.root(parameter): parameter.arg for parameter in parameters_of(function.args)}
     variables = {name: Variable(name, is_parameter=True) for name in keys.values()}
     for node, (position, is_plain) in walk.uses.items():
-        key = keys.setdefault(walk.root(node), f"{node.id}_{len(keys)}_")
+        key = node.id if node.id in shared else keys.setdefault(walk.root(node), f"{node.id}_{len(keys)}_")
         variable = variables.setdefault(key, Variable(node.id))
         variable.assignments += isinstance(node.ctx, ast.Store)
         variable.reads += isinstance(node.ctx, ast.Load) or node in walk.updated
@@ -158,6 +158,11 @@ class _Walk:
                 self.reaching = self.reaching | {name: frozenset([node])}
             case ast.Name():
                 self._read(node, at)
+            case ast.Lambda(arguments, body):
+                outer = self.reaching
+                self.reaching = outer | dict.fromkeys((parameter.arg for parameter in parameters_of(arguments)), _UNSET)
+                self._expression(body, at)
+                self.reaching = outer
             case ast.NamedExpr(target, value):
                 self._expression(value, at)
                 self._expression(target, at)

@@ -7,15 +7,19 @@ import json
 import os
 import resource
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from .bridging import Bridge
 from .budget import OverBudgetError, budget, is_limit
 from .loading import SourceFinder
+from .objects import Objects
 from .reach import Reach
+from .snapshots import Snapshots
 from .tracing import Tracer
-from .wire import Encoder, Instance, TooLargeError, decode
+from .wire import GLOBAL, decode
 
 _MEMORY_BYTES = 2**29
 _ROOM = 20_000
@@ -23,10 +27,10 @@ _ROOM = 20_000
 
 class Server:
     def __init__(self, root: Path) -> None:
-        self._source = SourceFinder(root)
-        self._tracer = Tracer(self._source)
-        self._reach = Reach(self._source)
-        self._bridge = Bridge(self._reach)
+        source = SourceFinder(root)
+        self._snapshots, self._reach = Snapshots(source), Reach(source)
+        self._tracer, self._bridge = Tracer(source, self._snapshots), Bridge(self._reach)
+        self._objects = Objects(source, self._snapshots)
 
     def bridge(self, text: str, apis: list[str]) -> Any:
         return self._bridge.load(text, apis)
@@ -44,62 +48,65 @@ class Server:
 
         return table(name)
 
-    def resolve(self, file: str, name: str) -> Any:
-        try:
-            found = self._source.find(file, name)
-        except AttributeError:
-            return {"missing": getattr(self._source.module(file), "__failures__", [])[:1]}
-        if inspect.isclass(found) and issubclass(found, BaseException):
-            return {"exception": _lineage(found)}
-        if inspect.ismodule(found):
-            return {"module": found.__name__}
-        if callable(found) and hasattr(found, "__qualname__"):
-            return {"file": self._source.file_of(found), "name": found.__qualname__, "of": _module_of(found)}
-        try:
-            return {"value": Encoder(_ROOM, self._source.file_of).encode(found)}
-        except TooLargeError:
-            return {"value": {"other": ["", "a value that is too large"]}}
+    def describe(self, path: list[str]) -> Any:
+        return self._objects.describe(path)
 
-    def call(self, file: str, name: str, arguments: list[Any], lines: int) -> Any:
-        function = self._source.find(file, name)
-        function = function.fget if isinstance(function, property) else function
-        if name.endswith(".__init__"):
-            function = self._source.find(file, name[: -len(".__init__")])
-        values = [decode(argument, self._revived) for argument in arguments]
-        positional, named = _bound(function, values)
-        encoder = Encoder(_ROOM, self._source.file_of, drains=True)
+    def is_subclass(self, kind: list[str] | str, classes: list[str]) -> Any:
+        return self._objects.is_subclass(kind, classes)
+
+    def members(self, path: list[str]) -> Any:
+        return self._objects.members(path)
+
+    def call(self, path: list[str], names: list[str], arguments: list[Any], lines: int, subject: str) -> Any:
+        """With a `subject`, it tells what is new to that subject's calls. Without, it counts the lines that ran."""
+        function, jumps = self._objects.callable(path), set()  # type: Any, set[Any]
+        try:
+            given = dict(zip(names, (decode(argument, self._snapshots.revived) for argument in arguments)))  # noqa: B905
+        except Exception:  # an object that does not come back from its fields
+            return {}
         getattr(function, "cache_clear", lambda: None)()
         try:
-            with budget(lines):
-                result = function(*positional, **named)
-                result = list(result) if inspect.isgenerator(result) else result
+            with _with_globals(function, given) as read_back:
+                positional, named = _bound(function, given)
+                with budget(lines, jumps=jumps):
+                    result = function(*positional, **named)
+                    result = list(result) if isinstance(result, Iterator) else result
+                given.update(read_back())
+            encode = self._snapshots.encoder(_ROOM, drains=True).encode
             with budget(40 * _ROOM):
-                return {"result": encoder.encode(result), "after": [encoder.encode(value) for value in values]}
+                outcome = {"result": encode(result), "after": [encode(value) for value in given.values()]}
         except (Exception, SystemExit, OverBudgetError) as error:
-            return {} if is_limit(error) else {"raised": _lineage(type(error))}
-
-    def _revived(self, instance: Instance) -> Any:
-        made = object.__new__(self._source.find(instance.file, instance.name))
-        vars(made).update(instance.fields)
-        return made
-
-
-def _module_of(found: Any) -> str:
-    owner = getattr(found, "__objclass__", None) or getattr(found, "__self__", None)
-    return str(getattr(found, "__module__", None) or getattr(owner, "__module__", "")).lstrip("_")
+            if is_limit(error):
+                return {}
+            outcome = {"raised": [kind.__name__ for kind in type(error).__mro__[:-1]]}
+        ran = sorted({line for _, _, line in jumps})
+        return {**outcome, "reach": self._reach.news(subject, jumps) if subject else {"ran": ran}}
 
 
-def _lineage(kind: type) -> list[str]:
-    return [base.__name__ for base in kind.__mro__[:-1]]
+@contextmanager
+def _with_globals(function: Any, given: dict[str, Any]) -> Iterator[Callable[[], dict[str, Any]]]:
+    """A module's variables are set for one call. What it yields reads them back."""
+    names = {name: name[len(GLOBAL) :] for name in given if name.startswith(GLOBAL)}
+    module = vars(sys.modules[function.__module__]) if names else {}
+    before = {own: module[own] for own in names.values() if own in module}
+    module.update({own: given[name] for name, own in names.items()})
+    try:
+        yield lambda: {name: module[own] for name, own in names.items()}
+    finally:
+        module.update(before)
 
 
-def _bound(function: Any, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-    positional, named = [], {}
-    for parameter, value in zip(inspect.signature(function).parameters.values(), values):  # noqa: B905
-        if parameter.kind is parameter.KEYWORD_ONLY:
-            named[parameter.name] = value
-        else:
-            positional += list(value) if parameter.kind is parameter.VAR_POSITIONAL else [value]
+def _bound(function: Any, given: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """Arguments go by position, up to the first that is left at its default."""
+    named = {name: value for name, value in given.items() if not name.startswith(GLOBAL)}
+    is_class = inspect.isclass(function)
+    target = function if not is_class else function.__new__ if issubclass(function, tuple) else function.__init__
+    positional = []
+    for parameter in list(inspect.signature(target).parameters.values())[is_class:]:
+        if parameter.name not in named or parameter.kind is parameter.KEYWORD_ONLY:
+            break
+        value = named.pop(parameter.name)
+        positional += list(value) if parameter.kind is parameter.VAR_POSITIONAL else [value]
     return positional, named
 
 

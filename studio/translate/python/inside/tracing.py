@@ -7,6 +7,7 @@ import doctest
 import inspect
 import itertools
 import sys
+import traceback
 import unittest
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,7 +17,8 @@ from typing import Any
 
 from .budget import OverBudgetError, budget
 from .loading import SourceFinder
-from .wire import Encoder, TooLargeError
+from .snapshots import Snapshots
+from .wire import TooLargeError
 
 _LINES_PER_TEST = 60_000
 _MOST_CALLS = 60
@@ -25,8 +27,8 @@ _ROOM = 600
 
 
 class Tracer:
-    def __init__(self, source: SourceFinder) -> None:
-        self._source = source
+    def __init__(self, source: SourceFinder, snapshots: Snapshots) -> None:
+        self._source, self._snapshots = source, snapshots
         self._open: dict[FrameType, dict[str, Any]] = {}
         self._counts: dict[CodeType, int] = {}
         self._in_test: dict[CodeType, int] = {}
@@ -54,7 +56,9 @@ class Tracer:
             self._in_test[code] = self._in_test.get(code, 0) + 1
             is_inner = bool(frame.f_back and frame.f_back.f_code is code)
             self._counts[code] = self._counts.get(code, 0) + (not is_inner)
+            callers = (caller.f_code.co_filename for caller, _ in traceback.walk_stack(frame.f_back))
             place = {"file": file, "line": code.co_firstlineno, "is_inner": is_inner}
+            place["is_outermost"] = code.co_filename not in callers
             self._open[frame] = {**place, "before": self._variables(frame)}
             self.calls.append(self._open[frame])
 
@@ -67,7 +71,7 @@ class Tracer:
 
     def _wire(self, value: Any) -> Any:
         try:
-            return Encoder(_ROOM, self._source.file_of).encode(value)
+            return self._snapshots.encoder(_ROOM).encode(value)
         except TooLargeError:
             return {"other": ["", "<a large value>"]}
 
@@ -114,8 +118,12 @@ def _pytest() -> Any:
 
         return marked
 
+    def unchanged(*given: Any, **_: Any) -> Any:
+        return given[0] if len(given) == 1 and callable(given[0]) else unchanged
+
+    marks = dict.fromkeys(("skip", "skipif", "slow", "xfail", "filterwarnings", "timeout"), unchanged)
     return SimpleNamespace(
-        mark=SimpleNamespace(parametrize=parametrize),
+        mark=SimpleNamespace(parametrize=parametrize, **marks),
         raises=lambda kind, **_: suppress(*(kind if isinstance(kind, tuple) else [kind])),
         param=lambda *values, **_: values if len(values) > 1 else values[0],
     )

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 MOST_BITS = 14_000  # Python refuses to read longer numbers
-_DEEPEST = 12
+BASE = "__base__"  # the field for what an object holds as a `dict` or a `list`
+GLOBAL = "global "  # starts the name of a parameter that stands for a module's variable
+IDENTITY = "is "  # starts the field that marks an object as a module's constant
+_DEEPEST = 60
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, frozenset, deque, bytes, bytearray, list)}
+_MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (OrderedDict, Counter, dict)}
+FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (int, list, set, str, dict)}
 
 
 class TooLargeError(Exception):
@@ -23,6 +28,7 @@ class Instance:
     file: str
     name: str
     fields: tuple[tuple[str, Any], ...]
+    history: tuple[str, ...] = field(default=(), compare=False)  # the calls that made it
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.fields)})"
@@ -40,9 +46,11 @@ class Other:
 
 
 class Encoder:
-    def __init__(self, room: int, file_of: Callable[[type], str | None] = lambda _: None, drains: bool = False) -> None:
+    def __init__(
+        self, room: int, instance_of: Callable[[Any], Instance | None] = lambda _: None, drains: bool = False
+    ) -> None:
         """`drains` lets it use up iterators."""
-        self._room, self._file_of, self._drains = room, file_of, drains
+        self._room, self._instance_of, self._drains = room, instance_of, drains
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         self._room -= 1 + (len(value) // 8 if isinstance(value, str) else 0)
@@ -50,22 +58,31 @@ class Encoder:
             raise TooLargeError
         if value is None or type(value) in (bool, int, str):
             return value
-        if isinstance(value, dict):
-            return {"dict": [[self.encode(part, depth + 1) for part in item] for item in value.items()]}
-        kind = next((name for name, class_ in _COLLECTIONS.items() if isinstance(value, class_)), None)
-        if kind or isinstance(value, range) or (self._drains and isinstance(value, Iterator)):
+        instance = value if isinstance(value, Instance) else self._instance_of(value)
+        if instance:
+            fields = [[key, self.encode(part, depth + 1)] for key, part in instance.fields]
+            return {"instance": [instance.file, instance.name, fields]}
+        kind = _kind_of(value, self._drains)
+        if kind and isinstance(value, dict):
+            return {kind: [[self.encode(part, depth + 1) for part in item] for item in value.items()]}
+        if kind:
             items = [self.encode(item, depth + 1) for item in value]
-            return {kind or "list": sorted(items, key=repr) if kind in ("set", "frozenset") else items}
-        if isinstance(value, Instance):
-            return self._instance(value.file, value.name, dict(value.fields), depth)
-        file = self._file_of(type(value))
-        if file and hasattr(value, "__dict__"):
-            return self._instance(file, type(value).__qualname__, vars(value), depth)
+            return {kind: sorted(items, key=repr) if kind in ("set", "frozenset") else items}
+        if isinstance(value, Other):
+            return {"other": [value.kind, value.text]}
         name = type(value).__name__
         return {"other": [name, repr(value) if isinstance(value, (float, complex)) else f"<{name}>"]}
 
-    def _instance(self, file: str, name: str, fields: dict[str, Any], depth: int) -> Any:
-        return {"instance": [file, name, [[key, self.encode(field, depth + 1)] for key, field in fields.items()]]}
+
+def _kind_of(value: Any, drains: bool) -> str | None:
+    if isinstance(value, defaultdict):
+        return next((f"defaultdict {name}" for name, it in FACTORIES.items() if it is value.default_factory), None)
+    if isinstance(value, deque) and value.maxlen is not None:
+        return None
+    is_view = type(value).__name__.endswith(("dict_keys", "dict_values", "dict_items"))
+    if isinstance(value, range) or (drains and (is_view or isinstance(value, Iterator))):
+        return "list"
+    return next((name for name, kind in {**_MAPPINGS, **_COLLECTIONS}.items() if isinstance(value, kind)), None)
 
 
 def decode(data: Any, revive: Callable[[Instance], Any] = lambda instance: instance) -> Any:
@@ -76,7 +93,8 @@ def decode(data: Any, revive: Callable[[Instance], Any] = lambda instance: insta
         return Other(*content)
     if kind == "instance":
         file, name, fields = content
-        return revive(Instance(file, name, tuple((key, decode(field, revive)) for key, field in fields)))
-    if kind == "dict":
-        return {decode(key, revive): decode(item, revive) for key, item in content}
-    return _COLLECTIONS[kind](decode(item, revive) for item in content)
+        return revive(Instance(file, name, tuple((key, decode(part, revive)) for key, part in fields)))
+    if kind in _COLLECTIONS:
+        return _COLLECTIONS[kind](decode(item, revive) for item in content)
+    items = {decode(key, revive): decode(item, revive) for key, item in content}
+    return _MAPPINGS[kind](items) if kind in _MAPPINGS else defaultdict(FACTORIES[kind.split()[1]], items)

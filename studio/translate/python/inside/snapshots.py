@@ -1,0 +1,76 @@
+"""Objects of the source's classes as their fields, and back."""
+
+from __future__ import annotations
+
+import enum
+import sys
+from collections import OrderedDict, deque
+from types import MemberDescriptorType
+from typing import Any
+
+from .loading import SourceFinder
+from .wire import BASE, IDENTITY, Encoder, Instance
+
+CONTAINERS = (OrderedDict, dict, list, set, deque)
+
+
+def container_of(kind: type) -> Any:
+    """The built-in container that a class derives from."""
+    return next((base for base in CONTAINERS if issubclass(kind, base)), None)
+
+
+class Snapshots:
+    def __init__(self, source: SourceFinder) -> None:
+        self._source = source
+        self._constants: dict[str, dict[int, str]] = {}
+
+    def encoder(self, room: int, drains: bool = False) -> Encoder:
+        return Encoder(room, self._instance_of, drains)
+
+    def _instance_of(self, value: Any) -> Instance | None:
+        kind = type(value)
+        file = self._source.file_of(kind)
+        if not file or isinstance(value, (enum.Enum, type, BaseException)) or "<" in kind.__qualname__:
+            return None
+        fields = dict(zip(getattr(kind, "_fields", ()), tuple.__iter__(value))) if isinstance(value, tuple) else {}  # noqa: B905
+        base = container_of(kind)
+        if base:
+            fields[BASE] = base(_items(value, base))
+        elif not fields and isinstance(value, (tuple, int, str, bytes, frozenset)):
+            return None
+        for owner in reversed(kind.__mro__):
+            slots = (name for name, member in vars(owner).items() if isinstance(member, MemberDescriptorType))
+            fields.update({name: getattr(value, name) for name in slots if hasattr(value, name)})
+        fields.update(getattr(value, "__dict__", {}))
+        fields.pop("__orig_class__", None)
+        name = self._constants_of(kind.__module__).get(id(value))
+        return Instance(file, kind.__qualname__, (*fields.items(), *([(IDENTITY + name, True)] if name else ())))
+
+    def _constants_of(self, module: str) -> dict[int, str]:
+        if module not in self._constants:
+            self._constants[module] = {id(value): name for name, value in vars(sys.modules[module]).items()}
+        return self._constants[module]
+
+    def revived(self, instance: Instance) -> Any:
+        kind, fields = self._source.find(instance.file, instance.name), dict(instance.fields)
+        for name in (name for name in fields if name.startswith(IDENTITY)):
+            return self._source.find(instance.file, name[len(IDENTITY) :])
+        base = container_of(kind)
+        if issubclass(kind, tuple):
+            made = tuple.__new__(kind, [fields.pop(name) for name in kind._fields])
+        else:
+            made = (base or object).__new__(kind)
+        if base and issubclass(base, dict):
+            for item in fields.pop(BASE).items():
+                base.__setitem__(made, *item)
+        elif base:
+            base.__init__(made, fields.pop(BASE))
+        for field in fields.items():
+            object.__setattr__(made, *field)
+        return made
+
+
+def _items(value: Any, base: Any) -> list[Any]:
+    """Without a call of any method that the class overrides."""
+    keys = list(base.__iter__(value))
+    return [(key, dict.__getitem__(value, key)) for key in keys] if issubclass(base, dict) else keys
