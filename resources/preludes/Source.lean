@@ -30,3 +30,22 @@ noncomputable def Source.size {α : Type} (set : α → Prop) : Nat :=
 
 /-- The bytes of a number, the lowest first. -/
 def Source.littleEndian (n count : Nat) : List UInt8 := (List.range count).map fun place => UInt8.ofNat (n / 256 ^ place)
+
+/-- The count of a loop for which the source gives no bound: more rounds than any machine has run. -/
+def Source.unbounded : Nat := 2 ^ 64
+
+/-- Rust's `Result`. -/
+inductive Source.Result (α ε : Type) where
+  | ok (value : α)
+  | err (error : ε)
+  deriving DecidableEq, Inhabited, Repr
+
+/-- The value of a result that is known to have one. -/
+def Source.Result.getOk {α ε : Type} [Inhabited α] : Source.Result α ε → α
+  | .ok value => value
+  | .err _ => default
+
+/-- The error of a result that is known to have one. -/
+def Source.Result.getErr {α ε : Type} [Inhabited ε] : Source.Result α ε → ε
+  | .ok _ => default
+  | .err error => error

@@ -21,7 +21,7 @@ _KINDS = {
 }
 _KEYWORDS = {*_KINDS, "module", "import", "include", "export"}
 _MODIFIERS = {"abstract", "replaceable", "ghost", "static", "opaque", "twostate", "least", "greatest", "inductive"}
-_CLAUSES = {"requires", "ensures", "reads", "modifies", "decreases"}
+_CLAUSES = {"requires", "ensures", "reads", "modifies", "decreases", "by"}
 
 
 def read_dafny(file: str, text: str) -> Reading:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from studio.sources.declarations import ItemKind, SourceItem, one_line
 from studio.sources.scanning import Scanner, SourceToken, doc_of, words_in
 
-_CONTRACT_WORDS = ("requires", "ensures", "recommends")
+_CONTRACT_WORDS = ("requires", "ensures", "recommends", "returns", "by")
 
 
 def body_of(item: Sequence[SourceToken]) -> SourceToken | None:
@@ -27,6 +27,8 @@ def declare(
     """`clauses` are the words that end a signature. A lemma's clauses are its statement, so they stay in it."""
     head = item[:-1] if body_of(item) else item
     end = next((index for index, token in enumerate(head) if token.text in clauses), len(head))
+    if end < len(head) and head[end].text == "by":  # a Dafny function's body is the contract of its `by method`
+        end -= 1
     own = head if kind is ItemKind.TYPE else item
     declaration = SourceItem(
         name=scope + name.text,

@@ -1,14 +1,16 @@
 """Dafny's declarations."""
 
-from studio.translate.dafny.expressions import DafnyExpressionParser
+from dataclasses import replace
+
+from studio.translate.dafny.statements import DafnyStatementParser
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
 
 _MODIFIERS = ("ghost", "static", "opaque", "abstract")
 _CLAUSES = ("requires", "ensures", "reads", "modifies", "decreases")
 
 
-class DafnyParser(DafnyExpressionParser):
+class DafnyParser(DafnyStatementParser):
     def declaration(self, owner: tuple[str, list[str]] | None) -> Syntax:
         """`owner` is the name and the type variables of the type that it is a member of."""
         modifiers = set(iter(lambda: self.take(*_MODIFIERS), ""))
@@ -17,9 +19,7 @@ class DafnyParser(DafnyExpressionParser):
             return self._datatype()
         if keyword in ("type", "newtype"):
             return self._alias(is_new=keyword == "newtype")
-        if keyword in ("method", "constructor"):
-            raise self.refusal("a method has statements, and cannot be translated yet")
-        if keyword not in ("function", "predicate", "lemma", "const"):
+        if keyword not in ("function", "predicate", "method", "lemma", "const"):
             raise self.refusal(f"a `{keyword}` has no plain counterpart, and cannot be translated yet")
         self.take("method")
         self.word()
@@ -36,15 +36,27 @@ class DafnyParser(DafnyExpressionParser):
         found.parameters += self.listed(self._parameter, ")")
         found.results = self._results(keyword)
         self._clauses(found)
-        is_assumed = self.attributes & {"axiom", "verify", "extern"} or self.mentions("assume")
-        found.is_proved = self.peek() == "{" and not is_assumed
-        if keyword != "lemma" and self.take("{"):
+        found.assumes = self.mentions("assume")
+        is_trusted = found.assumes or self.attributes & {"axiom", "verify", "extern"}
+        found.is_proved = self.peek() == "{" and not is_trusted
+        if self.peek() not in ("{", ""):
+            raise self.unexpected()
+        if keyword == "method" and self.peek():
+            found.body, found.is_method = self._method_body(found), True
+        elif keyword != "lemma" and self.take("{"):
             found.body = self.expression()
             self.take(";")
             self.expect("}")
-        elif self.peek() not in ("{", ""):
-            raise self.unexpected()
+            if self.take("by") and self.take("method"):
+                method = self.attempt(lambda: self._method_body(found))
+                found.definition, found.is_method = found.body, True
+                found.ensures.append(self.binary("==", self.node("name", text=found.results[0].name), found.body))
+                found.body = method or self.refused("its statements cannot be translated yet")
         return found
+
+    def _method_body(self, found: FunctionSyntax) -> Expr:
+        self.first_result = found.results[0].name if found.results else ""
+        return self.block()
 
     def _variables(self) -> list[str]:
         def variable() -> str:
@@ -57,11 +69,10 @@ class DafnyParser(DafnyExpressionParser):
         return self.listed(variable, ">") if self.take("<") else []
 
     def _parameter(self) -> ParameterSyntax:
-        while self.take("ghost", "nameonly", "older", "new"):
-            pass
+        modifiers = set(iter(lambda: self.take("ghost", "nameonly", "older", "new"), ""))
         name = self.word() if self.peek(1) == ":" else ""
         self.take(":")
-        return ParameterSyntax(name, self.type(), self.clause() if self.take(":=") else ABSENT)
+        return ParameterSyntax(name, self.type(), self.clause() if self.take(":=") else ABSENT, "ghost" in modifiers)
 
     def _results(self, keyword: str) -> list[ParameterSyntax]:
         if self.take("returns") or (
@@ -69,19 +80,27 @@ class DafnyParser(DafnyExpressionParser):
         ):
             self.expect("(")
             return self.listed(self._parameter, ")")
-        if keyword != "lemma":
-            return [ParameterSyntax("", self.type() if self.take(":") else self.node("builtin", text="bool"))]
+        if keyword not in ("lemma", "method"):
+            return [ParameterSyntax(RESULT, self.type() if self.take(":") else self.node("builtin", text="bool"))]
         return []
 
     def _clauses(self, found: FunctionSyntax) -> None:
         while word := self.take(*_CLAUSES):
             if self.token().is_word and self.peek(1) == ":" and word == "requires":  # a label
                 self.at += 2
-            parts: list[Expr] = []
-            while not parts or self.take(","):
-                parts.append(self.node("name", text="*") if self.take("*") else self.clause())
-            self.take(";")
+            parts = self.clause_parts()
             found.clauses(word).extend(parts)
+            if word == "modifies":
+                self._mark_changed(found, parts)
+
+    def _mark_changed(self, found: FunctionSyntax, frames: list[Expr]) -> None:
+        arrays = [array for frame in frames for array in (frame.args if frame.op == "display" else [frame])]
+        names = [parameter.name for parameter in found.parameters]
+        for array in arrays:
+            if array.op != "name" or array.text not in names:
+                raise self.refusal("it modifies something on the heap that is not an array among its parameters")
+            at = names.index(array.text)
+            found.parameters[at] = replace(found.parameters[at], is_changed=True)
 
     def _datatype(self) -> DataSyntax:
         self.word()

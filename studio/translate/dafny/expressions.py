@@ -1,6 +1,7 @@
 """Dafny's types, patterns and expressions."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from studio.sources.dafny import SYNTAX
@@ -11,7 +12,7 @@ _SYMBOLS = _NUMBERS + r"|<==>|==>|<==|-->|!in\b|:[:=|-]|[=!<>]=|&&|\|\||!!|\.\.\
 _COLLECTIONS = ("seq", "set", "iset", "multiset", "map", "imap")
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "in", "!in", "!!")
 _LEVELS = (("<<", ">>"), ("+", "-"), ("*", "/", "%"), ("&", "|", "^"))
-_HEAP = ("old", "fresh", "unchanged", "allocated", "new", "null")
+_HEAP = ("old", "fresh", "unchanged", "allocated", "null")
 _AFTER_TYPES = ("(", ")", ".", ",", ";", "]", "}", "==", "!=", "")
 
 
@@ -21,6 +22,7 @@ class DafnyExpressionParser(Cursor):
         self._drop_attributes()
         self._allows_statement = True
         self._bar_ends = False  # inside `|…|`, and in the range of a quantified variable
+        self.in_guard = False  # of a case, where `=>` starts no function
 
     def _drop_attributes(self) -> None:
         self.attributes, kept, depth = set[str](), [], 0
@@ -48,9 +50,9 @@ class DafnyExpressionParser(Cursor):
         )
         if name == "string":
             return self.node("builtin", self.node("builtin", text="char"), text="seq")
-        if re.fullmatch(r"real|ORDINAL|object\??|array\d*\??", name):
+        if re.fullmatch(r"real|ORDINAL|object\??|array(\?|\d+\??)", name):
             return self.refused(f"it uses the type `{name}`")
-        is_builtin = name in (*_COLLECTIONS, "int", "nat", "bool", "char") or re.fullmatch(r"bv\d+", name)
+        is_builtin = name in (*_COLLECTIONS, "array", "int", "nat", "bool", "char") or re.fullmatch(r"bv\d+", name)
         return self.node("builtin" if is_builtin else "type", *arguments, text=name)
 
     def _type_arguments(self) -> list[Expr]:
@@ -72,6 +74,13 @@ class DafnyExpressionParser(Cursor):
 
     def clause(self) -> Expr:
         return self.expression(allows_statement=False)
+
+    def clause_parts(self) -> list[Expr]:
+        parts: list[Expr] = []
+        while not parts or self.take(","):
+            parts.append(self.refused("it may never end, as `decreases *` says") if self.take("*") else self.clause())
+        self.take(";")
+        return parts
 
     def _rest(self) -> Expr:
         """The last part of an expression that reaches as far as it can."""
@@ -102,8 +111,10 @@ class DafnyExpressionParser(Cursor):
         whole = left = self._arithmetic(0)
         earlier: list[Expr] = []
         while operator := self.take(*_RELATIONS):
-            right = self._arithmetic(0)
-            if operator.endswith("in"):
+            right = ABSENT if operator in ("==", "!=") and self.take("null") else self._arithmetic(0)
+            if right is ABSENT:  # no type that holds `null` is drafted
+                test = self.node("bool", text=str(operator == "!=").lower())
+            elif operator.endswith("in"):
                 test = self.node("library", right, left, text="contains")
                 test = test if operator == "in" else self.node("unary", test, text="!")
             else:
@@ -174,7 +185,7 @@ class DafnyExpressionParser(Cursor):
         if word in ("set", "iset", "map", "imap") and self.token(1).is_word:
             return self._comprehension(self.next())
         if self.take("match"):
-            return self._match()
+            return self.match(lambda is_braced: self.expression() if is_braced else self._rest())
         if self.take("ghost", "var") or word == ":-":
             return self._let()
         if self.take("assert", "assume", "expect", "reveal", "calc"):
@@ -184,7 +195,7 @@ class DafnyExpressionParser(Cursor):
             if word == "assume" and self._rest():
                 return self.refused("it assumes what it has not proved")
             return self._rest()
-        return self._lambda() if self._may_be_lambda() else None
+        return self._lambda() if not self.in_guard and self._may_be_lambda() else None
 
     def _may_be_lambda(self) -> bool:
         start = self.at
@@ -198,7 +209,6 @@ class DafnyExpressionParser(Cursor):
         return is_lambda
 
     def _lambda(self) -> Expr:
-
         binders = self.listed(self._binder, ")") if self.take("(") else [self.node("binder", ABSENT, text=self.word())]
         self.skip_to("=>")  # a Lean function is total, so it needs no `requires`
         self.next()
@@ -214,7 +224,8 @@ class DafnyExpressionParser(Cursor):
         )
         return self.node("comprehension", *binders, self._all(guards), *parts, text=kind)
 
-    def _match(self) -> Expr:
+    def match(self, body: Callable[[bool], Expr]) -> Expr:
+        """`body` parses what follows a `=>`, and is told whether the cases are in braces."""
         subject, cases = self.expression(allows_statement=False), []
         is_braced = self.take("{")
         while self.take("case"):
@@ -224,7 +235,7 @@ class DafnyExpressionParser(Cursor):
                 options.append(self.pattern())
             self.expect("=>")
             patterns = self.node("or", *options)
-            cases.append(self.node("case", patterns, ABSENT, self.expression() if is_braced else self._rest()))
+            cases.append(self.node("case", patterns, ABSENT, body(bool(is_braced))))
         if is_braced:
             self.expect("}")
         return self.node("match", subject, *cases)
@@ -257,11 +268,7 @@ class DafnyExpressionParser(Cursor):
         self.expect(";")
         body = self._rest()
         if sign == ":-":
-            outcome = self.node("name", text="outcome'")
-            is_failure, failure, value = (
-                self.node("call", self.node("dot", outcome, text=member))
-                for member in ("IsFailure", "PropagateFailure", "Extract")
-            )
+            outcome, is_failure, failure, value = self.outcome_parts()
             rest = self.node("let", *targets[0], value, body) if targets else body
             return self.node("let", outcome, ABSENT, values[0], self.node("if", is_failure, failure, rest))
         if sign != ":=" or len(values) != len(targets):
@@ -270,6 +277,41 @@ class DafnyExpressionParser(Cursor):
             pattern = self.node("tuple", *(target for target, _ in targets))
             return self.node("let", pattern, ABSENT, self.node("tuple", *values), body)
         return self.node("let", *targets[0], values[0], body)
+
+    def outcome_parts(self) -> tuple[Expr, Expr, Expr, Expr]:
+        """For `:-`: a variable, whether it holds a failure, that failure passed on, and its value."""
+        outcome = self.node("name", text="outcome'")
+        is_failure, failure, value = (
+            self.node("call", self.node("dot", outcome, text=member))
+            for member in ("IsFailure", "PropagateFailure", "Extract")
+        )
+        return outcome, is_failure, failure, value
+
+    def _new(self) -> Expr:
+        item = self.node("type", text="_") if self.peek() == "[" else self.type()
+        if not self.take("["):
+            raise self.refusal("it makes an object on the heap, which Lean's functions do not have")
+        lengths = self.listed(self.expression, "]")
+        if self.peek() == "[":
+            return self.node("new", item, self._primary())
+        if self.take("("):
+            make = self.node("name", text="Seq.new")
+            return self.node("new", item, self.node("call", make, *lengths, *self.listed(self.expression, ")")))
+        value = self.node("default", item)
+        for length in reversed(lengths):
+            value = self.node("filled", value, length)
+        for _ in lengths[1:]:
+            item = self.node("builtin", item, text="seq")
+        return self.node("new", item, value)
+
+    def _two_state(self, word: str) -> Expr:
+        arguments = self.listed(self.expression, ")")
+        if word == "old":
+            return self.node("old", *arguments)
+        if word == "fresh":  # every array that a draft returns is a value of its own
+            return self.node("bool", Expr("fresh"), text="true")
+        contents = [self.node("library", array, text="items") for array in arguments]
+        return self._all([self.binary("==", items, self.node("old", items)) for items in contents])
 
     def _primary(self) -> Expr:
         text = self.next()
@@ -295,7 +337,12 @@ class DafnyExpressionParser(Cursor):
             return self.node("library", *self.listed(self.expression, ")"), text="to_multiset")
         if text == "seq":
             return self.node("name", text="Seq.new")
+        if text == "new":
+            return self._new()
+        if text in ("old", "fresh", "unchanged") and self.take("("):
+            return self._two_state(text)
         if text in _HEAP:
+            self.at += 2 if self.peek() == "@" else 0
             return self.refused(f"`{text}` is about the heap, which Lean's functions do not have")
         if not self.token(-1).is_word:
             self.at -= 1
@@ -338,11 +385,13 @@ class DafnyExpressionParser(Cursor):
 
     def _selection(self, whole: Expr) -> Expr:
         start = None if self.peek() == ".." else self.expression()
+        while start and self.take(","):  # an array of several dimensions is an array of rows
+            whole, start = self.node("library", whole, start, text="index"), self.expression()
         sign = self.take("..", ":=")
         stop = self.expression() if sign and self.peek() != "]" else None
         self.expect("]")
         if sign == "..":
-            name = "subrange" if start and stop else "skip" if start else "take"
+            name = "subrange" if start and stop else "skip" if start else "take" if stop else "items"
         else:
             name = "update" if sign else "index"
-        return self.node("library", whole, *filter(None, (start, stop)), text=name) if start or stop else whole
+        return self.node("library", whole, *filter(None, (start, stop)), text=name)

@@ -9,7 +9,7 @@ from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.catalogue import Catalogue
 from studio.translate.dafny.declarations import DafnyParser
 from studio.translate.refusal import RefusalError
-from studio.translate.verified.syntax import DataSyntax, FunctionSyntax, Symbol, Syntax
+from studio.translate.verified.syntax import RESULT, DataSyntax, FunctionSyntax, Symbol, Syntax
 
 _DEEPEST = 20
 
@@ -24,7 +24,7 @@ class DafnyModule:
 
 
 class DafnyNames:
-    receiver = "this"
+    receiver, is_rust = "this", False
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -187,7 +187,7 @@ class DafnyNames:
         ):
             # A refinement does not repeat the contract that it inherits.
             results = [
-                replace(own, name=own.name or old.name)
+                replace(own, name=old.name) if own.name == RESULT else own
                 for own, old in zip(found.results, inherited.results, strict=False)
             ]
             found = replace(
@@ -195,6 +195,10 @@ class DafnyNames:
                 requires=inherited.requires + found.requires,
                 ensures=inherited.ensures + found.ensures,
                 results=results,
+                parameters=[
+                    replace(own, is_changed=old.is_changed)
+                    for own, old in zip(found.parameters, inherited.parameters, strict=False)
+                ],
                 decreases=found.decreases or inherited.decreases,
             )
         return found

@@ -30,19 +30,19 @@ def require_quantifiable(sort: Sort) -> None:
             raise RefusalError("it ranges over functions of sets, which in Lean could tell equal sets apart")
 
 
-def _conjuncts(node: Expr) -> Iterator[Expr]:
+def conjuncts(node: Expr) -> Iterator[Expr]:
     if node.op == "binary" and node.text == "&&":
         for arg in node.args:
-            yield from _conjuncts(arg)
+            yield from conjuncts(arg)
     else:
         yield node
 
 
 def _guards(body: Expr, is_universal: bool) -> list[Expr]:
     if not is_universal:
-        return list(_conjuncts(body))
+        return list(conjuncts(body))
     if (body.op, body.text) == ("binary", "==>"):
-        return [*_conjuncts(body.args[0]), *_guards(body.args[1], True)]
+        return [*conjuncts(body.args[0]), *_guards(body.args[1], True)]
     return []
 
 
@@ -130,6 +130,20 @@ def chosen(scope: Scope, node: Expr) -> Typed:
     scope.is_classical = True
     pattern = ir.Ascribed(ir.tuple_of([name for name, _ in bound]), scope.lean_type(sort))
     return Typed(ir.applied("Classical.epsilon", ir.Lambda((pattern,), claim)), sort)
+
+
+def picked(scope: Scope, node: Expr) -> Typed:
+    """A method's `:|` may give any value that meets the condition, so it gives the first of those that can be listed."""
+    binder, body = node.args
+    with scope.nested():
+        ((name, sort),) = bound_variables(scope, [binder])
+        test = all_of([*premises(scope, name, sort), scope.claim(body)])
+        domains = _domains(scope, [binder], [sort], list(conjuncts(body)))
+    if scope.is_final and not (domains and test.is_decidable):
+        raise RefusalError("the values among which `:|` chooses cannot be listed")
+    scope.need(DEFAULT, sort)
+    meets = ir.Lambda((ir.Ascribed(name, scope.lean_type(sort)),), scope.as_bool(test))
+    return Typed(ir.idiom("($0.find? $1).get!", *(domains or [ir.WILDCARD]), meets), sort)
 
 
 def comprehension(scope: Scope, node: Expr) -> Typed:

@@ -3,19 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from studio.sources.declarations import ItemKind
 from studio.translate import ir
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.refusal import RefusalError
-from studio.translate.verified import library
+from studio.translate.verified import library, machine, places
 from studio.translate.verified import sorts as s
 from studio.translate.verified.matching import constructor_word, field_word
 from studio.translate.verified.numbers import coerced
-from studio.translate.verified.scope import DEFAULT, EQUALITY, Prototype, Scope, Typed
+from studio.translate.verified.scope import DEFAULT, EQUALITY, GHOST, LemmaCallError, Prototype, Scope, Typed
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import Symbol, TraitSyntax
+from studio.translate.verified.syntax import ParameterSyntax, Symbol, TraitSyntax
 
 Argument = Expr | Typed
 _LANGUAGE_NAMES = {"seq": ("Vec", "Seq", "slice"), "u64": ("u64", "usize"), "Option": ("Option",)}
+_BUILT_IN = {
+    name: Sort(data.name, (s.UNIT,) * len(data.variables), data)
+    for data in (s.OPTION, s.RESULT)
+    for name in data.constructors
+}
 
 
 def _path(scope: Scope, node: Expr) -> tuple[list[str], list[Expr]] | None:
@@ -42,8 +48,8 @@ def reference(
         meant = names.value_named(path, scope.item)
         if isinstance(meant, Symbol):
             return _function(scope, meant, given, site, types)
-        if meant or path[-1] in s.OPTION.constructors:
-            whole = scope.world.named_sort(meant[0], ()) if meant else Sort("Option", (s.UNIT,), s.OPTION)
+        if meant or path[-1] in _BUILT_IN:
+            whole = scope.world.named_sort(meant[0], ()) if meant else _BUILT_IN[path[-1]]
             if expected and s.is_stated(expected) and s.carrier(expected).of is s.carrier(whole).of:
                 types = list(s.carrier(expected).args)
             return _constructed(
@@ -59,6 +65,8 @@ def reference(
             )
         if limit := _limit(path):
             return limit
+        if names.is_rust and machine.has(path[-1]) and given and len(given) == 2 and path[0] not in ("Seq", "Set"):
+            return machine.apply(scope, site, path[-1], [scope.typed(operand) for operand in given])
         if library.has(name := ".".join(path[-2:])):
             return library.apply(scope, site, name, given or (), types)
         if len(path) == 1:
@@ -66,17 +74,20 @@ def reference(
     if node.op == "generic":
         return reference(scope, node.args[0], given, site)
     value = scope.locals[node.text] if node.op == "name" else None
+    if value is GHOST:
+        raise RefusalError(f"`{node.text}` is a ghost variable, which the draft leaves out")
+    if value and isinstance(value.term, ir.Name):
+        scope.reads.add(value.term.text)
     if node.op == "dot":
-        return member(scope, scope.typed(node.args[0]), node.text, given, site)
+        return member(scope, replace(scope.typed(node.args[0]), place=node.args[0]), node.text, given, site)
     return _applied(scope, value or scope.typed(node), given)
 
 
 def _limit(path: Sequence[str]) -> Typed | None:
     sort = Sort(path[0].replace("size", "64"))
-    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (word := s.machine(sort)):
+    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (limits := s.limits(sort)):
         return None
-    low = -(2 ** (word[1] - 1)) if word[0] == "i" else 0
-    return Typed(ir.Number(low if path[1] == "MIN" else low + 2 ** word[1] - 1), s.LITERAL)
+    return Typed(ir.Number(limits[path[1] == "MAX"]), s.LITERAL)
 
 
 def _own_member(scope: Scope, name: str, given: Sequence[Expr] | None, site: Expr) -> Typed | None:
@@ -219,6 +230,10 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
         and not (isinstance(kind.of, s.Data) and kind.of.item and name == "view")
     ):
         return replace(whole, sort=kind.args[0]) if kind.name == "ghost" and name == "view" else whole
+    if is_rust_call and s.is_number(kind) and machine.has(name) and given and len(given) == 1:
+        return machine.apply(scope, site, name, [whole, scope.typed(given[0])])
+    if scope.is_machine_code and library.has(f"{name}!", kind):
+        return places.changed_by_library(scope, whole, name, given or (), site)
     found = library.apply(scope, site, name, [whole, *(given or ())])
     is_size = name == "len" and scope.is_machine_code
     return Typed(ir.applied("UInt64.ofNat", found.term), Sort("u64")) if is_size else found
@@ -240,8 +255,8 @@ def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | 
                 if kind.of.is_structure:
                     return Typed(ir.idiom(f"$0.{field_word(key)}", term), sort)
                 scope.need(DEFAULT, sort)
-                if kind.of is s.OPTION:
-                    getter: ir.Term = ir.Name("Option.get!")
+                if kind.of is s.OPTION or kind.of is s.RESULT:
+                    getter: ir.Term = ir.Name("Option.get!" if kind.of is s.OPTION else f"Source.Result.get{constructor}")
                 else:
                     getter = scope.world.accessor(kind, key, constructor if name in qualified else "")
                 return Typed(ir.applied(getter, term), sort)
@@ -274,6 +289,8 @@ def _function(
     *,
     is_value: bool = False,
 ) -> Typed:
+    if item.declaration.kind is ItemKind.LEMMA:
+        raise LemmaCallError
     callee = scope.own if scope.own and scope.own.item == item else scope.world.signature(item)
     syntax = callee.syntax
     if syntax.is_constant and given and not syntax.parameters:
@@ -289,7 +306,7 @@ def _function(
         [formal.name for formal in syntax.parameters],
     )
     found = _ordered(names, given or ())
-    with scope.nested():
+    with scope.nested(keeps_names=scope.steps is not None):
         is_value |= given is None and not syntax.is_constant
         left = [(name, sort) for name, sort in zip(names, wanted, strict=True) if name not in found and is_value]
         found |= {name: Typed(scope.bind(f"{name}'", sort), sort) for name, sort in left}
@@ -301,10 +318,13 @@ def _function(
             ):
                 raise RefusalError(f"`{item.declaration.name}` is called without its `{parameter.name}`")
             found[parameter.name] = parameter.default
-        terms = _arguments(scope, [found[key] for key in names], wanted, callee.parameters)
+        arguments = [_unborrowed(found[formal.name], formal) for formal in syntax.parameters]
+        terms = _arguments(scope, arguments, wanted, callee.parameters)
     result = called(scope, callee, values, terms, site)
+    if syntax.changed:
+        result = places.after_call(scope, callee, arguments, result)
     if not is_value:
-        return result
+        return replace(result, is_fresh=any(node.op == "fresh" for claim in syntax.ensures for node in claim.walk()))
     binders = tuple(
         ir.Ascribed(term, scope.lean_type(sort))
         for term, (_, sort) in zip(terms[len(terms) - len(left) :], left, strict=True)
@@ -313,6 +333,10 @@ def _function(
         ir.Lambda(binders or (ir.NOTHING,), scope.as_bool(result)),
         Sort("fn", (*(sort for _, sort in left), result.sort)),
     )
+
+
+def _unborrowed(argument: Argument, formal: ParameterSyntax) -> Argument:
+    return argument.args[0] if formal.is_changed and isinstance(argument, Expr) and argument.op == "borrow" else argument
 
 
 def called(scope: Scope, callee: Prototype, values: Mapping[str, Sort], terms: Sequence[ir.Term], site: Expr) -> Typed:

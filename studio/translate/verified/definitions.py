@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from studio.translate import ir
+from studio.translate.lowering import lowered
 from studio.translate.parsing import Expr
 from studio.translate.quoting import lean_word
 from studio.translate.refusal import RefusalError
@@ -12,8 +13,11 @@ from studio.translate.verified import sorts as s
 from studio.translate.verified.binding import require_quantifiable
 from studio.translate.verified.calls import called
 from studio.translate.verified.numbers import coerced
-from studio.translate.verified.premises import all_of, premises
+from studio.translate.verified.places import unpacked
+from studio.translate.verified.premises import all_of, length_limits, premises
+from studio.translate.verified.rounds import size_of
 from studio.translate.verified.scope import DEFAULT, Prototype, Scope, Typed, as_prop
+from studio.translate.verified.statements import BodyWriter, is_imperative
 
 T = TypeVar("T")
 _MOST_PASSES = 40
@@ -76,12 +80,21 @@ def requirements(scope: Scope, clauses: Sequence[Expr]) -> list[Typed]:
         scope.in_premise = False
 
 
+def outputs_remark(own: Prototype) -> str:
+    """What the draft returns, where the source has that in its arguments."""
+    changed = " and ".join(f"`{own.syntax.parameters[at].name}`" for at in own.syntax.changed)
+    results = "its result, and then " if own.syntax.real_results else ""
+    return f"Returns {results}{changed} as the call leaves {'it' if len(own.syntax.changed) == 1 else 'them'}." if changed else ""
+
+
 def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, ...]]:
     """The best first. Each one's last definition is the function itself. `own` comes to fit the version."""
     scope.own, scope.is_machine_code = own, own.syntax.is_machine_code
 
     def body() -> tuple[list[ir.Binder], Typed]:
         binders = bind_parameters(scope, own)
+        if is_imperative(own):
+            return binders, Typed(BodyWriter(scope, own).body(), own.result)
         value = scope.typed(own.syntax.body, own.result)
         if not value.is_decidable:
             return binders, value
@@ -101,19 +114,22 @@ def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, .
         own.is_prop, own.needs = value.is_prop, set(scope.needs)
         binders, value = settled(scope, body)
     own.is_prop, recursions = value.is_prop, scope.recursions
-    yield (whole(binders, value.term),)
+    *loops, main = lowered(whole(binders, value.term), scope.world.compiler.loop_names(own.name))
+    value = replace(value, term=main.body)
+    yield (*loops, main)
     if not recursions:
         return
+    scope.is_machine_code = False
     needs, is_classical = set(scope.needs), scope.is_classical
     guard, measures, is_stated = settled(scope, lambda: _guard_and_measures(scope, own, recursions))
     scope.needs |= needs
     scope.is_classical |= is_classical
     for measure in measures:
-        yield (whole(binders, value.term, measure),)
+        yield (*loops, whole(binders, value.term, measure))
     scope.need(DEFAULT, own.result)
     if guard:
         for measure in measures:
-            yield (whole(binders, ir.If(guard, value.term, ir.Name("default")), measure),)
+            yield (*loops, whole(binders, ir.If(guard, value.term, ir.Name("default")), measure))
     if is_stated:
         # The source's verifier has shown that the measure falls, so this much fuel is enough.
         plain, helper = whole(binders, value.term), ir.Const(f"{own.name}WithFuel")
@@ -128,6 +144,7 @@ def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, .
             doc="",
         )
         yield (
+            *loops,
             fuelled,
             replace(
                 plain,
@@ -143,19 +160,30 @@ def _guard_and_measures(
 ) -> tuple[ir.Term | None, list[ir.Term], bool]:
     """The precondition, sizes that may fall with each call, and whether the source says that the first one does."""
     bind_parameters(scope, own)
+    scope.entry = dict(scope.locals)
     values = [scope.locals[parameter.name] for parameter in own.syntax.parameters if parameter.name in scope.locals]
     given = [premise for premise in requirements(scope, own.syntax.requires) if premise.is_decidable]
-    changing = [value for at, value in enumerate(values) if any(call[at] != value.term for call in recursions)]
+    changing = [
+        value
+        for at, value in enumerate(values)
+        if any(call[at] != value.term for call in recursions)
+        or (own.syntax.parameters[at].is_mutable or (at in own.syntax.changed and scope.world.names.is_rust))
+    ]
     stated = [scope.typed(measure) for measure in own.syntax.decreases]
     stated = [measure for measure in stated if measure not in values or measure in changing]
-    sizes = []
-    for measure in stated or changing:
-        kind = s.carrier(measure.sort)
-        if s.is_number(kind):
-            sizes.append(coerced(scope, measure, s.NAT))
-        elif kind.name == "seq":
-            sizes.append(ir.idiom("$0.length", measure.term))
-    return all_of(given).term if given else None, sizes, len(sizes) == len(stated or changing) == 1
+    # A parameter that each call takes a field of falls, whatever the others do.
+    walked = [
+        value
+        for at, value in enumerate(values)
+        if all(_is_field_of(scope, call[at], value.term) for call in recursions)
+    ]
+    measures = walked[:1] or stated or changing
+    sizes = [size for measure in measures if scope.is_final and (size := size_of(scope, measure))]
+    return all_of(given).term if given else None, sizes, len(sizes) == len(measures) == 1
+
+
+def _is_field_of(scope: Scope, part: ir.Term, whole: ir.Term) -> bool:
+    return isinstance(part, ir.Apply) and scope.world.is_accessor(part.function) and part.arguments == (whole,)
 
 
 def _assumed(scope: Scope, own: Prototype) -> tuple[list[ir.Binder], list[ir.Name], list[Typed]]:
@@ -163,6 +191,9 @@ def _assumed(scope: Scope, own: Prototype) -> tuple[list[ir.Binder], list[ir.Nam
     binders = bind_parameters(scope, own)
     terms = [ir.Name(binder.name) for binder in binders[len(own.traits) :]]
     given = [fact for term, sort in zip(terms, own.parameters, strict=True) for fact in premises(scope, term, sort)]
+    if own.syntax.is_machine_code:
+        given += [fact for pair in zip(terms, own.parameters, strict=True) for fact in length_limits(scope, *pair)]
+    scope.entry = dict(scope.locals)
     return binders, terms, [*given, *requirements(scope, own.syntax.requires)]
 
 
@@ -175,14 +206,17 @@ def statement(scope: Scope, own: Prototype, function: Prototype | None, name: st
 
     def claim() -> tuple[list[ir.Binder], ir.Term]:
         binders, terms, given = _assumed(scope, own)
+        implied = []
         if function:
             result = called(scope, function, scope.types, terms, syntax.body)
-            scope.locals[syntax.results[0].name or " result"] = result
-            bound, implied = [], premises(scope, result.term, result.sort)
-        else:
-            sorts = [scope.world.sort_of(output.type, scope) for output in syntax.results]
-            bound = [(scope.bind(output.name, sort), sort) for output, sort in zip(syntax.results, sorts, strict=True)]
-            implied = [premise for term, sort in bound for premise in premises(scope, term, sort)]
+            outputs = [*syntax.real_results, *(syntax.parameters[at] for at in syntax.changed)]
+            scope.locals |= zip((output.name for output in outputs), unpacked(result, len(outputs)), strict=True)
+            implied = premises(scope, result.term, result.sort)
+        # The results of a lemma, and a method's ghost results, are only said to exist.
+        unseen = [output for output in syntax.results if output.is_ghost or not function]
+        sorts = [scope.world.sort_of(output.type, scope) for output in unseen]
+        bound = [(scope.bind(output.name, sort), sort) for output, sort in zip(unseen, sorts, strict=True)]
+        implied += [premise for term, sort in bound for premise in premises(scope, term, sort)]
         parts = [*implied, *map(scope.claim, syntax.ensures)]
         if scope.is_final and not parts:
             raise RefusalError("it ensures nothing")

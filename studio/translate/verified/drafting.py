@@ -33,7 +33,7 @@ class VerifiedDrafter:
             self._drafts.once(declaration, lambda: self._statement(declaration))
         elif declaration.kind is not ItemKind.TYPE:
             self.signature(item)
-        elif self.names.receiver == "self" and "trait" in declaration.signature.split():
+        elif self.names.is_rust and "trait" in declaration.signature.split():
             self.trait_name(item)
         else:
             self.named_sort(item, ())
@@ -46,6 +46,12 @@ class VerifiedDrafter:
 
     def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term:
         return self._types.accessor(sort, field, constructor)
+
+    def is_accessor(self, function: ir.Term) -> bool:
+        return self._types.is_accessor(function)
+
+    def size_function(self, data: s.Data) -> ir.Term | None:
+        return self._types.size_function(data)
 
     def validity(self, sort: Sort) -> Prototype:
         return self._types.validity(sort)
@@ -80,23 +86,36 @@ class VerifiedDrafter:
             if trait and isinstance(own := self.names.syntax(trait), TraitSyntax) and own.functions:
                 traits.append((variable, trait))
         parameters = [self.sort_of(parameter.type, scope) for parameter in syntax.parameters]
-        stated = syntax.results[0].type if len(syntax.results) == 1 else ABSENT
-        result = s.UNIT if stated is ABSENT else self.sort_of(stated, scope)
+        results = [self.sort_of(result.type, scope) for result in syntax.real_results]
+        result = s.product([*results, *(parameters[at] for at in syntax.changed)])
         return scope, Prototype(item, "", syntax, parameters, result, list(dict.fromkeys(traits)))
 
     def _function(self, item: Symbol) -> Prototype:
         syntax, declaration = self._function_syntax(item), item.declaration
-        if declaration.kind is ItemKind.LEMMA:
-            raise RefusalError("a lemma is called for its result")
         if syntax.body is ABSENT:
             raise RefusalError("it has no body, and an axiom would not be faithful")
         role = self._drafts.role_of(declaration) if item.context is None else Role.HELPER
-        return self._define(item, syntax, self._types.name_of(item, lean_word(declaration.short_name)), role)
+        if not syntax.real_results and not syntax.changed:
+            raise RefusalError("it returns nothing and changes no argument, so there is nothing to compute")
+        name = self._types.name_of(item, lean_word(declaration.short_name))
+        if syntax.changed:
+            self._drafts.note(declaration, changed_arguments=tuple(syntax.changed))
+        if syntax.definition is ABSENT:
+            return self._define(item, syntax, name, role)
+        # A `function … by method`. Specs are better put in terms of the function, so only an API takes the method.
+        remark = ""
+        if role is Role.API:
+            try:
+                return self._define(item, syntax, name, role)
+            except RefusalError as error:
+                remark = f"This is the source's function, and not its `by method`: {error.reason}."
+        return self._define(item, replace(syntax, body=syntax.definition, is_method=False), name, role, remark)
 
-    def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role) -> Prototype:
+    def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role, remark: str = "") -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
-        self.compiler.add_first(definitions.versions(scope, own, item.declaration.doc), item.declaration, role)
+        doc = "\n\n".join(filter(None, (item.declaration.doc, remark, definitions.outputs_remark(own))))
+        self.compiler.add_first(definitions.versions(scope, own, doc), item.declaration, role)
         return own
 
     def _trait(self, trait: Symbol) -> str:
@@ -122,6 +141,8 @@ class VerifiedDrafter:
         syntax = self._function_syntax(Symbol(source))
         if function is None and not syntax.is_proved:
             raise RefusalError("the source assumes it, and has no proof of it")
+        if syntax.assumes and (syntax.is_method or syntax.is_machine_code) and syntax.definition is ABSENT:
+            raise RefusalError("the source's proof of it has an `assume`")
         scope, own = self._opened(Symbol(source), syntax)
         if any(getattr(self.names.syntax(trait), "has_laws", False) for _, trait in own.traits):
             raise RefusalError("it rests on the laws of a trait, which would be lost as premises")

@@ -1,18 +1,53 @@
 """Each kind of expression as a typed term."""
 
+from dataclasses import replace
+
 from studio.translate import ir
 from studio.translate.parsing import Expr, integer, unescaped
 from studio.translate.refusal import RefusalError
-from studio.translate.verified import binding, calls, library, matching, numbers
+from studio.translate.verified import binding, calls, library, matching, numbers, places
 from studio.translate.verified import sorts as s
 from studio.translate.verified.numbers import coerced
-from studio.translate.verified.scope import EQUALITY, Scope, Typed, as_prop, proposition
+from studio.translate.verified.scope import DEFAULT, EQUALITY, EffectError, Scope, Typed, as_prop, proposition
 from studio.translate.verified.sorts import Sort
+from studio.translate.verified.statements import STATEMENTS
 
 _CONNECTIVES = {"&&": "∧", "||": "∨", "==>": "→", "<==>": "↔"}
+_BINDING = ("forall", "exists", "choose", "pick", "comprehension", "lambda")
 
 
 def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    """In code, the effects of an expression become steps, which run before the statement that holds it."""
+    if scope.steps is None:
+        return _term(scope, node, expected)
+    steps, start, read = scope.steps, len(scope.steps), set(scope.reads)
+    value = _with_effects(scope, node, expected)
+    if read.intersection(places.assigned_in(steps[start:])):
+        raise RefusalError("one expression reads a variable and then changes it")
+    scope.reads |= read
+    return value
+
+
+def _with_effects(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    is_lazy = node.op == "binary" and node.text in ("&&", "||")
+    if not is_lazy and node.op not in ("if", "match", "let", *STATEMENTS, *_BINDING):
+        return _term(scope, node, expected)
+    try:
+        with scope.collecting(allows_steps=False):
+            return _term(scope, node, expected)
+    except EffectError:
+        if node.op in _BINDING or scope.statement_value is None:
+            raise
+    if is_lazy:
+        (left, right), decided = node.args, Expr("bool", text=str(node.text == "||").lower())
+        arms = (right, decided) if node.text == "&&" else (decided, right)
+        return scope.statement_value(Expr("if", (left, *arms), line=node.line), s.BOOL)
+    return scope.statement_value(node, expected)
+
+
+def _term(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    if node.op in STATEMENTS:
+        raise EffectError
     match node.op:
         case "number":
             return Typed(ir.Number(integer(node.text)), s.LITERAL)
@@ -61,7 +96,41 @@ def elaborate(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
             return (binding.chosen if node.op == "choose" else binding.comprehension)(scope, node)
         case "lambda":
             return binding.function_value(scope, node, expected)
+        case "pick":
+            return binding.picked(scope, node)
+        case "dereference":
+            return scope.typed(node.args[0], expected, as_claim=True)
+        case "old":
+            return _old(scope, node, expected)
+        case "ghost":
+            with scope.specification():
+                value = scope.typed(node.args[0], s.carrier(expected).args[0] if expected and s.carrier(expected).args else None)
+            held = scope.unknown(node)
+            return Typed(coerced(scope, value, held), Sort("ghost", (held,)))
+        case "default":
+            sort = scope.world.sort_of(node.args[0], scope)
+            scope.need(DEFAULT, sort)
+            return Typed(ir.Name("default"), sort)
+        case "filled":
+            return _expecting(library.apply(scope, node, "Seq.filled", node.args), expected)
+        case "new":
+            sort = Sort("seq", (scope.world.sort_of(node.args[0], scope),))
+            items = scope.anchored(coerced(scope, scope.typed(node.args[1], sort), sort), sort)
+            return Typed(items, replace(sort, is_array=True), is_fresh=not s.holds_array(sort))
+        case "borrow":
+            raise RefusalError("it keeps or returns a `&mut` reference")
+        case "range":
+            raise RefusalError("a range can be translated only in a `for`")
     raise RefusalError(node.text if node.op == "refused" else "a value is missing")
+
+
+def _old(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
+    if not scope.entry:
+        raise RefusalError("`old` is used outside a contract")
+    with scope.nested(scope.entry):
+        value = scope.typed(node.args[0], expected, as_claim=True)
+    # The old array is the same array: its items are read in the heap as it is now.
+    return scope.typed(node.args[0]) if s.carrier(value.sort).is_array else value
 
 
 def _expecting(value: Typed, expected: Sort | None) -> Typed:
@@ -92,7 +161,7 @@ def _display(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     listed = ir.Bracketed("[]", tuple(reversed(terms) if is_map else terms))  # of two with one key, the later stands
     if node.text in ("iset", "imap"):
         finite = Typed(listed, Sort("map" if is_map else "seq", sort.args))
-        return library.apply(scope, node, "to_imap" if is_map else "to_set", [finite])
+        return library.apply(scope, node, "to_imap" if is_map else "to_iset", [finite])
     return Typed(listed, sort)
 
 
@@ -103,11 +172,22 @@ def _unary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     if node.text == "-":
         return numbers.negative(scope, value)
     if s.is_number(value.sort):
-        sort = expected if expected and s.resolved(value.sort) == s.LITERAL else value.sort
+        sort = _with_width(scope, node, value, expected).sort
+        if scope.is_final and not s.machine(sort):
+            raise RefusalError(f"`!` is used on a `{sort}`, which has no width")
         return Typed(ir.Prefix("~~~", scope.anchored(value.term, sort)), sort)
+    if s.resolved(value.sort).name == "?" and scope.world.names.is_rust and expected != s.BOOL:
+        raise s.UnresolvedError
     s.flow(value.sort, s.BOOL)
     is_plain = isinstance(value.term, ir.Prefix) and not value.is_prop
     return proposition(ir.Prefix("¬", value.term) if is_plain else ir.negated(value.term), value)
+
+
+def _with_width(scope: Scope, node: Expr, value: Typed, expected: Sort | None) -> Typed:
+    """A literal whose bits are moved or flipped has the type of what it is used with."""
+    if s.resolved(value.sort) != s.LITERAL:
+        return value
+    return Typed(value.term, expected if expected and s.machine(expected) else scope.unknown(node, "width"))
 
 
 def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
@@ -122,6 +202,8 @@ def _binary(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
         None if operator in ("<<", ">>") else _shape(left.sort) or (None if is_test else _shape(expected)),
         as_claim=is_test,
     )
+    if operator in ("<<", ">>"):
+        return numbers.shifted(scope, operator, _with_width(scope, node, left, expected), right)
     kinds = [s.carrier(side.sort) for side in (left, right)]
     if any(s.is_number(kind) or kind == s.CHAR for kind in kinds):
         if is_test:
@@ -154,9 +236,15 @@ def _shape(sort: Sort | None) -> Sort | None:
     return sort if sort and (s.machine(sort) or ("", 0))[0] == "bv" else None
 
 
+def _are_two_parameters(scope: Scope, node: Expr) -> bool:
+    return len({side.text for side in node.args if side.op == "name" and side.text in scope.entry}) == 2
+
+
 def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
     if s.carrier(left.sort) == s.BOOL and (left.is_prop or right.is_prop):
         return proposition(ir.Infix("↔", as_prop(left), as_prop(right)), left, right)
+    if s.carrier(left.sort).is_array and _are_two_parameters(scope, node):
+        return proposition(ir.FALSE)  # each list is a value of its own
     if s.carrier(left.sort).name in s.FINITE:
         return library.apply(scope, node, "==", [left, right])
     sort = scope.unknown(node, "both")

@@ -17,7 +17,9 @@ from studio.translate.verified.sorts import Sort
 
 _LINE = re.compile(r"([^#(]+)\((.*?)\) -> (.+?) = (.+)")
 _SAME_AS = {"add": "+", "union": "+", "difference": "-", "intersect": "*", "subset_of": "<=", "is_prefix_of": "<="}
-_SAME_AS |= {"disjoint": "!!", "dom": "Keys", "values": "Values", "spec_index": "index"}
+_SAME_AS |= {"disjoint": "!!", "dom": "Keys", "values": "Values", "spec_index": "index", "spec_has": "contains"}
+_SAME_AS |= {"Length": "len", "spec_len": "len", "spec_le": "<=", "spec_add": "+", "count": "index"}
+_SAME_AS |= dict.fromkeys(("iter", "into_iter", "as_slice", "to_vec", "deep_view"), "items")
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ def _pattern(node: ast.expr) -> Sort:
     if not isinstance(node, ast.Subscript):
         return s.variable(name) if (name := ast.unparse(node)).isupper() else Sort(name)
     name, inner = ast.unparse(node.value), node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-    if name == "option":
-        return Sort("Option", (_pattern(inner[0]),), s.OPTION)
+    if data := {"option": s.OPTION, "result": s.RESULT}.get(name):
+        return Sort(data.name, tuple(map(_pattern, inner)), data)
     return Sort(name, tuple(map(_pattern, inner)))
 
 
@@ -49,8 +51,9 @@ def _entries() -> dict[str, list[LibraryEntry]]:
     return found
 
 
-def has(name: str) -> bool:
-    return _SAME_AS.get(name, name) in _entries()
+def has(name: str, receiver: Sort | None = None) -> bool:
+    lines = _entries().get(_SAME_AS.get(name, name), ())
+    return any(receiver is None or line.parameters[0].name == s.carrier(receiver).name for line in lines)
 
 
 def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], types: Sequence[Sort] = ()) -> Typed:
@@ -77,7 +80,8 @@ def apply(scope: Scope, node: Expr, name: str, given: Sequence[Typed | Expr], ty
         arg if isinstance(arg, Typed) else scope.typed(arg, sort) for arg, sort in zip(given, wanted, strict=True)
     ]
     for arg, sort in zip(arguments, wanted, strict=True):
-        s.flow(arg.sort, sort)
+        is_position = scope.is_machine_code and sort == s.NAT and s.resolved(arg.sort).name == "?"
+        s.flow(arg.sort, Sort("u64") if is_position else sort)
     terms = [coerced(scope, value, sort) for value, sort in zip(arguments, wanted, strict=True)]
     terms = [
         value

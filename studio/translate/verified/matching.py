@@ -1,7 +1,6 @@
 """Patterns, and the expressions that choose or name a value: `if`, `let` and `match`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from studio.translate import ir
 from studio.translate.parsing import ABSENT, Expr, integer, unescaped
@@ -38,7 +37,15 @@ def conditional(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     test = scope.typed(node.args[0], s.BOOL)
     s.flow(test.sort, s.BOOL)
     values = [scope.typed(arm, expected, as_claim=True) for arm in node.args[1:]]
+    return _chosen(scope, node, test, values, expected)
+
+
+def _chosen(scope: Scope, node: Expr, test: Typed, values: Sequence[Typed], expected: Sort | None) -> Typed:
     return _branches(scope, node, values, expected, lambda terms: ir.If(scope.as_condition(test), *terms))
+
+
+def options(pattern: Expr) -> Sequence[Expr]:
+    return pattern.args if pattern.op == "or" else [pattern]
 
 
 def _subject(scope: Scope, node: Expr, written: Expr) -> Typed:
@@ -58,7 +65,7 @@ def let(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     with scope.nested():
         name = scope.bind(pattern.text, value.sort)
         if pattern.text in scope.locals:
-            scope.locals[pattern.text] = replace(value, term=name)
+            scope.locals[pattern.text] = Typed(name, value.sort, value.is_prop, value.is_decidable)
         inner = scope.typed(body, expected, as_claim=True)
     if name not in ir.nodes(inner.term):
         return inner
@@ -72,18 +79,22 @@ def match(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 
 def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expected: Sort | None) -> Typed:
     patterns, values = list[ir.Term](), list[Typed]()
-    for case in cases:
+    for at, case in enumerate(cases):
         written, guard, body = case.args
-        if guard is not ABSENT:
-            raise RefusalError("a case has a guard")
-        for option in written.args if written.op == "or" else [written]:
+        for option in options(written):
             with scope.nested():
-                pattern = _pattern(scope, option, subject.sort)
+                pattern = pattern_of(scope, option, subject.sort)
                 value = scope.typed(body, expected, as_claim=True)
-            if _misses(patterns, subject.sort):
+                test = None if guard is ABSENT else scope.typed(guard, s.BOOL)
+                taken = {key: local for key, local in scope.locals.items() if key.startswith(" ")}
+            if test:  # where it fails, the later cases are tried
+                with scope.nested(taken):
+                    later = _match(scope, case, subject, cases[at + 1 :], expected)
+                value = _chosen(scope, case, test, [value, later], expected)
+            if misses(patterns, subject.sort):
                 patterns.append(pattern)
                 values.append(value)
-    is_partial = scope.is_final and _misses(patterns, subject.sort)
+    is_partial = scope.is_final and misses(patterns, subject.sort)
     whole = scope.anchored(scope.as_bool(subject), subject.sort)
 
     def build(terms: list[ir.Term]) -> ir.Term:
@@ -97,7 +108,7 @@ def _match(scope: Scope, node: Expr, subject: Typed, cases: Sequence[Expr], expe
     return result
 
 
-def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
+def pattern_of(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
     kind = s.carrier(sort)
     match node.op:
         case "number" | "char" | "bool":
@@ -115,7 +126,7 @@ def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
         case _ if kind.name == "?":
             raise s.UnresolvedError
         case "tuple" if kind.name == "tuple" and len(kind.args) == len(node.args):
-            return ir.tuple_of([_pattern(scope, *pair) for pair in zip(node.args, kind.args, strict=True)])
+            return ir.tuple_of([pattern_of(scope, *pair) for pair in zip(node.args, kind.args, strict=True)])
         case "name" | "constructor" if isinstance(kind.of, s.Data):
             name = next(iter(kind.of.constructors)) if kind.of.is_structure else node.text
             fields = s.fields_of(kind).get(name)
@@ -125,13 +136,13 @@ def _pattern(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
                     for key, arg in zip(fields, node.args, strict=False)
                 }
                 parts = [
-                    _pattern(scope, given[key], field) if key in given else ir.WILDCARD for key, field in fields.items()
+                    pattern_of(scope, given[key], field) if key in given else ir.WILDCARD for key, field in fields.items()
                 ]
                 return ir.applied(f".{constructor_word(kind.of, name)}", *parts)
     raise RefusalError(f"a pattern for a `{kind}` cannot be translated yet")
 
 
-def _misses(patterns: Sequence[ir.Term], sort: Sort) -> bool:
+def misses(patterns: Sequence[ir.Term], sort: Sort) -> bool:
     return _is_open([[pattern] for pattern in patterns], [sort])
 
 

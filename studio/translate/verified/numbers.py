@@ -7,13 +7,14 @@ from studio.translate.verified.scope import Scope, Typed, proposition
 from studio.translate.verified.sorts import Sort
 
 COMPARISONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
-_BITWISE = {"&": "&&&", "|": "|||", "^": "^^^", "<<": "<<<", ">>": ">>>"}
+_BITWISE = {"&": "&&&", "|": "|||", "^": "^^^"}
 _ITEM = ir.Name("item")
 
 
 def coerced(scope: Scope, value: Typed, wanted: Sort) -> ir.Term:
     """Where this narrows a number, the source's verifier has shown that it fits."""
-    s.flow(value.sort, wanted)
+    is_negative = isinstance(value.term, ir.Number) and value.term.value < 0
+    s.flow(s.INT if is_negative and s.carrier(wanted) == s.NAT else value.sort, wanted)
     term = scope.as_bool(value)
     return converted(scope, term, value.sort, wanted) if scope.is_final else term
 
@@ -108,9 +109,9 @@ def _common(scope: Scope, left: Typed, right: Typed, expected: Sort | None = Non
 def _fits(value: Typed, sort: Sort) -> bool:
     if not isinstance(value.term, ir.Number):
         return True
-    kind, width = s.machine(sort) or ("", 0)
-    low, high = (-(2 ** (width - 1)), 2 ** (width - 1)) if kind == "i" else (0, 2**width)
-    return low <= value.term.value < high if kind else value.term.value >= 0 or sort != s.NAT
+    if limits := s.limits(sort):
+        return limits[0] <= value.term.value <= limits[1]
+    return value.term.value >= 0 or sort != s.NAT
 
 
 def _both(scope: Scope, left: Typed, right: Typed, sort: Sort) -> tuple[ir.Term, ir.Term]:
@@ -124,24 +125,38 @@ def compared(scope: Scope, operator: str, left: Typed, right: Typed) -> Typed:
     return proposition(ir.Infix(COMPARISONS[operator], *_both(scope, left, right, sort)))
 
 
+def shifted(scope: Scope, operator: str, value: Typed, count: Typed) -> Typed:
+    if not scope.is_final:
+        return Typed(ir.WILDCARD, value.sort)
+    sort, word = s.carrier(value.sort), s.machine(value.sort)
+    if operator == "<<" and not word:
+        raise RefusalError(f"`<<` is used on a `{sort}`, which has no width")
+    whole, places = scope.anchored(value.term, sort), converted(scope, count.term, count.sort, s.NAT)
+    if not word or word[0] == "bv":
+        return Typed(ir.Infix(operator + operator[0], whole, places), value.sort)
+    term = ir.Infix(operator + operator[0], whole, converted(scope, count.term, count.sort, sort))
+    if scope.is_machine_code or (isinstance(places, ir.Number) and places.value < word[1]):
+        return Typed(term, sort)
+    # Lean takes the count modulo the width. In a spec of Verus's, all the bits are shifted out.
+    rest = ir.Infix(">>>", whole, ir.Number(word[1] - 1)) if (word[0], operator) == ("i", ">>") else ir.Number(0)
+    return Typed(ir.If(ir.Infix("<", places, ir.Number(word[1])), term, rest), sort)
+
+
 def calculated(scope: Scope, operator: str, left: Typed, right: Typed, expected: Sort | None) -> Typed:
-    if operator in ("<<", ">>"):
-        sort = _common(scope, left, left, expected)
-        count = converted(scope, right.term, right.sort, s.NAT)
-        whole = scope.anchored(converted(scope, left.term, left.sort, sort), sort)
-        if (word := s.machine(sort)) and word[0] != "bv":
-            count = converted(scope, right.term, right.sort, sort)
-        return Typed(ir.Infix(_BITWISE[operator], whole, count), sort)
     sort = _common(scope, left, right, expected)
     kind = (s.machine(sort) or ("",))[0]
     if operator in _BITWISE and not kind:
         raise RefusalError(f"`{operator}` is used on a `{sort}`, which has no width")
-    stays = operator in _BITWISE or kind == "bv" or (kind and scope.is_machine_code)
+    keeps_width = kind == "u" and operator in ("/", "%") and _fits(left, sort) and _fits(right, sort)
+    stays = operator in _BITWISE or kind == "bv" or (kind and scope.is_machine_code) or keeps_width
     if not stays:
         is_natural = (sort == s.NAT or kind == "u") and operator != "-" and _fits(left, s.NAT) and _fits(right, s.NAT)
         sort = s.NAT if is_natural else s.INT
     result = next((side.sort for side in (left, right) if getattr(s.resolved(side.sort).of, "is_new", False)), sort)
-    term = ir.Infix(_BITWISE.get(operator, operator), *_both(scope, left, right, sort))
+    operands = _both(scope, left, right, sort)
+    term: ir.Term = ir.Infix(_BITWISE.get(operator, operator), *operands)
+    if scope.is_machine_code and sort == s.INT and operator in ("/", "%"):  # Rust rounds towards zero
+        term = ir.applied("Int.tdiv" if operator == "/" else "Int.tmod", *operands)
     return Typed(term, result if s.carrier(result) == sort else sort)
 
 

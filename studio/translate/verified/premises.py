@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from studio.translate import ir
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
+from studio.translate.verified.matching import field_word
 from studio.translate.verified.scope import Prototype, Scope, Typed, proposition
 from studio.translate.verified.sorts import Sort
 
@@ -59,6 +60,26 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
             return []
         return [Typed(ir.Quantified("∀", binders, ir.joined("→", [*given, all_of(result).term])), s.BOOL, True, False)]
     raise RefusalError(f"what `{sort}` says of its values cannot be stated")
+
+
+def length_limits(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
+    """That the length of each `Vec` or slice in a value is a `usize`, as far as its structs and rows lead."""
+    kind = s.carrier(sort)
+    if isinstance(kind.of, s.Data) and kind.of.is_structure and not _holds_itself(kind):
+        (fields,) = s.fields_of(kind).values()
+        parts = ((ir.idiom(f"$0.{field_word(key)}", term), field) for key, field in fields.items())
+        return [limit for part in parts for limit in length_limits(scope, *part)]
+    if kind.name != "seq":
+        return []
+    with scope.nested():
+        name = scope.fresh("each")
+        inner = length_limits(scope, name, kind.args[0])
+    own = proposition(ir.Infix("<", ir.idiom("$0.length", term), ir.Infix("^", ir.Number(2), ir.Number(64))))
+    return [own, proposition(ir.idiom("∀ @0 ∈ $1, @2", name, term, all_of(inner).term))] if inner else [own]
+
+
+def _holds_itself(sort: Sort) -> bool:
+    return sum(part.of is sort.of for part in s.parts(sort, set())) > 1
 
 
 def _holds(scope: Scope, predicate: Prototype, term: ir.Term, types: Sequence[Sort]) -> Typed:

@@ -14,6 +14,7 @@ from studio.translate.parsing import Expr
 from studio.translate.quoting import lean_word, reserved_names
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
+from studio.translate.verified.aliases import Aliases
 from studio.translate.verified.sorts import Sort
 from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol
 
@@ -30,6 +31,24 @@ class Typed:
     sort: Sort
     is_prop: bool = False  # a `bool` that Lean has as a `Prop`
     is_decidable: bool = True
+    is_mutable: bool = False  # of a variable
+    is_fresh: bool = False  # no variable holds the arrays in it
+    place: Expr | None = None  # of a receiver, which its method may change
+
+
+GHOST = Typed(ir.WILDCARD, s.UNIT)  # what a variable is bound to if it is left out of the draft
+
+
+class EffectError(RefusalError):
+    """A step is needed where there can only be a term."""
+
+    def __init__(self) -> None:
+        super().__init__("a statement or a change stands where only a value can")
+
+
+class LemmaCallError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__("a lemma is called for its result")
 
 
 @dataclass
@@ -38,11 +57,15 @@ class Prototype:
     name: str
     syntax: FunctionSyntax
     parameters: list[Sort]
-    result: Sort
+    result: Sort  # with the changed parameters, after the source's results
     traits: list[tuple[str, Symbol]]  # it takes a record of each trait's functions for that type variable
     needs: set[tuple[str, str]] = field(default_factory=set)  # a class, and the type variable that must have it
     is_prop: bool = False
     is_classical: bool = False
+
+    @property
+    def output_count(self) -> int:
+        return len(self.syntax.real_results) + len(self.syntax.changed)
 
 
 class VerifiedWorld(Protocol):
@@ -55,6 +78,8 @@ class VerifiedWorld(Protocol):
     def header(self, item: Symbol) -> Prototype: ...
     def trait_name(self, trait: Symbol) -> str: ...
     def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term: ...
+    def is_accessor(self, function: ir.Term) -> bool: ...
+    def size_function(self, data: s.Data) -> ir.Term | None: ...
     def validity(self, sort: Sort) -> Prototype | None: ...
     def predicate(self, subset: s.Subset) -> Prototype: ...
 
@@ -77,6 +102,11 @@ class Scope:
         self.wants_bool = True  # or else a quantifier may stay as it is written
         self.recursions: list[Sequence[ir.Term]] = []
         self.cells: dict[tuple[Expr, str], Sort] = {}
+        self.entry: dict[str, Typed] = {}  # in a contract: the parameters as the call found them
+        self.aliases = Aliases()
+        self.steps: list[ir.Step] | None = None  # of the block being written, where there may be any
+        self.reads: set[str] = set()  # the variables that the statement has read so far
+        self.statement_value: Callable[[Expr, Sort | None], Typed] | None = None
         self._elaborate = elaborate
 
     def unknown(self, node: Expr, label: str = "") -> Sort:
@@ -108,25 +138,60 @@ class Scope:
         """Call it inside `nested`."""
         if name == "_":
             return ir.WILDCARD
+        self.locals[name] = Typed(term := self.fresh(name), sort)
+        return term
+
+    def fresh(self, name: str) -> ir.Name:
+        """A Lean name that stays taken until `nested` ends, even if the source's name is shadowed."""
         wanted, compiler = lean_word(name.rstrip("'")) + "'" * (len(name) - len(name.rstrip("'"))), self.world.compiler
         while wanted in reserved_names() or wanted in _BOUND_BY_LIBRARY or compiler.is_taken(wanted):
             wanted += "'"
         taken = {local.term.text for local in self.locals.values() if isinstance(local.term, ir.Name)}
-        self.locals[name] = Typed(term := ir.Name(unused_name(wanted, taken)), sort)
-        self.locals[f" {len(self.locals)}"] = self.locals[name]  # so that its Lean name stays taken when it is shadowed
+        term = ir.Name(unused_name(wanted, taken))
+        self.locals[f" {term.text}"] = Typed(term, s.UNIT)
         return term
 
     @contextmanager
-    def nested(self, locals_: Mapping[str, Typed] | None = None) -> Iterator[None]:
+    def nested(self, locals_: Mapping[str, Typed] | None = None, *, keeps_names: bool = False) -> Iterator[None]:
+        """`keeps_names` is for a block whose steps join those around it, where its variables must hide nothing."""
         outer, self.locals = self.locals, {**self.locals, **(locals_ or {})}
         try:
             yield
         finally:
-            self.locals = outer
+            taken = {key: local for key, local in self.locals.items() if keeps_names and key.startswith(" ")}
+            self.locals = outer | taken
+
+    @contextmanager
+    def collecting(self, *, allows_steps: bool = True) -> Iterator[list[ir.Step]]:
+        outer, steps = self.steps, list[ir.Step]()
+        self.steps = steps if allows_steps else None
+        try:
+            yield steps
+        finally:
+            self.steps = outer
+
+    def emit(self, *steps: ir.Step) -> None:
+        if self.steps is None:
+            raise EffectError
+        for step in steps:
+            if not _leaves(tuple(self.steps)):  # Lean refuses a step that cannot be reached
+                self.steps.append(step)
+
+    @contextmanager
+    def specification(self) -> Iterator[None]:
+        """For what the source writes inside its code, but does not run. Nothing overflows there."""
+        outer, self.is_machine_code = self.is_machine_code, False
+        try:
+            with self.collecting(allows_steps=False):
+                yield
+        finally:
+            self.is_machine_code = outer
 
     def need(self, kind: str, sort: Sort) -> None:
         if kind == EQUALITY and any(part.name in s.FINITE for part in s.parts(sort, set())):
             raise RefusalError(f"values of type `{sort}` are compared, and the lists that stand for sets would differ")
+        if kind == EQUALITY and s.holds_array(sort):
+            raise RefusalError("arrays are compared by their place on the heap, which a list does not have")
         if kind == DEFAULT or s.has_equality(sort):
             self.needs |= {(kind, name) for name in s.variables_in(sort)}
 
@@ -144,6 +209,15 @@ class Scope:
         if ir.is_anchored(term) and not isinstance(term, ir.Lambda):
             return term
         return ir.Ascribed(term, self.lean_type(sort))
+
+
+def _leaves(steps: ir.Block) -> bool:
+    match steps[-1:]:
+        case (ir.Branch(_, then, otherwise),):
+            return _leaves(then) and _leaves(otherwise)
+        case (last,):
+            return isinstance(last, ir.Return) or last in (ir.BREAK, ir.CONTINUE)
+    return False
 
 
 def _as_test(value: Typed) -> Typed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from studio.translate import ir
@@ -54,6 +54,7 @@ class Sort:
     name: str
     args: tuple[Sort, ...] = ()
     of: Data | Subset | Cell | None = None
+    is_array: bool = False  # a `seq` that Dafny has on the heap
 
     def __str__(self) -> str:
         known = resolved(self)
@@ -63,12 +64,17 @@ class Sort:
 INT, NAT, BOOL, CHAR, LITERAL = map(Sort, ("int", "nat", "bool", "char", "literal"))
 UNIT = Sort("tuple")
 OPTION = Data(None, "Option", ["T"], {"None": {}, "Some": {"0": Sort("'T")}})
+RESULT = Data(None, "Source.Result", ["T", "E"], {"Ok": {"0": Sort("'T")}, "Err": {"0": Sort("'E")}})
 FINITE = ("set", "map", "multiset")  # these are lists, whose order means nothing
 _MACHINE = re.compile(r"([ui])(8|16|32|64)|(bv)(\d+)")
 
 
 def variable(name: str) -> Sort:
     return Sort(f"'{name}")
+
+
+def product(sorts: Sequence[Sort]) -> Sort:
+    return sorts[0] if len(sorts) == 1 else Sort("tuple", tuple(sorts))
 
 
 def unknown() -> Sort:
@@ -139,6 +145,18 @@ def machine(sort: Sort) -> tuple[str, int] | None:
     """`u`, `i` or `bv`, and the width."""
     found = _MACHINE.fullmatch(carrier(sort).name)
     return (found[1] or found[3], int(found[2] or found[4])) if found and carrier(sort).of is None else None
+
+
+def limits(sort: Sort) -> tuple[int, int] | None:
+    """The least and the greatest value of a machine number."""
+    if not (word := machine(sort)):
+        return None
+    low = -(2 ** (word[1] - 1)) if word[0] == "i" else 0
+    return low, low + 2 ** word[1] - 1
+
+
+def holds_array(sort: Sort) -> bool:
+    return any(part.is_array for part in parts(sort, set()))
 
 
 def is_number(sort: Sort) -> bool:

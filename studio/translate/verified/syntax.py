@@ -7,12 +7,19 @@ from typing import Protocol
 from studio.sources.declarations import SourceItem
 from studio.translate.parsing import ABSENT, Expr
 
+MUTABLE = Expr("mutable")  # under a name in a pattern, whose variable may be assigned
+NO_STATEMENTS = Expr("block")
+RESULT = "result'"  # the name of a result that the source does not name
+
 
 @dataclass(frozen=True)
 class ParameterSyntax:
     name: str
     type: Expr
     default: Expr = ABSENT
+    is_ghost: bool = False
+    is_mutable: bool = False  # the body may assign it
+    is_changed: bool = False  # and the caller sees that
 
 
 @dataclass
@@ -31,6 +38,18 @@ class FunctionSyntax:
     is_constant: bool = False
     is_proved: bool = True
     is_machine_code: bool = False  # its arithmetic stays in the operands' types
+    is_method: bool = False  # its results are variables, which its body assigns
+    definition: Expr = ABSENT  # of a `function … by method`: the expression that the method computes
+    assumes: bool = False  # its body has an `assume`
+
+    @property
+    def real_results(self) -> list[ParameterSyntax]:
+        return [result for result in self.results if not result.is_ghost]
+
+    @property
+    def changed(self) -> list[int]:
+        """The positions of the parameters that the Lean returns, after the results."""
+        return [at for at, parameter in enumerate(self.parameters) if parameter.is_changed]
 
     def clauses(self, keyword: str) -> list[Expr]:
         """The list that a clause with this keyword goes into. Other clauses are dropped."""
@@ -71,6 +90,7 @@ class Symbol:
 
 class Names(Protocol):
     receiver: str  # `this` or `self`
+    is_rust: bool
 
     def syntax(self, item: Symbol) -> Syntax: ...
 

@@ -48,6 +48,7 @@ class Types:
         self._compiler = drafts.compiler
         self._started: dict[Symbol, Sort] = {}
         self._accessors: dict[tuple[s.Data, str, str], ir.Term] = {}
+        self._sizes: dict[s.Data, ir.Term] = {}
         self._validities: dict[str, Prototype] = {}
 
     def name_of(self, item: Symbol, wanted: str) -> str:
@@ -64,11 +65,15 @@ class Types:
         if written.op == "builtin":
             if written.text == "Option":
                 return Sort("Option", arguments, s.OPTION)
+            if written.text == "array":
+                return Sort("seq", arguments or (scope.unknown(written, "0"),), is_array=True)
             count = _ARITIES.get(written.text, len(arguments))
             return Sort(written.text, arguments or tuple(scope.unknown(written, str(at)) for at in range(count)))
         if written.text in scope.types:
             return scope.types[written.text]
         item = self._names.type_named(written.text.split("."), scope.item)
+        if item is None and self._names.is_rust and written.text.split(".")[-1] == "Result" and len(arguments) == 2:
+            return Sort(s.RESULT.name, arguments, s.RESULT)
         if item is None:
             raise RefusalError(
                 f"the type `{written.text}` is not in the source, or cannot be translated yet", written.line
@@ -186,6 +191,32 @@ class Types:
             )
             self._accessors[data, field, constructor] = ir.Const(name)
         return self._accessors[data, field, constructor]
+
+    def is_accessor(self, function: ir.Term) -> bool:
+        return function in self._accessors.values()
+
+    def size_function(self, data: s.Data) -> ir.Term | None:
+        """It counts a value's constructors. There is none for a type that holds itself inside another."""
+        inner = [field for fields in data.constructors.values() for field in fields.values()]
+        nested = (part for field in inner if s.carrier(field).of is not data for part in s.parts(field, set()))
+        if not data.item or any(part.of is data for part in nested):
+            return None
+        if data not in self._sizes:
+            own, arms = ir.Const(self._compiler.fresh_name(lean_word(f"{data.name}_size"))), []
+            for name, fields in data.constructors.items():
+                parts = [
+                    ir.Name(f"part{at}") if s.carrier(field).of is data else ir.WILDCARD
+                    for at, field in enumerate(fields.values())
+                ]
+                sizes = [ir.applied(own, part) for part in parts if part != ir.WILDCARD]
+                pattern = ir.applied(f".{constructor_word(data, name)}", *parts)
+                arms.append(((pattern,), ir.joined("+", [*sizes, ir.Number(1)])))
+            whole = s.lean_type(Sort(data.name, tuple(map(s.variable, data.variables)), data))
+            binders = (*type_binders(data.variables, set()), ir.Binder("whole", whole))
+            size = ir.Def(own.name, binders, ir.NAT, ir.Match((ir.Name("whole"),), tuple(arms)))
+            self._compiler.add(size, data.item.declaration, Role.HELPER)
+            self._sizes[data] = own
+        return self._sizes[data]
 
     def validity(self, sort: Sort) -> Prototype:
         """That each field of a value is in its own type."""

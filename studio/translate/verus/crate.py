@@ -1,23 +1,27 @@
 """What a name means in a crate: the nearest item that has it."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.catalogue import Catalogue
+from studio.translate.parsing import Expr
 from studio.translate.refusal import RefusalError
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, Symbol, Syntax, TraitSyntax
+from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Symbol, Syntax, TraitSyntax
 from studio.translate.verus.declarations import VerusParser
+from studio.translate.verus.edition import has_finite_sets
 
 
 class VerusNames:
-    receiver = "self"
+    receiver, is_rust = "self", True
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._free: dict[str, list[SourceItem]] = {}
         self._members: dict[tuple[str, str], list[SourceItem]] = {}
         self._syntax: dict[Symbol, Syntax] = {}
+        self._parser = partial(VerusParser, has_finite_sets=has_finite_sets(catalogue))
         for item in catalogue.inventory.declarations:
             if item.file.endswith(".rs") and item.kind is not ItemKind.CONTRACT:
                 if item.container.startswith(("impl", "trait")):
@@ -96,6 +100,29 @@ class VerusNames:
                 if item.kind is ItemKind.FUNCTION and "spec" in item.signature.partition(" fn ")[0]
             ]
             return TraitSyntax(functions, any(item.kind is ItemKind.LEMMA for item in inside))
-        start = VerusParser(declaration.container, declaration.line).container()
-        text = self._catalogue.text(declaration.file)[slice(*declaration.span)]
-        return VerusParser(text, declaration.first_line).declaration(start)
+        start = self._parser(declaration.container, declaration.line).container()
+        found = self._parser(self._text(declaration), declaration.first_line).declaration(start)
+        if isinstance(found, DataSyntax) and self._has_invariant(declaration):
+            raise RefusalError("it has a type invariant, which would be lost as a premise")
+        return self._with_trait_contract(declaration, found) if isinstance(found, FunctionSyntax) else found
+
+    def _text(self, declaration: SourceItem) -> str:
+        return self._catalogue.text(declaration.file)[slice(*declaration.span)]
+
+    def _has_invariant(self, declaration: SourceItem) -> bool:
+        return any(
+            "type_invariant" in item.mentions and declaration.short_name in {*item.name.split("."), *item.mentions}
+            for item in self._catalogue.in_file[declaration.file]
+            if item.kind is ItemKind.FUNCTION
+        )
+
+    def _with_trait_contract(self, declaration: SourceItem, own: FunctionSyntax) -> FunctionSyntax:
+        """A function in an `impl` of a trait may rely on what the trait requires, and does not repeat it."""
+        trait = self._parser(declaration.container, declaration.line).implemented_trait()
+        for item in self._members.get((trait, declaration.short_name), ()):
+            inherited = self.syntax(Symbol(item))
+            if item.container.startswith("trait") and isinstance(inherited, FunctionSyntax) and inherited.requires:
+                names = [[parameter.name for parameter in syntax.parameters] for syntax in (own, inherited)]
+                differs = Expr("refused", text="the trait's `requires` has other names for the parameters")
+                own.requires += inherited.requires if names[0] == names[1] else [differs]
+        return own

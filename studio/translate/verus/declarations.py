@@ -1,14 +1,14 @@
 """The declarations of Rust with Verus's additions."""
 
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
-from studio.translate.verus.expressions import VerusExpressionParser
+from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verus.statements import VerusStatementParser
 
 _KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
-_CLAUSES = ("requires", "ensures", "recommends", "decreases", "returns", "opens_invariants", "when", "via", "no_unwind")
+_CLAUSES = ("requires", "ensures", "recommends", "decreases", "returns", "opens_invariants", "when", "via", "no_unwind", "default_ensures")
 
 
-class VerusParser(VerusExpressionParser):
+class VerusParser(VerusStatementParser):
     def container(self) -> FunctionSyntax:
         """The header of an `impl` or a trait, as what each function in it starts with."""
         found = FunctionSyntax()
@@ -20,6 +20,14 @@ class VerusParser(VerusExpressionParser):
             found.receiver = self.type() if self.take("for") else found.receiver
             self._where(found)
         return found
+
+    def implemented_trait(self) -> str:
+        """Its name, if this is the header of an `impl … for`."""
+        if not self.take("impl"):
+            return ""
+        self._generics(FunctionSyntax())
+        trait = self.type()
+        return trait.text.rpartition(".")[2] if self.peek() == "for" else ""
 
     def declaration(self, found: FunctionSyntax) -> Syntax:
         self.skip_to(*_KEYWORDS)
@@ -81,33 +89,68 @@ class VerusParser(VerusExpressionParser):
         return [ParameterSyntax(name or str(at), type_) for at, (name, type_) in enumerate(fields)]
 
     def _parameter(self) -> ParameterSyntax:
-        if "self" in (self.peek(), self.peek(1), self.peek(2)):
-            is_changed = self.take("&") and self.take("mut")
-            self.skip_to(",", ")")
-            type_ = self.refused("it changes `self`") if is_changed else self.node("type", text="Self")
-            return ParameterSyntax("self", type_)
         self.take("tracked")
+        is_mutable = bool(self.take("mut"))
+        if self.peek() in ("&", "self"):
+            is_changed = self._takes_mutable_reference()
+            self.skip_to(",", ")", ":")
+            is_changed |= bool(self.take(":")) and self._takes_mutable_reference()
+            self.skip_to(",", ")")
+            return ParameterSyntax("self", self.node("type", text="Self"), ABSENT, False, is_mutable, is_changed)
+        is_unwrapped = self.peek(1) == "(" and self.take("Ghost") and self.next()
         name = self.word()
+        if is_unwrapped:
+            self.expect(")")
         self.expect(":")
-        return ParameterSyntax(name, self.type())
+        is_changed = self._takes_mutable_reference()
+        if is_changed and is_mutable:
+            raise self.refusal(f"the `&mut` reference `{name}` may come to point elsewhere")
+        type_ = self.type()
+        type_ = type_.args[0] if is_unwrapped and type_.args else type_
+        return ParameterSyntax(name, type_, ABSENT, False, is_mutable, is_changed)
+
+    def _takes_mutable_reference(self) -> bool:
+        length = 3 if self.peek(1).startswith("'") else 2
+        is_there = self.peek() == "&" and self.peek(length - 1) == "mut"
+        self.at += length if is_there else 0
+        return is_there
 
     def _function(self, found: FunctionSyntax, *, is_proof: bool) -> FunctionSyntax:
         self.expect("(")
         found.parameters = self.listed(self._parameter, ")")
+        self._skip_prover()
         if self.take("->"):
             is_named = self.peek() == "(" and ":" in (self.peek(2), self.peek(3)) and self.next()
-            found.results = self.listed(self._parameter, ")") if is_named else [ParameterSyntax("", self.type())]
+            found.results = self.listed(self._parameter, ")") if is_named else [ParameterSyntax(RESULT, self.type())]
+            if any(result.is_changed for result in found.results):
+                raise self.refusal("it keeps or returns a `&mut` reference")
+            self.returns_option = any(result.type.text == "Option" for result in found.results)
+        if is_proof and found.changed:
+            raise self.refusal("a lemma changes ghost state")
         self._where(found)
-        while word := self.take(*_CLAUSES):
-            while self.peek() not in ("{", ";", "", *_CLAUSES) or (self.peek() == "{" and self.peek(-1) == word):
-                found.clauses(word).append(self.expression(braces_end=True))
-                self.take(",")
-            if word in ("returns", "when"):
-                raise self.refusal(f"a `{word}` clause cannot be translated yet")
+        self._skip_prover()
+        domain = self._contract(found)
         is_trusted = bool(self.attributes & {"external_body", "external"})
-        found.is_proved = self.peek() == "{" and not is_trusted and not self.mentions("assume", "admit")
+        found.assumes = self.mentions("assume", "admit")
+        found.is_proved = self.peek() == "{" and not is_trusted and not found.assumes
         if self.peek() == "{" and not is_proof and not is_trusted:
-            if not found.results:
-                raise self.refusal("it is run for its effect")
             found.body = self.block()
+            if domain:
+                found.body = self.node("if", domain, found.body, self.node("default", found.results[0].type))
         return found
+
+    def _skip_prover(self) -> None:
+        """`by (nonlinear_arith)` and its like say only how the proof is found."""
+        if self.take("by"):
+            self.skip()
+
+    def _contract(self, found: FunctionSyntax) -> Expr | None:
+        """Gives the condition of a `decreases … when`, outside which the function's value is left open."""
+        domain = None
+        for keyword, clause in self.clauses(_CLAUSES):
+            found.clauses(keyword).append(clause)
+            if keyword == "returns" and found.results:
+                found.ensures.append(self.binary("==", self.node("name", text=found.results[0].name), clause))
+            elif keyword == "when" and not found.is_machine_code and found.results:
+                domain = clause
+        return domain

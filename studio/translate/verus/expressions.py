@@ -1,29 +1,49 @@
 """The types, patterns and expressions of Rust with Verus's additions."""
 
 import re
+from abc import ABC, abstractmethod
 
 from studio.sources.verus import SYNTAX
 from studio.translate.parsing import ABSENT, CLOSERS, Cursor, Expr
+from studio.translate.verified.syntax import MUTABLE, NO_STATEMENTS
 
-_SYMBOLS = r"\d\w*|<==>|==>|<==|=~~=|=~=|!~=|===|!==|&&&|\|\|\||::|==|!=|<=|>=|&&|\|\||\.\.=?|=>|<<|>>|[-+*/%^|&]="
-_RELATIONS = {"==": "==", "===": "==", "=~=": "==", "=~~=": "==", "!=": "!=", "!==": "!=", "!~=": "!="}
+_SYMBOLS = r"\d\w*|<==>|==>|<==|[=!]~~?=|===|!==|&&&|\|\|\||::|==|!=|<=|>=|&&|\|\||\.\.=?|=>|<<=?|>>=?|[-+*/%^|&]="
+_RELATIONS = dict.fromkeys(("==", "===", "=~=", "=~~="), "==") | dict.fromkeys(("!=", "!==", "!~=", "!~~="), "!=")
 _RELATIONS |= {symbol: symbol for symbol in ("<", "<=", ">", ">=")}
-_LOOSE = (("|||",), ("&&&",), ("<==>",), ("==>", "<=="), ("||",), ("&&",))
+_LOOSE = ("|||", "&&&", "<==>", "<==", "==>", "||", "&&")
+_QUANTIFIER_LEVEL = _LOOSE.index("<==>")  # its body ends before a `&&&` or `|||`
 _TIGHT = (("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"), ("*", "/", "%"))
-_BUILTIN = {"Seq": "seq", "Vec": "seq", "Set": "iset", "Map": "imap", "Multiset": "multiset", "Ghost": "ghost"}
-_BUILTIN |= {"usize": "u64", "isize": "i64", **{name: name for name in ("Option", "int", "nat", "bool", "char")}}
-_DISPLAYS = {"seq": "seq", "vec": "seq", "set": "iset", "map": "imap"}
-_PROOF_WORDS = ("proof", "assert", "reveal", "reveal_with_fuel", "broadcast")
+_BUILTIN = {"Seq": "seq", "Vec": "seq", "Set": "set", "Map": "map", "ISet": "iset", "IMap": "imap"}
+_BUILTIN |= {"Multiset": "multiset", "Ghost": "ghost", "usize": "u64", "isize": "i64"}
+_BUILTIN |= {name: name for name in ("Option", "int", "nat", "bool", "char")}
+_DISPLAYS = {"vec": "seq"} | {name: name for name in ("seq", "set", "map", "iset", "imap")}
+_ONCE_INFINITE = {"Set": "ISet", "Map": "IMap", "set": "iset", "map": "imap", "to_set": "to_iset"}
+_CONTROL = ("while", "for", "loop", "return", "break", "continue")
 
 
-class VerusExpressionParser(Cursor):
-    def __init__(self, text: str, first_line: int) -> None:
+class VerusExpressionParser(Cursor, ABC):
+    def __init__(self, text: str, first_line: int, *, has_finite_sets: bool = True) -> None:
         super().__init__(text, SYNTAX, _SYMBOLS, first_line)
         self.attributes: set[str] = set()
         self._drop_attributes()
-        self._has_returned = False
-        self._in_value = 0  # a `return` there would leave more than its block
+        self.returns_option = False  # or else `?` is about a `Result`
+        self._renamed = {} if has_finite_sets else _ONCE_INFINITE
         self._braces_end = False  # in a condition, where `Name {` starts no struct
+
+    @abstractmethod
+    def block(self) -> Expr: ...
+
+    @abstractmethod
+    def control(self, word: str) -> Expr:
+        """A loop or a jump, after its first word or its label."""
+
+    @abstractmethod
+    def assignment(self) -> Expr:
+        """Or an expression."""
+
+    def _current(self, name: str) -> str:
+        """What today's Verus calls it."""
+        return self._renamed.get(name, name)
 
     def _drop_attributes(self) -> None:
         kept = []
@@ -43,7 +63,7 @@ class VerusExpressionParser(Cursor):
             if self.peek().startswith("'"):
                 self.next()
             if self.take("mut") and self.type():
-                return self.refused("it changes a value through `&mut`")
+                return self.refused("it keeps or returns a `&mut` reference")
             return self.type()
         if self.take("("):
             parts = self.listed(self.type, ")")
@@ -73,6 +93,7 @@ class VerusExpressionParser(Cursor):
             return self.refused("it takes executable code as a value")
         if path[-1] == "Box" and arguments:
             return arguments[0]
+        path[-1] = self._current(path[-1]) if path[-1] in _BUILTIN else path[-1]
         if path[-1] in _BUILTIN or re.fullmatch(r"[ui](8|16|32|64)", path[-1]):
             return self.node("builtin", *arguments, text=_BUILTIN.get(path[-1], path[-1]))
         return self.node("type", *arguments, text=".".join(path))
@@ -80,38 +101,48 @@ class VerusExpressionParser(Cursor):
     def _type_argument(self) -> Expr | None:
         return None if self.peek().startswith("'") and self.next() else self.type()
 
-    def expression(self, *, braces_end: bool = False) -> Expr:
+    def expression(self, *, braces_end: bool = False, level: int = 0) -> Expr:
         outer, self._braces_end = self._braces_end, braces_end
         try:
-            return self._loose(0)
+            start = self._loose(level)
+            if not (sign := self.take("..", "..=")):
+                return start
+            end = self._loose(level)
+            return self.node("range", start, self.node("successor", end) if sign == "..=" else end)
         finally:
             self._braces_end = outer
 
     def _loose(self, level: int) -> Expr:
         if level == len(_LOOSE):
             return self._relation()
-        self.take(*(symbol for symbol in _LOOSE[level] if level < 2))
-        left = self._loose(level + 1)
-        while operator := self.take(*_LOOSE[level]):
-            right = self._loose(level if operator == "==>" or left.text == "matches" else level + 1)
-            # What the pattern binds reaches to the right.
-            if left.text == "matches" and operator in ("&&", "==>", "&&&"):
-                pattern, otherwise = left.args[1].args[0], self.node("bool", text=str(operator == "==>").lower())
-                left = self._choice(left.args[0], pattern, right, otherwise)
-            elif operator == "<==":
-                left = self.binary("==>", right, left)
-            else:
-                left = self.binary(operator[:2] if level < 2 else operator, left, right)
-        return left
+        operator = _LOOSE[level]
+        if level < _QUANTIFIER_LEVEL:
+            self.take(operator)
+        operands = [self._loose(level + 1)]
+        while self.take(operator):
+            operands.append(self._loose(level + 1))
+        return self._joined(operator[:2] if level < _QUANTIFIER_LEVEL else operator, operands)
 
-    def _choice(self, subject: Expr, pattern: Expr, then: Expr, otherwise: Expr, text: str = "") -> Expr:
+    def _joined(self, operator: str, operands: list[Expr]) -> Expr:
+        whole, *rest = operands
+        if rest and whole.op == "match" and whole.text == "matches" and operator in ("&&", "==>"):
+            # What the pattern binds reaches to the right.
+            otherwise = self.node("bool", text=str(operator == "==>").lower())
+            return self.choice(whole.args[0], whole.args[1].args[0], self._joined(operator, rest), otherwise)
+        for at, operand in enumerate(rest):
+            if operator == "==>" or (operator == "&&" and (operand.op, operand.text) == ("match", "matches")):
+                return self.binary(operator, whole, self._joined(operator, rest[at:]))
+            whole = self.binary("==>", operand, whole) if operator == "<==" else self.binary(operator, whole, operand)
+        return whole
+
+    def choice(self, subject: Expr, pattern: Expr, then: Expr, otherwise: Expr, text: str = "") -> Expr:
         first = self.node("case", pattern, ABSENT, then)
         second = self.node("case", self.node("name", text="_"), ABSENT, otherwise)
         return self.node("match", subject, first, second, text=text)
 
     def _matches(self, subject: Expr) -> Expr:
         pattern = self.pattern()
-        return self._choice(
+        return self.choice(
             subject, pattern, self.node("bool", text="true"), self.node("bool", text="false"), "matches"
         )
 
@@ -133,7 +164,7 @@ class VerusExpressionParser(Cursor):
 
     def _cast(self) -> Expr:
         value = self._unary()
-        while self.peek() in ("as", "is", "matches", "has") or (self.peek(), self.peek(1)) == ("!", "is"):
+        while self.peek() in ("as", "is", "matches", "has") or (self.peek() == "!" and self.peek(1) in ("is", "has")):
             is_negated, word = self.take("!"), self.next()
             if word == "is":
                 value = self.node("dot", value, text=f"{self.word()}?")
@@ -145,10 +176,10 @@ class VerusExpressionParser(Cursor):
         return value
 
     def _unary(self) -> Expr:
-        if self.take("&", "*", "&&"):
-            if self.take("mut") and self._unary():
-                return self.refused("it changes a value through `&mut`")
-            return self._unary()
+        if self.take("*"):
+            return self.node("dereference", self._unary())
+        if self.take("&", "&&"):
+            return self.node("borrow", self._unary()) if self.take("mut") else self._unary()
         if operator := self.take("-", "!"):
             return self.node("unary", self._unary(), text=operator)
         if self.peek() in ("|", "||", "forall", "exists", "choose"):
@@ -156,14 +187,15 @@ class VerusExpressionParser(Cursor):
             binders = [] if self.take("||") or not self.take("|") else self.listed(self._binder, "|")
             if self.take("->"):
                 self.type()
-            return self.node(word, *binders, self.expression(braces_end=self._braces_end))
-        return self._suffixes(self._primary())
+            level = 0 if self.peek() in _LOOSE else _QUANTIFIER_LEVEL
+            return self.node(word, *binders, self.expression(braces_end=self._braces_end, level=level))
+        return self._suffixes(self.primary())
 
     def _binder(self) -> Expr:
         name = self.word()
         return self.node("binder", self.type() if self.take(":") else ABSENT, text=name)
 
-    def _primary(self) -> Expr:
+    def primary(self) -> Expr:
         if self.peek() == "{":
             return self.block()
         is_word, text = self.token().is_word, self.next()
@@ -173,21 +205,28 @@ class VerusExpressionParser(Cursor):
             if suffix:
                 return self.node("cast", number, self.node("builtin", text=_BUILTIN.get(suffix, suffix)))
             return number
-        if text in ("true", "false") or (text[0] == text[-1] == "'"):
+        if text in ("true", "false") or (len(text) > 2 and text[0] == text[-1] == "'"):
             return self.node("bool" if is_word else "char", text=text)
         if text == "(":
-            return self.parenthesised(self.expression)
+            inner = self.parenthesised(self.expression)
+            return Expr(inner.op, inner.args, "", inner.line) if inner.op == "match" else inner
         if text == "[":
-            return self.node("display", *self.listed(self.expression, "]"), text="seq")
+            return self._display("seq", "]")
         if text in ("if", "match"):
             return self._if() if text == "if" else self._match()
-        if text in ("while", "for", "loop"):
-            raise self.refusal("it has a loop")
-        if not is_word or text in ("return", "unsafe"):
+        if text in _CONTROL or text[0] == "'":
+            return self.control(text)
+        if text.endswith('"'):
+            return self.refused("a string cannot be translated yet")
+        if text in ("old", "final", "Ghost") and self.take("("):
+            inner = self.parenthesised(self.expression)
+            return inner if text == "final" else self.node(text.lower(), inner)
+        if not is_word or text == "unsafe":
             raise self.refusal(f"`{text[:20]}` cannot be translated here yet")
         if self.peek() == "!" and self.peek(1) in CLOSERS:
             return self._macro(text)
-        return self._path(self.node("name", text=text))
+        is_builtin = text in _BUILTIN and self.peek() == "::"
+        return self._path(self.node("name", text=self._current(text) if is_builtin else text))
 
     def _path(self, value: Expr) -> Expr:
         while self.take("::"):
@@ -222,19 +261,38 @@ class VerusExpressionParser(Cursor):
             found = self._matches(subject)
             self.expect(closer)
             return Expr(found.op, found.args, "", found.line)
+        return self._display(self._current(_DISPLAYS[name]), closer)
 
+    def _display(self, kind: str, closer: str) -> Expr:
         def item() -> Expr:
-            first = self.expression()
-            return self.node("tuple", first, self.expression()) if self.take("=>") else first
+            first, sign = self.expression(), self.take("=>", ";")
+            return self.node("tuple" if sign == "=>" else "filled", first, self.expression()) if sign else first
 
-        return self.node("display", *self.listed(item, closer), text=_DISPLAYS[name])
+        start, items = self.at, self.listed(item, closer)
+        end, self.at = self.at, start
+        self.skip_to(";", closer)
+        is_repeated, self.at = self.peek() == ";", end
+        return items[0] if is_repeated else self.node("display", *items, text=kind)
+
+    def _tried(self, value: Expr) -> Expr:
+        """`value?`"""
+        inner = self.node("name", text="inner'")
+        good = self.node("constructor", inner, text="Some" if self.returns_option else "Ok")
+        if self.returns_option:
+            return self.choice(value, good, inner, self.node("return", self.node("name", text="None")))
+        bad = self.node("constructor", inner, text="Err")
+        leave = self.node("return", self.node("call", self.node("name", text="Err"), inner))
+        return self.node("match", value, self.node("case", good, ABSENT, inner), self.node("case", bad, ABSENT, leave))
 
     def _suffixes(self, value: Expr) -> Expr:
-        while word := self.take(".", "->", "@", "(", "["):
-            if word == "@":
+        while word := self.take(".", "->", "@", "(", "[", "?"):
+            if word == "?":
+                value = self._tried(value)
+            elif word == "@":
                 value = self.node("call", self.node("dot", value, text="view"))
             elif word in (".", "->"):
-                value = self.node("dot", value, text=self.next())
+                name = self.next()
+                value = self.node("dot", value, text=self._current(name) if name == "to_set" else name)
                 if self.take("::") and self.take("<"):
                     self.listed(self.type, ">")
             elif word == "(":
@@ -252,11 +310,14 @@ class VerusExpressionParser(Cursor):
         return options[0] if len(options) == 1 else self.node("or", *options)
 
     def _simple_pattern(self) -> Expr:
-        self.take("&", "ref")
+        if self.take("&", "ref") and self.peek() == "mut":
+            raise self.refusal("a pattern takes a `&mut` reference")
+        if self.take("mut"):
+            return self.node("name", MUTABLE, text=self.word())
         if self.take("("):
             return self.parenthesised(self.pattern)
         if not self.token().is_word or self.peek() in ("true", "false"):
-            value = self.node("number", text=f"-{self.next()}") if self.take("-") else self._primary()
+            value = self.node("number", text=f"-{self.next()}") if self.take("-") else self.primary()
             return value.args[0] if value.op == "cast" else value
         name, is_path = self.word(), False
         while self.take("::"):
@@ -280,20 +341,20 @@ class VerusExpressionParser(Cursor):
             return self.node("constructor", *(part for part in parts if part is not ABSENT), text=name)
         return self.node("constructor" if is_path else "name", text=name)
 
-    def _if(self, rest: bool = False) -> Expr:
-        """With `rest`, it may be a statement that returns, and then what follows it is its `else`."""
-        pattern = self.pattern() if self.take("let") else None
-        if pattern:
-            self.expect("=")
-        test, then = self.expression(braces_end=True), self.block()
+    def condition_pattern(self) -> Expr | None:
+        """That of an `if let` or a `while let`."""
+        if not self.take("let"):
+            return None
+        pattern = self.pattern()
+        self.expect("=")
+        return pattern
+
+    def _if(self) -> Expr:
+        pattern = self.condition_pattern()
+        test, then, otherwise = self.expression(braces_end=True), self.block(), NO_STATEMENTS
         if self.take("else"):
             otherwise = self._if() if self.take("if") else self.block()
-        elif rest and self._has_returned:
-            self.take(";")
-            otherwise = self._statements()
-        else:
-            raise self.refusal("an `if` is used for its effect")
-        return self._choice(test, pattern, then, otherwise) if pattern else self.node("if", test, then, otherwise)
+        return self.choice(test, pattern, then, otherwise) if pattern else self.node("if", test, then, otherwise)
 
     def _match(self) -> Expr:
         subject, cases = self.expression(braces_end=True), []
@@ -303,44 +364,7 @@ class VerusExpressionParser(Cursor):
             self.take("|")
             pattern, guard = self.pattern(), self.expression() if self.take("if") else ABSENT
             self.expect("=>")
-            cases.append(self.node("case", pattern, guard, self.block() if self.peek() == "{" else self.expression()))
+            cases.append(self.node("case", pattern, guard, self.block() if self.peek() == "{" else self.assignment()))
             self.take(",")
         self._braces_end = outer
         return self.node("match", subject, *cases)
-
-    def block(self) -> Expr:
-        self.expect("{")
-        found = self._statements()
-        self.expect("}")
-        return found
-
-    def _statements(self) -> Expr:
-        self._has_returned = False
-        while self.peek() in _PROOF_WORDS or (self.peek(), self.peek(1)) in (("let", "ghost"), ("let", "tracked")):
-            self.skip_to(*(["{"] if self.peek() == "proof" else [";", "{"] if self.peek() == "assert" else [";"]))
-            self.skip()
-            self.take(";")
-        if self.take("let"):
-            if self.take("mut"):
-                raise self.refusal("it has a variable that changes")
-            pattern, type_ = self.pattern(), self.type() if self.take(":") else ABSENT
-            self.expect("=")
-            self._in_value += 1
-            value = self.expression()
-            self._in_value -= 1
-            self.expect(";")
-            return self.node("let", pattern, type_, value, self._statements())
-        if not self._in_value and self.take("return"):
-            value = self.expression()
-            self.take(";")
-            self._has_returned = True
-            return value
-        start = self.at
-        if self.take("if") and (found := self.attempt(lambda: self._if(rest=True))) and self.peek() == "}":
-            return found
-        self.at = start
-        value = self.expression()
-        if self.peek() != "}":
-            raise self.refusal("it has a statement with an effect")
-        self._has_returned = False
-        return value

@@ -1,0 +1,28 @@
+"""Which Verus a source was written for. Until June 2026, `Set` and `Map` were what `ISet` and `IMap` are now."""
+
+import re
+
+from studio.sources.scanning import Scanner
+from studio.sources.verus import SYNTAX
+from studio.translate.catalogue import Catalogue
+
+_FINITE_SINCE = "2026-06-09"
+_VSTD_DATE = re.compile(r"""\bvstd"?\s*(?:version\s*)?=[^\n]*?0\.0\.0-(\d{4}-\d\d-\d\d)""")
+_SINCE_THEN = {("ISet",), ("IMap",), ("to_iset",), ("Set", "range"), ("set_build",)}
+_BEFORE = {("finite",), ("complement",), ("Set", "new"), ("Set", "full"), ("Map", "total"), ("Map", "new")}
+
+
+def has_finite_sets(catalogue: Catalogue) -> bool:
+    """By the date of the `vstd` that Cargo is given, or else by the names that the source uses.
+
+    With no sign of either they are finite: that may weaken a statement of an old source, but makes none false.
+    """
+    for manifest in sorted(catalogue.root.rglob("Cargo.*")):
+        if manifest.is_file() and (found := _VSTD_DATE.search(manifest.read_text("utf-8", "replace"))):
+            return found[1] > _FINITE_SINCE
+    used: set[tuple[str, ...]] = set()
+    for file in (path for path in catalogue.in_file if path.endswith(".rs")):
+        words = [token.text for token in Scanner(catalogue.text(file), SYNTAX).tokens() if token.is_word]
+        # The word between may be a type, as in `Set::<int>::new`.
+        used |= {*zip(words), *zip(words, words[1:], strict=False), *zip(words, words[2:], strict=False)}
+    return bool(used & _SINCE_THEN) or not used & _BEFORE
