@@ -114,7 +114,9 @@ class DafnyStatementParser(DafnyExpressionParser):
             raise self.refusal(f"`:- {self.peek()}` goes on as if nothing could fail")
         is_proved, source = self.take("assert"), self.clause()
         outcome, is_failure, failure, value = self.outcome_parts()
-        leave = self.node("block", self.node("assign", self.node("name", text=self.first_result), failure), self.node("return"))
+        leave = self.node(
+            "block", self.node("assign", self.node("name", text=self.first_result), failure), self.node("return")
+        )
         check = [] if is_proved else [self.node("if", is_failure, leave, NO_STATEMENTS)]
         return [self.node("declare", outcome, ABSENT, source), *check], value
 
@@ -170,7 +172,9 @@ class DafnyStatementParser(DafnyExpressionParser):
             raise self.refusal("a `for` has no end")
         ends = (start, self.clause())
         self._measures()
-        span = self.node("range", *(ends if direction == "to" else reversed(ends)), text="" if direction == "to" else "down")
+        span = self.node(
+            "range", *(ends if direction == "to" else reversed(ends)), text="" if direction == "to" else "down"
+        )
         return self.node("for", counter, span, self.block(), text=label)
 
     def _jump(self) -> Expr:
@@ -195,9 +199,9 @@ class DafnyStatementParser(DafnyExpressionParser):
         if not any(node.op == "assign" for node in body.walk()):
             return NO_STATEMENTS
         match binders, body.args:
-            case [binder], [Expr("assign", (Expr("library", (array, Expr("name", _, index)), "index") as item, value))] if (
-                index == binder.text
-            ):
+            case [binder], [
+                Expr("assign", (Expr("library", (array, Expr("name", _, index)), "index") as item, value))
+            ] if index == binder.text:
                 position = self.node("binder", ABSENT, text=index)
                 items = self.node("lambda", position, self.node("if", self._all(guards), value, item))
                 length = self.node("library", array, text="len")

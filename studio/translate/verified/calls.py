@@ -256,7 +256,9 @@ def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | 
                     return Typed(ir.idiom(f"$0.{field_word(key)}", term), sort)
                 scope.need(DEFAULT, sort)
                 if kind.of is s.OPTION or kind.of is s.RESULT:
-                    getter: ir.Term = ir.Name("Option.get!" if kind.of is s.OPTION else f"Source.Result.get{constructor}")
+                    getter: ir.Term = ir.Name(
+                        "Option.get!" if kind.of is s.OPTION else f"Source.Result.get{constructor}"
+                    )
                 else:
                     getter = scope.world.accessor(kind, key, constructor if name in qualified else "")
                 return Typed(ir.applied(getter, term), sort)
@@ -336,7 +338,9 @@ def _function(
 
 
 def _unborrowed(argument: Argument, formal: ParameterSyntax) -> Argument:
-    return argument.args[0] if formal.is_changed and isinstance(argument, Expr) and argument.op == "borrow" else argument
+    return (
+        argument.args[0] if formal.is_changed and isinstance(argument, Expr) and argument.op == "borrow" else argument
+    )
 
 
 def called(scope: Scope, callee: Prototype, values: Mapping[str, Sort], terms: Sequence[ir.Term], site: Expr) -> Typed:

@@ -84,7 +84,11 @@ def outputs_remark(own: Prototype) -> str:
     """What the draft returns, where the source has that in its arguments."""
     changed = " and ".join(f"`{own.syntax.parameters[at].name}`" for at in own.syntax.changed)
     results = "its result, and then " if own.syntax.real_results else ""
-    return f"Returns {results}{changed} as the call leaves {'it' if len(own.syntax.changed) == 1 else 'them'}." if changed else ""
+    return (
+        f"Returns {results}{changed} as the call leaves {'it' if len(own.syntax.changed) == 1 else 'them'}."
+        if changed
+        else ""
+    )
 
 
 def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, ...]]:

@@ -104,7 +104,9 @@ def _term(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
             return _old(scope, node, expected)
         case "ghost":
             with scope.specification():
-                value = scope.typed(node.args[0], s.carrier(expected).args[0] if expected and s.carrier(expected).args else None)
+                value = scope.typed(
+                    node.args[0], s.carrier(expected).args[0] if expected and s.carrier(expected).args else None
+                )
             held = scope.unknown(node)
             return Typed(coerced(scope, value, held), Sort("ghost", (held,)))
         case "default":

@@ -136,7 +136,8 @@ def pattern_of(scope: Scope, node: Expr, sort: Sort) -> ir.Term:
                     for key, arg in zip(fields, node.args, strict=False)
                 }
                 parts = [
-                    pattern_of(scope, given[key], field) if key in given else ir.WILDCARD for key, field in fields.items()
+                    pattern_of(scope, given[key], field) if key in given else ir.WILDCARD
+                    for key, field in fields.items()
                 ]
                 return ir.applied(f".{constructor_word(kind.of, name)}", *parts)
     raise RefusalError(f"a pattern for a `{kind}` cannot be translated yet")

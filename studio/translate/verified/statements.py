@@ -103,7 +103,10 @@ class BodyWriter:
     def value_of(self, node: Expr, expected: Sort | None) -> Typed:
         """Of an expression with statements in it, which run before the statement that it is part of."""
         scope = self._scope
-        sort, name = expected if expected and s.is_stated(expected) else scope.unknown(node, "value"), scope.fresh("chosen")
+        sort, name = (
+            expected if expected and s.is_stated(expected) else scope.unknown(node, "value"),
+            scope.fresh("chosen"),
+        )
         scope.need(DEFAULT, sort)
         scope.emit(ir.Declare(name, scope.lean_type(sort), _DEFAULT, True))
         self._run(node, _Destination(sort, lambda term: ir.Assign(name, term)))
@@ -249,7 +252,10 @@ class BodyWriter:
     def _assign(self, node: Expr) -> None:
         scope, (target, source) = self._scope, ghosts.without_ghost_targets(self._scope, node)
         targets = target.args if target.op == "tuple" else (target,)
-        wanted = [scope.locals[part.text].sort if part.op == "name" and part.text in scope.locals else None for part in targets]
+        wanted = [
+            scope.locals[part.text].sort if part.op == "name" and part.text in scope.locals else None
+            for part in targets
+        ]
         values = self._values(source, wanted)
         self._note_copies(targets, source, values)
         places.store(scope, list(zip(targets, values, strict=True)))
@@ -343,5 +349,7 @@ class BodyWriter:
         if kind.name != "seq":
             raise s.UnresolvedError if kind.name == "?" else RefusalError(f"a `for` goes over a `{kind}`")
         is_plain = target.op == "name" and not target.args
-        pattern, opening = (scope.bind(target.text, kind.args[0]), ()) if is_plain else self._pattern(target, kind.args[0])
+        pattern, opening = (
+            (scope.bind(target.text, kind.args[0]), ()) if is_plain else self._pattern(target, kind.args[0])
+        )
         return lambda body: ir.For(pattern, items.term, body, scope.lean_type(kind.args[0])), opening

@@ -5,7 +5,18 @@ from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, Fu
 from studio.translate.verus.statements import VerusStatementParser
 
 _KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
-_CLAUSES = ("requires", "ensures", "recommends", "decreases", "returns", "opens_invariants", "when", "via", "no_unwind", "default_ensures")
+_CLAUSES = (
+    "requires",
+    "ensures",
+    "recommends",
+    "decreases",
+    "returns",
+    "opens_invariants",
+    "when",
+    "via",
+    "no_unwind",
+    "default_ensures",
+)
 
 
 class VerusParser(VerusStatementParser):

@@ -142,9 +142,7 @@ class VerusExpressionParser(Cursor, ABC):
 
     def _matches(self, subject: Expr) -> Expr:
         pattern = self.pattern()
-        return self.choice(
-            subject, pattern, self.node("bool", text="true"), self.node("bool", text="false"), "matches"
-        )
+        return self.choice(subject, pattern, self.node("bool", text="true"), self.node("bool", text="false"), "matches")
 
     def _relation(self) -> Expr:
         whole = left = self._tight(0)
