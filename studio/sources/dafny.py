@@ -32,13 +32,16 @@ def read_dafny(file: str, text: str) -> Reading:
 
 
 def module_outline(text: str) -> Iterator[tuple[str, list[str]]]:
-    """The words of each `module`, `import` and `include`, after the dotted name of the module around it."""
+    """The words of each `module`, `import` and `include`, after the dotted name of the module around it.
+
+    Those of an abstract module start with `abstract` in place of `module`.
+    """
 
     def within(tokens: Sequence[SourceToken], scope: str) -> Iterator[tuple[str, list[str]]]:
         for item in split_before(tokens, _starts(tokens)):
             words = [token.text for token in item if token.text not in ("{", ";", *_MODIFIERS)]
             if words and words[0] in ("module", "import", "include"):
-                yield scope, words
+                yield scope, ["abstract", *words[1:]] if item[0].text == "abstract" else words
             if words[:1] == ["module"] and (body := body_of(item)):
                 yield from within(body.children, f"{scope}.{''.join(words[1:]).partition('refines')[0]}".lstrip("."))
 

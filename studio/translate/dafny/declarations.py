@@ -4,10 +4,28 @@ from dataclasses import replace
 
 from studio.translate.dafny.statements import DafnyStatementParser
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verified.syntax import (
+    FRESH,
+    RESULT,
+    AliasSyntax,
+    DataSyntax,
+    FunctionSyntax,
+    ParameterSyntax,
+    Syntax,
+)
 
 _MODIFIERS = ("ghost", "static", "opaque", "abstract")
 _CLAUSES = ("requires", "ensures", "reads", "modifies", "decreases")
+
+
+def _tests_freshness(claim: Expr) -> bool:
+    """Whether it does more with a `fresh` than to claim it."""
+    match claim:
+        case Expr("binary", (left, right), "&&" | "||"):
+            return _tests_freshness(left) or _tests_freshness(right)
+        case Expr("binary", (left, right), "==>"):
+            return FRESH in left.walk() or _tests_freshness(right)
+    return FRESH in claim.walk() and FRESH not in claim.args
 
 
 class DafnyParser(DafnyStatementParser):
@@ -89,6 +107,8 @@ class DafnyParser(DafnyStatementParser):
             if self.token().is_word and self.peek(1) == ":" and word == "requires":  # a label
                 self.at += 2
             parts = self.clause_parts()
+            if any(map(_tests_freshness, parts)):
+                parts = [self.refused("it asks whether an array is `fresh`, which a list cannot tell")]
             found.clauses(word).extend(parts)
             if word == "modifies":
                 self._mark_changed(found, parts)

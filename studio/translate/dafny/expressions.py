@@ -6,6 +6,7 @@ from functools import partial
 
 from studio.sources.dafny import SYNTAX
 from studio.translate.parsing import ABSENT, Cursor, Expr
+from studio.translate.verified.syntax import FRESH
 
 _NUMBERS = r"(?<!\.)\d[\d_]*\.\d+|0x[0-9a-fA-F_]+|\d[\d_]*"
 _SYMBOLS = _NUMBERS + r"|<==>|==>|<==|-->|!in\b|:[:=|-]|[=!<>]=|&&|\|\||!!|\.\.\.?|[=~-]>|<-(?=\s)|<<|>>|\{:"
@@ -309,7 +310,7 @@ class DafnyExpressionParser(Cursor):
         if word == "old":
             return self.node("old", *arguments)
         if word == "fresh":  # every array that a draft returns is a value of its own
-            return self.node("bool", Expr("fresh"), text="true")
+            return self.node("bool", FRESH, text="true")
         contents = [self.node("library", array, text="items") for array in arguments]
         return self._all([self.binary("==", items, self.node("old", items)) for items in contents])
 

@@ -19,6 +19,7 @@ class DafnyModule:
     file: str
     name: str
     refines: list[str] = field(default_factory=list)
+    is_abstract: bool = False
     imports: dict[str, tuple[list[str], bool]] = field(default_factory=dict)  # each with whether it is opened
     members: dict[str, SourceItem] = field(default_factory=dict)  # a type's own come as `Type.member`
 
@@ -37,6 +38,24 @@ class DafnyNames:
             path for path in catalogue.inventory.files if path.endswith(".dfy") and path in catalogue.readable
         ):
             self._read(file)
+        self._instances = self._nearest_refinements()
+
+    def _nearest_refinements(self) -> dict[DafnyModule, DafnyModule]:
+        """An abstract module leaves types and bodies open, so its members are read as a concrete one inherits them."""
+        heirs: dict[DafnyModule, list[DafnyModule]] = {}
+        for module in (module for named in self._named.values() for module in named if not module.is_abstract):
+            for base in (base for base in self._lineage(module) if base.is_abstract):
+                heirs.setdefault(base, []).append(module)
+        return {
+            base: min(found, key=lambda heir: posixpath.relpath(heir.file, base.file).count("/"))
+            for base, found in heirs.items()
+        }
+
+    def remark(self, item: Symbol) -> str:
+        home = self._homes[item.declaration]
+        if item.context is None and (heir := self._instances.get(home)):
+            return f"As `{heir.name}` inherits it from the abstract module `{home.name}`."
+        return ""
 
     def _read(self, file: str) -> None:
         modules, self._includes[file] = {"": DafnyModule(file, "")}, []
@@ -45,10 +64,10 @@ class DafnyNames:
                 self._includes[file] += [
                     posixpath.normpath(posixpath.join(posixpath.dirname(file), word.strip('"'))) for word in words[:1]
                 ]
-            elif keyword == "module":
+            elif keyword in ("module", "abstract"):
                 name, _, parent = "".join(words).partition("refines")
                 name = f"{scope}.{name}".lstrip(".")
-                modules[name] = DafnyModule(file, name, parent.split(".") if parent else [])
+                modules[name] = DafnyModule(file, name, parent.split(".") if parent else [], keyword == "abstract")
             else:
                 text = "".join(word for word in words if word != "opened").partition("`")[0]
                 alias, _, path = text.replace(":", "=").rpartition("=")
@@ -122,10 +141,13 @@ class DafnyNames:
         else:
             holders = [top for file in self._visible(module.file) for top in self._named[""] if top.file == file]
         found = next((holder.members[name] for holder in holders if name in holder.members), None)
-        return Symbol(found, module if module.name and self._homes[found] is not module else None) if found else None
+        if found is None:
+            return None
+        return Symbol(found, module if module.name and self._context(Symbol(found)) is not module else None)
 
     def _context(self, item: Symbol) -> DafnyModule:
-        return item.context if isinstance(item.context, DafnyModule) else self._homes[item.declaration]
+        home = self._homes[item.declaration]
+        return item.context if isinstance(item.context, DafnyModule) else self._instances.get(home, home)
 
     def _places(self, path: Sequence[str], user: Symbol) -> Iterator[tuple[DafnyModule, str]]:
         """Each module that the path may lead into, with the rest of the path."""

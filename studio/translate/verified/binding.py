@@ -133,7 +133,7 @@ def chosen(scope: Scope, node: Expr) -> Typed:
 
 
 def picked(scope: Scope, node: Expr) -> Typed:
-    """A method's `:|` may give any value that meets the condition, so it gives the first of those that can be listed."""
+    """A method's `:|` may give any value that meets the condition, so the draft takes the first in a list of them."""
     binder, body = node.args
     with scope.nested():
         ((name, sort),) = bound_variables(scope, [binder])

@@ -9,11 +9,12 @@ from studio.translate.parsing import ABSENT, Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import library, machine, places
 from studio.translate.verified import sorts as s
+from studio.translate.verified.binding import conjuncts
 from studio.translate.verified.matching import constructor_word, field_word
 from studio.translate.verified.numbers import coerced
 from studio.translate.verified.scope import DEFAULT, EQUALITY, GHOST, LemmaCallError, Prototype, Scope, Typed
 from studio.translate.verified.sorts import Sort
-from studio.translate.verified.syntax import ParameterSyntax, Symbol, TraitSyntax
+from studio.translate.verified.syntax import FRESH, ParameterSyntax, Symbol, TraitSyntax
 
 Argument = Expr | Typed
 _LANGUAGE_NAMES = {"seq": ("Vec", "Seq", "slice"), "u64": ("u64", "usize"), "Option": ("Option",)}
@@ -84,8 +85,8 @@ def reference(
 
 
 def _limit(path: Sequence[str]) -> Typed | None:
-    sort = Sort(path[0].replace("size", "64"))
-    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (limits := s.limits(sort)):
+    sort = s.WIDE.get(path[0]) or Sort(path[0].replace("size", "64"))
+    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (limits := s.limits(sort) or s.wide_limits(sort)):
         return None
     return Typed(ir.Number(limits[path[1] == "MAX"]), s.LITERAL)
 
@@ -229,6 +230,8 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
         and kind.name[0] != "'"
         and not (isinstance(kind.of, s.Data) and kind.of.item and name == "view")
     ):
+        if name == "clone":
+            require_derived(scope, kind, name)
         return replace(whole, sort=kind.args[0]) if kind.name == "ghost" and name == "view" else whole
     if is_rust_call and s.is_number(kind) and machine.has(name) and given and len(given) == 1:
         return machine.apply(scope, site, name, [whole, scope.typed(given[0])])
@@ -237,6 +240,13 @@ def member(scope: Scope, whole: Typed, name: str, given: Sequence[Expr] | None, 
     found = library.apply(scope, site, name, [whole, *(given or ())])
     is_size = name == "len" and scope.is_machine_code
     return Typed(ir.applied("UInt64.ofNat", found.term), Sort("u64")) if is_size else found
+
+
+def require_derived(scope: Scope, sort: Sort, method: str) -> None:
+    """Rust's `==` and `clone` run what the source has written for any type inside the value."""
+    for part in s.parts(sort, set()) if scope.is_machine_code else ():
+        if isinstance(part.of, s.Data) and part.of.item and scope.world.names.members(part.of.item, method):
+            raise RefusalError(f"it runs the source's own `{method}` for `{part.name}` without naming it")
 
 
 def _part(scope: Scope, whole: Typed, name: str, is_rust_call: bool) -> Typed | None:
@@ -326,7 +336,7 @@ def _function(
     if syntax.changed:
         result = places.after_call(scope, callee, arguments, result)
     if not is_value:
-        return replace(result, is_fresh=any(node.op == "fresh" for claim in syntax.ensures for node in claim.walk()))
+        return replace(result, is_fresh=_gives_fresh_array(callee))
     binders = tuple(
         ir.Ascribed(term, scope.lean_type(sort))
         for term, (_, sort) in zip(terms[len(terms) - len(left) :], left, strict=True)
@@ -335,6 +345,14 @@ def _function(
         ir.Lambda(binders or (ir.NOTHING,), scope.as_bool(result)),
         Sort("fn", (*(sort for _, sort in left), result.sort)),
     )
+
+
+def _gives_fresh_array(callee: Prototype) -> bool:
+    """Whether its one result that holds an array is an array that it says it has made."""
+    results = places.unpacked(Typed(ir.WILDCARD, callee.result), callee.output_count or 1)
+    holders = [result.sort for result in results[: len(callee.syntax.real_results)] if s.holds_array(result.sort)]
+    claims = (claim for clause in callee.syntax.ensures for claim in conjuncts(clause))
+    return len(holders) == 1 and s.carrier(holders[0]).is_array and any(FRESH in claim.args for claim in claims)
 
 
 def _unborrowed(argument: Argument, formal: ParameterSyntax) -> Argument:

@@ -16,8 +16,9 @@ from studio.translate.verified.numbers import coerced
 from studio.translate.verified.places import unpacked
 from studio.translate.verified.premises import all_of, length_limits, premises
 from studio.translate.verified.rounds import size_of
-from studio.translate.verified.scope import DEFAULT, Prototype, Scope, Typed, as_prop
+from studio.translate.verified.scope import DEFAULT, Prototype, Scope, Typed, as_prop, proposition
 from studio.translate.verified.statements import BodyWriter, is_imperative
+from studio.translate.verified.syntax import FunctionSyntax
 
 T = TypeVar("T")
 _MOST_PASSES = 40
@@ -214,8 +215,9 @@ def statement(scope: Scope, own: Prototype, function: Prototype | None, name: st
         if function:
             result = called(scope, function, scope.types, terms, syntax.body)
             outputs = [*syntax.real_results, *(syntax.parameters[at] for at in syntax.changed)]
-            scope.locals |= zip((output.name for output in outputs), unpacked(result, len(outputs)), strict=True)
-            implied = premises(scope, result.term, result.sort)
+            scope.exit = dict(zip((output.name for output in outputs), unpacked(result, len(outputs)), strict=True))
+            scope.locals |= scope.exit
+            implied = [*_kept_lengths(scope, syntax), *premises(scope, result.term, result.sort)]
         # The results of a lemma, and a method's ghost results, are only said to exist.
         unseen = [output for output in syntax.results if output.is_ghost or not function]
         sorts = [scope.world.sort_of(output.type, scope) for output in unseen]
@@ -233,6 +235,14 @@ def statement(scope: Scope, own: Prototype, function: Prototype | None, name: st
     binders, body = settled(scope, claim)
     everything = (*type_binders(syntax.variables, scope.needs, "()"), *binders)
     return ir.Def(name, (), ir.PROP, ir.Quantified("∀", everything, body) if everything else body, doc)
+
+
+def _kept_lengths(scope: Scope, syntax: FunctionSyntax) -> Iterator[Typed]:
+    """No contract says that an array keeps its length. Without that, an empty list would meet most of them."""
+    for name in (syntax.parameters[at].name for at in syntax.changed):
+        if s.carrier(scope.entry[name].sort).is_array:
+            after, before = (ir.idiom("$0.length", state[name].term) for state in (scope.locals, scope.entry))
+            yield proposition(ir.Infix("=", after, before))
 
 
 def precondition(scope: Scope, own: Prototype, name: str, doc: str) -> ir.Def:

@@ -22,6 +22,10 @@ from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol, Trai
 from studio.translate.verified.types import Types
 
 
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
 class VerifiedDrafter:
     def __init__(self, drafts: Drafts, names: Names) -> None:
         self.names, self.compiler, self._drafts = names, drafts.compiler, drafts
@@ -114,7 +118,7 @@ class VerifiedDrafter:
     def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role, remark: str = "") -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
-        doc = "\n\n".join(filter(None, (item.declaration.doc, remark, definitions.outputs_remark(own))))
+        doc = _paragraphs(item.declaration.doc, self.names.remark(item), remark, definitions.outputs_remark(own))
         self.compiler.add_first(definitions.versions(scope, own, doc), item.declaration, role)
         return own
 
@@ -161,6 +165,7 @@ class VerifiedDrafter:
             return
         name = self.compiler.name_of(declaration, usual_name(declaration))
         doc = declaration.doc or (f"The contract of `{function.name}`." if function else "")
+        doc = _paragraphs(doc, self.names.remark(Symbol(source)))
         made = definitions.statement(scope, replace(own), function, name, doc)
         self.compiler.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
         self._drafts.note(declaration, statement=declaration.signature, is_assumed=not syntax.is_proved)

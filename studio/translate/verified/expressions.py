@@ -72,7 +72,7 @@ def _term(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
             if isinstance(cell := s.resolved(value.sort).of, s.Cell):
                 cell.hint = cell.hint or s.INT
                 return Typed(value.term, sort)
-            return Typed(scope.anchored(coerced(scope, value, sort), sort), sort)
+            return Typed(scope.anchored(numbers.cast(scope, value, sort), sort), sort)
         case "tuple":
             wanted = s.carrier(expected).args if expected and s.carrier(expected).name == "tuple" else ()
             is_stated = expected and s.is_stated(expected) and len(wanted) == len(node.args)
@@ -129,7 +129,9 @@ def _term(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
 def _old(scope: Scope, node: Expr, expected: Sort | None) -> Typed:
     if not scope.entry:
         raise RefusalError("`old` is used outside a contract")
-    with scope.nested(scope.entry):
+    # A bound variable may hide a parameter.
+    changed = [name for name, after in scope.exit.items() if name in scope.entry and scope.locals[name] is after]
+    with scope.nested({name: scope.entry[name] for name in changed}):
         value = scope.typed(node.args[0], expected, as_claim=True)
     # The old array is the same array: its items are read in the heap as it is now.
     return scope.typed(node.args[0]) if s.carrier(value.sort).is_array else value
@@ -239,7 +241,8 @@ def _shape(sort: Sort | None) -> Sort | None:
 
 
 def _are_two_parameters(scope: Scope, node: Expr) -> bool:
-    return len({side.text for side in node.args if side.op == "name" and side.text in scope.entry}) == 2
+    names = {side.text for side in node.args if side.op == "name" and side.text in scope.entry}
+    return len(names) == 2 and all(scope.locals[name] in (scope.entry[name], scope.exit.get(name)) for name in names)
 
 
 def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
@@ -254,6 +257,7 @@ def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
         s.flow(side.sort, sort)
     first, second = (coerced(scope, operand, sort) for operand in (left, right))
     scope.need(EQUALITY, sort)
+    calls.require_derived(scope, sort, "eq")
     return Typed(
         ir.Infix(
             "=",

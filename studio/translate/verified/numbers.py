@@ -19,6 +19,16 @@ def coerced(scope: Scope, value: Typed, wanted: Sort) -> ir.Term:
     return converted(scope, term, value.sort, wanted) if scope.is_final else term
 
 
+def cast(scope: Scope, value: Typed, wanted: Sort) -> ir.Term:
+    """Rust's `as` keeps the low bits. Lean's words do that by themselves, and the whole numbers of `WIDE` do not."""
+    limits = s.wide_limits(wanted)
+    own = (value.term.value,) * 2 if isinstance(value.term, ir.Number) else s.limits(value.sort)
+    if not limits or (own and limits[0] <= own[0] and own[1] <= limits[1]):
+        return coerced(scope, value, wanted)
+    whole, modulus = scope.anchored(coerced(scope, value, s.INT), s.INT), ir.Infix("^", ir.Number(2), ir.Number(128))
+    return ir.applied("Int.bmod", whole, modulus) if limits[0] else ir.idiom("$0.toNat", ir.Infix("%", whole, modulus))
+
+
 def converted(scope: Scope, term: ir.Term, given: Sort, wanted: Sort) -> ir.Term:
     given, wanted = s.carrier(given), s.carrier(wanted)
     if (
@@ -153,6 +163,8 @@ def calculated(scope: Scope, operator: str, left: Typed, right: Typed, expected:
         is_natural = (sort == s.NAT or kind == "u") and operator != "-" and _fits(left, s.NAT) and _fits(right, s.NAT)
         sort = s.NAT if is_natural else s.INT
     result = next((side.sort for side in (left, right) if getattr(s.resolved(side.sort).of, "is_new", False)), sort)
+    if s.wide_limits(result) and not scope.is_machine_code:
+        result = sort
     operands = _both(scope, left, right, sort)
     term: ir.Term = ir.Infix(_BITWISE.get(operator, operator), *operands)
     if scope.is_machine_code and sort == s.INT and operator in ("/", "%"):  # Rust rounds towards zero

@@ -13,7 +13,7 @@ from studio.translate.verified.sorts import Sort
 def is_constrained(sort: Sort, seen: set[s.Data] | None = None) -> bool:
     sort, seen = s.resolved(sort), seen or set()
     if isinstance(sort.of, s.Subset):
-        return bool(sort.of.predicate) or is_constrained(s.base_of(sort), seen)
+        return bool(sort.of.predicate or sort.of.limits) or is_constrained(s.base_of(sort), seen)
     inner = list(sort.args)
     if isinstance(sort.of, s.Data) and sort.of not in seen:
         seen.add(sort.of)
@@ -29,6 +29,10 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
     sort = s.resolved(sort)
     if not scope.is_final or not is_constrained(sort):
         return []
+    if limits := s.wide_limits(sort):
+        low, high = map(ir.Number, limits)
+        tests = [ir.Infix("≤", low, term)] if limits[0] else []
+        return [proposition(test) for test in (*tests, ir.Infix("≤", term, high))]
     if isinstance(sort.of, s.Subset):
         own = [_holds(scope, scope.world.predicate(sort.of), term, sort.args)] if sort.of.predicate else []
         return premises(scope, term, s.base_of(sort)) + own

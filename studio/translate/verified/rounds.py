@@ -40,7 +40,11 @@ def counts(scope: Scope, loop: Expr, steps: ir.Block) -> list[ir.Term]:
             return [_plus(gap, 1)]
         try:
             sizes = _stated(scope, stated.args) if stated.args else list(_guessed(scope, test))
-        except RefusalError:
+        except RefusalError:  # the measure may be a ghost variable
+            if gap := _steady_gap(scope, test, body, steps):
+                return [_plus(gap, 1)]
+            if not scope.is_final:
+                return [ir.WILDCARD]
             if not scope.world.names.is_rust:
                 raise
             sizes = []

@@ -103,6 +103,7 @@ class Scope:
         self.recursions: list[Sequence[ir.Term]] = []
         self.cells: dict[tuple[Expr, str], Sort] = {}
         self.entry: dict[str, Typed] = {}  # in a contract: the parameters as the call found them
+        self.exit: dict[str, Typed] = {}  # and the results, and the parameters that it changed
         self.aliases = Aliases()
         self.steps: list[ir.Step] | None = None  # of the block being written, where there may be any
         self.reads: set[str] = set()  # the variables that the statement has read so far

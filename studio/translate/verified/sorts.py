@@ -34,11 +34,12 @@ class Data:
 
 @dataclass(eq=False)
 class Subset:
-    item: Symbol
+    item: Symbol | None
     variables: list[str]
     base: Sort
     is_new: bool
     predicate: str = ""
+    limits: tuple[int, int] | None = None  # in place of a predicate
 
 
 @dataclass(eq=False)
@@ -65,6 +66,11 @@ INT, NAT, BOOL, CHAR, LITERAL = map(Sort, ("int", "nat", "bool", "char", "litera
 UNIT = Sort("tuple")
 OPTION = Data(None, "Option", ["T"], {"None": {}, "Some": {"0": Sort("'T")}})
 RESULT = Data(None, "Source.Result", ["T", "E"], {"Ok": {"0": Sort("'T")}, "Err": {"0": Sort("'E")}})
+# Lean has no such words. Verus has shown that nothing overflows, so whole numbers do as well.
+WIDE = {
+    "u128": Sort("u128", (), Subset(None, [], NAT, True, limits=(0, 2**128 - 1))),
+    "i128": Sort("i128", (), Subset(None, [], INT, True, limits=(-(2**127), 2**127 - 1))),
+}
 FINITE = ("set", "map", "multiset")  # these are lists, whose order means nothing
 _MACHINE = re.compile(r"([ui])(8|16|32|64)|(bv)(\d+)")
 
@@ -153,6 +159,11 @@ def limits(sort: Sort) -> tuple[int, int] | None:
         return None
     low = -(2 ** (word[1] - 1)) if word[0] == "i" else 0
     return low, low + 2 ** word[1] - 1
+
+
+def wide_limits(sort: Sort) -> tuple[int, int] | None:
+    subset = resolved(sort).of
+    return subset.limits if isinstance(subset, Subset) else None
 
 
 def holds_array(sort: Sort) -> bool:

@@ -9,7 +9,7 @@ The parsers give these trees. `if`, `match` and `let` are those of expressions, 
 A loop's text is its label. A jump's is a label, or the number of loops that it leaves first.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,6 +42,21 @@ class _Destination:
 def is_imperative(own: Prototype) -> bool:
     syntax = own.syntax
     return syntax.is_method or syntax.is_machine_code or any(node.op in STATEMENTS for node in syntax.body.walk())
+
+
+def _handed_on(node: Expr) -> Iterator[str]:
+    """The variables that the value may be, or may hold as they are."""
+    if node.op == "name":
+        yield node.text
+    is_made = node.op == "call" and node.args[0].text[:1].isupper()
+    if is_made or node.op in ("if", "match"):
+        parts = node.args[1:]
+    elif node.op in ("case", "let", "block", "result", "named"):
+        parts = node.args[-1:]
+    else:
+        parts = node.args if node.op in ("tuple", "display") else ()
+    for part in parts:
+        yield from _handed_on(part)
 
 
 class BodyWriter:
@@ -130,7 +145,7 @@ class BodyWriter:
     def _dispatch(self, node: Expr, destination: _Destination | None) -> None:
         scope = self._scope
         if ghosts.only_proves(scope, node) and not destination:
-            return
+            return None
         if destination and node.op in ("if", "match", "let"):
             with suppress(EffectError):
                 with scope.collecting(allows_steps=False):
@@ -199,8 +214,9 @@ class BodyWriter:
             if s.holds_array(value.sort) and not value.is_fresh:
                 holders = {name for name in part.names if name in known and s.holds_array(known[name].sort)}
                 self._scope.aliases.note_copy(places.split(target)[0].text, holders)
-            if self._scope.world.names.is_rust and part.op == "name" and value.term in self._changed:
-                raise RefusalError(f"the `&mut` reference `{part.text}` is given a second name")
+            for name in _handed_on(part) if self._scope.world.names.is_rust else ():
+                if name in known and known[name].term in self._changed:
+                    raise RefusalError(f"the `&mut` reference `{name}` is given a second name")
 
     def _declare(self, node: Expr) -> None:
         scope, (pattern, written, source) = self._scope, node.args[:3]

@@ -8,6 +8,7 @@ from studio.sources.declarations import SourceItem
 from studio.translate.parsing import ABSENT, Expr
 
 MUTABLE = Expr("mutable")  # under a name in a pattern, whose variable may be assigned
+FRESH = Expr("fresh")  # under the `true` that stands for Dafny's `fresh(…)`
 NO_STATEMENTS = Expr("block")
 RESULT = "result'"  # the name of a result that the source does not name
 
@@ -93,6 +94,9 @@ class Names(Protocol):
     is_rust: bool
 
     def syntax(self, item: Symbol) -> Syntax: ...
+
+    def remark(self, item: Symbol) -> str:
+        """What the draft's doc must say of how the item was read."""
 
     def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None: ...
 

@@ -65,6 +65,8 @@ class Types:
         if written.op == "builtin":
             if written.text == "Option":
                 return Sort("Option", arguments, s.OPTION)
+            if written.text in s.WIDE:
+                return s.WIDE[written.text]
             if written.text == "array":
                 return Sort("seq", arguments or (scope.unknown(written, "0"),), is_array=True)
             count = _ARITIES.get(written.text, len(arguments))

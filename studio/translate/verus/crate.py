@@ -10,7 +10,7 @@ from studio.translate.parsing import Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Symbol, Syntax, TraitSyntax
 from studio.translate.verus.declarations import VerusParser
-from studio.translate.verus.edition import has_finite_sets
+from studio.translate.verus.edition import edition_of
 
 
 class VerusNames:
@@ -21,7 +21,8 @@ class VerusNames:
         self._free: dict[str, list[SourceItem]] = {}
         self._members: dict[tuple[str, str], list[SourceItem]] = {}
         self._syntax: dict[Symbol, Syntax] = {}
-        self._parser = partial(VerusParser, has_finite_sets=has_finite_sets(catalogue))
+        self._edition = edition_of(catalogue)
+        self._parser = partial(VerusParser, has_finite_sets=self._edition.has_finite_sets)
         for item in catalogue.inventory.declarations:
             if item.file.endswith(".rs") and item.kind is not ItemKind.CONTRACT:
                 if item.container.startswith(("impl", "trait")):
@@ -39,6 +40,12 @@ class VerusNames:
         if len(ranked) > 1 and distance(ranked[0]) == distance(ranked[1]) and ranked[0].file != ranked[1].file:
             raise RefusalError(f"`{ranked[0].short_name}` may be that of {ranked[0].file} or of {ranked[1].file}")
         return Symbol(ranked[0]) if ranked else None
+
+    def remark(self, item: Symbol) -> str:
+        if not (self._edition.is_guessed and item.declaration.mentions & {"Set", "Map"}):
+            return ""
+        reading = "finite, as in Verus since" if self._edition.has_finite_sets else "maybe infinite, as in Verus until"
+        return f"The source names no version of `vstd`. `Set` and `Map` are read as {reading} June 2026."
 
     def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None:
         is_foreign = path[0] in ("std", "core", "alloc", "vstd")

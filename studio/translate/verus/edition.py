@@ -1,6 +1,8 @@
 """Which Verus a source was written for. Until June 2026, `Set` and `Map` were what `ISet` and `IMap` are now."""
 
 import re
+from dataclasses import dataclass
+from itertools import pairwise
 
 from studio.sources.scanning import Scanner
 from studio.sources.verus import SYNTAX
@@ -9,20 +11,28 @@ from studio.translate.catalogue import Catalogue
 _FINITE_SINCE = "2026-06-09"
 _VSTD_DATE = re.compile(r"""\bvstd"?\s*(?:version\s*)?=[^\n]*?0\.0\.0-(\d{4}-\d\d-\d\d)""")
 _SINCE_THEN = {("ISet",), ("IMap",), ("to_iset",), ("Set", "range"), ("set_build",)}
-_BEFORE = {("finite",), ("complement",), ("Set", "new"), ("Set", "full"), ("Map", "total"), ("Map", "new")}
+# Today's `Map::new` starts with a set, and not with a closure.
+_BEFORE = {("finite",), ("complement",), ("Set", "new"), ("Set", "full"), ("Map", "total"), ("Map", "new", "|")}
 
 
-def has_finite_sets(catalogue: Catalogue) -> bool:
+@dataclass(frozen=True)
+class Edition:
+    has_finite_sets: bool
+    is_guessed: bool
+
+
+def edition_of(catalogue: Catalogue) -> Edition:
     """By the date of the `vstd` that Cargo is given, or else by the names that the source uses.
 
-    With no sign of either they are finite: that may weaken a statement of an old source, but makes none false.
+    With no sign of either, sets are finite: that may weaken a statement of an old source, but makes none false.
     """
     for manifest in sorted(catalogue.root.rglob("Cargo.*")):
         if manifest.is_file() and (found := _VSTD_DATE.search(manifest.read_text("utf-8", "replace"))):
-            return found[1] > _FINITE_SINCE
+            return Edition(found[1] > _FINITE_SINCE, is_guessed=False)
     used: set[tuple[str, ...]] = set()
     for file in (path for path in catalogue.in_file if path.endswith(".rs")):
-        words = [token.text for token in Scanner(catalogue.text(file), SYNTAX).tokens() if token.is_word]
-        # The word between may be a type, as in `Set::<int>::new`.
-        used |= {*zip(words), *zip(words, words[1:], strict=False), *zip(words, words[2:], strict=False)}
-    return bool(used & _SINCE_THEN) or not used & _BEFORE
+        tokens = Scanner(catalogue.text(file), SYNTAX).tokens()
+        words = [token.text for token in tokens if token.is_word or token.text == "|"]
+        used |= {*zip(words), *pairwise(words), *zip(words, words[1:], words[2:], strict=False)}
+        used |= {*zip(words, words[2:], strict=False)}  # a type may stand between, as in `Set::<int>::new`
+    return Edition(bool(used & _SINCE_THEN) or not used & _BEFORE, is_guessed=True)

@@ -77,7 +77,8 @@ class VerusExpressionParser(Cursor, ABC):
                 return self.refused("the length of an array would be lost")
             return self.node("builtin", item, text="seq")
         if self.take("impl", "dyn"):
-            return self.refused(f"it uses a trait, `{self.type().text}`, as a type")
+            trait = self.type()
+            return trait if trait.op == "refused" else self.refused(f"it uses a trait, `{trait.text}`, as a type")
         path, arguments = [self.word()], list[Expr]()
         while self.peek() == "::" or (self.peek() == "<" and not re.fullmatch(r"int|nat|[ui](\d+|size)", path[-1])):
             self.take("::")
@@ -94,7 +95,7 @@ class VerusExpressionParser(Cursor, ABC):
         if path[-1] == "Box" and arguments:
             return arguments[0]
         path[-1] = self._current(path[-1]) if path[-1] in _BUILTIN else path[-1]
-        if path[-1] in _BUILTIN or re.fullmatch(r"[ui](8|16|32|64)", path[-1]):
+        if path[-1] in _BUILTIN or re.fullmatch(r"[ui](8|16|32|64|128)", path[-1]):
             return self.node("builtin", *arguments, text=_BUILTIN.get(path[-1], path[-1]))
         return self.node("type", *arguments, text=".".join(path))
 
@@ -198,7 +199,7 @@ class VerusExpressionParser(Cursor, ABC):
             return self.block()
         is_word, text = self.token().is_word, self.next()
         if text[0].isdigit():
-            digits, suffix, *_ = *re.split(r"([ui](?:8|16|32|64|size)|int|nat)$", text), ""
+            digits, suffix, *_ = *re.split(r"([ui](?:8|16|32|64|128|size)|int|nat)$", text), ""
             number = self.node("number", text=digits)
             if suffix:
                 return self.node("cast", number, self.node("builtin", text=_BUILTIN.get(suffix, suffix)))
