@@ -41,14 +41,14 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
         Origin(str(SOURCES)), tmp_path / "mixed", Job(), select=[each.name for each in SOURCES.iterdir()]
     )
     refused = {each.name.removeprefix("Numbers.") for each in result.links if each.refusal}
-    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "Anything", "counted", "decided"}
+    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "Anything", "decided"}
     task = replaced(result.task, "manifest.json", ',\n    "codeproof"', "")
     task = task.apply(record_fidelity(task, ["numbers.dfy:Numbers.WrapsAround"]))
     assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "equivalent"
     task = replaced(task, "Mixed/Spec/Numbers.lean", "wrapped 255", "wrapped 254")
     assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "not recorded"
     report = check_task(task)
-    assert len(report.specs) == 9
+    assert len(report.specs) == 11
     assert [each.name for each in report.specs if each.verdict not in ("proved", "tested")] == ["spec_wraps_around"]
     assert "mistranslated" in next(each.message for each in report.findings if each.code == "spec.refuted")
 

@@ -95,6 +95,12 @@ def _domains(
     return [part for part in found if part] if all(found) else None
 
 
+def _has_open_numeral(domain: ir.Term) -> bool:
+    """Lean asks how to decide `∀ i ∈ List.range (n + 1), …` before it has given the `1` a type, and gives up."""
+    operands = (side for node in ir.nodes(domain) if isinstance(node, ir.Infix) for side in (node.left, node.right))
+    return any(isinstance(side, ir.Number) for side in operands)
+
+
 def quantified(scope: Scope, node: Expr) -> Typed:
     *binders, body = node.args
     is_universal = node.op == "forall"
@@ -111,8 +117,13 @@ def quantified(scope: Scope, node: Expr) -> Typed:
             domains = None
     if domains:
         term = claim.term
-        for (name, _), domain in reversed(list(zip(bound, domains, strict=True))):
-            term = ir.Quantified(f"{'∀' if is_universal else '∃'} {name.text} ∈", (), term, domain)
+        for (name, sort), domain in reversed(list(zip(bound, domains, strict=True))):
+            if _has_open_numeral(domain):
+                test = ir.Lambda((ir.Ascribed(name, scope.lean_type(sort)),), ir.applied("decide", term))
+                term = ir.idiom("$0.all $1" if is_universal else "$0.any $1", domain, test)
+                term = ir.Infix("=", term, ir.Name("true"))
+            else:
+                term = ir.Quantified(f"{'∀' if is_universal else '∃'} {name.text} ∈", (), term, domain)
         return proposition(term)
     for _, sort in bound:
         require_quantifiable(sort)

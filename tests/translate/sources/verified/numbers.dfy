@@ -8,6 +8,11 @@ module Numbers {
   function Wrapped(x: bv8): bv8 { x + 1 }
   function Any(s: set<int>): int requires s != {} { var x :| x in s; x }
   function Unknown(n: int): int
+  method Negate(a: array<int>) modifies a ensures forall i | 0 <= i < a.Length :: a[i] == -old(a[i]) {
+    for i := 0 to a.Length invariant forall j | 0 <= j < a.Length :: a[j] == if j < i then -old(a[j]) else old(a[j]) {
+      a[i] := -a[i];
+    }
+  }
 
   lemma GapUndoes(a: nat, b: nat) ensures Gap(a, b) + b == a {}
   lemma LevelsAreSmall(rs: seq<Reading>) ensures forall r | r in rs :: Level(r) <= 100 {}
