@@ -22,8 +22,9 @@ from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol, Trai
 from studio.translate.verified.types import Types
 
 
-def _paragraphs(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
+def _with_remarks(doc: str, *remarks: str) -> str:
+    """They come first, since only the start of a doc is written."""
+    return " ".join(filter(None, (*remarks, doc)))
 
 
 class VerifiedDrafter:
@@ -118,7 +119,7 @@ class VerifiedDrafter:
     def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role, remark: str = "") -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
-        doc = _paragraphs(item.declaration.doc, self.names.remark(item), remark, definitions.outputs_remark(own))
+        doc = _with_remarks(item.declaration.doc, self.names.remark(item), remark, definitions.outputs_remark(own))
         self.compiler.add_first(definitions.versions(scope, own, doc), item.declaration, role)
         return own
 
@@ -165,7 +166,7 @@ class VerifiedDrafter:
             return
         name = self.compiler.name_of(declaration, usual_name(declaration))
         doc = declaration.doc or (f"The contract of `{function.name}`." if function else "")
-        doc = _paragraphs(doc, self.names.remark(Symbol(source)))
+        doc = _with_remarks(doc, self.names.remark(Symbol(source)))
         made = definitions.statement(scope, replace(own), function, name, doc)
         self.compiler.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
         self._drafts.note(declaration, statement=declaration.signature, is_assumed=not syntax.is_proved)

@@ -250,7 +250,7 @@ def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
         return proposition(ir.Infix("↔", as_prop(left), as_prop(right)), left, right)
     if s.carrier(left.sort).is_array and _are_two_parameters(scope, node):
         return proposition(ir.FALSE)  # each list is a value of its own
-    if s.carrier(left.sort).name in s.FINITE:
+    if s.carrier(left.sort).name in (*s.FINITE, "iset"):
         return library.apply(scope, node, "==", [left, right])
     sort = scope.unknown(node, "both")
     for side in (left, right):

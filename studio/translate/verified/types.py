@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from studio.sources.declarations import SourceItem
 from studio.task.links import Role
 from studio.translate import ir
 from studio.translate.drafts import Drafts
@@ -231,13 +232,18 @@ class Types:
             )
             self._validities[key], scope = own, self._scope_for(data.item, variables)
             try:
-                self._compiler.add(
-                    settled(scope, lambda: self._validity(scope, own, sort, data)), data.item.declaration, Role.HELPER
-                )
+                definition = settled(scope, lambda: self._validity(scope, own, sort, data))
+                home = self._latest_need(definition) if sort.args else data.item.declaration
+                self._compiler.add(definition, home, Role.HELPER)
             except RefusalError:
                 del self._validities[key]
                 raise
         return self._validities[key]
+
+    def _latest_need(self, definition: ir.Def) -> SourceItem:
+        """A generic type's module must not come to import those of its arguments, which import it."""
+        needs = ir.mentioned(definition)
+        return next(unit.source for name, unit in reversed(self._compiler.units.items()) if name in needs)
 
     def _validity(self, scope: Scope, own: Prototype, sort: Sort, data: s.Data) -> ir.Def:
         whole, cases = scope.bind("whole", sort), []
