@@ -33,6 +33,7 @@ from studio.lean.worker import reply_of
 from studio.task.manifest import Mode
 from studio.task.model import TOOLCHAIN, Task
 from studio.task.render import graded_copy
+from studio.task.skeletons import with_guards_released
 
 T = TypeVar("T")
 _NOTHING_ELABORATED = Environment({}, None, "the task could not be loaded")
@@ -128,7 +129,7 @@ class TaskAnalysis:
         return builder.report()
 
     async def _check_with_lean(self, builder: ReportBuilder, job: Job, options: CheckOptions) -> None:
-        task, files = builder.task, builder.task.manifest.lean_files
+        task, files = with_guards_released(builder.task), builder.task.manifest.lean_files
         lean = Lean.for_task(task, job, Cache(fresh_keys=None if options.use_cache else set()))
         builder.header = replace(builder.header, lean=lean.toolchain.version)
         # Nothing waits for the hub, so it is built while the first worker starts.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from studio import __version__
 from studio.checks.elaborated import ElaboratedTask
-from studio.checks.findings import Code, Finding
+from studio.checks.findings import Code, Finding, listed
 from studio.checks.vacuity import about_api
 from studio.errors import InputError
 from studio.lean.bindings import BoundApi
@@ -23,7 +23,7 @@ from studio.task.curation import source_folder
 from studio.task.document import digest
 from studio.task.links import BRIDGE, Link, is_as_drafted, read_links
 from studio.task.model import Task
-from studio.task.skeletons import is_skeleton
+from studio.task.skeletons import awaited
 from studio.translate.bridge.comparing import compare_through_bridge
 from studio.translate.catalogue import Catalogue
 from studio.translate.python.comparing import Comparison, Mismatch, Pairing, compared
@@ -100,7 +100,7 @@ def compare_apis(
         return []
     stamps = (f"{folder / file} {os.lstat(folder / file).st_ctime_ns}" for file in files)
     settings = repr([__version__, lean.program.identity, installation(python), seed])
-    unwritten = {link.lean for link in links.items if is_skeleton(link, task)}
+    unwritten = {link.lean: names for link in links.items if (names := awaited(link, task))}
     shared, found = digest(settings, *stamps, *(link.types for link in links.items)), []
 
     def cached(compare: Callable[[], list[Comparison]], *parts: str) -> list[Comparison]:
@@ -123,7 +123,7 @@ def compare_apis(
             name = bound.api.name
             job.report(f"Comparing {name} with its source", done, len(apis))
             if name in unwritten:
-                own = [Comparison(name, reason="its body is not written yet")]
+                own = [Comparison(name, reason=f"it waits for {listed(unwritten[name])} to be written")]
             elif name in bridged and not (link and not link.refusal and is_as_drafted(task, BRIDGE)):
                 own = [bridged[name]]
             else:

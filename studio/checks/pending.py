@@ -10,7 +10,8 @@ from studio.errors import InputError
 from studio.task.curation import model_drafts
 from studio.task.links import LINKS, Link, Role, read_links
 from studio.task.model import Task
-from studio.task.places import fidelity_basis, lean_places, todo_places
+from studio.task.places import fidelity_basis, lean_excerpt, lean_places, todo_places
+from studio.task.skeletons import is_skeleton, is_written
 
 NOT_RECORDED = "not recorded"
 
@@ -20,16 +21,6 @@ class ItemProgress(StrEnum):
     PENDING = "pending"
     DROPPED = "dropped"
     TEST = "test"
-
-
-def is_written(link: Link, task: Task) -> bool:
-    """A refused Lean item is in the task as its source has it, and is done only once it is marked."""
-    if link.refusal and link.file.endswith(".lean") and not task.manifest_violations:
-        return link.lean in {
-            *(api.name for _, api in task.manifest.apis),
-            *(spec.name for _, spec in task.manifest.specs),
-        }
-    return link.lean in lean_places(task)
 
 
 def progress_of(link: Link, task: Task) -> ItemProgress:
@@ -54,6 +45,12 @@ def with_source_blame(finding: Finding, task: Task) -> Finding:
     return finding
 
 
+def _advice(skeleton: Link, task: Task) -> str:
+    if lean_excerpt(task, skeleton.lean).startswith("structure"):
+        return f"give `{skeleton.lean}` its fields"
+    return f"write `{skeleton.lean}` in place of its `sorry`" + ", or drop it with a reason" * skeleton.is_chosen
+
+
 def check_pending(task: Task) -> Iterator[Finding]:
     try:
         links = read_links(task)
@@ -64,14 +61,18 @@ def check_pending(task: Task) -> Iterator[Finding]:
     by_key = {text.partition(" — ")[0]: text for text in todos}
     for link in (link for link in links.items if link.is_wanted):
         place = lean_places(task).get(link.lean) if is_written(link, task) else None
-        if link.is_chosen and place is None:
+        todo = todos.pop(by_key.get(link.key, ""), None)
+        if is_skeleton(link, task):
+            message = f"{link.place}: it could not be drafted ({link.refusal}); {_advice(link, task)}"
+            yield Finding(Code.SOURCE_PENDING, link.name, message, *lean_places(task)[link.lean])
+        elif link.is_chosen and place is None:
             cause = f"it was refused ({link.refusal})" if link.refusal else "it has not been drafted"
             advice = (
                 f"write `{link.lean}`, or drop it with a reason"
                 if link.refusal
                 else "draft it, or drop it with a reason"
             )
-            file, line = todos.pop(by_key.get(link.key, ""), (LINKS, 1))
+            file, line = todo or (LINKS, 1)
             yield Finding(Code.SOURCE_PENDING, link.name, f"{link.place}: {cause}; {advice}", file, line)
         if place and link.has_changed:
             message = f"{link.place} has changed upstream since `{link.lean}` was reviewed"

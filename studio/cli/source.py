@@ -58,7 +58,7 @@ def import_(
     python: PythonOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Draft a task from a source. What cannot be drafted is left as a to-do."""
+    """Draft a task from a source. What cannot be drafted gets a skeleton, or else a to-do."""
     with terminal_job() as job:
         names = _names(select) if select else None
         result = import_source(Origin(source, commit, path), out, job, select=names, python=python)
@@ -138,6 +138,8 @@ def compare(
         say((result.name, "bold"), " ", ("agrees", "green") if result.agrees else verdict, detail)
         for finding in compared.findings:
             print_finding(finding)
+        if result.unrun:
+            say((f"  no input ran {', '.join(result.unrun)}", "dim"))
     if not found:
         say("no API stands for a Python function", error=True)
     if any(finding.waiver is None for compared in found for finding in compared.findings):
@@ -161,8 +163,11 @@ def _print_translation(result: Translation, as_json: bool) -> None:
         say(("kept ", "yellow"), f"{path}: your edit stands where the new draft differs", error=True)
     if as_json:
         reasons = [{"name": link.name, "file": link.file, "reason": link.refusal} for link in refused]
-        print_json({"drafted": [link.name for link in drafted], "refused": reasons})
+        skeletons = [link.name for link in refused if link.is_skeleton]
+        print_json({"drafted": [link.name for link in drafted], "refused": reasons, "skeletons": skeletons})
         return
     for link in refused:
-        say(("refused ", "yellow"), f"{link.name}: {link.file}: {link.refusal}")
+        say(("skeleton " if link.is_skeleton else "refused  ", "yellow"), f"{link.name}: {link.file}: {link.refusal}")
+    for link in (link for link in drafted if link.assumed):
+        say(("assumes  ", "dim"), f"{link.name}: {'; '.join(link.assumed)}")
     say(f"{result.task.folder}: {counted(len(drafted), 'item')} drafted, {len(refused)} left to do")

@@ -78,7 +78,7 @@ class SourceActions:
         dialogs.Form(self.pane.window(), "Role", note, fields, submit).open()
 
     def _survey(self, items: list[Declaration]) -> None:
-        self.do.run(SURVEY, self.pane.show_survey, items, self.controller.python)
+        self.do.run(SURVEY, self.pane.show_survey, items, self.controller.python, self.pane.tried.emit)
 
     def _draft(self) -> None:
         task = self.controller.open_task.task

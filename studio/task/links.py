@@ -45,6 +45,7 @@ class Link:
     parameters: tuple[str, ...] = ()  # those of the source that the Lean takes, or `global NAME`
     assumed: tuple[str, ...] = ()  # what the draft takes for granted
     is_skeleton: bool = False  # it was refused, and its signature was written
+    waits_for: tuple[str, ...] = ()  # the keys of the skeletons that its draft calls
     changed_arguments: tuple[int, ...] = ()  # the Lean returns these, after the result
     statement: str = ""  # of a spec, as the source has it
     is_assumed: bool = False  # the source states it without a proof

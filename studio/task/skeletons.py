@@ -1,14 +1,17 @@
 """Skeletons: declarations whose body the curator is to write, and the guards that wait for that."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 
+from studio.errors import InputError
 from studio.task.links import TODO, Link, read_links
 from studio.task.model import Task
 from studio.task.places import lean_excerpt, lean_places
 from studio.task.tokens import code_tokens
 
 WAITS = "-- !curation @waits"
-_WAITING = re.compile(rf"^{WAITS} (#guard (\S+) .*)$", re.MULTILINE)
+_WAITING = re.compile(rf"^{WAITS} (#guard (\S+).*)$", re.MULTILINE)
 _TODO = re.compile(rf"^{TODO} (.*?) — .*\n(\n(?<=\n\n))?", re.MULTILINE)
 
 
@@ -20,21 +23,45 @@ def is_skeleton(link: Link, task: Task) -> bool:
     return "sorry" in words or (words[:1] == ["structure"] and words[3:4] in ([], ["deriving"]))
 
 
-def settled(task: Task) -> Task:
-    """Without the to-dos of the skeletons that have been written. Their guards are let run."""
-    skeletons = [link for link in read_links(task).items if link.is_skeleton and link.lean in lean_places(task)]
-    written = {link.key: link.lean for link in skeletons if not is_skeleton(link, task)}
-    # A guard may reach any other skeleton of a helper, and Lean runs nothing that rests on `sorry`.
-    is_held = any(not link.is_chosen and link.key not in written for link in skeletons)
-    unwritten = {link.lean for link in skeletons} - {*written.values()}
+def is_written(link: Link, task: Task) -> bool:
+    """A refused Lean item is in the task as its source has it, and is done only once it is marked."""
+    if link.refusal and link.file.endswith(".lean") and not task.manifest_violations:
+        return link.lean in {
+            *(api.name for _, api in task.manifest.apis),
+            *(spec.name for _, spec in task.manifest.specs),
+        }
+    return link.lean in lean_places(task) and not is_skeleton(link, task)
+
+
+def awaited(link: Link, task: Task) -> list[str]:
+    """The skeletons that keep it from running: itself, or those that its draft calls."""
+    keys = (link.key, *link.waits_for)
+    return [other.lean for other in read_links(task).items if other.key in keys and is_skeleton(other, task)]
+
+
+def with_guards_released(task: Task) -> Task:
+    """The guards that need wait no longer are let run. Every line stays where it is."""
 
     def released(guard: re.Match[str]) -> str:
-        return guard[0] if is_held or guard[2].rpartition(".")[2] in unwritten else guard[1]
+        link = read_links(task).of_lean(guard[2].rpartition(".")[2])
+        return guard[0] if link is None or awaited(link, task) else guard[1]
 
-    texts = {
-        path: _WAITING.sub(released, _TODO.sub(lambda todo: "" if todo[1] in written else todo[0], task.text(path)))
-        for path in (task.files if written else ())
-        if path.endswith(".lean")
-    }
-    changed = {path: text for path, text in texts.items() if text != task.text(path)}
-    return task.with_texts(changed) if changed else task
+    return _rewritten(task, _WAITING, released, WAITS)
+
+
+def settled(task: Task) -> Task:
+    """With its guards released, and without the to-dos of what has been written."""
+
+    def kept(todo: re.Match[str]) -> str:
+        return "" if any(link.key == todo[1] and is_written(link, task) for link in read_links(task).items) else todo[0]
+
+    return _rewritten(with_guards_released(task), _TODO, kept, TODO)
+
+
+def _rewritten(task: Task, line: re.Pattern[str], change: Callable[[re.Match[str]], str], mark: str) -> Task:
+    files = [path for path, file in task.files.items() if path.endswith(".lean") and mark.encode() in file.data]
+    with suppress(InputError):  # links that cannot be read are reported elsewhere
+        texts = {path: line.sub(change, task.text(path)) for path in files}
+        if changed := {path: text for path, text in texts.items() if text != task.text(path)}:
+            return task.with_texts(changed)
+    return task

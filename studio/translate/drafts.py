@@ -49,6 +49,9 @@ class Drafts:
     def note(self, item: SourceItem, **fields: Any) -> None:
         self.notes.setdefault(item, {}).update(fields)
 
+    def note_skeleton(self, item: SourceItem, obstacle: RefusalError) -> None:
+        self.note(item, is_skeleton=True, refusal=str(obstacle.at(item.line)))
+
     def is_current(self, item: SourceItem) -> bool:
         return bool(self._open) and self._open[-1][0] == item
 

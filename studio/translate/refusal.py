@@ -25,3 +25,7 @@ class MissingNeedError(RefusalError):
         self.cause, self.needed = cause, needed
         self.root: str = cause.root if isinstance(cause, MissingNeedError) else cause.reason
         super().__init__(f"it needs `{name}`, which is not drafted: {self.root}")
+
+
+class SupersededError(RefusalError):
+    """The source defines the name again, so there is nothing to draft."""

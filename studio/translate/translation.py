@@ -1,13 +1,13 @@
 """Draft all that the curator has chosen, and bring it into the task."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
+from typing import Protocol
 
 from studio.lean.job import Job
-from studio.lean.worker import RequestError, WorkerLostError
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.json_text import dump
 from studio.task.links import DRAFTED, PRIVATE, Link, Links, Role, drafted_path, read_links, with_links
@@ -15,6 +15,7 @@ from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task
 from studio.task.places import lean_places
 from studio.task.scaffold import new_task
+from studio.task.skeletons import settled
 from studio.translate.assembly import Assembly
 from studio.translate.catalogue import Catalogue, language_of
 from studio.translate.compiler import open_compiler
@@ -23,11 +24,11 @@ from studio.translate.dafny.modules import DafnyNames
 from studio.translate.drafts import Drafts
 from studio.translate.lean.adopting import adopt_lean
 from studio.translate.merging import merged_json, merged_text
-from studio.translate.python.comparing import Pairing
 from studio.translate.python.drafting import PythonDrafter
-from studio.translate.python.interpreter import Interpreter, PythonError
+from studio.translate.python.guards import guards_of
+from studio.translate.python.interpreter import Interpreter
 from studio.translate.python.observing import Observer
-from studio.translate.refusal import RefusalError
+from studio.translate.refusal import RefusalError, SupersededError
 from studio.translate.roles import module_name, todo_line, usual_name
 from studio.translate.verified.drafting import VerifiedDrafter
 from studio.translate.verus.crate import VerusNames
@@ -41,29 +42,70 @@ class Translation:
 
 
 def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = None) -> Translation:
-    links, root = read_links(task), task.manifest.root_package
+    links = read_links(task)
     wanted = [
         catalogue.by_key[link.key]
         for link in links.items
         if link.is_chosen and link.is_wanted and link.key in catalogue.by_key
     ]
-    names = {
-        catalogue.by_key[link.key]: link.lean for link in links.items if link.lean and link.key in catalogue.by_key
-    }
     if any(language_of(source.file) == "lean" for source in wanted):
         texts, updated = adopt_lean(_frame(task), catalogue, links, job)
         return _brought_in(task, texts, updated)
-    with open_compiler(job, root, names) as compiler, ExitStack() as stack:
-        drafts = Drafts(catalogue, links, compiler)
-        drafters: dict[str, Callable[[SourceItem], object]] = {}
+    with _drafting(task, catalogue, wanted, job, python) as (drafts, draft):
         for done, item in enumerate(wanted):
             job.report(f"Drafting {item.name}", done, len(wanted))
-            if (language := language_of(item.file)) not in drafters:
-                drafters[language] = _drafter(language, drafts, wanted, stack, python)
-            with suppress(RefusalError):
-                drafters[language](item)
+            draft(item, with_guards=True)
         updated = _updated(links, drafts, wanted)
         return _brought_in(task, _texts(task, drafts, updated), updated)
+
+
+def survey(
+    task: Task, catalogue: Catalogue, items: Sequence[SourceItem], job: Job, python: str | None
+) -> Iterator[Link]:
+    """What a draft would make of some of the chosen items, each as soon as it is known."""
+    if any(language_of(source.file) == "lean" for source in items):
+        yield from translate(task, catalogue, job).links
+        return
+    with _drafting(task, catalogue, items, job, python) as (drafts, draft):
+        for done, item in enumerate(items):
+            job.report(f"Trying {item.name}", done, len(items))
+            if (link := drafts.link_of(item)) and link.is_wanted:
+                draft(item, with_guards=False)
+                yield _as_drafted(link, item, drafts)
+
+
+class _Draft(Protocol):
+    def __call__(self, item: SourceItem, *, with_guards: bool) -> None: ...
+
+
+@contextmanager
+def _drafting(
+    task: Task, catalogue: Catalogue, wanted: Sequence[SourceItem], job: Job, python: str | None
+) -> Iterator[tuple[Drafts, _Draft]]:
+    links, items = read_links(task), catalogue.by_key
+    names = {items[link.key]: link.lean for link in links.items if link.lean and link.key in items}
+    with open_compiler(job, task.manifest.root_package, names) as compiler, ExitStack() as stack:
+        drafts = Drafts(catalogue, links, compiler)
+
+        @cache
+        def drafter_for(language: str) -> VerifiedDrafter | CoqDrafter | PythonDrafter:
+            if language in ("dafny", "verus"):
+                return VerifiedDrafter(drafts, (DafnyNames if language == "dafny" else VerusNames)(catalogue))
+            if language == "coq":
+                return CoqDrafter(drafts)
+            interpreter = stack.enter_context(Interpreter(catalogue.root, job, python))
+            return PythonDrafter(drafts, Observer(catalogue, interpreter), wanted)
+
+        def draft(item: SourceItem, *, with_guards: bool) -> None:
+            drafter, link = drafter_for(language_of(item.file)), drafts.link_of(item)
+            with suppress(RefusalError):
+                drafter.draft(item)
+            has_guards = with_guards and item.kind is ItemKind.FUNCTION and item in drafts.notes
+            if has_guards and isinstance(drafter, PythonDrafter) and link and link.role is Role.API:
+                link = _as_drafted(link, item, drafts)
+                drafts.guards[link.lean] = guards_of(item, link, drafter.signatures, compiler)
+
+        yield drafts, draft
 
 
 def _frame(task: Task) -> Task:
@@ -72,50 +114,35 @@ def _frame(task: Task) -> Task:
 
 def _brought_in(task: Task, texts: Mapping[str, str], updated: Links) -> Translation:
     merged, kept = _merged(task, texts)
-    chosen = [link for link in updated.items if link.is_chosen and link.is_wanted]
-    return Translation(with_links(merged, updated), chosen, kept)
-
-
-def _drafter(
-    language: str, drafts: Drafts, wanted: Sequence[SourceItem], stack: ExitStack, python: str | None
-) -> Callable[[SourceItem], object]:
-    if language in ("dafny", "verus"):
-        return VerifiedDrafter(drafts, (DafnyNames if language == "dafny" else VerusNames)(drafts.catalogue)).draft
-    if language == "coq":
-        return CoqDrafter(drafts).draft
-    interpreter = stack.enter_context(Interpreter(drafts.catalogue.root, drafts.compiler.job, python))
-    return partial(_draft_python, drafts, PythonDrafter(drafts, Observer(drafts.catalogue, interpreter), wanted))
-
-
-def _draft_python(drafts: Drafts, drafter: PythonDrafter, item: SourceItem) -> None:
-    drafter.draft(item)
-    if item.kind is ItemKind.FUNCTION and drafts.role_of(item) is Role.API and (link := drafts.link_of(item)):
-        compiler, name = drafts.compiler, drafts.compiler.name_of(item, "")
-        with suppress(RequestError, WorkerLostError, PythonError, RefusalError):
-            link = replace(link, **drafts.notes[item])
-            pairing = Pairing(drafter.signatures, item, link, f"{compiler.root}.{name}", partial(compiler.call, name))
-            guards = pairing.guards()
-            if guards and not compiler.problem_with("\n".join(guards)):
-                drafts.guards[name] = guards
+    chosen = [link for link in updated.items if (link.is_chosen or link.is_skeleton) and link.is_wanted]
+    return Translation(settled(with_links(merged, updated)), chosen, kept)
 
 
 def _updated(links: Links, drafts: Drafts, wanted: Sequence[SourceItem]) -> Links:
-    catalogue, old = drafts.catalogue, {entry.key: entry for entry in links.items}
+    old = {entry.key: entry for entry in links.items}
     found = {key: entry for key, entry in old.items() if entry.is_chosen}
     for item in dict.fromkeys([*wanted, *(unit.source for unit in drafts.compiler.units.values())]):
-        key = catalogue.keys[item]
-        link = old.get(key) or Link(key, Role.HELPER, is_chosen=False)
-        refusal = drafts.refusals.get(item)
-        found[key] = replace(
-            link,
-            lean=drafts.compiler.name_of(item, usual_name(item)),
-            module=link.module or module_name(link.file),
-            refusal=str(refusal) if refusal else "",
-            lines=(item.first_line, item.last_line),
-            source_hash=link.source_hash if link.has_changed else catalogue.hash_of(item),
-            **drafts.notes.get(item, {}),
-        )
+        key = drafts.catalogue.keys[item]
+        found[key] = _as_drafted(old.get(key) or Link(key, Role.HELPER, is_chosen=False), item, drafts)
     return replace(links, items=tuple(found.values()))
+
+
+def _as_drafted(link: Link, item: SourceItem, drafts: Drafts) -> Link:
+    refusal = drafts.refusals.get(item)
+    if isinstance(refusal, SupersededError):
+        return replace(link, role=Role.DROPPED, reason=refusal.reason, lean="", refusal="")
+    link = replace(
+        link,
+        lean=drafts.compiler.name_of(item, usual_name(item)),
+        module=link.module or module_name(link.file),
+        refusal=str(refusal) if refusal else "",
+        lines=(item.first_line, item.last_line),
+        source_hash=link.source_hash if link.has_changed else drafts.catalogue.hash_of(item),
+        is_skeleton=False,
+        waits_for=(),
+        assumed=(),
+    )
+    return replace(link, **drafts.notes.get(item, {}))
 
 
 def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
@@ -125,7 +152,8 @@ def _texts(task: Task, drafts: Drafts, links: Links) -> dict[str, str]:
     modules = {key: spelt[module.lower()] for key, module in modules.items()}
     todos: dict[str, list[str]] = {}
     for link in links.items:
-        if link.is_chosen and link.is_wanted and link.refusal and link.lean not in lean_places(task):
+        is_missing = link.refusal and not link.is_skeleton and link.lean not in lean_places(task)
+        if link.is_chosen and link.is_wanted and is_missing:
             todos.setdefault(modules[link.key], []).append(todo_line(link))
     units = compiler.needed_units(
         lambda unit: bool((link := drafts.link_of(unit.source)) and link.is_wanted), drafts.kept

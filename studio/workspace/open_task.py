@@ -12,6 +12,7 @@ from studio.task.edit import Change, Edit
 from studio.task.model import Task
 from studio.task.reading import disk_signature, read_task
 from studio.task.saving import ChangedOutsideError, save_edit
+from studio.task.skeletons import settled
 from studio.workspace.recovery import Recovery
 
 TYPING = "Typing"
@@ -103,6 +104,7 @@ class OpenTask:
         self.notice_outside_changes()
         if self.conflicts:
             raise ChangedOutsideError(list(self.conflicts))
+        self.apply(self.task.edit_to(settled(self.task), "Clear what is written"))
         save_edit(self.folder, self.unsaved)
         self.saved = self.task
         self._last_typed = 0.0

@@ -9,6 +9,7 @@ from studio.operations.source.upstream import is_model_drafted
 from studio.task.links import Link, Links
 from studio.task.model import Task
 from studio.task.places import lean_excerpt, lean_places
+from studio.task.skeletons import awaited, is_skeleton
 
 
 def state_of(link: Link, task: Task) -> str:
@@ -17,9 +18,15 @@ def state_of(link: Link, task: Task) -> str:
     flags = {
         "changed upstream": link.has_changed,
         "model-drafted": is_model_drafted(link, task),
-        "refused": link.refusal and progress is ItemProgress.PENDING,
+        "skeleton" if link.is_skeleton else "refused": link.refusal and progress is ItemProgress.PENDING,
     }
     return ", ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])
+
+
+def prospect_of(tried: Link) -> str:
+    if tried.is_skeleton or not tried.is_wanted:
+        return "gets a skeleton" if tried.is_skeleton else "not in force"
+    return "cannot be drafted" if tried.refusal else "can be drafted" + ", but for a helper" * bool(tried.waits_for)
 
 
 def totals(declarations: int, files: int, links: Links, task: Task) -> str:
@@ -34,10 +41,12 @@ def totals(declarations: int, files: int, links: Links, task: Task) -> str:
 def details(needed: Sequence[str], link: Link | None, task: Task) -> str:
     lines = [f"It rests on {listed(list(needed), 8)}." if needed else "It rests on nothing else in the source."]
     if link:
-        is_written = link.lean in lean_places(task)
+        is_written = link.lean in lean_places(task) and not is_skeleton(link, task)
         lines += [f"Dropped: {link.reason}"] if link.reason and not link.is_wanted else []
         lines += [f"Refused, at {link.refusal}"] if link.refusal and not is_written else []
-        lines += [f"Drafted with the types {link.drafted_types}"] if link.drafted_types else []
+        lines += [f"Types: {link.drafted_types}"] if link.drafted_types else []
+        lines += [f"The draft assumes that {'; '.join(link.assumed)}."] if link.assumed else []
+        lines += [f"It waits for {listed(names)}."] if link.waits_for and (names := awaited(link, task)) else []
         if link.statement and is_written:
             excerpt = " ".join(lean_excerpt(task, link.lean).split())[:600]
             lines += [f"In Lean: {excerpt}", f"Fidelity: {fidelity_of(link, task)}"]

@@ -31,6 +31,7 @@ _VERDICTS = {"equivalent": "Equivalent", "weaker": "Weaker…", "acknowledge": "
 class SourcePane(QWidget):
     view_added = Signal(object)
     link_chosen = Signal(object)
+    tried = Signal(object)  # a link, from the thread that tries items
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -40,6 +41,7 @@ class SourcePane(QWidget):
         self.catalogue: Catalogue | None = None
         self.links = Links()
         self._surveyed: dict[str, Link] = {}
+        self.tried.connect(self._show_tried)
         self._current: SourceItem | None = None
         self._title, self.summary = plain_label(), plain_label(wrap=True)
         self.summary.setMargin(4)
@@ -79,6 +81,9 @@ class SourcePane(QWidget):
     def show_survey(self, links: Sequence[Link]) -> None:
         self._surveyed |= {link.key: link for link in links}
         self._describe()
+
+    def _show_tried(self, link: Link) -> None:
+        self.show_survey([link])
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -170,7 +175,7 @@ class SourcePane(QWidget):
         task, catalogue, item = self._controller.task, self.catalogue, self._current
         if task is None or catalogue is None:
             return
-        states = {key: f"{'cannot' if link.refusal else 'can'} be drafted" for key, link in self._surveyed.items()}
+        states = {key: link_text.prospect_of(link) for key, link in self._surveyed.items()}
         states |= {link.key: link_text.state_of(link, task) for link in self.links.items}
         items = catalogue.by_key
         self.tree.show_states({items[key]: state for key, state in states.items() if key in items})

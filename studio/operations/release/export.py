@@ -20,6 +20,7 @@ from studio.task.manifest import Mode
 from studio.task.model import Task
 from studio.task.render import solver_files
 from studio.task.saving import new_folder, require_unused, write_files
+from studio.task.skeletons import settled
 from studio.workspace.tasks import require_outside
 
 
@@ -40,7 +41,7 @@ def export_release(
     require_outside(tasks, destination)
     require_unused(destination)
     earlier, checked = read_index(since) if since else None, []
-    for task in tasks:
+    for task in map(settled, tasks):
         report = check_and_record(
             task, job, CheckOptions(python=python, effort=Effort.DEEP if "proved" in policy else effort)
         )

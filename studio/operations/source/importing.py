@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,7 @@ from studio.task.scaffold import new_task, require_module_name
 from studio.translate.catalogue import Catalogue
 from studio.translate.python.signatures import parse_correction
 from studio.translate.roles import default_roles
-from studio.translate.translation import Translation, remember_as_drafted, translate
+from studio.translate.translation import Translation, remember_as_drafted, survey, translate
 from studio.workspace.tasks import trust
 
 _UNFINISHED = f".import{PENDING_SUFFIX}"
@@ -151,9 +151,19 @@ def _choose(
     return choose(task, catalogue, items, role, **changes)
 
 
-def _survey(task: Task, job: Job, items: Sequence[SourceItem], python: str | None = None) -> Sequence[Link]:
-    """Try drafting these items, to see which can be drafted."""
-    return draft(task.apply(choose(task, catalogue_of(task, job), items)), job, python).links
+def _survey(
+    task: Task,
+    job: Job,
+    items: Sequence[SourceItem],
+    python: str | None = None,
+    on_tried: Callable[[Link], None] = lambda _: None,
+) -> Sequence[Link]:
+    """Try drafting these items, to see which can be drafted. `on_tried` is told of each at once, from any thread."""
+    catalogue, found = catalogue_of(task, job), []
+    for link in survey(task.apply(choose(task, catalogue, items)), catalogue, items, job, python):
+        found.append(link)
+        on_tried(link)
+    return found
 
 
 CHOOSE = Operation("choose_role", "Role, Module and Types", _choose, require=require_source)

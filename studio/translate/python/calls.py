@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from studio.translate import ir
-from studio.translate.python import library, members, names, patterns
+from studio.translate.python import library, members, names, patterns, rounding
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.fields import field_type
@@ -116,6 +116,8 @@ def _on_object(frame: Frame, meaning: Meaning, node: ast.Call) -> Value | None:
     """One of Python's own functions, where its first argument is an object of the source's."""
     is_method = meaning.name.rpartition(".")[0].endswith(("object", "dict", "list", "set", "Dict"))
     if not node.args or not (is_method or meaning.name in (*_SPECIAL, "type")) or isinstance(node.args[0], ast.Starred):
+        return None
+    if rounding.is_float(frame, node.args[0]):
         return None
     type_ = v.present(frame.peek(node.args[0])).type
     if not (type_.layout and type_.meaning):

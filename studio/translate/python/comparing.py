@@ -1,7 +1,7 @@
 """Run a Python function and its Lean counterpart on the same inputs."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -87,7 +87,7 @@ class Pairing:
         """`call` makes the worker's request about the Lean function."""
         self._observer, self._population = signatures.observer, signatures.population
         self._item, self._lean, self._call, self._changed = item, lean, call, link.changed_arguments if link else ()
-        self._routine, owner = chosen_routine(self._observer, item)
+        self._routine, owner = chosen_routine(self._observer, item, to_call=True)
         reply = call([])
         self._shapes = Shapes(reply.shapes, reply.parameters, reply.result)
         self._taken = taken_by(signatures, self._routine, owner, link, len(reply.parameters))
@@ -97,10 +97,17 @@ class Pairing:
 
     def guards(self) -> list[str]:
         """From the calls that the source's tests make, where both sides agree."""
-        short = [example for example in self._examples() if len(repr(example)) < _LONGEST_GUARD // 2]
-        agreed = [run for run in self._tried(short[: 2 * _MOST_GUARDS]) if self._kind(run) is None]
-        lines = (self._guard(run.arguments, self._shapes.text(run.result, self._shapes.result)) for run in agreed)
-        return [line for line in lines if len(line) <= _LONGEST_GUARD and "…" not in line][:_MOST_GUARDS]
+        agreed = [run for run in self._tried(self._short_examples()) if self._kind(run) is None]
+        texts = ((run.arguments, self._shapes.text(run.result, self._shapes.result)) for run in agreed)
+        return _readable(self._guard(*pair) for pair in texts)
+
+    def expected_guards(self) -> list[str]:
+        """From the same calls, for a function that Lean cannot run yet."""
+        outcomes = ((arguments, self._outcome(arguments)) for arguments in self._short_examples())
+        return _readable(self._expected_guard(arguments, outcome) for arguments, outcome in outcomes if outcome)
+
+    def _short_examples(self) -> list[Arguments]:
+        return [example for example in self._examples() if len(repr(example)) < _LONGEST_GUARD // 2][: 2 * _MOST_GUARDS]
 
     def compare(self, name: str, seed: int) -> Comparison:
         types, examples = self._types(), self._examples()
@@ -233,15 +240,19 @@ class Pairing:
         outcome, shapes = run.outcome, self._shapes
         source = f"raises {outcome.raised[0]}" if outcome.raised else repr(outcome.result)
         source += "".join(f", and leaves {outcome.after[at]!r}" for at in self._changed if at < len(outcome.after))
-        expected = [] if outcome.raised else list(shapes.expectations(outcome, self._changed))
-        guard = self._guard(run.arguments, shapes.text(expected[0], shapes.result)) if expected else ""
-        if outcome.raised and shapes.kind(shapes.result) in ("except", "optional"):
-            guard = self._guard(
-                run.arguments, ".error _" if shapes.kind(shapes.result) == "except" else "none", "matches"
-            )
+        guard = self._expected_guard(run.arguments, outcome)
         lean = run.loss or shapes.text(run.result, shapes.result)
         given = (".".join(it.history) if isinstance(it, Instance) and it.history else repr(it) for it in run.arguments)
         return Mismatch(", ".join(given), source, lean, guard, (self._call_text(run.arguments),))
+
+    def _expected_guard(self, arguments: Arguments, outcome: CallOutcome) -> str:
+        """Empty where the Lean type cannot hold what the source gives."""
+        shapes = self._shapes
+        if outcome.raised:
+            pattern = {"except": ".error _", "optional": "none"}.get(shapes.kind(shapes.result))
+            return self._guard(arguments, pattern, "matches") if pattern else ""
+        expected = list(shapes.expectations(outcome, self._changed))
+        return self._guard(arguments, shapes.text(expected[0], shapes.result)) if expected else ""
 
     def _guard(self, arguments: Arguments, expected: str, test: str = "==") -> str:
         return f"#guard {self._call_text(arguments)} {test} {expected}"
@@ -249,6 +260,10 @@ class Pairing:
     def _call_text(self, arguments: Arguments) -> str:
         texts = map(self._shapes.text, self._encoded(arguments) or (), self._shapes.parameters)
         return " ".join([self._lean, *map(as_argument, texts)])
+
+
+def _readable(guards: Iterable[str]) -> list[str]:
+    return [line for line in guards if 0 < len(line) <= _LONGEST_GUARD and "…" not in line][:_MOST_GUARDS]
 
 
 def taken_by(signatures: Signatures, routine: Routine, owner: Meaning | None, link: Link | None, count: int) -> Types:

@@ -19,10 +19,11 @@ from studio.translate.python.observing import Observer
 from studio.translate.python.probing import Types
 from studio.translate.python.routines import Routine, chosen_routine
 from studio.translate.python.signatures import Signatures
+from studio.translate.python.skeletons import lone_obstacles, skeleton_types
 from studio.translate.python.variables import defaults_of
 from studio.translate.python.variants import Unit, Variants, wanted_name
 from studio.translate.quoting import doc_summary, lean_word
-from studio.translate.refusal import RefusalError
+from studio.translate.refusal import MissingNeedError, RefusalError, SupersededError
 
 _TABLE_ROWS = 120  # Lean reads a longer list too deeply
 _MOST_ROUNDS = 12
@@ -48,8 +49,6 @@ class PythonDrafter:
         meaning = self.observer.meaning_of(item)
         if meaning.kind == "class" and (layout := self.signatures.record(meaning).layout):
             self._rehearse([item.file])
-            if not layout.fields and layout.left_out:
-                raise RefusalError("; ".join(f"`{name}`: {why}" for name, why in layout.left_out.items()))
             self.committer.commit(layout.placeholder, item)
         elif meaning.kind == "value" and isinstance(term := self.variants.constant(meaning, item).term, ir.Const):
             self._chosen_keys[item] = item
@@ -57,9 +56,9 @@ class PythonDrafter:
         else:
             raise RefusalError("it is neither a class nor a plain value once its module is loaded")
 
-    def routine(self, item: SourceItem) -> tuple[Routine, Meaning | None]:
+    def routine(self, item: SourceItem, *, to_call: bool = False) -> tuple[Routine, Meaning | None]:
         """With the class of a method. One that is inherited is drafted for the subclass, if one alone is chosen."""
-        routine, owner = chosen_routine(self.observer, item)
+        routine, owner = chosen_routine(self.observer, item, to_call=to_call)
         if owner is None or routine.makes or routine.meaning.binding:
             return routine, owner
         owners = {it: self.observer.owner_of(it) for it in self._wanted if it.file == item.file}
@@ -71,14 +70,60 @@ class PythonDrafter:
         return routine, heirs[0] if len(heirs) == 1 and not is_made and routine.meaning.path[-1][0] != "@" else owner
 
     def _function(self, item: SourceItem) -> None:
+        try:
+            self._settle(item)
+        except SupersededError:
+            raise
+        except RefusalError as refusal:
+            if any(self._is_drafted_around(item, helper, refusal) for helper in lone_obstacles(refusal)[:2]):
+                return
+            with suppress(RefusalError):
+                self._write_skeleton(item, refusal)
+            raise
+
+    def _is_drafted_around(self, item: SourceItem, helper: Routine, refusal: RefusalError) -> bool:
+        left_open = self.variants.left_open
+        if helper.item is None or helper.outer or helper.makes or helper in left_open or helper.item == item:
+            return False
+        if helper.item in self._wanted:  # it has its own draft, or else its own skeleton
+            with suppress(RefusalError):
+                self.draft(helper.item)
+            if helper not in left_open:
+                return False
+        while isinstance(refusal, MissingNeedError) and helper not in left_open:
+            left_open |= {helper: refusal.cause} if refusal.needed == helper else {}
+            refusal = refusal.cause
+        try:
+            self._settle(item)
+        except RefusalError:
+            if helper.item not in self._wanted:
+                del left_open[helper]
+            return False
+        return True
+
+    def _write_skeleton(self, item: SourceItem, refusal: RefusalError) -> None:
+        routine, owner = self.routine(item, to_call=True)
+        self._compiler.name_of(item, lean_word(wanted_name(routine)))
+        self._rehearse([item.file])
+        self.variants.left_open[routine] = refusal
+        self.variants.start_afresh()
+        try:
+            types = with_class(routine, owner, skeleton_types(self.signatures, routine, owner))
+            callee = self.variants.variant(routine, types)
+            self._chosen_keys[item] = self.variants.units[callee.name].key
+            self._commit(item, callee)
+        except (RejectedError, RefusalError):
+            del self.variants.left_open[routine]
+
+    def _settle(self, item: SourceItem) -> None:
         for _ in range(_MOST_ROUNDS):
             self.variants.start_afresh()
             self._choices = {}
             callee, stamp = self._choice(item), self.variants.stamp
-            layouts = [it for name, it in self.committer.layouts().items() if name in self.committer.needs(callee.name)]
-            self._rehearse(
-                [item.file, *(it.meaning.file for it in layouts)] if any(not it.is_frozen for it in layouts) else []
-            )
+            needs = self.committer.needs(callee.name)
+            layouts = [it for name, it in self.committer.layouts().items() if name in needs]
+            if not all(layout.is_frozen for layout in layouts):
+                self._rehearse([item.file, *(layout.meaning.file for layout in layouts)])
             if stamp == self.variants.stamp:
                 with suppress(RejectedError):
                     self._commit(item, callee)
@@ -101,7 +146,7 @@ class PythonDrafter:
             if needed and needed != item and needed in self._wanted and not self._drafts.is_open(needed):
                 with suppress(RefusalError):
                     self.draft(needed)
-        routine, _ = self.routine(item)
+        routine, _ = self.routine(item, to_call=True)
         taken = {name: type_ for name, type_ in callee.parameters.items() if not t.is_erased(type_)}
         left = [name for name in defaults_of(routine.node.args) if name not in taken]
         assumed = sorted(callee.assumed) + [f"`{name}` is left at its default" for name in left]
@@ -109,6 +154,12 @@ class PythonDrafter:
         self.committer.commit(callee.name, item, doc_summary(item.doc, 600 - len(note)) + note)
         self._done[item] = callee
         self.note(item, callee, assumed)
+        keys, waits_for = self.observer.catalogue.keys, []
+        for unit in (units[name] for name in self.committer.needs(callee.name) if name in units):
+            if unit.obstacle and unit.item:
+                self._drafts.note_skeleton(unit.item, unit.obstacle)
+                waits_for += [keys[unit.item]] if unit.item != item else []
+        self._drafts.note(item, waits_for=tuple(waits_for))
 
     def note(self, item: SourceItem, callee: Callee, assumed: Sequence[str] = ()) -> None:
         taken = {name: type_ for name, type_ in callee.parameters.items() if not t.is_erased(type_)}

@@ -25,7 +25,7 @@ _BY_NAME = {
     r".*(matrix|grid|board)": t.list_of(_INTS),
     r"(is|has|use|with)_.*|flag|reverse|strict": t.BOOL,
 }
-_WRONG_TYPE = {"TypeError", "AttributeError"}
+WRONG_TYPE = {"TypeError", "AttributeError"}
 _CALLS = 8
 Trial = Callable[[Mapping[str, Any]], CallOutcome | None]
 Types = dict[str, Ty]
@@ -87,7 +87,7 @@ def _score(types: Types, trial: Trial, objects: Objects) -> _Score:
             outcome = trial({name: sample(it, Random(f"{name}{seed}"), objects) for name, it in types.items()})
             if outcome:
                 lines.update(outcome.reach["ran"])
-                is_wrong = bool(_WRONG_TYPE.intersection(outcome.raised)) or "NotImplemented" in repr(outcome.result)
+                is_wrong = bool(WRONG_TYPE.intersection(outcome.raised)) or "NotImplemented" in repr(outcome.result)
                 returned, wrong = returned + (not outcome.raised and not is_wrong), wrong + is_wrong
         if wrong > _CALLS // 2:
             break

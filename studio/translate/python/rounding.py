@@ -28,6 +28,10 @@ def rounded(frame: Frame, function: str, node: ast.expr) -> Value | None:
     )
 
 
+def is_float(frame: Frame, node: ast.expr) -> bool:
+    return bool(_kind(frame, node.left if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) else node)[0])
+
+
 def _kind(frame: Frame, node: ast.expr) -> tuple[str, list[ast.expr]]:
     match node:
         case ast.BinOp(left, ast.Div(), right):

@@ -2,13 +2,13 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from studio.sources.declarations import SourceItem
 from studio.translate.python.lifting import Inner, as_definition
 from studio.translate.python.meanings import Meaning
 from studio.translate.python.observing import Observer
-from studio.translate.refusal import RefusalError
+from studio.translate.refusal import RefusalError, SupersededError
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,11 @@ def constructor_of(observer: Observer, class_: Meaning) -> Routine:
     return routine_of(observer, initializer, class_)
 
 
-def chosen_routine(observer: Observer, item: SourceItem) -> tuple[Routine, Meaning | None]:
-    """Of a function or a method that is to be called from outside, with the class of a method."""
+def chosen_routine(observer: Observer, item: SourceItem, *, to_call: bool = False) -> tuple[Routine, Meaning | None]:
+    """Of a function or a method that is called from outside, with the class of a method.
+
+    One that a decorator has changed is given only `to_call`, since its code no longer says what it does.
+    """
     owner, node = observer.owner_of(item), observer.node_of(item)
     if "." in item.name and owner is None:
         raise RefusalError("it is inside another function, and is drafted with that one")
@@ -58,9 +61,13 @@ def chosen_routine(observer: Observer, item: SourceItem) -> tuple[Routine, Meani
     if not isinstance(node, ast.FunctionDef):
         raise RefusalError("only plain functions are drafted")
     if (meaning.file, meaning.line) != (item.file, item.first_line):
+        if (rival := observer.item_of(meaning)) and rival.name == item.name:
+            raise SupersededError(f"the definition at line {rival.line} is the one in force")
         if meaning.kind == "missing":
             raise RefusalError("; ".join(filter(None, ["it is not defined once its module is loaded", meaning.text])))
-        if node.decorator_list:
-            raise RefusalError(f"the decorator `{ast.unparse(node.decorator_list[0])}` changes what it does")
-        raise RefusalError("another definition takes its place once its module is loaded")
+        if not node.decorator_list:
+            raise RefusalError("another definition takes its place once its module is loaded")
+        if to_call:
+            return Routine(replace(meaning, file=item.file), node, item), class_
+        raise RefusalError(f"the decorator `{ast.unparse(node.decorator_list[0])}` changes what it does")
     return routine_of(observer, meaning, class_ if node.name == "__init__" else None), class_

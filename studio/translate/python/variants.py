@@ -12,20 +12,21 @@ from studio.translate.python import values as v
 from studio.translate.python.facts import Linear
 from studio.translate.python.fields import learn_field
 from studio.translate.python.frame import Callee
-from studio.translate.python.functions import Drafted, drafted
+from studio.translate.python.functions import drafted
 from studio.translate.python.inside.wire import IDENTITY, Instance, decode
 from studio.translate.python.meanings import Meaning, unmangled
 from studio.translate.python.population import instances_in
 from studio.translate.python.raising import LINEAGES
 from studio.translate.python.routines import Routine
 from studio.translate.python.signatures import Signatures
+from studio.translate.python.skeletons import skeleton
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
 from studio.translate.python.variables import parameters_of
 from studio.translate.refusal import MissingNeedError, RefusalError
 
 _MOST_NESTED, _MOST_DRAFTS = 5, 1500
-Key = tuple[Routine, tuple[tuple[str, Ty], ...]]
+Key = tuple[Routine, tuple[tuple[str, Ty], ...], bool]  # the last for a skeleton
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Unit:
     versions: Sequence[Sequence[ir.Def]]
     may_need_fuel: bool = False
     callee: Callee | None = None
+    obstacle: RefusalError | None = None  # of a skeleton
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Variants:
         self.units: dict[str, Unit] = {}
         self._final: dict[Hashable, Callee | RefusalError] = {}  # what Lean has accepted or rejected
         self._on_fuel: set[Hashable] = set()
-        self.skeleton_of: Callable[[Routine, Mapping[str, Ty], str], Drafted | None] = lambda *_: None
+        self.left_open: dict[Routine, RefusalError] = {}  # those that get a skeleton, each with why
         self._tried: dict[Hashable, Callee | RefusalError] = {}
         self._open: list[_Open] = []
         self._count = self._allowed = 0
@@ -110,10 +112,19 @@ class Variants:
             raise RefusalError(f"`{routine.name}` calls itself at ever new types")
         if not same and (callee := self._chosen(routine)) and _takes(callee, given):
             return callee
+        written = (it.callee for it in self._final_skeletons(routine) if it.callee)
+        if callee := next(written, None):
+            if not _takes(callee, given):
+                raise RefusalError(f"it calls `{unmangled(routine.name)}` at other types than its skeleton has")
+            return callee
         try:
             return self.variant(routine, {name: self._usual(routine, name, given[name]) for name in given})
         except RefusalError as error:
             raise MissingNeedError(unmangled(routine.name), error, routine) from error
+
+    def _final_skeletons(self, routine: Routine) -> Iterator[Unit]:
+        units = self.units.values() if routine in self.left_open else ()
+        return (it for it in units if it.obstacle and it.item == routine.item and it.key in self._final)
 
     def _usual(self, routine: Routine, name: str, given: Ty) -> Ty:
         """Where its annotation will do, all callers share one draft."""
@@ -126,7 +137,7 @@ class Variants:
 
     def variant(self, routine: Routine, types: Mapping[str, Ty]) -> Callee:
         self._job.check_cancelled()
-        key: Key = (routine, tuple(sorted(types.items(), key=lambda pair: pair[0])))
+        key: Key = (routine, tuple(sorted(types.items(), key=lambda pair: pair[0])), routine in self.left_open)
         alone, within = (key, self.stamp), (key, self.stamp, *(entry.callee for entry in self._open))
         found = self._final.get(key) or self._tried.get(alone) or self._tried.get(within)
         if found is None:
@@ -147,15 +158,23 @@ class Variants:
         self._open.append(entry)
         try:
             publish = lambda callee: setattr(entry, "callee", callee)  # noqa: E731
-            made = self.skeleton_of(routine, types, name)
-            made = made or drafted(self, routine, types, name, publish, on_fuel=key in self._on_fuel)
+            if routine in self.left_open:
+                made = skeleton(self.signatures, routine, types, name)
+            else:
+                made = drafted(self, routine, types, name, publish, on_fuel=key in self._on_fuel)
         except RefusalError as error:
             return error, entry.is_called_back
         finally:
             self._open.pop()
         own_key = (key, name) if made.callee.callers else key
         self.units[name] = Unit(
-            own_key, wanted_name(routine), routine.item, made.versions, made.may_need_fuel, made.callee
+            own_key,
+            wanted_name(routine),
+            routine.item,
+            made.versions,
+            made.may_need_fuel,
+            made.callee,
+            self.left_open.get(routine),
         )
         return made.callee, entry.is_called_back
 
