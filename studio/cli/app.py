@@ -21,6 +21,7 @@ COMMANDS = {
     "import": ("source", "Draft a task from a source."),
     "draft": ("source", "Choose items of an imported source, and draft again."),
     "upstream": ("source", "Move to another version of the source."),
+    "bridge": ("source", "Write a first bridge between a model and its source."),
     "compare": ("source", "Run a Python source beside the Lean reference."),
     "assistant": ("assist", "Set up the model assistant."),
     "assist": ("assist", "Ask the assistant for a draft."),

@@ -1,4 +1,4 @@
-"""`inventory`, `import`, `draft`, `upstream` and `compare`."""
+"""`inventory`, `import`, `draft`, `upstream`, `bridge` and `compare`."""
 
 from dataclasses import asdict
 from itertools import groupby
@@ -17,7 +17,9 @@ from studio.operations.source.comparison import Compared
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.sources.inventory import inventory_to_json, take_inventory
+from studio.task.curation import set_source_folder
 from studio.task.links import Role, read_links
+from studio.task.model import curation_folder
 from studio.translate.translation import Translation
 
 commands = typer.Typer()
@@ -117,6 +119,20 @@ def move_upstream(
     for link in changed:
         say(("changed " if link.lines else "gone    ", "yellow"), f"{link.place}: {link.name}")
     say(f"{counted(len(changed), 'item')} to review")
+
+
+@commands.command()
+def bridge(
+    task: TaskArgument,
+    source: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The source, if it was not imported.")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a first `bridge.py`, which says what each API of a model means in the source; or add what it lacks."""
+    opened = TerminalTask(task, workspace)
+    if source:
+        opened.apply(set_source_folder(opened.task, source))
+    opened.commit(opened.run(importing.WRITE_BRIDGE))
+    say(str(curation_folder(opened.task.folder) / "bridge.py"))
 
 
 @commands.command()

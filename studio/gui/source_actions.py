@@ -14,11 +14,12 @@ from studio.gui.navigation import Navigator
 from studio.gui.panes.comparison import ComparisonPane
 from studio.gui.panes.source import SourcePane
 from studio.gui.performer import Performer
-from studio.operations.source.importing import CHOOSE, COMPARE, DRAFT, PIN_MISMATCH, SURVEY
+from studio.operations.source.importing import CHOOSE, COMPARE, DRAFT, PIN_MISMATCH, SURVEY, WRITE_BRIDGE
 from studio.operations.source.upstream import ACKNOWLEDGE, EQUIVALENT, MOVE, WEAKER
 from studio.operations.validate.waivers import ACCEPT_MISMATCH, still_to_waive
 from studio.sources.declarations import Declaration
-from studio.task.links import Link, Role
+from studio.task.edit import Edit
+from studio.task.links import BRIDGE, Link, Role
 from studio.translate.translation import Translation
 
 
@@ -37,6 +38,7 @@ class SourceActions:
             offer(SURVEY, self._survey, on=self._items, key="W"),
             offer(DRAFT, self._draft, "Ctrl+D", key="D", asks=True),
             offer(COMPARE, self._compare, key="C", starts_group=True),
+            offer(WRITE_BRIDGE, self._bridge, key="B"),
             offer(PIN_MISMATCH, on=lambda: next(iter(self._mismatches()), None), key="P"),
             offer(ACCEPT_MISMATCH, self._accept, on=self._mismatches, key="A", asks=True),
             offer(EQUIVALENT, on=self._keys, key="E", starts_group=True),
@@ -103,6 +105,13 @@ class SourceActions:
         show = partial(self.comparison.show_results, content_hash=self.controller.open_task.task.content_hash)
         self.navigator.show_result(self.comparison)
         self.do.run(COMPARE, show, python=self.controller.python)
+
+    def _bridge(self) -> None:
+        def show(edit: Edit) -> None:
+            self.controller.open_task.apply(edit)
+            self.navigator.go_to(BRIDGE, 1)
+
+        self.do.run(WRITE_BRIDGE, show)
 
     def _accept(self, findings: list[Finding]) -> None:
         note = f"{findings[0].subject}: {findings[0].message}. The reason goes into the release."

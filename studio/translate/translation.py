@@ -10,13 +10,14 @@ from typing import Protocol
 from studio.lean.job import Job
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.json_text import dump
-from studio.task.links import DRAFTED, PRIVATE, Link, Links, Role, drafted_path, read_links, with_links
+from studio.task.links import BRIDGE, DRAFTED, PRIVATE, Link, Links, Role, drafted_path, read_links, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task
 from studio.task.places import lean_places
 from studio.task.scaffold import new_task
 from studio.task.skeletons import settled
 from studio.translate.assembly import Assembly
+from studio.translate.bridge.first import first_bridge, needs_bridge
 from studio.translate.catalogue import Catalogue, language_of
 from studio.translate.compiler import open_compiler
 from studio.translate.coq.drafting import CoqDrafter
@@ -56,7 +57,11 @@ def translate(task: Task, catalogue: Catalogue, job: Job, python: str | None = N
             job.report(f"Drafting {item.name}", done, len(wanted))
             draft(item, with_guards=True)
         updated = _updated(links, drafts, wanted)
-        return _brought_in(task, _texts(task, drafts, updated), updated)
+        texts = _texts(task, drafts, updated)
+        if needs_bridge(updated) or drafted_path(BRIDGE) in task.documents:
+            apis = [api for _, api in task.with_texts(texts).manifest.apis]
+            texts[BRIDGE] = first_bridge(apis, updated, catalogue)
+        return _brought_in(task, texts, updated)
 
 
 def survey(

@@ -16,13 +16,15 @@ from studio.operations.source.comparison import compare_task, pin_mismatch
 from studio.sources.declarations import SourceItem
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
+from studio.task.curation import source_folder
 from studio.task.edit import Edit
-from studio.task.links import SNAPSHOTS, Link, Links, Role, read_links, snapshot_folder, with_links
+from studio.task.links import BRIDGE, SNAPSHOTS, Link, Links, Role, read_links, snapshot_folder, with_links
 from studio.task.manifest import MANIFEST
 from studio.task.model import CURATION, Task, curation_folder
 from studio.task.reading import read_task
 from studio.task.saving import PENDING_SUFFIX, new_folder, require_unused, write_files
 from studio.task.scaffold import new_task, require_module_name
+from studio.translate.bridge.first import completed_bridge, first_bridge
 from studio.translate.catalogue import Catalogue
 from studio.translate.python.signatures import parse_correction
 from studio.translate.roles import default_roles
@@ -166,8 +168,24 @@ def _survey(
     return found
 
 
+def write_bridge(task: Task, job: Job) -> Edit:
+    """Write a first `bridge.py`, or add the APIs that it lacks."""
+    links, apis = read_links(task), [api for _, api in task.manifest.apis]
+    catalogue = catalogue_of(task, job) if links.snapshot else None
+    if BRIDGE not in task.documents:
+        return task.edit_to(task.with_texts({BRIDGE: first_bridge(apis, links, catalogue)}), "Write a Bridge")
+    text = completed_bridge(task.text(BRIDGE), apis, links, catalogue)
+    return task.edit_to(task.with_texts({BRIDGE: text}), "Complete the Bridge")
+
+
+def _require_source_folder(task: Task, _: object) -> None:
+    if source_folder(task) is None:
+        raise InputError("this task has no source; import one, or set its source folder")
+
+
 CHOOSE = Operation("choose_role", "Role, Module and Types", _choose, require=require_source)
 SURVEY = Operation("survey", "What Can Be Drafted?", _survey, runs_code=True, require=require_source)
 DRAFT = Operation("draft", "Draft", draft, runs_code=True, require=require_source)
+WRITE_BRIDGE = Operation("bridge", "Write a Bridge", write_bridge, is_slow=True, require=_require_source_folder)
 COMPARE = Operation("compare", "Compare with the Source", compare_task, runs_code=True)
 PIN_MISMATCH = Operation("pin_mismatch", "Pin the Mismatch as a Guard", instant(pin_mismatch))

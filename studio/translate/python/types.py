@@ -83,7 +83,7 @@ class Ty:
             return str(replace(self, flavour=""))
         if self.flavour in ("bytes", "bytearray"):
             return self.flavour
-        name = {"none": "None", "char": "str", "byte": "int"}.get(self.kind, self.flavour or self.kind)
+        name = {"any": "object", "none": "None", "char": "str", "byte": "int"}.get(self.kind, self.flavour or self.kind)
         return f"{name}[{inner}{', ...' if self.flavour == 'tuple' else ''}]" if self.items else name
 
 
