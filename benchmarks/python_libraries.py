@@ -7,6 +7,7 @@ CHOICES is JSON, `{"library": {"select": ["function", "Class.method"]}}`, and SO
 
 import json
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -18,9 +19,11 @@ BEST_FIRST = ["agrees", "differs", "not compared", "skeleton", "refused", "broke
 
 def run_library(source, out, names):
     """A name that the source defines more than once counts by the best of them."""
+    started = time.monotonic()
     rows = run_group(source, out, names)
+    print(f"{source.name} took {time.monotonic() - started:.0f} s", file=sys.stderr)
     found = {
-        name: [row for key, row in rows.items() if key.partition("#")[0].endswith((f":{name}", f".{name}"))]
+        name: [row for key, row in rows.items() if f":{key}".partition("#")[0].endswith((f":{name}", f".{name}"))]
         for name in names
     }
     return {name: min(own, key=lambda row: BEST_FIRST.index(row[0])) for name, own in found.items()}

@@ -1,5 +1,6 @@
 """Draft the chosen items of a Python source: choose each one's types, and have Lean accept the result."""
 
+import ast
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -23,7 +24,7 @@ from studio.translate.python.skeletons import lone_obstacles, skeleton_types
 from studio.translate.python.variables import defaults_of
 from studio.translate.python.variants import Unit, Variants, wanted_name
 from studio.translate.quoting import doc_summary, lean_word
-from studio.translate.refusal import MissingNeedError, RefusalError, SupersededError
+from studio.translate.refusal import RefusalError, SupersededError
 
 _TABLE_ROWS = 120  # Lean reads a longer list too deeply
 _MOST_ROUNDS = 12
@@ -38,6 +39,7 @@ class PythonDrafter:
         self._wanted = [item for item in wanted if item.kind is ItemKind.FUNCTION]
         self._choices: dict[tuple[SourceItem, Hashable], Callee | RefusalError] = {}
         self._choosing: set[SourceItem] = set()
+        self._rehearsed: set[str] = set()
         self._chosen_keys: dict[SourceItem, Hashable] = {}
         self._done: dict[SourceItem, Callee] = {}
         self._compiler.prelude.generate = self._table
@@ -75,67 +77,65 @@ class PythonDrafter:
         except SupersededError:
             raise
         except RefusalError as refusal:
-            if any(self._is_drafted_around(item, helper, refusal) for helper in lone_obstacles(refusal)[:2]):
-                return
-            with suppress(RefusalError):
-                self._write_skeleton(item, refusal)
-            raise
+            helpers = [] if _only_forwards(self.observer.node_of(item)) else lone_obstacles(refusal)[:2]
+            if not any(self._is_drafted_around(item, *helper) for helper in helpers):
+                with suppress(RefusalError, RejectedError):
+                    self._write_skeleton(item, refusal)
+                raise
 
-    def _is_drafted_around(self, item: SourceItem, helper: Routine, refusal: RefusalError) -> bool:
-        left_open = self.variants.left_open
-        if helper.item is None or helper.outer or helper.makes or helper in left_open or helper.item == item:
+    def _is_drafted_around(self, item: SourceItem, helper: Routine, obstacle: RefusalError) -> bool:
+        if helper.item is None or helper.outer or helper.makes or helper.item == item:
             return False
-        if helper.item in self._wanted:  # it has its own draft, or else its own skeleton
+        if helper.item in self._wanted:  # it gets a skeleton of its own
             with suppress(RefusalError):
                 self.draft(helper.item)
-            if helper not in left_open:
-                return False
-        while isinstance(refusal, MissingNeedError) and helper not in left_open:
-            left_open |= {helper: refusal.cause} if refusal.needed == helper else {}
-            refusal = refusal.cause
+        else:
+            self.variants.left_open = {helper: obstacle}
         try:
             self._settle(item)
         except RefusalError:
-            if helper.item not in self._wanted:
-                del left_open[helper]
             return False
+        finally:
+            self.variants.left_open = {}
         return True
 
     def _write_skeleton(self, item: SourceItem, refusal: RefusalError) -> None:
         routine, owner = self.routine(item, to_call=True)
         self._compiler.name_of(item, lean_word(wanted_name(routine)))
-        self._rehearse([item.file])
-        self.variants.left_open[routine] = refusal
-        self.variants.start_afresh()
-        try:
-            types = with_class(routine, owner, skeleton_types(self.signatures, routine, owner))
-            callee = self.variants.variant(routine, types)
-            self._chosen_keys[item] = self.variants.units[callee.name].key
-            self._commit(item, callee)
-        except (RejectedError, RefusalError):
-            del self.variants.left_open[routine]
+        types = with_class(routine, owner, skeleton_types(self.signatures, routine, owner))
+        self._rehearse_classes_of(self.variants.skeleton(routine, types, refusal), item)
+        callee = self.variants.skeleton(routine, types, refusal)
+        self._chosen_keys[item] = self.variants.units[callee.name].key
+        self._commit(item, callee)
 
     def _settle(self, item: SourceItem) -> None:
         for _ in range(_MOST_ROUNDS):
             self.variants.start_afresh()
             self._choices = {}
             callee, stamp = self._choice(item), self.variants.stamp
-            needs = self.committer.needs(callee.name)
-            layouts = [it for name, it in self.committer.layouts().items() if name in needs]
-            if not all(layout.is_frozen for layout in layouts):
-                self._rehearse([item.file, *(layout.meaning.file for layout in layouts)])
+            self._rehearse_classes_of(callee, item)
             if stamp == self.variants.stamp:
                 with suppress(RejectedError):
                     self._commit(item, callee)
                     return
         raise RefusalError("the types of its class's fields do not settle")
 
+    def _rehearse_classes_of(self, callee: Callee, item: SourceItem) -> None:
+        needs = self.committer.needs(callee.name)
+        layouts = [it for name, it in self.committer.layouts().items() if name in needs and not it.is_frozen]
+        if layouts:
+            self._rehearse([item.file, *(layout.meaning.file for layout in layouts)])
+
     def _rehearse(self, files: Sequence[str]) -> None:
         """Lean gets a structure once, so first let all that is chosen show what its fields must hold."""
-        for item in (it for it in self._wanted if it.file in files and it not in self._done):
+        items = [it for it in self._wanted if it.file in files and it.file not in self._rehearsed]
+        self._rehearsed.update(files)
+        left_open, self.variants.left_open = self.variants.left_open, {}
+        for item in (it for it in items if it not in self._done):
             self.variants.allow_more()
             with suppress(RefusalError):
                 self._choice(item)
+        self.variants.left_open = left_open
         for type_ in list(self.signatures.records.values()) if files else ():
             for name, own in list(type_.layout.known.items()) if type_.layout else ():
                 learn_field(type_, name, t.widened(own, t.INT))
@@ -255,6 +255,11 @@ class PythonDrafter:
         body = ir.applied("List.flatten", ir.Bracketed("[]", tuple(chunks))) if len(chunks) > 1 else chunks[0]
         doc = "What the source's Python says of the characters past ASCII."
         return Printer().declaration(ir.Def(name, (), ir.list_of(ir.product(parts)), body, doc))
+
+
+def _only_forwards(function: ast.stmt | None) -> bool:
+    """To draft it around a skeleton would only move the curator's work to another name."""
+    return isinstance(function, ast.FunctionDef) and len(function.body) - bool(ast.get_docstring(function)) < 2
 
 
 def with_class(routine: Routine, owner: Meaning | None, types: Types) -> Types:

@@ -184,6 +184,7 @@ class Frame:
         self.changes: list[str] = []  # the variables that have been changed or assigned again, in order
         self.recursions: list[tuple[PathFacts, Mapping[str, Value]]] = []
         self.changing: ast.AST | None = None  # the place that the current statement changes
+        self.peeked: dict[ast.expr, Value] = {}  # or a chain of calls would be worked out exponentially often
         self._evaluate, self._special = evaluate, special
         self._count = 0
         self._taken = {*reserved_names(), "fuel", "error"}
@@ -203,11 +204,15 @@ class Frame:
 
     def peek(self, node: ast.expr) -> Value:
         """For its type alone."""
+        if node in self.peeked:
+            return self.peeked[node]
         state, changes, recursions = self.state, list(self.changes), len(self.recursions)
         with self.nested():
             value = self.value(node)
         self.resume([state])
         self.changes, self.recursions[recursions:] = changes, []
+        if isinstance(node, ast.Call):
+            self.peeked[node] = value
         return value
 
     @property

@@ -13,6 +13,7 @@ from studio.translate.python.meanings import Meaning
 from studio.translate.python.observing import Observer
 from studio.translate.python.samples import NoSampleError, sample
 from studio.translate.python.types import Ty
+from studio.translate.python.typings import Typing, agree, plainest, typing_of
 from studio.translate.refusal import RefusalError
 
 TRIAL_LINES = 5_000
@@ -43,14 +44,16 @@ def _names(instance: Instance) -> frozenset[str]:
 
 
 class Population:
-    def __init__(self, observer: Observer, types_of: TypesOf) -> None:
-        self._observer, self._types_of = observer, types_of
+    def __init__(self, observer: Observer, types_of: TypesOf, type_of: Callable[[Any], Ty]) -> None:
+        self._observer, self._types_of, self._type_of = observer, types_of, type_of
+        self._typings: dict[tuple[str, str], Typing] = {}
         self._objects: dict[tuple[str, str], dict[str, Instance]] = {}
         self._usual: dict[tuple[str, str], list[Instance]] = {}
         self._grown: set[Meaning] = set()
         self._partial: set[int] = set()
         self._methods: dict[Meaning, list[tuple[Meaning, Mapping[str, Ty]]]] = {}
         self._read: set[str] = set()
+        self._tested: dict[tuple[str, str], list[Instance]] = {}
 
     def of(self, type_: Ty) -> Sequence[Instance]:
         """Those that the source can be given."""
@@ -66,8 +69,28 @@ class Population:
         if key not in self._usual:
             objects = self._objects.get(key, {}).values()
             usual = [names for names, _ in Counter(map(_names, objects)).most_common(1)]
-            self._usual[key] = [instance for instance in objects if _names(instance) in usual]
+            self._usual[key] = [it for it in objects if _names(it) in usual and self.is_usual(it)]
         return self._usual[key]
+
+    def is_usual(self, value: Any) -> bool:
+        """A container's tests fill it with values of many types, and Lean's structure holds one."""
+        if not isinstance(value, Instance):
+            return True
+        self._read_tests(value.file)
+        key = (value.file, value.name)
+        if key not in self._typings:
+            self._typings[key] = plainest([typing_of(it, self._type_of) for it in self._tested.get(key, ())])
+        return agree(self._typings[key], typing_of(value, self._type_of))
+
+    def _read_tests(self, file: str) -> None:
+        if file in self._read:
+            return
+        self._read.add(file)
+        # While its own methods run, an object may be half changed.
+        calls = [call for call in self._observer.calls_in(file) if call.returned and call.is_outermost]
+        found = instances_in([[call.result, *call.after.values()] for call in calls])
+        for instance in {repr(it): it for it in found if isinstance(it, Instance) and it.file == file}.values():
+            self._tested.setdefault((file, instance.name), []).append(instance)
 
     def add(self, value: Any, history: tuple[str, ...] = ()) -> None:
         for found in (part for part in instances_in(value) if isinstance(part, Instance)):
@@ -78,12 +101,9 @@ class Population:
                 self._usual.pop((found.file, found.name), None)
 
     def _grow(self, class_: Meaning) -> None:
-        if class_.file not in self._read:
-            self._read.add(class_.file)
-            # While its own methods run, an object may be half changed.
-            calls = [call for call in self._observer.calls_in(class_.file) if call.returned and call.is_outermost]
-            for call in calls[:: len(calls) // _MOST_OBSERVED + 1]:
-                self.add([call.result, *call.after.values()])
+        self._read_tests(class_.file)
+        tested = list(filter(self.is_usual, self._tested.get((class_.file, class_.name), ())))
+        self.add(tested[:: len(tested) // _MOST_OBSERVED + 1])
         random = Random(0)
         for _ in range(2):  # the second time, it may hold its own kind
             with suppress(RefusalError):
@@ -113,6 +133,7 @@ class Population:
 
     def _starts(self, class_: Meaning) -> list[Instance]:
         objects = [it for it in self._objects.get((class_.file, class_.name), {}).values() if is_whole(it)]
+        objects = list(filter(self.is_usual, objects))
         return [it for it in objects if len(it.history) == 1] or objects
 
     def _changing_methods(self, class_: Meaning, random: Random) -> list[tuple[Meaning, Mapping[str, Ty]]]:
@@ -142,5 +163,5 @@ class Population:
                 start = () if before is None else before.history or (repr(before),)
                 made = replace(after, history=(*start, f"{function.path[-1]}({', '.join(map(repr, arguments))})"))
                 self.add(made, made.history)
-                return made if is_whole(made) else None
+                return made if is_whole(made) and self.is_usual(made) else None
         return None

@@ -81,7 +81,9 @@ def _joins(stated: Ty, type_: Ty) -> bool:
 
 def _score(types: Types, trial: Trial, objects: Objects) -> _Score:
     lines, returned, wrong = set[int](), 0, 0
-    for seed in range(_CALLS):
+    for seed in range(3 * _CALLS):
+        if seed >= _CALLS and (returned or wrong):  # more are tried while it refuses each value
+            break
         with suppress(NoSampleError, PythonError, TypeError):  # the last for an object as a key
             # Each parameter has its own seeds, so that two ways differ only where their types do.
             outcome = trial({name: sample(it, Random(f"{name}{seed}"), objects) for name, it in types.items()})

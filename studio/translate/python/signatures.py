@@ -39,7 +39,7 @@ def parse_correction(text: str) -> list[ast.expr]:
 class Signatures:
     def __init__(self, observer: Observer, corrections: Mapping[str, str]) -> None:
         self.observer, self._corrections = observer, corrections
-        self.population = Population(observer, self._likely)
+        self.population = Population(observer, self._likely, self.type_of)
         self.records: dict[Meaning, Ty] = {}
         self._expanding: set[SourceItem] = set()
 
@@ -99,8 +99,9 @@ class Signatures:
         """Its own first."""
         own = [*(type_ for type_ in stated.values() if type_.layout), *map(self.record, filter(None, [routine.makes]))]
         items = self.observer.catalogue.in_file.get(routine.meaning.file, ())
+        shunned = {"BaseException", *map(str, own)}  # a subclass of its own adds nothing
         meanings = (self.observer.meaning_of(item) for item in items if item.kind is ItemKind.TYPE)
-        classes = [self.record(it) for it in meanings if it.kind == "class" and "BaseException" not in it.lineage]
+        classes = [self.record(it) for it in meanings if it.kind == "class" and not shunned.intersection(it.lineage)]
         return list(dict.fromkeys([*own, *classes]))[:_MOST_CLASSES]
 
     def _likely(self, class_: Meaning, method: Meaning | None) -> Types:
@@ -118,7 +119,10 @@ class Signatures:
             is_method = not (routine.makes or routine.meaning.binding or node.name == "__new__")
             found = {this: self.record(owner)} if is_method else {}
         calls = self.observer.calls_of(routine.item) if routine.item and with_tests else []
-        calls = [call for call in calls if call.returned]
+        calls = [call for call in calls if call.returned and all(map(self.population.is_usual, call.after.values()))]
+        for this in found:  # an inherited method may be tested on other classes too
+            own = [call for call in calls if getattr(call.before.get(this), "name", "") == str(found[this])]
+            calls = own or calls
         for parameter, correction in zip(given, self.corrected(routine.item, len(given)), strict=True):
             name, annotation = parameter.arg, parameter.annotation
             if parameter is node.args.vararg:

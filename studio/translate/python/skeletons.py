@@ -89,9 +89,9 @@ def _trials(signatures: Signatures, routine: Routine, types: Mapping[str, Ty]) -
                 yield ObservedCall(given, after, not outcome.raised, False, outcome.result, True)
 
 
-def lone_obstacles(refusal: RefusalError) -> list[Routine]:
-    """The helpers of which each alone stands in the way, the innermost first."""
+def lone_obstacles(refusal: RefusalError) -> list[tuple[Routine, RefusalError]]:
+    """The helpers of which each alone stands in the way, the innermost first, each with its own obstacle."""
     needs = {getattr(obstacle, "needed", None) for obstacle in (refusal, *refusal.others)}
     if len(needs) > 1 or not isinstance(refusal, MissingNeedError) or not isinstance(refusal.needed, Routine):
         return []
-    return [*lone_obstacles(refusal.cause), refusal.needed]
+    return [*lone_obstacles(refusal.cause), (refusal.needed, refusal.cause)]

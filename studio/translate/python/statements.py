@@ -26,7 +26,7 @@ def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
         mark, was_changed = len(frame.steps), bool(frame.loops or frame.inferred.changed.intersection(frame.changes))
         try:
             places.declare_ahead(frame, statement)
-            frame.changing = None
+            frame.changing, frame.peeked = None, {}
             _statement(frame, statement)
         except RefusalError as error:
             frame.refusals.append(error.at(statement.lineno))

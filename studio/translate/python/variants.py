@@ -25,8 +25,8 @@ from studio.translate.python.values import Value
 from studio.translate.python.variables import parameters_of
 from studio.translate.refusal import MissingNeedError, RefusalError
 
-_MOST_NESTED, _MOST_DRAFTS = 5, 1500
-Key = tuple[Routine, tuple[tuple[str, Ty], ...], bool]  # the last for a skeleton
+_MOST_NESTED, _MOST_DRAFTS = 3, 300
+Key = tuple[Routine, tuple[tuple[str, Ty], ...]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Variants:
         self.units: dict[str, Unit] = {}
         self._final: dict[Hashable, Callee | RefusalError] = {}  # what Lean has accepted or rejected
         self._on_fuel: set[Hashable] = set()
-        self.left_open: dict[Routine, RefusalError] = {}  # those that get a skeleton, each with why
+        self.left_open: dict[Routine, RefusalError] = {}  # helpers that are to get a skeleton, each with why
         self._tried: dict[Hashable, Callee | RefusalError] = {}
         self._open: list[_Open] = []
         self._count = self._allowed = 0
@@ -112,19 +112,32 @@ class Variants:
             raise RefusalError(f"`{routine.name}` calls itself at ever new types")
         if not same and (callee := self._chosen(routine)) and _takes(callee, given):
             return callee
-        written = (it.callee for it in self._final_skeletons(routine) if it.callee)
-        if callee := next(written, None):
-            if not _takes(callee, given):
-                raise RefusalError(f"it calls `{unmangled(routine.name)}` at other types than its skeleton has")
-            return callee
+        if routine in self.left_open:
+            written = next((it.callee for it in self._skeletons_of(routine)), None)
+            if written is None or _takes(written, given):
+                usual = {name: self._usual(routine, name, given[name]) for name in given}
+                return written or self.skeleton(routine, usual, self.left_open[routine])
         try:
             return self.variant(routine, {name: self._usual(routine, name, given[name]) for name in given})
         except RefusalError as error:
             raise MissingNeedError(unmangled(routine.name), error, routine) from error
 
-    def _final_skeletons(self, routine: Routine) -> Iterator[Unit]:
-        units = self.units.values() if routine in self.left_open else ()
-        return (it for it in units if it.obstacle and it.item == routine.item and it.key in self._final)
+    def _skeletons_of(self, routine: Routine) -> Iterator[Unit]:
+        return (it for it in self.units.values() if it.obstacle and it.item == routine.item and it.key in self._final)
+
+    def skeleton(self, routine: Routine, types: Mapping[str, Ty], obstacle: RefusalError) -> Callee:
+        key = (routine, tuple(types.items()), "skeleton")
+        found = self._final.get(key) or self._tried.get((key, self.stamp))
+        if found is None:
+            self._count += 1
+            made = skeleton(self.signatures, routine, types, f"‹{self._count}›")
+            found = self._tried[key, self.stamp] = made.callee
+            self.units[found.name] = Unit(
+                key, wanted_name(routine), routine.item, made.versions, False, found, obstacle
+            )
+        if isinstance(found, RefusalError):
+            raise found
+        return found
 
     def _usual(self, routine: Routine, name: str, given: Ty) -> Ty:
         """Where its annotation will do, all callers share one draft."""
@@ -137,7 +150,7 @@ class Variants:
 
     def variant(self, routine: Routine, types: Mapping[str, Ty]) -> Callee:
         self._job.check_cancelled()
-        key: Key = (routine, tuple(sorted(types.items(), key=lambda pair: pair[0])), routine in self.left_open)
+        key: Key = (routine, tuple(sorted(types.items(), key=lambda pair: pair[0])))
         alone, within = (key, self.stamp), (key, self.stamp, *(entry.callee for entry in self._open))
         found = self._final.get(key) or self._tried.get(alone) or self._tried.get(within)
         if found is None:
@@ -158,10 +171,7 @@ class Variants:
         self._open.append(entry)
         try:
             publish = lambda callee: setattr(entry, "callee", callee)  # noqa: E731
-            if routine in self.left_open:
-                made = skeleton(self.signatures, routine, types, name)
-            else:
-                made = drafted(self, routine, types, name, publish, on_fuel=key in self._on_fuel)
+            made = drafted(self, routine, types, name, publish, on_fuel=key in self._on_fuel)
         except RefusalError as error:
             return error, entry.is_called_back
         finally:

@@ -32,6 +32,23 @@ def parse(text: str, file: str) -> ast.Module:
         return ast.parse(older, file)
 
 
+class Absent:
+    """What a failed import would have given. It may be passed around, as a default is, and any use of it fails."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+
+    def _fail(self, *_: Any, **__: Any) -> Any:
+        raise ImportError(self.cause)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._fail()
+
+    __call__ = __bool__ = __iter__ = __getitem__ = __instancecheck__ = __mro_entries__ = _fail
+
+
 class _Loader(importlib.machinery.SourceFileLoader):
     """A statement that fails, such as the import of a missing package, costs only what it would have defined."""
 
@@ -47,6 +64,9 @@ class _Loader(importlib.machinery.SourceFileLoader):
                     exec(code, vars(module))
             except (Exception, SystemExit, OverBudgetError) as error:
                 failures.append(f"line {statement.lineno}: {type(error).__name__}: {error}"[:200])
+                if isinstance(error, ImportError) and isinstance(statement, (ast.Import, ast.ImportFrom)):
+                    for alias in statement.names:
+                        vars(module).setdefault(alias.asname or alias.name.partition(".")[0], Absent(failures[-1]))
         vars(module)["__doc__"] = ast.get_docstring(tree, clean=False)
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from . import stand_ins
 from .generated import generated_text
-from .loading import SourceFinder
+from .loading import Absent, SourceFinder
 from .snapshots import Snapshots, container_of
 from .wire import TooLargeError
 
@@ -49,9 +49,11 @@ class Objects:
     def describe(self, path: Sequence[str]) -> dict[str, Any]:
         try:
             found = self.find(path)
-        except (AttributeError, KeyError):
+        except (AttributeError, KeyError, ImportError):
             failures = getattr(self._source.module(path[0]), "__failures__", []) if path[0] else []
             return {"kind": "missing", "text": "".join(failures[:1])}
+        if isinstance(found, Absent):
+            return {"kind": "missing", "text": found.cause}
         binding = {staticmethod: "static", classmethod: "class"}.get(type(found), "")
         found = _unwrapped(found)
         if inspect.ismodule(found):

@@ -1,0 +1,40 @@
+"""Choose the types of what a container holds, where its objects show several."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from studio.translate.python import types as t
+from studio.translate.python.inside.wire import Instance
+from studio.translate.python.types import Ty
+from studio.translate.refusal import RefusalError
+
+Typing = tuple[tuple[str, Ty], ...]  # of the fields that are collections
+_MIXED = Ty("mixed")
+_COSTS = {"int": 0, "str": 1, "mixed": 100}
+
+
+def typing_of(instance: Instance, type_of: Callable[[Any], Ty]) -> Typing:
+    def own(value: Any) -> Ty:
+        try:
+            return t.widened(type_of(value))
+        except RefusalError:
+            return _MIXED
+
+    return tuple((name, own(value)) for name, value in instance.fields if isinstance(value, list | dict | set))
+
+
+def agree(usual: Typing, own: Typing) -> bool:
+    types = dict(usual)
+    return all(types.get(name, _MIXED) == _MIXED or t.common([types[name], type_]) for name, type_ in own)
+
+
+def plainest(typings: Sequence[Typing]) -> Typing:
+    """Numbers before strings, and those before the rest; but not a typing that few objects have."""
+    counts = Counter(typing for typing in typings if all(t.is_known(type_) for _, type_ in typing))
+    common = [typing for typing, count in counts.most_common() if count * 5 >= max(counts.values())]
+    return min(common, key=_cost, default=())
+
+
+def _cost(typing: Typing) -> int:
+    return sum(_COSTS.get(part.kind, 2) for _, type_ in typing for part in t.parts_of(type_))
