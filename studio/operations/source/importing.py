@@ -162,7 +162,7 @@ def _survey(
 ) -> Sequence[Link]:
     """Try drafting these items, to see which can be drafted. `on_tried` is told of each at once, from any thread."""
     catalogue, found = catalogue_of(task, job), []
-    for link in survey(task.apply(choose(task, catalogue, items)), catalogue, items, job, python):
+    for link in survey(task.apply(choose(task, catalogue, items)), catalogue, list(dict.fromkeys(items)), job, python):
         found.append(link)
         on_tried(link)
     return found

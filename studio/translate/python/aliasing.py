@@ -22,7 +22,12 @@ def _steps(frame: Frame, place: ast.expr) -> tuple[str, ...]:
 def can_stand_for(frame: Frame, key: str, place: ast.expr) -> bool:
     variable, root = frame.function.variables[key], _steps(frame, place)[0]
     is_plain = not any(isinstance(part, ast.Call | ast.Slice | ast.NamedExpr) for part in ast.walk(place))
-    is_single = variable.assignments == 1 and not variable.is_parameter and not variable.may_be_unset
+    is_single = (
+        variable.assignments == 1
+        and key not in frame.function.cursors
+        and not variable.is_parameter
+        and not variable.may_be_unset
+    )
     return ("aliases",) in frame.function.wishes and is_plain and is_single and root in frame.function.variables
 
 

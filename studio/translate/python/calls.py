@@ -14,7 +14,7 @@ from studio.translate.python.invoking import Named, invoke
 from studio.translate.python.lifting import BLANK
 from studio.translate.python.meanings import Meaning, unmangled
 from studio.translate.python.routines import Routine, routine_of
-from studio.translate.python.simplifying import DEFAULT, MARKERS
+from studio.translate.python.simplifying import DEFAULT, MARKERS, SUB_EACH
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
 
@@ -80,6 +80,10 @@ def _member_call(frame: Frame, owner: Meaning, whole: ast.expr, name: str, node:
         if f"{owner.short_name}.{name}".startswith(_UNHEARD):
             return v.NONE
         raise RefusalError(f"`{name}` of a `{owner.name}` cannot be translated yet")
+    if name in ("_make", "_replace") and "tuple" in owner.lineage:
+        return members.remade(frame, owner, *_arguments(frame, node, whole))
+    if name == SUB_EACH:
+        return patterns.module_call(frame, name, node)
     member = frame.world.observer.member(owner, name)
     if member.kind == "missing":
         raise RefusalError(f"`{owner.name}` has no `{unmangled(name)}`")

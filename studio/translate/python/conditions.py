@@ -50,7 +50,7 @@ def test_of(frame: Frame, node: ast.expr) -> Test:
 def truth(frame: Frame, value: Value) -> Test:
     facts = frame.facts
     match value.type.kind:
-        case "bool":
+        case "bool" | "truth":
             return Test(v.proposition(value.term), facts, facts)
         case "int" | "byte":
             if isinstance(value.term, ir.Number):

@@ -1,6 +1,7 @@
 """Draft the chosen items of a Python source: choose each one's types, and have Lean accept the result."""
 
 import ast
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -69,7 +70,21 @@ class PythonDrafter:
         is_made = any(
             it.short_name == "__init__" and its == owners[item] for it, its in owners.items() if item in owners
         )
-        return routine, heirs[0] if len(heirs) == 1 and not is_made and routine.meaning.path[-1][0] != "@" else owner
+        if routine.meaning.path[-1][0] == "@":
+            return routine, self._concrete(owner, routine)
+        return routine, heirs[0] if len(heirs) == 1 and not is_made else self._concrete(owner, routine)
+
+    def _concrete(self, owner: Meaning, method: Routine) -> Meaning:
+        """For a class that is only meant as a base, the first subclass that has the method from it."""
+        name = method.meaning.path[len(owner.path)]
+        is_base = re.search("^_|Base|Abstract|Mixin", owner.short_name) or "ABC" in owner.lineage
+        items = self.observer.catalogue.in_file.get(owner.file, ()) if is_base else ()
+        for heir in (self.observer.meaning_of(item) for item in items if item.kind is ItemKind.TYPE):
+            is_heir = owner.short_name in heir.lineage[1:] and not heir.short_name.startswith("_")
+            is_heir = is_heir and self.observer.member(heir, name) == self.observer.member(owner, name)
+            if is_heir and self.signatures.population.of(self.signatures.record(heir)):
+                return heir
+        return owner
 
     def _function(self, item: SourceItem) -> None:
         try:
@@ -233,6 +248,8 @@ class PythonDrafter:
             raise RefusalError("it never returns", routine.node.lineno)
         if any(part.flavour == t.UNORDERED for type_ in callee.outputs for part in t.parts_of(type_)):
             raise RefusalError("it depends on the order of a set, which Python leaves open")
+        if t.TRUTH in t.parts_of(callee.result):
+            raise RefusalError(t.MIXED_TRUTH)
         if callee.result.kind == "static":
             raise RefusalError("it returns a function or a class")
         return callee

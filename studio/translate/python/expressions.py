@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from studio.translate import ir
-from studio.translate.python import calls, formatting, members, names, places, table
+from studio.translate.python import calls, formatting, members, names, patterns, places, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.arithmetic import operated
@@ -94,10 +94,10 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
     """`and` and `or` give one of their operands."""
     state, changes = frame.state, list(frame.changes)
     with frame.nested():
-        is_boolean = True
+        types = []
         for operand in node.values:
-            is_boolean &= frame.value(operand).type == t.BOOL
-            if not is_boolean:
+            types.append(frame.value(operand).type)
+            if types[-1] != t.BOOL and operand is node.values[-1]:
                 break
             test = test_of(frame, operand)
             if test.term == (ir.FALSE if isinstance(node.op, ast.And) else ir.TRUE):
@@ -105,8 +105,9 @@ def _either(frame: Frame, node: ast.BoolOp) -> Value:
             frame.facts = test.yes if isinstance(node.op, ast.And) else test.no
     frame.resume([state])
     frame.changes = changes
-    if is_boolean:
-        return v.boolean(test_of(frame, node).term)
+    is_mixed = {t.BOOL, t.TRUTH}.intersection(types) and t.common(types) in (None, t.TRUTH)
+    if {*types} == {t.BOOL} or is_mixed:
+        return replace(v.boolean(test_of(frame, node).term), type=t.TRUTH if is_mixed else t.BOOL)
     first = frame.value(node.values[0])
     first = first if first.path and not ir.has_effects(first.term) else frame.kept(first, "first")
     rest = node.values[1] if len(node.values) == 2 else ast.BoolOp(node.op, node.values[1:])
@@ -149,6 +150,8 @@ def _item(frame: Frame, node: ast.Subscript) -> Value:
     if own := frame.special("__getitem__", whole, index):
         return own
     whole = v.present(whole)
+    if whole.type.names and (group := patterns.match_call(frame, whole, "group", [index])):
+        return group
     count = len(whole.type.items)
     if whole.type.kind == "tuple" and isinstance(index.term, ir.Number) and -count <= index.term.value < count:
         at = index.term.value % count
@@ -168,7 +171,16 @@ def _slice(frame: Frame, node: ast.expr, part: ast.Slice) -> Value:
     whole, start, stop, step = frame.values(
         [node, *(bound or ast.Constant(None) for bound in (part.lower, part.upper, part.step))]
     )
-    whole = v.present(whole)
+    whole = v.as_tuple(v.present(whole))
+    if whole.type.kind == "tuple" and all(
+        it.type == t.NONE or isinstance(it.term, ir.Number) for it in (start, stop, step)
+    ):
+        kept, count = frame.kept(whole, "whole"), len(whole.type.items)
+        ats = range(count)[slice(*(getattr(bound.term, "value", None) for bound in (start, stop, step)))]
+        if len(ats) > 1:
+            term = ir.tuple_of([ir.projection(kept.term, at, count) for at in ats])
+            return v.built_from(term, t.tuple_of(whole.type.items[at] for at in ats), [whole])
+        whole = kept
     is_text = whole.type in (t.STR, t.CHAR)
     items = v.iterated(whole) if is_text else whole
     given = [bound.type != t.NONE for bound in (start, stop, step)]

@@ -6,7 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from studio.translate.python import types as t
-from studio.translate.python.inside.wire import BASE, IDENTITY
+from studio.translate.python.inside.wire import BASE, IDENTITY, Reference
 from studio.translate.python.meanings import unmangled
 from studio.translate.python.types import Layout, Ty
 from studio.translate.refusal import RefusalError
@@ -26,7 +26,11 @@ def seed_fields(signatures: Signatures, layout: Layout) -> None:
     layout.is_plain = equality.name == "tuple.__eq__" or all(f"other.{name}" in equality.text for name in names or "?")
     for name, correction in zip(names, signatures.corrected(item, len(names)), strict=True):
         try:
-            type_ = correction or signatures.chosen(class_.file, declared.get(name), [it[name] for it in objects])
+            values = [it[name] for it in objects]
+            if values and isinstance(values[0], Reference) and values.count(values[0]) == len(values):
+                layout.fixed[name] = t.static(observer.meaning(*values[0].path))
+                continue
+            type_ = correction or signatures.chosen(class_.file, declared.get(name), values)
             _require_no_cycle(layout, type_)
             layout.known[name] = t.widened(type_)
         except RefusalError as error:
@@ -44,13 +48,15 @@ def field_type(record: Ty, name: str) -> Ty | None:
     assert record.layout
     if name not in record.fields and name in record.layout.left_out:
         raise RefusalError(f"the field `{_shown(name)}` has no type in Lean: {record.layout.left_out[name]}")
-    return record.fields.get(name)
+    return record.fields.get(name) or record.layout.fixed.get(name)
 
 
 def learn_field(record: Ty, name: str, given: Ty) -> Ty:
     """The field's type, once it can hold this too."""
     layout, old = record.layout, field_type(record, name)
     assert layout
+    if t.TRUTH in t.parts_of(given):
+        raise RefusalError(t.MIXED_TRUTH)
     if any(part.kind == "static" or part.flavour in (t.ITERATOR, t.UNORDERED) for part in t.parts_of(given)):
         raise RefusalError(f"the field `{_shown(name)}` is given a function, an iterator, or items in a set's order")
     if old and t.is_known(old) and t.fits(given, old):

@@ -51,6 +51,7 @@ class PythonFunction:
     shared: frozenset[str]  # its `nonlocal` names, and the module's variables that it takes
     globals: tuple[str, ...]
     wishes: frozenset[Wish]
+    cursors: frozenset[str]
 
     @cached_property
     def may_recurse(self) -> bool:
@@ -176,11 +177,13 @@ class Frame:
         self.is_reachable = True
         self.scope: dict[str, str] = {}  # each variable's Lean name
         self.loops: list[Loop] = []
+        self.branches: list[ast.If] = []  # those around the current statement
         self.refusals: list[RefusalError] = []
         self.aliases: dict[str, ast.expr] = {}  # variables that stand for a place inside another
         self.fields_changed_by_calls: list[str] = []
         self.late_raises = 0  # how many calls may have changed an argument before they raised
         self.is_called_back = False
+        self.may_have_left = False  # by way of a statement that was refused
         self.changes: list[str] = []  # the variables that have been changed or assigned again, in order
         self.recursions: list[tuple[PathFacts, Mapping[str, Value]]] = []
         self.changing: ast.AST | None = None  # the place that the current statement changes

@@ -1,17 +1,20 @@
 """Calls of Python's own functions and methods. Most are lines of the table; those that need more are here."""
 
 import ast
+import builtins
+import collections
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
 
 from studio.translate import ir
-from studio.translate.python import comprehensions, formatting, places, rounding, table
+from studio.translate.python import comprehensions, formatting, patterns, places, rounding, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.conditions import choice, test_of
 from studio.translate.python.frame import Frame
-from studio.translate.python.simplifying import FOLD, KEYED, TYPED, expression
+from studio.translate.python.sharing import objects_in
+from studio.translate.python.simplifying import BECOME, DETACHED, FOLD, KEYED, NEXT, TYPED, UNREAD, expression
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
@@ -30,6 +33,14 @@ _EMPTY = {
 }
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "floordiv": "//", "mod": "%", "xor": "^", "or_": "|", "and_": "&"}
 _OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+AS_OPERATORS = {
+    "__getitem__": "whole[first]",
+    "__contains__": "first in whole",
+    "__len__": "len(whole)",
+    "__iter__": "iter(whole)",
+    "__reversed__": "reversed(whole)",
+}
+_STOPPED = '(.other "StopIteration")'
 _AS_POSITIONAL = {"start", "base", "sep", "r", "encoding", "last", "maxsplit"}
 
 
@@ -47,6 +58,11 @@ def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
             return v.static(frame.world.observer.meaning("", str(own).partition("[")[0]))
         case "callable", [inner] if t.is_erased(own := frame.peek(inner).type):
             return v.boolean(ir.TRUE if own.meaning and own.meaning.kind != "object" else ir.FALSE)
+        case "hasattr", [inner, ast.Constant(str(attribute))]:
+            return v.boolean(ir.TRUE if _has_attribute(frame, frame.value(inner), attribute) else ir.FALSE)
+        case "array.array", [ast.Constant("i" | "I" | "l" | "L" | "q" | "Q"), items]:
+            frame.inferred.assumed.add("the numbers in an `array` stay within its type code")
+            return table.apply(frame, "list", frame.value(items))
         case "typing.cast", [_, inner]:
             return frame.value(inner)
         case "math.gcd" | "math.lcm", [_, _, _, *_] if not named:
@@ -55,6 +71,26 @@ def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
             return _typed(frame, frame.value(inner), hint)
         case _, [ast.GeneratorExp() as inner] if name == FOLD:
             return comprehensions.folded(frame, inner)
+        case _, [inner, *must_be_plain] if name == DETACHED:
+            if (found := frame.value(inner)).shares and must_be_plain:
+                raise RefusalError("it returns a part of the object that it walks through and changes")
+            return replace(found, shares=frozenset())
+        case _, [place, inner] if name == BECOME:
+            old, new = frame.values([place, inner])
+            places.change(frame, place, v.coerced(new, old.type), kinds=objects_in(old.type))
+            return v.NONE
+        case _, [inner] if name == UNREAD:
+            if (found := table.items(frame, frame.value(inner))).type.is_lazy:
+                raise RefusalError(table.LAZY)
+            if t.is_mutable(frame.peek(inner).type) and places.is_place(inner):
+                frame.inferred.assumed.add(f"`{places.source_text(frame, inner)}` is not changed while it is iterated")
+            return v.built_from(found.term, t.list_of(found.type.item), [found])
+        case _, [inner, *default] if name == NEXT:
+            rest = frame.value(inner)
+            first = v.at_path(ir.idiom("$0.head?", rest.term), t.Ty("optional", rest.type.items), "", rest.shares)
+            taken = frame.kept(_or_else(frame, first, next(iter(default), None), _STOPPED), "taken")
+            places.change(frame, inner, replace(rest, term=ir.idiom("$0.tail", rest.term), linear=None))
+            return taken
         case _, [] if name in _EMPTY and not named:
             return replace(v.listed([]), type=_EMPTY[name])
         case "collections.defaultdict", [ast.Name("int" | "list" | "set" | "str" | "dict" as factory)]:
@@ -84,7 +120,7 @@ def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
             first = v.at_path(
                 ir.idiom("$0.head?", v.anchored(found)), Ty("optional", found.type.items), "", found.shares
             )
-            return _or_else(frame, first, next(iter(default), None), '(.other "StopIteration")')
+            return _or_else(frame, first, next(iter(default), None), _STOPPED)
         case "zip", [ast.Starred(rows)] if not named:
             return table.apply(frame, "transpose", frame.value(rows))
         case "zip", [_, _] if ast.unparse(named.get("strict", ast.Constant(False))) == "True":
@@ -115,6 +151,21 @@ def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
             else f"`{name}` cannot be translated yet"
         )
     return table.apply(frame, name, *frame.values(_positional(name, node)))
+
+
+def _has_attribute(frame: Frame, value: Value, name: str) -> bool:
+    observer, type_ = frame.world.observer, value.type
+    if (
+        type_.kind in ("?", "optional")
+        or type_.flavour in (t.ITERATOR, t.UNORDERED, "Match")
+        or ir.has_effects(value.term)
+    ):
+        raise RefusalError("`hasattr` is given a value whose class depends on the input")
+    if type_.layout and (name in type_.fields or name in type_.layout.left_out or name in type_.layout.fixed):
+        return True
+    if type_.meaning:
+        return observer.member(type_.meaning, name).kind != "missing"
+    return hasattr((vars(builtins) | vars(collections))[str(type_).partition("[")[0]], name)
 
 
 def _byte_order(given: list[ast.expr]) -> str:
@@ -176,6 +227,9 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
             return table.apply(frame, f"to_{order}", *frame.values([receiver, node.args[0]]))
         case "encode" | "decode", _ if [ast.unparse(arg).lower() for arg in node.args] == ["'ascii'"]:
             return table.apply(frame, f"{name}_ascii", frame.value(receiver))
+        case _, _ if name in AS_OPERATORS and len(node.args) == AS_OPERATORS[name].count("first"):
+            first = next(iter(node.args), receiver)
+            return frame.value(expression(AS_OPERATORS[name], receiver, whole=receiver, first=first))
         case "popitem", _:
             return _popped_item(frame, receiver, _positional(name, node))
         case "pop" | "popleft", _:
@@ -197,6 +251,8 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
         receiver = ast.Subscript(receiver.func.value, receiver.args[0], ast.Load())
     whole, *given = frame.values([receiver, *_positional(name, node)])
     whole = v.present(whole, '(.other "AttributeError")')
+    if whole.type.names and (groups := patterns.match_call(frame, whole, name, given)):
+        return groups
     if name == "join" and whole.term == ir.Text("") and len(given) == 1:
         parts = v.iterated(given[0])
         if parts.type.item in (t.CHAR, t.STR):

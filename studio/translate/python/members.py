@@ -17,14 +17,6 @@ from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
 
 NO_ATTRIBUTE = '(.other "AttributeError")'
-# What the methods of a `dict`, a `list` or a `tuple` do to the contents of an object that derives from it.
-_ON_CONTENTS = {
-    "__getitem__": "whole[first]",
-    "__contains__": "first in whole",
-    "__len__": "len(whole)",
-    "__iter__": "iter(whole)",
-    "__reversed__": "reversed(whole)",
-}
 _HOOKS = ("__getattribute__", "__setattr__")
 
 
@@ -38,12 +30,29 @@ def constructed(frame: Frame, class_: Meaning, given: Sequence[Value], named: Na
     return invoke(frame, routine, given if routine.makes else [v.static(class_), *given], named)
 
 
+def remade(frame: Frame, class_: Meaning, given: Sequence[Value], named: Named) -> Value:
+    """A named tuple's `_make` and `_replace`."""
+    type_, whole = frame.world.signatures.record(class_), frame.kept(v.as_tuple(given[-1]), "parts")
+    count = len(type_.fields)
+    if whole.type.kind != "tuple" or len(whole.type.items) != count or named.keys() - type_.fields.keys():
+        raise RefusalError(f"a `{class_.name}` is made from parts that are not known one by one")
+    parts = [
+        Value(ir.projection(whole.term, at, count), its, shares=whole.shares) for at, its in enumerate(whole.type.items)
+    ]
+    return record_of(frame, class_, dict(zip(type_.fields, parts, strict=True)) | dict(named))
+
+
 def record_of(frame: Frame, class_: Meaning, fields: Named) -> Value:
     """The fields that are not given are blank."""
     type_ = frame.world.signatures.record(class_)
     assert type_.layout
     for hook in (name for name in _HOOKS if frame.world.observer.member(class_, name).kind == "function"):
         raise RefusalError(f"`{class_.name}` has its own `{hook}`")
+    fields = {
+        name: value
+        for name, value in fields.items()
+        if field_type(type_, name) != value.type or value.type.kind != "static"
+    }
     terms = {name: v.coerced(value, learn_field(type_, name, value.type)).term for name, value in fields.items()}
     terms |= {name: ir.Name("default") for name in type_.fields if name not in fields}
     record = ir.Record(tuple((type_.layout.label(name), term) for name, term in terms.items()))
@@ -62,7 +71,10 @@ def attribute(frame: Frame, whole: Value, name: str) -> Value:
         return v.static(class_)
     if member.kind == "property":
         return invoke(frame, routine_of(frame.world.observer, frame.world.observer.member(member, "@fget")), [whole])
-    if field_type(whole.type, name):
+    if own := field_type(whole.type, name):
+        if own.kind == "static" and own.meaning:
+            frame.inferred.assumed.add(f"the field `{unmangled(name)}` is `{own.meaning.name}`")
+            return v.static(own.meaning)
         return places.field_of(frame, whole, name)
     if member.kind == "missing":
         raise RefusalError(f"no `{class_.name}` that could be made has a field `{unmangled(name)}`")
@@ -94,7 +106,7 @@ def special(frame: Frame, name: str, given: Sequence[Value]) -> Value | None:
     elif name.endswith("@fset") or (member.kind != "function" and member.name.startswith("object.")):
         return None
     is_usable = member.kind == "function" or (
-        member.kind == "builtin" and name in (*_ON_CONTENTS, "__setitem__", "__delitem__")
+        member.kind == "builtin" and name in (*library.AS_OPERATORS, "__setitem__", "__delitem__")
     )
     return call_member(frame, member, receiver, given[1:], {}) if is_usable else None
 
@@ -121,9 +133,9 @@ def call_inherited(frame: Frame, member: Meaning, receiver: Value, given: Sequen
         Held(v.as_tuple(receiver)) if type_.layout.is_tuple else ast.Attribute(receiver.node or Held(receiver), BASE)
     )
     held = [Held(frame.kept(value, "value") if ir.has_effects(value.term) else value) for value in given]
-    if name in _ON_CONTENTS:
+    if name in library.AS_OPERATORS:
         return frame.value(
-            expression(_ON_CONTENTS[name], frame.function.node, whole=whole, first=next(iter(held), whole))
+            expression(library.AS_OPERATORS[name], frame.function.node, whole=whole, first=next(iter(held), whole))
         )
     if name == "__setitem__":
         places.assign(frame, ast.Subscript(whole, held[0], ast.Store()), held[1].held)

@@ -1,6 +1,7 @@
 """What reading and running the source shows: its trees, what its names mean, and the calls that its tests make."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from studio.translate.python.interpreter import Interpreter, PythonError
 from studio.translate.python.meanings import Meaning, mangled
 from studio.translate.python.trees import Tree
 from studio.translate.refusal import RefusalError
+
+_MOST_TEST_FILES = 8  # for each file of the source
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,12 @@ class Observer:
         self._traced: set[str] = set()
         self._calls: dict[tuple[str, int], list[ObservedCall]] = {}
         self._meanings: dict[tuple[str, ...], Meaning] = {}
-        self._testers: dict[str, set[str]] = {}
+        uses: dict[str, Counter[str]] = {}
         for item in catalogue.inventory.declarations:
             if is_test_file(item.file) or item.kind is ItemKind.TEST:
                 for used in (item, *catalogue.inventory.depends_on[item]):
-                    self._testers.setdefault(used.file, set()).add(item.file)
+                    uses.setdefault(used.file, Counter())[item.file] += 1
+        self._testers = {file: [it for it, _ in counts.most_common(_MOST_TEST_FILES)] for file, counts in uses.items()}
 
     def tree(self, file: str) -> Tree:
         if file not in self._trees:
@@ -106,11 +110,11 @@ class Observer:
         return owner if owner and owner.kind is ItemKind.TYPE else None
 
     def calls_in(self, file: str) -> list[ObservedCall]:
-        self._trace([file, *sorted(self._testers.get(file, ()))])
+        self._trace([file, *self._testers.get(file, ())])
         return [call for (its, _), calls in self._calls.items() if its == file for call in calls]
 
     def calls_of(self, item: SourceItem) -> list[ObservedCall]:
-        self._trace([item.file, *sorted(self._testers.get(item.file, ()))])
+        self._trace([item.file, *self._testers.get(item.file, ())])
         return self._calls.get((item.file, item.first_line), [])
 
     def _trace(self, files: Iterable[str]) -> None:

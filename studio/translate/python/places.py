@@ -9,7 +9,7 @@ from studio.translate.python import aliasing, table
 from studio.translate.python import types as t
 from studio.translate.python import values as v
 from studio.translate.python.facts import atom
-from studio.translate.python.fields import learn_field
+from studio.translate.python.fields import field_type, learn_field
 from studio.translate.python.frame import Frame
 from studio.translate.python.meanings import unmangled
 from studio.translate.python.sharing import Shares, kept_in, object_kind
@@ -19,6 +19,8 @@ from studio.translate.python.values import Value
 from studio.translate.python.variables import Variable
 from studio.translate.quoting import field_name
 from studio.translate.refusal import RefusalError
+
+_MOST_SPLITS = 4
 
 
 class UnknownTypeError(RefusalError):
@@ -80,6 +82,8 @@ def learn(frame: Frame, key: str, value: Value) -> Ty:
         if variable.assignments and key not in frame.function.shared:
             frame.wish("copy", variable.name)
         raise RefusalError(f"`{variable.name}` is a `{old}`, and is given a `{value.type}`")
+    if not is_fixed and t.common([old, value.type]) is None:
+        _wish_apart(frame)
     frame.inferred.types[key] = old if is_fixed else t.join(old, value.type)
     linear = frame.fixed(value.linear)
     frame.facts = frame.facts.forgetting(key)
@@ -88,6 +92,13 @@ def learn(frame: Frame, key: str, value: Value) -> Ty:
         frame.facts = frame.facts.equating(own, linear) if linear else frame.facts
         frame.facts = frame.facts.given(f"!{key}") if frame.inferred.types[key].kind == "optional" else frame.facts
     return frame.inferred.types[key]
+
+
+def _wish_apart(frame: Frame) -> None:
+    """If each branch has its own copy of what follows, a name may have another type in each."""
+    if not frame.loops and sum(wish[0] == "split" for wish in frame.function.wishes) < _MOST_SPLITS:
+        for branch in reversed(frame.branches):
+            frame.wish("split", branch.lineno, branch.col_offset)
 
 
 def _is_unordered(type_: Ty) -> bool:
@@ -153,6 +164,11 @@ def _sets_by_method(frame: Frame, place: ast.Subscript | ast.Attribute, value: V
     if not v.present(frame.peek(place.value)).type.layout:
         return False
     if isinstance(place, ast.Attribute):
+        if (
+            value.type.kind == "static"
+            and field_type(v.present(frame.peek(place.value)).type, place.attr) == value.type
+        ):
+            return True
         return frame.special(f"{place.attr}@fset", frame.peek(place.value), value) is not None
     return _performed(frame, "__setitem__", *frame.values([place.value, place.slice]), value)
 

@@ -1,13 +1,16 @@
 """Bring a function into the form that its passes take, with what earlier passes have wished for.
 
 The wishes are: `global NAME`, to take a module's variable as a parameter; `copy NAME`, to assign a copy of a parameter
-and not the parameter; `settle LINE COLUMN VERDICT`, to keep only one branch of an `if`; and `aliases`.
+and not the parameter; `settle LINE COLUMN VERDICT`, to keep only one branch of an `if`; `split LINE COLUMN`, to
+copy what follows an `if` into both branches; and `aliases`.
 """
 
 import ast
 from collections.abc import Collection
+from copy import deepcopy
 from typing import Any
 
+from studio.translate.python.cursors import rewrite_cursors
 from studio.translate.python.frame import PythonFunction, Wish
 from studio.translate.python.lifting import as_constructor, lift_inner_functions, shared_names
 from studio.translate.python.routines import Routine
@@ -20,6 +23,8 @@ def prepared(routine: Routine, given: Collection[str], wishes: frozenset[Wish]) 
     """The parameters that are not `given` stay at their defaults."""
     function = simplified(routine.node)
     _Settling(wishes).generic_visit(function)
+    _split(function.body, wishes)
+    cursors = rewrite_cursors(function) if ("aliases",) in wishes else frozenset()
     declared = {name for node in own_nodes(function) if isinstance(node, ast.Global) for name in node.names}
     taken = sorted({str(wish[1]) for wish in wishes if wish[0] == "global"} | (declared & assigned_names(function)))
     if hidden := set(taken) & (assigned_names(function) - declared):
@@ -37,7 +42,19 @@ def prepared(routine: Routine, given: Collection[str], wishes: frozenset[Wish]) 
         as_constructor(function)
     ast.fix_missing_locations(function)
     shared = frozenset([*(shared_names(routine.node) if routine.outer else ()), *taken])
-    return PythonFunction(routine, function, split_variables(function, shared), inner, shared, tuple(taken), wishes)
+    variables = split_variables(function, shared)
+    walking = frozenset(key for key, variable in variables.items() if variable.name in cursors)
+    return PythonFunction(routine, function, variables, inner, shared, tuple(taken), wishes, walking)
+
+
+def _split(block: list[ast.stmt], wishes: frozenset[Wish]) -> None:
+    for at, node in enumerate(block):
+        if isinstance(node, ast.If):
+            rest = block[at + 1 :] if ("split", node.lineno, node.col_offset) in wishes else []
+            if rest and not any(isinstance(part, ast.FunctionDef) for part in rest):
+                node.body, node.orelse, block[at + 1 :] = node.body + rest, node.orelse + deepcopy(rest), []
+            _split(node.body, wishes)
+            _split(node.orelse, wishes)
 
 
 def _without_keywords(function: ast.FunctionDef) -> list[ast.stmt]:

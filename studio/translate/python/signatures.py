@@ -73,7 +73,10 @@ class Signatures:
         untested = self.stated(routine, owner, with_tests=False)[0]
         ways = [_without(stated, unshown), _without(stated, needless), _without(stated, {*defaults})]
         found: list[Types] = []
-        for way in [*ways, _without(untested, needless), _without(untested, {*defaults})]:
+        # Some functions work only once a None is overridden.
+        overridden = {name: _present(its) if defaults.get(name) == t.NONE else its for name, its in stated.items()}
+        overridden = _without(overridden, {name for name in needless if defaults[name] != t.NONE})
+        for way in [*ways, _without(untested, needless), _without(untested, {*defaults}), overridden]:
             is_refused = refusal and any(name in way for name in refusal)
             for types in () if is_refused else self._completed(routine, way):
                 if types not in found:
@@ -204,6 +207,10 @@ def call_path(routine: Routine) -> tuple[str, ...]:
 
 def _without(types: Types, names: set[str]) -> Types:
     return {name: type_ for name, type_ in types.items() if name not in names}
+
+
+def _present(type_: Ty) -> Ty:
+    return type_.item if type_.kind == "optional" else t.UNKNOWN if type_ == t.NONE else type_
 
 
 def _gathered(base: Ty, seen: Sequence[Ty]) -> tuple[int, Ty]:

@@ -15,8 +15,12 @@ KEYED = "__keyed__"  # pairs each item with its sort key
 FOLD = "__fold__"
 TYPED = "__typed__"
 PAIRED = "__paired__"  # an iterator's items, two at a time
-MARKERS = (KEYED, FOLD, TYPED, PAIRED)
+UNREAD = "__unread__"  # what is left of an iterator, as a list
+NEXT = "__take_next__"
+DETACHED, BECOME = "__detached__", "__become__"  # a copy that `cursors.py` answers for, and its putting back
+MARKERS = (KEYED, FOLD, TYPED, PAIRED, UNREAD, NEXT, DETACHED, BECOME)
 DEFAULT = "__default__"
+SUB_EACH = "__sub_each__"  # `re.sub`, given the replacement of each match
 
 
 def own_nodes(root: ast.AST) -> Iterator[ast.AST]:
@@ -67,27 +71,54 @@ def simplified(function: ast.FunctionDef) -> ast.FunctionDef:
         start = code("found = []", function, found=simplifier.yielded)
         function.body = [*start, *function.body, *code("return", function.body[-1])]
     _inline_bound_methods(function)
+    _list_stepped_iterators(function)
     _answer_not_implemented(function)
     simplifier.generic_visit(function)
     return function
 
 
 def _inline_bound_methods(function: ast.FunctionDef) -> None:
-    """As in `add = self.add`, where `add` is only ever called."""
+    """As in `add = self.add`, where `add` is only ever called. If its owner may change, it stands for the owner."""
     nodes = list(own_nodes(function))
     stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load))
     stores.update(parameter.arg for parameter in parameters_of(function.args))
+    for node in (node for node in nodes if isinstance(node, ast.Assign) and len(node.targets) == 1):
+        is_row = isinstance(node.targets[0], ast.Tuple) and isinstance(node.value, ast.Tuple)
+        names, values = (getattr(side, "elts", []) if is_row else [side] for side in (node.targets[0], node.value))
+        for at, (name, method) in enumerate(zip(names, values, strict=False)):
+            if isinstance(name, ast.Name) and isinstance(method, ast.Attribute) and stores[name.id] == 1:
+                uses = [part for part in ast.walk(function) if isinstance(part, ast.Name) and part.id == name.id]
+                calls = [part for part in nodes if isinstance(part, ast.Call) and part.func in uses]
+                is_steady = isinstance(method.value, ast.Name) and stores[method.value.id] <= 1
+                for call in calls if len(calls) == len(uses) - 1 else ():
+                    owner = deepcopy(method.value) if is_steady else call.func
+                    call.func = ast.copy_location(ast.Attribute(owner, method.attr, ast.Load()), call)
+                    values[at] = ast.copy_location(ast.Constant(None), node) if is_steady else method.value
+        node.value = node.value if is_row else values[0]
+
+
+def _list_stepped_iterators(function: ast.FunctionDef) -> None:
+    """An iterator that is given to `next`, and at most once afterwards to something else, is a list that shrinks."""
+    nodes = list(own_nodes(function))
+    repeated = {
+        part for it in nodes if isinstance(it, ast.For | ast.While) for step in it.body for part in ast.walk(step)
+    }
     for node in nodes:
         match node:
-            case ast.Assign([ast.Name(name)], ast.Attribute(ast.Name(owner)) as method) if (
-                stores[name] == 1 >= stores[owner]
-            ):
-                uses = [part for part in ast.walk(function) if isinstance(part, ast.Name) and part.id == name]
-                calls = [part for part in nodes if isinstance(part, ast.Call) and part.func in uses]
-                if calls and len(calls) == len(uses) - 1:
-                    for call in calls:
-                        call.func = deepcopy(method)
-                    node.value = ast.copy_location(ast.Constant(None), node)
+            case ast.Assign([ast.Name(name) as target], ast.Call(ast.Name("iter") as maker, [_])):
+                calls = (it for it in nodes if isinstance(it, ast.Call) and it.args and _called(it.func) == "next")
+                steps = [it for it in calls if ast.unparse(it.args[0]) == name]
+                uses = {it for it in ast.walk(function) if isinstance(it, ast.Name) and it.id == name}
+                others = uses - {target, *(step.args[0] for step in steps)}
+                loops = [it for it in nodes if isinstance(it, ast.For) and it.iter in others and it not in repeated]
+                if (
+                    steps
+                    and len(others) == len(loops) <= 1
+                    and all(it.lineno < loop.lineno for it in steps for loop in loops)
+                ):
+                    maker.id = UNREAD
+                    for step in steps:
+                        step.func = ast.Name(NEXT, ast.Load())
 
 
 def _answer_not_implemented(function: ast.FunctionDef) -> None:
@@ -188,7 +219,29 @@ class _Simplifier(ast.NodeTransformer):
             rest = [ast.copy_location(ast.If(test, case.body, rest), case.pattern)] if values else case.body
         return code("subject = value", node, subject=subject, value=node.subject) + rest
 
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        self.generic_visit(node)
+        *sides, last = [node.left, *node.comparators]
+        if len(sides) > 1 and ast.unparse(last) == "None" and all(isinstance(it, ast.Is) for it in node.ops):
+            tests = [expression("side is None", node, side=side) for side in sides]
+            return ast.copy_location(ast.BoolOp(ast.And(), tests), node)
+        return node
+
+    def _counted(self, node: ast.For, given: list[ast.expr]) -> Any:
+        """Of a loop over `itertools.count`."""
+        start, step = [*given, *(ast.Constant(0), ast.Constant(1))[len(given) :]]
+        names = {"next": self._fresh("upcoming"), "stride": self._fresh("step"), "target": node.target}
+        template = "next = start\nstride = step\nwhile True:\n target = next\n next += stride\n body"
+        return [self.visit(part) for part in code(template, node, start=start, step=step, body=node.body, **names)]
+
     def visit_For(self, node: ast.For | ast.While) -> Any:
+        match node:
+            case ast.For(_, ast.Call(function, given, [])) if (
+                _called(function) == "count" and "count" not in self._local
+            ):
+                return [
+                    step for part in self._counted(node, given) for step in (part if isinstance(part, list) else [part])
+                ]
         self.generic_visit(node)
         otherwise, node.orelse = node.orelse, []
         breaks = list(_breaks(node))
@@ -225,6 +278,14 @@ class _Simplifier(ast.NodeTransformer):
             return expression(
                 "place.__become__(ordered)", node, place=node.func.value, ordered=self.visit_Call(ordered)
             )
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "sub" and _replaces_by_function(node.args):
+            *pattern, function, text = node.args
+            (item,), result = self._applied(function, 1)
+            matches = ast.Call(
+                ast.Attribute(deepcopy(node.func.value), "finditer", ast.Load()), deepcopy([*pattern, text]), []
+            )
+            node.func.attr = SUB_EACH
+            node.args[-2] = expression("[result for item in matches]", node, result=result, item=item, matches=matches)
         elif name in ("map", "filter") and len(node.args) == 2:
             (item,), result = self._applied(node.args[0], 1)
             template = "(result for item in items)" if name == "map" else "(item for item in items if result)"
@@ -260,6 +321,10 @@ class _Simplifier(ast.NodeTransformer):
             case ast.Call(maker, [ast.Constant(str(field))]) if _called(maker) == "attrgetter" and field.isidentifier():
                 return names, expression(f"{names[0]}.{field}", function)
         return names, expression(f"function({', '.join(names)})", function, function=function)
+
+
+def _replaces_by_function(given: list[ast.expr]) -> bool:
+    return len(given) in (2, 3) and isinstance(given[-2], ast.Lambda) and isinstance(given[-1], ast.Name)
 
 
 def _called(function: ast.expr) -> str:

@@ -28,7 +28,10 @@ def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
             places.declare_ahead(frame, statement)
             frame.changing, frame.peeked = None, {}
             _statement(frame, statement)
+            if frame.function.cursors & frame.sharing.stale:
+                raise RefusalError("an object that it walks through is changed by another name")
         except RefusalError as error:
+            frame.may_have_left |= isinstance(statement, ast.If | ast.Try | ast.While | ast.With)
             frame.refusals.append(error.at(statement.lineno))
             _look_inside(frame, statement)
             frame.is_reachable = not isinstance(statement, ast.Return | ast.Raise)
@@ -64,8 +67,15 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         ):
             _statement(frame, ast.Expr(source))
             frame.aliases[key], frame.sharing = source, frame.sharing.rebinding(key, frozenset())
+        case ast.Assign([_, _, *_] as targets, source) if home := _home(frame, targets, source):
+            _statement(frame, ast.Assign([home], source))
+            for target in (target for target in targets if target is not home):
+                _statement(frame, ast.Assign([target], ast.parse(ast.unparse(home), mode="eval").body))
         case ast.Assign(targets, source):
             value = _as_moved(targets, source, frame.value(source))
+            if value.type == t.NEVER:
+                _stop(frame, value)
+                return
             for target in targets:
                 value = frame.kept(value, "value") if len(targets) > 1 else value
                 frame.changing = target
@@ -75,8 +85,11 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         case ast.AugAssign():
             _update(frame, node)
         case ast.Expr(source):
-            term = frame.value(source).term
-            frame.steps += [ir.Declare(ir.WILDCARD, ir.HOLE, term)] if ir.has_effects(term) else []
+            value = frame.value(source)
+            if value.type == t.NEVER:
+                _stop(frame, value)
+            elif ir.has_effects(value.term):
+                frame.steps.append(ir.Declare(ir.WILDCARD, ir.HOLE, value.term))
         case ast.Delete([ast.Subscript(whole, ast.Slice()) as target]):
             places.assign(frame, target, v.listed([]))
         case ast.Delete([ast.Subscript(whole, index)]):
@@ -103,6 +116,23 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
             raise RefusalError(
                 f"`{places.source_text(frame, node).partition(chr(10))[0][:40]}` cannot be translated yet"
             )
+
+
+def _stop(frame: Frame, raising: Value) -> None:
+    """The second step is never reached. It tells Lean that nothing follows."""
+    frame.steps += [ir.Declare(ir.WILDCARD, ir.HOLE, raising.term), places.thrown(".assertionError")]
+    frame.is_reachable = False
+
+
+def _home(frame: Frame, targets: Sequence[ast.expr], source: ast.expr) -> ast.expr | None:
+    """Of an object that is given to several places at once: the one that the others then take it from."""
+    held = [target for target in targets if isinstance(target, ast.Attribute | ast.Subscript)]
+    if not held or not t.is_mutable(frame.peek(source).type):
+        return None
+    roots = {part.id for target in held for part in ast.walk(target) if isinstance(part, ast.Name)}
+    if any(isinstance(part, ast.Call) for part in ast.walk(held[0])) or roots & {*map(ast.unparse, targets)}:
+        raise RefusalError("an object is given to several places at once, and one of them leads to another")
+    return held[0]
 
 
 def _root(place: ast.expr) -> str:
@@ -170,6 +200,9 @@ def leave(frame: Frame, value: Value) -> None:
         frame.wish("aliases")
         inferred.spoils.add(key)
     is_lazy = value.type.is_lazy or (frame.function.is_generator and (own.raises or bool(own.changed)))
+    if value.type == t.NONE and frame.may_have_left:
+        frame.is_reachable = False
+        return
     inferred.result = t.join(inferred.result, replace(t.widened(value.type), is_lazy=is_lazy))
     inferred.returned.add(value.path if value.path in variables else "")
     inferred.lends |= {key for key, _ in value.shares if key in own.parameters}
@@ -196,8 +229,10 @@ def _branch(frame: Frame, node: ast.If) -> None:
         frame.wish("settle", node.lineno, node.col_offset, test.term == ir.TRUE)
     for facts, statements, dead in ((test.yes, node.body, ir.FALSE), (test.no, node.orelse, ir.TRUE)):
         frame.resume([] if test.term == dead else [FlowState(facts, start)])
+        frame.branches.append(node)
         with frame.nested() as steps:
             block(frame, statements)
+        frame.branches.pop()
         blocks.append(tuple(steps))
         ends += [frame.state] if frame.is_reachable else []
     frame.resume(ends)

@@ -46,6 +46,7 @@ _COMPARES_ITEMS = (
     "Eq",
     "collections.Counter",
 )
+_REFUSE_NONE = ("int", "len", "abs", "list", "tuple", "Add", "Sub", "Mult", "FloorDiv")
 _SORTS = ("sorted", ".sort", "min", "max", "Lt", "LtE")
 LAZY = "it may stop before the end of a generator that may raise, and Lean would run all of that"
 _NUMBERS = (t.INT, t.BOOL, t.BYTE)
@@ -96,6 +97,8 @@ def apply(frame: Frame, name: str, *given: Value) -> Value:
     """The result, or else the receiver's new value."""
     if name in _STOPS_EARLY and any(value.type.is_lazy for value in given):
         raise RefusalError(LAZY)
+    if any(t.TRUTH in t.parts_of(value.type) for value in given):
+        raise RefusalError(t.MIXED_TRUTH)
     for entry in entries().get(name, ()):
         if len(entry.parameters) == len(given):
             bound: dict[str, Ty] = {}
@@ -109,6 +112,10 @@ def apply(frame: Frame, name: str, *given: Value) -> Value:
     for arg in given:
         if arg.type.kind == "set" or arg.type.flavour == t.UNORDERED:
             v.iterated(arg)
+    if name in _REFUSE_NONE and any(value.type == t.NONE for value in given):
+        for value in (value for value in given if ir.has_effects(value.term)):
+            frame.kept(value, "_")
+        return Value(ir.Lifted(ir.Name("(throw .typeError : Except Py.Error Unit)")), t.NEVER)
     operands = " and ".join(f"`{value.type}`" for value in given) or "nothing"
     raise RefusalError(f"`{_SIGNS.get(name, name.lstrip('.'))}` on {operands} cannot be translated yet")
 

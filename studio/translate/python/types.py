@@ -20,6 +20,7 @@ class Layout:
     def __init__(self, meaning: Meaning, placeholder: str, seed: Callable[[Layout], None]) -> None:
         self.meaning, self.placeholder, self._seed = meaning, placeholder, [seed]
         self.known: dict[str, Ty] = {}
+        self.fixed: dict[str, Ty] = {}  # those that hold the same function or class in every object
         self.left_out: dict[str, str] = {}  # each with why it has no type
         self.changes: list[tuple[str, Ty | None, Ty]] = []  # each widening: the field, and its old and new types
         self.is_frozen = False  # Lean has its structure
@@ -64,6 +65,7 @@ class Ty:
     meaning: Meaning | None = None  # a record's class; or the one function, class or object that a `static` is
     is_lazy: bool = False  # an iterator that Python may never run as far as its error
     layout: Layout | None = field(default=None, compare=False)
+    names: tuple[str, ...] = ()  # of a match: those of its pattern's groups
 
     @property
     def fields(self) -> dict[str, Ty]:
@@ -90,12 +92,14 @@ class Ty:
 UNKNOWN, INT, BOOL, STR, NONE = map(Ty, ("?", "int", "bool", "str", "none"))
 CHAR, BYTE = Ty("char"), Ty("byte")  # a `str` of one character, and an `int` out of `bytes`
 NEVER = Ty("never")  # of a call that always raises
+TRUTH = Ty("truth")  # of `a and b` on values of two types: it may be tested, and nothing else
+MIXED_TRUTH = "`and` or `or` gives values of two types, and the result is more than tested"
 ANY = Ty("any")  # only a skeleton has it
 BYTES = Ty("list", (BYTE,), "bytes")
 ITERATOR, UNORDERED = "Iterator", "unordered"  # a list that can be read once, and one in the order of a set
 _WIDER = {"char": STR, "byte": INT, "bool": INT}
 _SIMPLE = {"int": ir.INT, "?": ir.INT, "bool": ir.BOOL, "str": ir.STRING, "char": ir.CHAR, "none": ir.UNIT}
-_SIMPLE |= {"static": ir.UNIT, "never": ir.UNIT, "any": ir.LeanType("Py.Value")}
+_SIMPLE |= {"truth": ir.BOOL, "static": ir.UNIT, "never": ir.UNIT, "any": ir.LeanType("Py.Value")}
 
 
 def list_of(item: Ty, flavour: str = "") -> Ty:
@@ -127,6 +131,8 @@ def join(first: Ty, second: Ty) -> Ty:
     if NEVER in (first, second):
         return second if first == NEVER else first
     kinds = {first.kind, second.kind}
+    if kinds == {"truth", "bool"}:
+        return TRUTH
     if "static" in kinds:
         raise RefusalError("which function, class or marker a value is depends on the input")
     if kinds & {"none", "optional"}:
@@ -159,7 +165,7 @@ def common(types: Iterable[Ty]) -> Ty | None:
 
 def fits(narrow: Ty, wide: Ty) -> bool:
     try:
-        return lean_type(join(wide, narrow)) == lean_type(wide)
+        return lean_type(join(wide, narrow)) == lean_type(wide) and (narrow == TRUTH) <= (wide == TRUTH)
     except RefusalError:
         return False
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from studio.translate.python import types as t
-from studio.translate.python.inside.wire import Instance
+from studio.translate.python.inside.wire import Instance, Reference
 from studio.translate.python.types import Ty
 from studio.translate.refusal import RefusalError
 
-Typing = tuple[tuple[str, Ty], ...]  # of the fields that are collections
+Typing = tuple[tuple[str, Ty], ...]  # of the fields that are collections or functions
 _MIXED = Ty("mixed")
 _COSTS = {"int": 0, "str": 1, "mixed": 100}
 
@@ -21,19 +21,23 @@ def typing_of(instance: Instance, type_of: Callable[[Any], Ty]) -> Typing:
         except RefusalError:
             return _MIXED
 
-    return tuple((name, own(value)) for name, value in instance.fields if isinstance(value, list | dict | set))
+    return tuple(
+        (name, Ty("static", flavour=repr(value)) if isinstance(value, Reference) else own(value))
+        for name, value in instance.fields
+        if isinstance(value, list | dict | set | Reference)
+    )
 
 
 def agree(usual: Typing, own: Typing) -> bool:
-    types = dict(usual)
-    return all(types.get(name, _MIXED) == _MIXED or t.common([types[name], type_]) for name, type_ in own)
+    types, functions = dict(usual), [{pair for pair in it if pair[1].kind == "static"} for it in (usual, own)]
+    is_fitting = all(types.get(name, _MIXED) == _MIXED or t.fits(type_, types[name]) for name, type_ in own)
+    return not usual or (is_fitting and functions[0] == functions[1])
 
 
 def plainest(typings: Sequence[Typing]) -> Typing:
-    """Numbers before strings, and those before the rest; but not a typing that few objects have."""
+    """Numbers before strings, and those before the rest; and then the most common."""
     counts = Counter(typing for typing in typings if all(t.is_known(type_) for _, type_ in typing))
-    common = [typing for typing, count in counts.most_common() if count * 5 >= max(counts.values())]
-    return min(common, key=_cost, default=())
+    return min((typing for typing, _ in counts.most_common()), key=_cost, default=())
 
 
 def _cost(typing: Typing) -> int:

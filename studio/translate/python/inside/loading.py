@@ -32,6 +32,20 @@ def parse(text: str, file: str) -> ast.Module:
         return ast.parse(older, file)
 
 
+def _in_python(statement: ast.stmt, defined: dict[str, Any]) -> list[ast.stmt]:
+    """Where a module tries to replace its own functions by compiled ones, it is made to go without."""
+    first = statement.body[0] if isinstance(statement, ast.Try) and statement.handlers else None
+    if isinstance(statement, ast.Try) and isinstance(first, ast.ImportFrom) and (first.module or "").startswith("_"):
+        own = {
+            name
+            for name, it in defined.items()
+            if callable(it) and getattr(it, "__module__", "") == defined["__name__"]
+        }
+        if not first.level and own and any(alias.name in ("*", *own) for alias in first.names):
+            return statement.handlers[0].body
+    return [statement]
+
+
 class Absent:
     """What a failed import would have given. It may be passed around, as a default is, and any use of it fails."""
 
@@ -56,7 +70,7 @@ class _Loader(importlib.machinery.SourceFileLoader):
         with tokenize.open(self.path) as stream:
             tree = parse(stream.read(), self.path)
         failures = vars(module).setdefault("__failures__", [])
-        for statement in tree.body:
+        for statement in (step for written in tree.body for step in _in_python(written, vars(module))):
             try:
                 flags = __future__.annotations.compiler_flag
                 code = compile(ast.Module([statement], []), self.path, "exec", flags, dont_inherit=True)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import builtins
 import enum
 import sys
 from collections import OrderedDict, deque
-from types import MemberDescriptorType
+from contextlib import suppress
+from types import BuiltinFunctionType, FunctionType, MemberDescriptorType
 from typing import Any
 
 from .loading import SourceFinder
-from .wire import BASE, IDENTITY, Encoder, Instance
+from .wire import BASE, IDENTITY, Encoder, Instance, Reference
 
 CONTAINERS = (OrderedDict, dict, list, set, deque)
 
@@ -27,10 +29,22 @@ class Snapshots:
     def encoder(self, room: int, drains: bool = False) -> Encoder:
         return Encoder(room, self._instance_of, drains)
 
-    def _instance_of(self, value: Any) -> Instance | None:
+    def _reference_to(self, value: Any) -> Reference | None:
+        file = self._source.file_of(value) or ("" if value.__module__ == "builtins" else None)
+        with suppress(AttributeError):
+            if file is not None and self._found(file, value.__qualname__) is value:
+                return Reference((file, *value.__qualname__.split(".")))
+        return None
+
+    def _found(self, file: str, name: str) -> Any:
+        return self._source.find(file, name) if file else getattr(builtins, name)
+
+    def _instance_of(self, value: Any) -> Instance | Reference | None:
         kind = type(value)
+        if isinstance(value, (type, FunctionType, BuiltinFunctionType)):
+            return self._reference_to(value)
         file = self._source.file_of(kind)
-        if not file or isinstance(value, (enum.Enum, type, BaseException)) or "<" in kind.__qualname__:
+        if not file or isinstance(value, (enum.Enum, BaseException)) or "<" in kind.__qualname__:
             return None
         fields = dict(zip(getattr(kind, "_fields", ()), tuple.__iter__(value))) if isinstance(value, tuple) else {}  # noqa: B905
         base = container_of(kind)
@@ -51,7 +65,9 @@ class Snapshots:
             self._constants[module] = {id(value): name for name, value in vars(sys.modules[module]).items()}
         return self._constants[module]
 
-    def revived(self, instance: Instance) -> Any:
+    def revived(self, instance: Instance | Reference) -> Any:
+        if isinstance(instance, Reference):
+            return self._found(instance.path[0], ".".join(instance.path[1:]))
         kind, fields = self._source.find(instance.file, instance.name), dict(instance.fields)
         for name in (name for name in fields if name.startswith(IDENTITY)):
             return self._source.find(instance.file, name[len(IDENTITY) :])

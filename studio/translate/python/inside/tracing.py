@@ -21,6 +21,7 @@ from .snapshots import Snapshots
 from .wire import TooLargeError
 
 _LINES_PER_TEST = 60_000
+_EVENTS_PER_FILE = 40_000
 _MOST_CALLS = 60
 _MOST_PER_TEST = 12
 _ROOM = 600
@@ -32,18 +33,21 @@ class Tracer:
         self._open: dict[FrameType, dict[str, Any]] = {}
         self._counts: dict[CodeType, int] = {}
         self._in_test: dict[CodeType, int] = {}
+        self._events = 0
         self.calls: list[dict[str, Any]] = []
 
     def run(self, file: str, with_tests: bool) -> None:
         sys.modules.setdefault("pytest", _pytest())
-        module = self._source.module(file)
+        module, self._events = self._source.module(file), 0
         for test in itertools.chain(_doctests(module), _tests(module) if with_tests else ()):
+            if self._events > _EVENTS_PER_FILE:
+                return
             self._in_test, self._open = {}, {}
             with suppress(Exception, SystemExit, OverBudgetError), budget(_LINES_PER_TEST, self._observe):
                 test()
 
     def _observe(self, frame: FrameType, event: str, result: Any) -> None:
-        code = frame.f_code
+        code, self._events = frame.f_code, self._events + 1
         if event == "return":
             if frame in self._open:
                 returned = dis.opname[code.co_code[frame.f_lasti]].startswith(("RETURN", "YIELD"))
@@ -101,7 +105,7 @@ def _tests(module: ModuleType) -> Iterator[Callable[[], object]]:
 
 
 def _cases(test: Callable[..., object]) -> Iterator[Callable[[], object]]:
-    for chosen in itertools.islice(itertools.product(*getattr(test, "choices", ())), 10 * _MOST_CALLS):
+    for chosen in itertools.islice(itertools.product(*getattr(test, "choices", ())), _MOST_CALLS):
         yield partial(test, **{name: value for item in chosen for name, value in item.items()})
 
 

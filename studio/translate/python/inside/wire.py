@@ -45,9 +45,23 @@ class Other:
         return self.text
 
 
+@dataclass(frozen=True)
+class Reference:
+    """A function or a class that can be found again by its name."""
+
+    path: tuple[str, ...]
+    kind = "function"
+
+    def __repr__(self) -> str:
+        return ".".join(self.path[1:])
+
+
 class Encoder:
     def __init__(
-        self, room: int, instance_of: Callable[[Any], Instance | None] = lambda _: None, drains: bool = False
+        self,
+        room: int,
+        instance_of: Callable[[Any], Instance | Reference | None] = lambda _: None,
+        drains: bool = False,
     ) -> None:
         """`drains` lets it use up iterators."""
         self._room, self._instance_of, self._drains = room, instance_of, drains
@@ -58,7 +72,9 @@ class Encoder:
             raise TooLargeError
         if value is None or type(value) in (bool, int, str):
             return value
-        instance = value if isinstance(value, Instance) else self._instance_of(value)
+        instance = value if isinstance(value, (Instance, Reference)) else self._instance_of(value)
+        if isinstance(instance, Reference):
+            return {"reference": instance.path}
         if instance:
             fields = [[key, self.encode(part, depth + 1)] for key, part in instance.fields]
             return {"instance": [instance.file, instance.name, fields]}
@@ -85,12 +101,14 @@ def _kind_of(value: Any, drains: bool) -> str | None:
     return next((name for name, kind in {**_MAPPINGS, **_COLLECTIONS}.items() if isinstance(value, kind)), None)
 
 
-def decode(data: Any, revive: Callable[[Instance], Any] = lambda instance: instance) -> Any:
+def decode(data: Any, revive: Callable[[Instance | Reference], Any] = lambda instance: instance) -> Any:
     if not isinstance(data, dict):
         return data
     ((kind, content),) = data.items()
     if kind == "other":
         return Other(*content)
+    if kind == "reference":
+        return revive(Reference(tuple(content)))
     if kind == "instance":
         file, name, fields = content
         return revive(Instance(file, name, tuple((key, decode(part, revive)) for key, part in fields)))
