@@ -72,7 +72,7 @@ def drafted():
 def test_a_draft_agrees_with_python(drafted, table, key):
     drafts, drafter = drafted(table)
     item = drafts.catalogue.by_key[key]
-    assert str(drafts.refusals.get(item, "")) == ""
+    assert item not in drafts.refusals, str(drafts.refusals[item])
     link, name = replace(drafts.link_of(item), **drafts.notes[item]), drafts.compiler.name_of(item, "")
     pairing = Pairing(drafter.signatures, item, link, f"Table.{name}", partial(drafts.compiler.call, name))
     result = pairing.compare(name, 0)

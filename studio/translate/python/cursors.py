@@ -15,7 +15,7 @@ from studio.translate.python.trees import CHANGING_METHODS
 
 def rewrite_cursors(function: ast.FunctionDef) -> frozenset[str]:
     """Returns their names."""
-    taken, found = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}, set()
+    taken, found = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}, set[str]()
 
     def fresh(wanted: str) -> str:
         taken.add(name := unused_name(wanted, taken))

@@ -229,7 +229,7 @@ class _Simplifier(ast.NodeTransformer):
 
     def _counted(self, node: ast.For, given: list[ast.expr]) -> Any:
         """Of a loop over `itertools.count`."""
-        start, step = [*given, *(ast.Constant(0), ast.Constant(1))[len(given) :]]
+        start, step = given + [ast.Constant(0), ast.Constant(1)][len(given) :]
         names = {"next": self._fresh("upcoming"), "stride": self._fresh("step"), "target": node.target}
         template = "next = start\nstride = step\nwhile True:\n target = next\n next += stride\n body"
         return [self.visit(part) for part in code(template, node, start=start, step=step, body=node.body, **names)]
