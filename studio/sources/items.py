@@ -23,8 +23,12 @@ def declare(
     scope: str,
     kind: ItemKind,
     clauses: Container[str],
+    attribute: Sequence[SourceToken] = (),
 ) -> Iterator[SourceItem]:
-    """`clauses` are the words that end a signature. A lemma's clauses are its statement, so they stay in it."""
+    """`clauses` are the words that end a signature. A lemma's clauses are its statement, so they stay in it.
+
+    `attribute` is a contract that stands before the item.
+    """
     head = item[:-1] if body_of(item) else item
     end = next((index for index, token in enumerate(head) if token.text in clauses), len(head))
     if end < len(head) and head[end].text == "by":  # a Dafny function's body is the contract of its `by method`
@@ -43,7 +47,7 @@ def declare(
         mentions=words_in(own) | (_field_words(item[-1]) if own is not item and body_of(item) else frozenset()),
     )
     yield declaration
-    contract = head[end:]
+    contract = head[end:] or attribute
     if kind is ItemKind.FUNCTION and any(token.text in _CONTRACT_WORDS for token in contract):
         yield replace(
             declaration,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from studio.sources.declarations import ItemKind, Reading, SourceItem
 from studio.sources.items import body_of, declare
@@ -84,7 +85,7 @@ def _members(
         if keyword == "use":
             imports.update(words_in(item))
         elif keyword in _KINDS:
-            yield from declare(scanner, file, item, name, scope, _kind(item, at), _CLAUSES)
+            yield from declare(scanner, file, item, name, scope, _kind(item, at), _CLAUSES, _verus_spec(item[:at]))
         if body and keyword in ("impl", "mod", "trait", "fn"):
             owner = _implementing_type(item[at + 1 : -1]) if keyword == "impl" else name.text
             header = scanner.source(item[at:-1])
@@ -96,6 +97,14 @@ def _members(
         elif keyword not in _KEYWORDS:
             for group in (token for token in item[at:] if token.text in ("{", "(")):
                 yield from _members(scanner, file, group.children, scope, imports)
+
+
+def _verus_spec(attributes: Sequence[SourceToken]) -> Sequence[SourceToken]:
+    """What `#[verus_spec(…)]` holds. It may stand inside a `cfg_attr`."""
+    for name, group in pairwise(attributes):
+        if found := group.children if name.text == "verus_spec" else _verus_spec(group.children):
+            return found
+    return ()
 
 
 def _kind(item: Sequence[SourceToken], at: int) -> ItemKind:

@@ -68,7 +68,8 @@ def reference(
             return limit
         if names.is_rust and machine.has(path[-1]) and given and len(given) == 2 and path[0] not in ("Seq", "Set"):
             return machine.apply(scope, site, path[-1], [scope.typed(operand) for operand in given])
-        if library.has(name := ".".join(path[-2:])):
+        is_in_module = path[0] == "vstd" and len(path) > 2 and path[-2].islower()
+        if library.has(name := path[-1] if is_in_module else ".".join(path[-2:])):
             return library.apply(scope, site, name, given or (), types)
         if len(path) == 1:
             raise RefusalError(f"`{path[0]}` is not in the source, or cannot be translated yet")
@@ -86,9 +87,11 @@ def reference(
 
 def _limit(path: Sequence[str]) -> Typed | None:
     sort = s.WIDE.get(path[0]) or Sort(path[0].replace("size", "64"))
-    if len(path) != 2 or path[1] not in ("MAX", "MIN") or not (limits := s.limits(sort) or s.wide_limits(sort)):
+    if len(path) != 2 or not (limits := s.limits(sort) or s.wide_limits(sort)):
         return None
-    return Typed(ir.Number(limits[path[1] == "MAX"]), s.LITERAL)
+    low, high = limits
+    value = {"MIN": low, "MAX": high, "BITS": (high - low).bit_length()}.get(path[1])
+    return None if value is None else Typed(ir.Number(value), s.LITERAL)
 
 
 def _own_member(scope: Scope, name: str, given: Sequence[Expr] | None, site: Expr) -> Typed | None:

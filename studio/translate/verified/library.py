@@ -18,7 +18,7 @@ from studio.translate.verified.sorts import Sort
 _LINE = re.compile(r"([^#(]+)\((.*?)\) -> (.+?) = (.+)")
 _SAME_AS = {"add": "+", "union": "+", "difference": "-", "intersect": "*", "subset_of": "<=", "is_prefix_of": "<="}
 _SAME_AS |= {"disjoint": "!!", "dom": "Keys", "values": "Values", "spec_index": "index", "spec_has": "contains"}
-_SAME_AS |= {"Length": "len", "spec_len": "len", "spec_le": "<=", "spec_add": "+", "count": "index"}
+_SAME_AS |= {"Length": "len", "spec_len": "len", "spec_le": "<=", "spec_add": "+", "count": "index", "sub": "-"}
 _SAME_AS |= dict.fromkeys(("iter", "into_iter", "as_slice", "to_vec", "deep_view"), "items")
 
 

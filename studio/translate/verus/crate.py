@@ -1,5 +1,6 @@
 """What a name means in a crate: the nearest item that has it."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePosixPath
@@ -11,6 +12,9 @@ from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Symbol, Syntax, TraitSyntax
 from studio.translate.verus.declarations import VerusParser
 from studio.translate.verus.edition import edition_of
+
+_FOREIGN_CRATES = ("std", "core", "alloc", "vstd")
+_PRIMITIVE = re.compile(r"[ui](8|16|32|64|128|size)|char|bool")
 
 
 class VerusNames:
@@ -48,7 +52,7 @@ class VerusNames:
         return f"The source names no version of `vstd`. `Set` and `Map` are read as {reading} June 2026."
 
     def type_named(self, path: Sequence[str], user: Symbol) -> Symbol | None:
-        is_foreign = path[0] in ("std", "core", "alloc", "vstd")
+        is_foreign = path[0] in _FOREIGN_CRATES
         types = [item for item in self._free.get(path[-1], ()) if item.kind is ItemKind.TYPE]
         return None if is_foreign else self._nearest(types, path[:-1], user.declaration)
 
@@ -59,7 +63,9 @@ class VerusNames:
             if isinstance(syntax := self.syntax(base), DataSyntax) and path[-1] in dict(syntax.constructors):
                 return owner, path[-1]
             return next(iter(self.members(owner, path[-1]) or self.members(base, path[-1])), None)
-        if len(path) > 1 and path[-2][0].isupper():
+        if len(path) == 2 and _PRIMITIVE.fullmatch(path[0]):
+            return next(iter(self.members(path[0], path[1])), None)
+        if len(path) > 1 and (path[-2][0].isupper() or path[0] in _FOREIGN_CRATES):
             return None
         found = self._nearest(self._free.get(path[-1], ()), path[:-1], user.declaration)
         return (found, "") if found and found.declaration.kind is ItemKind.TYPE else found
@@ -107,6 +113,8 @@ class VerusNames:
                 if item.kind is ItemKind.FUNCTION and "spec" in item.signature.partition(" fn ")[0]
             ]
             return TraitSyntax(functions, any(item.kind is ItemKind.LEMMA for item in inside))
+        if self._edition.has_narrow_usize and declaration.mentions & {"usize", "isize"}:
+            raise RefusalError("the source gives `usize` 32 bits, and a draft would give it 64")
         start = self._parser(declaration.container, declaration.line).container()
         found = self._parser(self._text(declaration), declaration.first_line).declaration(start)
         if isinstance(found, DataSyntax) and self._has_invariant(declaration):

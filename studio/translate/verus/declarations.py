@@ -1,5 +1,7 @@
 """The declarations of Rust with Verus's additions."""
 
+from dataclasses import replace
+
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
 from studio.translate.verus.statements import VerusStatementParser
@@ -63,7 +65,11 @@ class VerusParser(VerusStatementParser):
             return self._function(found, is_proof=bool(modifiers & {"proof", "axiom"}))
         self.expect(":")
         found.is_constant, found.results = True, [ParameterSyntax("", self.type())]
-        found.body = self.expression() if self.take("=") else ABSENT
+        self.clauses(("ensures",))
+        if self.peek() == "{":
+            found.body = self.block()
+        elif self.take("="):
+            found.body = self.expression()
         return found
 
     def _generics(self, found: FunctionSyntax) -> None:
@@ -140,6 +146,7 @@ class VerusParser(VerusStatementParser):
             raise self.refusal("a lemma changes ghost state")
         self._where(found)
         self._skip_prover()
+        self._insert_attribute_contract(found)
         domain = self._contract(found)
         is_trusted = bool(self.attributes & {"external_body", "external"})
         found.assumes = self.mentions("assume", "admit")
@@ -154,6 +161,16 @@ class VerusParser(VerusStatementParser):
         """`by (nonlinear_arith)` and its like say only how the proof is found."""
         if self.take("by"):
             self.skip()
+
+    def _insert_attribute_contract(self, found: FunctionSyntax) -> None:
+        """Puts the clauses of a `#[verus_spec(result => …)]` where `verus!` has them."""
+        self.tokens[self.at : self.at] = self.attribute_contract
+        if self.peek(1) == "=>":
+            name = self.word()
+            self.next()
+            found.results = [replace(result, name=name) for result in found.results]
+        if self.attribute_contract and self.peek() not in _CLAUSES:
+            raise self.refusal(f"a `verus_spec` that starts with `{self.peek()}` cannot be translated yet")
 
     def _contract(self, found: FunctionSyntax) -> Expr | None:
         """Gives the condition of a `decreases … when`, outside which the function's value is left open."""

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 
+from studio.sources.scanning import SourceToken
 from studio.sources.verus import SYNTAX
 from studio.translate.parsing import ABSENT, CLOSERS, Cursor, Expr
 from studio.translate.verified.syntax import MUTABLE, NO_STATEMENTS
@@ -25,6 +26,7 @@ class VerusExpressionParser(Cursor, ABC):
     def __init__(self, text: str, first_line: int, *, has_finite_sets: bool = True) -> None:
         super().__init__(text, SYNTAX, _SYMBOLS, first_line)
         self.attributes: set[str] = set()
+        self.attribute_contract: list[SourceToken] = []  # what the item's `#[verus_spec(…)]` holds
         self._drop_attributes()
         self.returns_option = False  # or else `?` is about a `Result`
         self._renamed = {} if has_finite_sets else _ONCE_INFINITE
@@ -53,10 +55,21 @@ class VerusExpressionParser(Cursor, ABC):
                 self.skip_to("[")
                 self.skip()
                 self.attributes |= {token.text for token in self.tokens[start : self.at]}
+                if not kept:
+                    self.attribute_contract += self._verus_spec(start, self.at)
             else:
                 kept.append(self.token())
                 self.at += 1
         self.tokens, self.at = kept, 0
+
+    def _verus_spec(self, start: int, end: int) -> list[SourceToken]:
+        for at in range(start, end - 1):
+            if (self.tokens[at].text, self.tokens[at + 1].text) == ("verus_spec", "("):
+                self.at = at + 1
+                self.skip()
+                found, self.at = self.tokens[at + 2 : self.at - 1], end
+                return found
+        return []
 
     def type(self) -> Expr:
         if self.take("&", "&&"):

@@ -88,7 +88,22 @@ fn haunted(n: u8) -> u8 {
 }
 //= haunted 3 = 3
 
+// Signatures
+
+exec const WEEK: u8 ensures WEEK == 7 { 3 + 4 }
+//= week = 7
+#[verus_spec(half => requires n > 1, ensures half > 0)]
+fn halved(n: u8) -> u8 { #[verus_spec(invariant true)] for _ in 0..1 {} n / 2 }
+//: spec_halved := ∀ n : UInt8, n > 1 → halved n > 0
+#[cfg_attr(verus_keep_ghost, verus_spec(returns n))]
+fn echoed(n: u8) -> u8 { n }
+//: spec_echoed := ∀ n : UInt8, echoed n = n
+
 // Refusals
+
+#[verus_spec(with Ghost(g): Ghost<u8> requires g == n)]
+fn escorted(n: u8) -> u8 { n }
+//! escorted: starts with `with`
 
 fn renamed(a: &mut u8, b: &mut u8, c: bool) { let mut r = if c { a } else { b }; *r = 0; }
 //! renamed: second name

@@ -58,6 +58,12 @@ spec fn negated(a: i8) -> int { -a }
 spec fn wide_sum(a: u128) -> int { a + a }
 proof fn wide_is_bounded(a: u128) ensures wide_sum(a) <= 2 * u128::MAX {}
 //: spec_wide_is_bounded := ∀ a : Nat, a ≤ 2 ^ 128 - 1 → wideSum a ≤ 2 * (2 ^ 128 - 1)
+const MAX: u8 = 3;
+spec fn extremes() -> (int, int, int) { (MAX as int, u8::MAX as int, i64::BITS as int) }
+//= extremes = (3, 255, 64)
+spec fn abs(n: int) -> int { 0 }
+spec fn distance(n: int) -> (int, nat) { (abs(n), vstd::math::abs(n)) }
+//= distance (-2) = (0, 2)
 
 // Data
 
@@ -77,6 +83,12 @@ spec fn set_size(s: Set<int>) -> nat { s.insert(1).union(set![2, 2]).remove(3).l
 //= setSize [1, 3, 4] = 3
 spec fn same_keys(m: Map<int, bool>, s: Set<int>) -> bool { m.insert(1, true).dom() =~= s && s has 1 }
 //= sameKeys [(2, false)] [2, 1] ∧ !sameKeys [] [1, 2]
+spec fn odd_below(n: u8) -> nat { Set::<u8>::range(0, n).filter(|i: u8| i % 2 == 1).len() }
+//= oddBelow 6 = 3
+spec fn within(a: Map<int, int>, b: Map<int, int>) -> bool { a.submap_of(b) }
+//= within [(1, 2), (1, 3)] [(0, 0), (1, 2)] ∧ !within [(1, 3)] [(1, 2)]
+spec fn left_over(a: Multiset<int>, b: Multiset<int>) -> nat { a.sub(b).count(1) }
+//= leftOver [1, 1, 2] [1, 3] = 1
 proof fn infinite_sets(s: ISet<int>) ensures s.insert(1).contains(1) {}
 //: spec_infinite_sets := ∀ s : Int → Prop, (1 : Int) = 1 ∨ s 1
 
