@@ -48,7 +48,7 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
     task = replaced(task, "Mixed/Spec/Numbers.lean", "wrapped 255", "wrapped 254")
     assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "not recorded"
     report = check_task(task)
-    assert len(report.specs) == 11
+    assert len(report.specs) == 12
     assert [each.name for each in report.specs if each.verdict not in ("proved", "tested")] == ["spec_wraps_around"]
     assert "mistranslated" in next(each.message for each in report.findings if each.code == "spec.refuted")
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from studio.task.links import Role
 from studio.translate import ir
 from studio.translate.lowering import lowered
 from studio.translate.parsing import Expr
@@ -92,7 +93,7 @@ def outputs_remark(own: Prototype) -> str:
     )
 
 
-def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, ...]]:
+def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tuple[ir.Def, ...]]:
     """The best first. Each one's last definition is the function itself. `own` comes to fit the version."""
     scope.own, scope.is_machine_code = own, own.syntax.is_machine_code
 
@@ -129,11 +130,18 @@ def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, .
     guard, measures, is_stated = settled(scope, lambda: _guard_and_measures(scope, own, recursions))
     scope.needs |= needs
     scope.is_classical |= is_classical
-    for measure in measures:
+    provable = measures
+    if role is not Role.API or own.is_prop or own.is_classical:
+        # A spec's copy of a helper calls the solver's APIs, whose bodies no proof of termination can unfold.
+        names = [ir.Name(binder.name) for binder in binders[len(own.traits) :]]
+        passed = [pair for call in recursions for pair in zip(names, call, strict=True)]
+        opaque = {name for name, argument in passed if _reaches_api(scope, argument)}
+        provable = [measure for measure in measures if opaque.isdisjoint(ir.nodes(measure))]
+    for measure in provable:
         yield (*loops, whole(binders, value.term, measure))
     scope.need(DEFAULT, own.result)
     if guard:
-        for measure in measures:
+        for measure in provable:
             yield (*loops, whole(binders, ir.If(guard, value.term, ir.Name("default")), measure))
     if is_stated:
         # The source's verifier has shown that the measure falls, so this much fuel is enough.
@@ -158,6 +166,14 @@ def versions(scope: Scope, own: Prototype, doc: str) -> Iterator[tuple[ir.Def, .
                 ),
             ),
         )
+
+
+def _reaches_api(scope: Scope, term: ir.Term) -> bool:
+    units = scope.world.compiler.units
+    reached = [node.name for node in ir.nodes(term) if isinstance(node, ir.Const) and node.name in units]
+    for name in reached:
+        reached += [need for need in units[name].needs if need not in reached]
+    return any(units[name].role is Role.API for name in reached)
 
 
 def _guard_and_measures(

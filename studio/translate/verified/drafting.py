@@ -114,13 +114,14 @@ class VerifiedDrafter:
                 return self._define(item, syntax, name, role)
             except RefusalError as error:
                 remark = f"This is the source's function, and not its `by method`: {error.reason}."
+                self._drafts.note(declaration, assumed=("its `by method` computes its function",))
         return self._define(item, replace(syntax, body=syntax.definition, is_method=False), name, role, remark)
 
     def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role, remark: str = "") -> Prototype:
         scope, own = self._opened(item, syntax)
         own.name = name
         doc = _with_remarks(item.declaration.doc, self.names.remark(item), remark, definitions.outputs_remark(own))
-        self.compiler.add_first(definitions.versions(scope, own, doc), item.declaration, role)
+        self.compiler.add_first(definitions.versions(scope, own, doc, role), item.declaration, role)
         return own
 
     def _trait(self, trait: Symbol) -> str:
