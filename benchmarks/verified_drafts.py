@@ -7,6 +7,7 @@ import asyncio
 import re
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 from studio.analysis.task_analysis import ask_about
@@ -15,16 +16,18 @@ from studio.lean.job import Job
 from studio.lean.session import Lean
 from studio.operations.source.importing import catalogue_of, import_source
 from studio.sources.dafny import SYNTAX
+from studio.sources.declarations import SourceItem
 from studio.sources.fetching import Origin
 from studio.sources.scanning import Scanner
-from studio.task.links import Role
+from studio.task.links import Link, Role
+from studio.translate.catalogue import Catalogue
 
 
-def dafny_words(catalogue, item):
+def dafny_words(catalogue: Catalogue, item: SourceItem) -> list[str]:
     return [token.text for token in Scanner(catalogue.text(item.file)[slice(*item.span)], SYNTAX).tokens()]
 
 
-def kind_of(catalogue, item):
+def kind_of(catalogue: Catalogue, item: SourceItem) -> str:
     words = re.findall(r"\w+", item.signature.partition(item.short_name + "(")[0])
     if item.kind == "function" and item.file.endswith(".rs"):
         return "spec function" if "spec" in words[: words.index("fn")] else "exec function"
@@ -35,14 +38,23 @@ def kind_of(catalogue, item):
     return "function by method" if " by method " in " ".join(dafny_words(catalogue, item)) else "function"
 
 
-def obstacle(catalogue, method):
+def is_class(item: SourceItem | None) -> bool:
+    return item is not None and bool({"class", "trait"} & set(item.signature.split()))
+
+
+def is_in_class(catalogue: Catalogue, item: SourceItem) -> bool:
+    return is_class(catalogue.by_key.get(f"{item.file}:{item.name.rpartition('.')[0]}"))
+
+
+def exclusion(catalogue: Catalogue, method: SourceItem) -> str:
     """Why a Dafny method is left out of the figure. It is read from the source alone, and not from any refusal."""
     reached = [method]
     for item in reached:
-        reached += [other for other in catalogue.inventory.depends_on[item] if other not in reached]
-    owners = [catalogue.by_key.get(f"{item.file}:{item.name.rpartition('.')[0]}") for item in reached]
-    if any({"class", "trait"} & set(item.signature.split()) for item in [*reached, *owners] if item):
-        return "heap objects"
+        # Dependencies go by name, so a variable `a` may seem to be the field `a` of a class that nothing names.
+        needs = catalogue.inventory.depends_on[item]
+        reached += [need for need in needs if need not in reached and not is_in_class(catalogue, need)]
+    if is_in_class(catalogue, method) or any(map(is_class, reached)):
+        return "classes"
     if any({"print", "extern"} & set(dafny_words(catalogue, item)) for item in reached if item.kind == "function"):
         return "I/O"
     words = dafny_words(catalogue, method)
@@ -51,29 +63,31 @@ def obstacle(catalogue, method):
     return "" if {"returns", "modifies", "function", "predicate"} & set(words) else "no result"
 
 
-def report_methods(catalogue, result, verdicts):
+def report_methods(catalogue: Catalogue, links: Mapping[str, Link], verdicts: Mapping[str, str]) -> None:
     """A `function … by method` counts as drafted only if its draft is the method."""
-    links, outcomes = {link.key: link for link in result.links}, Counter()
+    outcomes = Counter[tuple[str, str]]()
     for key, link in links.items():
         item, contract = catalogue.by_key[key], links.get(f"{key}.contract")
         if (kind := kind_of(catalogue, item)) not in ("method", "function by method"):
             continue
-        if reason := obstacle(catalogue, item):
+        if reason := exclusion(catalogue, item):
             outcome = f"left out: {reason}"
         elif link.refusal:
             outcome = "refused"
-        elif kind != "method" and link.role is not Role.API:
+        elif kind != "method" and (link.role is not Role.API or link.assumed):
             outcome = "drafted from its function"
         elif contract is None or contract.role is not Role.SPEC:
             outcome = "drafted, and ensures nothing"
         else:
             outcome = f"drafted, contract {'refused' if contract.refusal else verdicts[contract.lean]}"
+        if not reason:
+            print(f"  {item.name}: {outcome}", link.refusal)
         outcomes[kind, outcome] += 1
     for (kind, outcome), count in sorted(outcomes.items()):
         print(f"{kind}, {outcome}: {count}")
 
 
-def main(repository, out):
+def main(repository: str, out: str) -> None:
     job = Job()
     result = import_source(Origin(repository), Path(out), job)
     task, catalogue = result.task, catalogue_of(result.task, job)
@@ -90,7 +104,7 @@ def main(repository, out):
     for spec, _ in tested:
         if spec.verdict is Verdict.REFUTED:
             print("refuted:", spec.name, spec.counterexample.assignment)
-    report_methods(catalogue, result, verdicts)
+    report_methods(catalogue, {link.key: link for link in result.links}, verdicts)
 
 
 if __name__ == "__main__":
