@@ -102,7 +102,7 @@ def main(repository: str, out: str) -> None:
     verdicts = {spec.name: str(spec.verdict) for spec, _ in tested}
     print(dict(Counter(verdicts.values())))
     for spec, _ in tested:
-        if spec.verdict is Verdict.REFUTED:
+        if spec.verdict is Verdict.REFUTED and spec.counterexample:
             print("refuted:", spec.name, spec.counterexample.assignment)
     report_methods(catalogue, {link.key: link for link in result.links}, verdicts)
 

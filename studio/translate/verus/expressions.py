@@ -1,35 +1,25 @@
-"""The types, patterns and expressions of Rust with Verus's additions."""
+"""The patterns and expressions of Rust with Verus's additions."""
 
 import re
 from abc import ABC, abstractmethod
 
-from studio.sources.scanning import SourceToken
-from studio.sources.verus import SYNTAX
-from studio.translate.parsing import ABSENT, CLOSERS, Cursor, Expr
+from studio.translate.parsing import ABSENT, CLOSERS, Expr
 from studio.translate.verified.syntax import MUTABLE, NO_STATEMENTS
+from studio.translate.verus.types import BUILTIN, VerusTypeParser
 
-_SYMBOLS = r"\d\w*|<==>|==>|<==|[=!]~~?=|===|!==|&&&|\|\|\||::|==|!=|<=|>=|&&|\|\||\.\.=?|=>|<<=?|>>=?|[-+*/%^|&]="
 _RELATIONS = dict.fromkeys(("==", "===", "=~=", "=~~="), "==") | dict.fromkeys(("!=", "!==", "!~=", "!~~="), "!=")
 _RELATIONS |= {symbol: symbol for symbol in ("<", "<=", ">", ">=")}
 _LOOSE = ("|||", "&&&", "<==>", "<==", "==>", "||", "&&")
 _QUANTIFIER_LEVEL = _LOOSE.index("<==>")  # its body ends before a `&&&` or `|||`
 _TIGHT = (("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"), ("*", "/", "%"))
-_BUILTIN = {"Seq": "seq", "Vec": "seq", "Set": "set", "Map": "map", "ISet": "iset", "IMap": "imap"}
-_BUILTIN |= {"Multiset": "multiset", "Ghost": "ghost", "usize": "u64", "isize": "i64"}
-_BUILTIN |= {name: name for name in ("Option", "int", "nat", "bool", "char")}
 _DISPLAYS = {"vec": "seq"} | {name: name for name in ("seq", "set", "map", "iset", "imap")}
-_ONCE_INFINITE = {"Set": "ISet", "Map": "IMap", "set": "iset", "map": "imap", "to_set": "to_iset"}
 _CONTROL = ("while", "for", "loop", "return", "break", "continue")
 
 
-class VerusExpressionParser(Cursor, ABC):
+class VerusExpressionParser(VerusTypeParser, ABC):
     def __init__(self, text: str, first_line: int, *, has_finite_sets: bool = True) -> None:
-        super().__init__(text, SYNTAX, _SYMBOLS, first_line)
-        self.attributes: set[str] = set()
-        self.attribute_contract: list[SourceToken] = []  # what the item's `#[verus_spec(…)]` holds
-        self._drop_attributes()
+        super().__init__(text, first_line, has_finite_sets=has_finite_sets)
         self.returns_option = False  # or else `?` is about a `Result`
-        self._renamed = {} if has_finite_sets else _ONCE_INFINITE
         self._braces_end = False  # in a condition, where `Name {` starts no struct
 
     @abstractmethod
@@ -42,78 +32,6 @@ class VerusExpressionParser(Cursor, ABC):
     @abstractmethod
     def assignment(self) -> Expr:
         """Or an expression."""
-
-    def _current(self, name: str) -> str:
-        """What today's Verus calls it."""
-        return self._renamed.get(name, name)
-
-    def _drop_attributes(self) -> None:
-        kept = []
-        while self.peek():
-            if self.peek() == "#" and "[" in (self.peek(1), self.peek(2)):
-                start = self.at
-                self.skip_to("[")
-                self.skip()
-                self.attributes |= {token.text for token in self.tokens[start : self.at]}
-                if not kept:
-                    self.attribute_contract += self._verus_spec(start, self.at)
-            else:
-                kept.append(self.token())
-                self.at += 1
-        self.tokens, self.at = kept, 0
-
-    def _verus_spec(self, start: int, end: int) -> list[SourceToken]:
-        for at in range(start, end - 1):
-            if (self.tokens[at].text, self.tokens[at + 1].text) == ("verus_spec", "("):
-                self.at = at + 1
-                self.skip()
-                found, self.at = self.tokens[at + 2 : self.at - 1], end
-                return found
-        return []
-
-    def type(self) -> Expr:
-        if self.take("&", "&&"):
-            if self.peek().startswith("'"):
-                self.next()
-            if self.take("mut") and self.type():
-                return self.refused("it keeps or returns a `&mut` reference")
-            return self.type()
-        if self.take("("):
-            parts = self.listed(self.type, ")")
-            return parts[0] if len(parts) == 1 else self.node("builtin", *parts, text="tuple")
-        if self.take("["):
-            item = self.type()
-            is_array = self.peek() == ";"
-            self.skip_to("]")
-            self.next()
-            if is_array:
-                return self.refused("the length of an array would be lost")
-            return self.node("builtin", item, text="seq")
-        if self.take("impl", "dyn"):
-            trait = self.type()
-            return trait if trait.op == "refused" else self.refused(f"it uses a trait, `{trait.text}`, as a type")
-        path, arguments = [self.word()], list[Expr]()
-        while self.peek() == "::" or (self.peek() == "<" and not re.fullmatch(r"int|nat|[ui](\d+|size)", path[-1])):
-            self.take("::")
-            if self.take("<"):
-                arguments = [arg for arg in self.listed(self._type_argument, ">") if arg]
-            else:
-                path.append(self.word())
-        if self.take("("):
-            parts = self.listed(self.type, ")")
-            result = self.type() if self.take("->") else self.node("builtin", text="tuple")
-            if path[-1] in ("spec_fn", "FnSpec"):
-                return self.node("builtin", *parts, result, text="fn")
-            return self.refused("it takes executable code as a value")
-        if path[-1] == "Box" and arguments:
-            return arguments[0]
-        path[-1] = self._current(path[-1]) if path[-1] in _BUILTIN else path[-1]
-        if path[-1] in _BUILTIN or re.fullmatch(r"[ui](8|16|32|64|128)", path[-1]):
-            return self.node("builtin", *arguments, text=_BUILTIN.get(path[-1], path[-1]))
-        return self.node("type", *arguments, text=".".join(path))
-
-    def _type_argument(self) -> Expr | None:
-        return None if self.peek().startswith("'") and self.next() else self.type()
 
     def expression(self, *, braces_end: bool = False, level: int = 0) -> Expr:
         outer, self._braces_end = self._braces_end, braces_end
@@ -215,7 +133,7 @@ class VerusExpressionParser(Cursor, ABC):
             digits, suffix, *_ = *re.split(r"([ui](?:8|16|32|64|128|size)|int|nat)$", text), ""
             number = self.node("number", text=digits)
             if suffix:
-                return self.node("cast", number, self.node("builtin", text=_BUILTIN.get(suffix, suffix)))
+                return self.node("cast", number, self.node("builtin", text=BUILTIN.get(suffix, suffix)))
             return number
         if text in ("true", "false") or (len(text) > 2 and text[0] == text[-1] == "'"):
             return self.node("bool" if is_word else "char", text=text)
@@ -237,7 +155,7 @@ class VerusExpressionParser(Cursor, ABC):
             raise self.refusal(f"`{text[:20]}` cannot be translated here yet")
         if self.peek() == "!" and self.peek(1) in CLOSERS:
             return self._macro(text)
-        is_builtin = text in _BUILTIN and self.peek() == "::"
+        is_builtin = text in BUILTIN and self.peek() == "::"
         return self._path(self.node("name", text=self._current(text) if is_builtin else text))
 
     def _path(self, value: Expr) -> Expr:
