@@ -28,7 +28,7 @@ def dafny_words(catalogue: Catalogue, item: SourceItem) -> list[str]:
 
 
 def kind_of(catalogue: Catalogue, item: SourceItem) -> str:
-    words = re.findall(r"\w+", item.signature.partition(item.short_name + "(")[0])
+    words = re.findall(r"\w+", item.signature)
     if item.kind == "function" and item.file.endswith(".rs"):
         return "spec function" if "spec" in words[: words.index("fn")] else "exec function"
     if item.kind != "function" or not item.file.endswith(".dfy"):
