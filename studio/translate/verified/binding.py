@@ -7,7 +7,7 @@ from studio.translate.parsing import ABSENT, Expr
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
 from studio.translate.verified.numbers import coerced, converted
-from studio.translate.verified.premises import all_of, premises
+from studio.translate.verified.premises import all_of, is_bit_vector, listed_test, premises
 from studio.translate.verified.scope import DEFAULT, Scope, Typed, as_prop, proposition
 from studio.translate.verified.sorts import Sort
 
@@ -118,10 +118,8 @@ def quantified(scope: Scope, node: Expr) -> Typed:
     if domains:
         term = claim.term
         for (name, sort), domain in reversed(list(zip(bound, domains, strict=True))):
-            if _has_open_numeral(domain):
-                test = ir.Lambda((ir.Ascribed(name, scope.lean_type(sort)),), ir.applied("decide", term))
-                term = ir.idiom("$0.all $1" if is_universal else "$0.any $1", domain, test)
-                term = ir.Infix("=", term, ir.Name("true"))
+            if _has_open_numeral(domain) or is_bit_vector(sort):
+                term = listed_test(ir.Ascribed(name, scope.lean_type(sort)), domain, term, is_universal=is_universal)
             else:
                 term = ir.Quantified(f"{'∀' if is_universal else '∃'} {name.text} ∈", (), term, domain)
         return proposition(term)

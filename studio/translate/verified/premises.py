@@ -25,6 +25,17 @@ def all_of(parts: Sequence[Typed]) -> Typed:
     return parts[0] if len(parts) == 1 else proposition(ir.joined("∧", [part.term for part in parts]), *parts)
 
 
+def is_bit_vector(sort: Sort) -> bool:
+    """Lean decides `∀ x ∈ xs, …` for these by trying every bit vector, so such a claim needs `listed_test`."""
+    return (s.machine(sort) or ("",))[0] == "bv"
+
+
+def listed_test(variable: ir.Ascribed, items: ir.Term, claim: ir.Term, *, is_universal: bool) -> ir.Term:
+    """A quantifier over a list, written with `all` or `any`."""
+    test = ir.Lambda((variable,), ir.applied("decide", claim))
+    return ir.Infix("=", ir.idiom("$0.all $1" if is_universal else "$0.any $1", items, test), ir.Name("true"))
+
+
 def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
     sort = s.resolved(sort)
     if not scope.is_final or not is_constrained(sort):
@@ -47,6 +58,9 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
             item = Sort("tuple", sort.args) if sort.name == "map" else sort.args[0]
             name = scope.bind("each", item)
             inner = all_of(premises(scope, name, item))
+        if is_bit_vector(item) and inner.is_decidable:
+            variable, items = ir.Ascribed(name, s.lean_type(item)), scope.anchored(term, sort)
+            return [proposition(listed_test(variable, items, inner.term, is_universal=True))]
         return [proposition(ir.idiom("∀ @0 ∈ $1, @2", name, term, inner.term), inner)]
     if isinstance(sort.of, s.Data) and (validity := scope.world.validity(sort)):
         return [_holds(scope, validity, term, [s.variable(variable) for variable in validity.syntax.variables])]

@@ -10,6 +10,7 @@ from studio.translate.verified import numbers
 from studio.translate.verified import sorts as s
 from studio.translate.verified.binding import conjuncts
 from studio.translate.verified.places import assigned_in
+from studio.translate.verified.premises import is_bit_vector
 from studio.translate.verified.scope import Scope, Typed
 
 _UNBOUNDED = ir.Name("Source.unbounded")
@@ -119,7 +120,7 @@ def _steady_gap(scope: Scope, test: Expr, body: Expr, steps: ir.Block) -> ir.Ter
                 continue
             variable, is_hidden = scope.typed(name), any(_declares(line, name.text) for line in body.args)
             is_once = [assigned.count(own) for own in names_in(variable.term)] == [1]
-            is_exact = s.is_number(variable.sort) and (s.machine(variable.sort) or ("",))[0] != "bv"
+            is_exact = s.is_number(variable.sort) and not is_bit_vector(variable.sort)
             if is_once and is_exact and not is_hidden and _stays(scope, fixed, assigned):
                 return size_of(scope, _gap(scope, scope.typed(low), scope.typed(high)))
     return None

@@ -61,3 +61,13 @@ function Picked(s: set<int>): int requires s != {} { var x :| x in s; x }
 //! Picked: `:|`
 predicate NestedSets(a: seq<set<int>>, b: seq<set<int>>) { a == b }
 //! NestedSets: the lists that stand for sets
+
+// Deciding these by trying each `bv64` would never end.
+predicate AllOdd(s: seq<bv64>) { forall x | x in s :: x & 1 == 1 }
+//= allOdd [1, 3] ∧ !allOdd [1, 2]
+type OddWord = x: bv64 | x & 1 == 1 witness 1
+datatype OddWords = OddWords(words: seq<OddWord>)
+lemma OddWordsAreOdd(w: OddWords) ensures AllOdd(w.words) {}
+//= isOddWords ⟨[1, 3]⟩ ∧ !isOddWords ⟨[2]⟩
+predicate WordsWithin(a: multiset<bv64>, b: multiset<bv64>) { a <= b }
+//= wordsWithin [1, 1] [1, 2, 1] ∧ !wordsWithin [1, 1] [1]
