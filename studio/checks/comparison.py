@@ -32,6 +32,8 @@ from studio.translate.python.interpreter import Interpreter, PythonError, instal
 from studio.translate.python.observing import Observer
 from studio.translate.python.signatures import Signatures
 
+_WAITS = "it waits for"
+
 
 def _plain(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", name.rpartition(".")[2].lower())
@@ -123,7 +125,7 @@ def compare_apis(
             name = bound.api.name
             job.report(f"Comparing {name} with its source", done, len(apis))
             if name in unwritten:
-                own = [Comparison(name, reason=f"it waits for {listed(unwritten[name])} to be written")]
+                own = [Comparison(name, reason=f"{_WAITS} {listed(unwritten[name])} to be written")]
             elif name in bridged and not (link and not link.refusal and is_as_drafted(task, BRIDGE)):
                 own = [bridged[name]]
             else:
@@ -149,7 +151,7 @@ def _gives(outcome: str) -> str:
 def comparison_findings(comparisons: Sequence[tuple[BoundApi, Comparison]]) -> Iterator[Finding]:
     for bound, comparison in comparisons:
         yield from (mismatch_finding(bound, mismatch) for mismatch in comparison.mismatches)
-        if comparison.reason:
+        if comparison.reason and not comparison.reason.startswith(_WAITS):  # a skeleton has a finding of its own
             yield about_api(
                 Code.SOURCE_UNCOMPARED, bound, f"it could not be compared with its source: {comparison.reason}"
             )

@@ -45,6 +45,7 @@ def comment_text(text: str) -> str:
 def doc_summary(doc: str, width: int = _LONGEST_DOC) -> str:
     """The first paragraph, on one line."""
     first = re.split(r"\n\s*\n|>>>|^\s*:(?:param|return)", doc.strip(), maxsplit=1, flags=re.MULTILINE)[0]
+    first = re.sub(r":(?:py:)?(?:class|func|meth|attr|exc|data|mod|const):`~?", "`", first)  # Sphinx's roles
     return textwrap.shorten(comment_text(first), max(width, 10), placeholder=" …")
 
 

@@ -145,7 +145,7 @@ def _converted(value: str, type_: ast.expr, depth: int = 0) -> str:
             return f"{name}({value})"
         case ast.Subscript(ast.Name("dict"), ast.Tuple([keys, items])):
             pair = f"{_converted(key, keys, depth + 1)}: {_converted(item, items, depth + 1)}"
-            return f"{{{pair} for {key}, {item} in {value}}}"
+            return f"dict({value})" if pair == f"{key}: {item}" else f"{{{pair} for {key}, {item} in {value}}}"
         case ast.Subscript(ast.Name("tuple"), ast.Tuple([items, ast.Constant(more)])) if more is ...:
             return f"(*{_converted(value, ast.Subscript(ast.Name('list'), items), depth)},)"
         case ast.Subscript(ast.Name("list" | "set" as name), items):

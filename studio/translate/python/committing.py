@@ -11,7 +11,6 @@ from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.flow import names_in
 from studio.translate.python import types as t
-from studio.translate.python.meanings import unmangled
 from studio.translate.python.types import Layout
 from studio.translate.python.variants import Unit, Variants
 from studio.translate.quoting import lean_word
@@ -148,5 +147,5 @@ class Committer:
             if item:
                 self._drafts.note(item, drafted_types=", ".join(map(str, layout.fields.values())))
             if item and not layout.fields and layout.left_out:
-                causes = (f"the field `{unmangled(name)}`: {why}" for name, why in layout.left_out.items())
+                causes = dict.fromkeys(layout.left_out.values())
                 self._drafts.note_skeleton(item, RefusalError("; ".join(causes), item.line))

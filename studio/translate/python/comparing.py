@@ -103,6 +103,8 @@ class Pairing:
 
     def expected_guards(self) -> list[str]:
         """From the same calls, for a function that Lean cannot run yet."""
+        if any(entry["kind"] == "data" and _is_unwritten(entry) for entry in self._shapes.table):
+            return []
         outcomes = ((arguments, self._outcome(arguments)) for arguments in self._short_examples())
         return _readable(self._expected_guard(arguments, outcome) for arguments, outcome in outcomes if outcome)
 
@@ -260,6 +262,12 @@ class Pairing:
     def _call_text(self, arguments: Arguments) -> str:
         texts = map(self._shapes.text, self._encoded(arguments) or (), self._shapes.parameters)
         return " ".join([self._lean, *map(as_argument, texts)])
+
+
+def _is_unwritten(data: dict[str, Any]) -> bool:
+    """A structure without fields, or `Py.Value`."""
+    first, *others = data["constructors"]
+    return not others and not first["fields"] and first["template"] != "()"
 
 
 def _readable(guards: Iterable[str]) -> list[str]:

@@ -22,6 +22,7 @@ from studio.translate.python.probing import Types
 from studio.translate.python.routines import Routine, chosen_routine
 from studio.translate.python.signatures import Signatures
 from studio.translate.python.skeletons import lone_obstacles, skeleton_types
+from studio.translate.python.types import Ty
 from studio.translate.python.variables import defaults_of
 from studio.translate.python.variants import Unit, Variants, wanted_name
 from studio.translate.quoting import doc_summary, lean_word
@@ -41,6 +42,7 @@ class PythonDrafter:
         self._choices: dict[tuple[SourceItem, Hashable], Callee | RefusalError] = {}
         self._choosing: set[SourceItem] = set()
         self._rehearsed: set[str] = set()
+        self._needed: set[str] = set()  # by the drafts that were rehearsed
         self._chosen_keys: dict[SourceItem, Hashable] = {}
         self._done: dict[SourceItem, Callee] = {}
         self._compiler.prelude.generate = self._table
@@ -120,8 +122,16 @@ class PythonDrafter:
         types = with_class(routine, owner, skeleton_types(self.signatures, routine, owner))
         self._rehearse_classes_of(self.variants.skeleton(routine, types, refusal), item)
         callee = self.variants.skeleton(routine, types, refusal)
+        self._leave_to_curator([*callee.parameters.values(), callee.result])
         self._chosen_keys[item] = self.variants.units[callee.name].key
         self._commit(item, callee)
+
+    def _leave_to_curator(self, types: Sequence[Ty]) -> None:
+        """A structure that lacks some fields, and that no draft uses, would only mislead."""
+        for type_ in (part for whole in types for part in t.parts_of(whole)):
+            layout, causes = type_.layout, t.left_out_of(type_)
+            if layout and causes and not layout.is_frozen and layout.placeholder not in self._needed:
+                layout.known, layout.left_out = {}, dict.fromkeys(layout.known, causes[0]) | layout.left_out
 
     def _settle(self, item: SourceItem) -> None:
         for _ in range(_MOST_ROUNDS):
@@ -149,7 +159,7 @@ class PythonDrafter:
         for item in (it for it in items if it not in self._done):
             self.variants.allow_more()
             with suppress(RefusalError):
-                self._choice(item)
+                self._needed.update(self.committer.needs(self._choice(item).name))
         self.variants.left_open = left_open
         for type_ in list(self.signatures.records.values()) if files else ():
             for name, own in list(type_.layout.known.items()) if type_.layout else ():

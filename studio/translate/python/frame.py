@@ -277,7 +277,7 @@ class Frame:
     def name_for(self, key: str, *, may_shadow: bool) -> ir.Name:
         """A variable may take the name of an earlier one that its own name has stood for."""
         source = self.function.variables[key].name
-        for other, name in self.scope.items() if may_shadow else ():
+        for other, name in (pair for pair in self.scope.items() if may_shadow and pair[1] != "_"):
             is_mutable = any(self.scope[local] == name for local in self.inferred.reassigned & self.scope.keys())
             if other in self.function.variables and self.function.variables[other].name == source and not is_mutable:
                 self.scope[key] = name

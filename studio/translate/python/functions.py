@@ -20,6 +20,7 @@ from studio.translate.python.members import special
 from studio.translate.python.places import UnknownTypeError
 from studio.translate.python.preparing import prepared
 from studio.translate.python.routines import Routine
+from studio.translate.python.tidying import tidied
 from studio.translate.python.types import Ty
 from studio.translate.python.values import Value
 from studio.translate.refusal import RefusalError
@@ -210,7 +211,8 @@ def _measures(frame: Frame, binders: list[ir.Binder]) -> Iterator[ir.Term]:
 
 
 def _definition(frame: Frame, binders: list[ir.Binder]) -> ir.Def:
-    steps = _nested(tuple(frame.steps)) if frame.recursions else tuple(frame.steps)
+    steps = tidied(tuple(frame.steps))
+    steps = _nested(steps) if frame.recursions else steps
     body = ir.action_term(steps) if frame.own.raises else ir.pure_term(steps)
     callers = (ir.Binder(back_name(name).text, type_) for name, type_ in frame.own.callers)
     return ir.Def(frame.own.name, (*callers, *binders), frame.own.lean_result, body)

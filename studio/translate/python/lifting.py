@@ -50,7 +50,7 @@ def shared_names(function: ast.FunctionDef) -> set[str]:
 
 def as_constructor(function: ast.FunctionDef) -> None:
     this = (function.args.posonlyargs or function.args.args).pop(0).arg
-    statements = [part for part in function.body if not isinstance(part, ast.Pass)]
+    statements = [step for part in function.body if not isinstance(part, ast.Pass) for step in _one_by_one(part)]
     given: dict[str, ast.expr] = {}
     for statement in statements:
         match statement:
@@ -65,6 +65,13 @@ def as_constructor(function: ast.FunctionDef) -> None:
         if isinstance(node, ast.Return):
             node.value = ast.Name(this, ast.Load())
     function.body = code(f"this = {BLANK}()\nbody\nreturn this", function, this=this, body=function.body)
+
+
+def _one_by_one(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            return [ast.Assign([target], value) for target, value in zip(targets, values, strict=True)]
+    return [statement]
 
 
 def as_definition(function: ast.Lambda, name: str) -> ast.FunctionDef:

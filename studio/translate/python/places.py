@@ -156,6 +156,9 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
             is_splice = isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice)
             _store(frame, whole, new, kept_in(value.shares, new.type, is_new=is_splice), [new.type])
             aliasing.outdate_at(frame, target)
+            if isinstance(target, ast.Attribute) and value.type.kind not in ("optional", "none", "static"):
+                path = frame.peek(target).path
+                frame.facts = frame.facts.given(f"!{path}") if path else frame.facts
         case _:
             raise RefusalError("this kind of assignment cannot be translated yet")
 

@@ -63,7 +63,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
         ):
             _assign_together(frame, targets, parts)
         case ast.Assign([ast.Name(key)], source) if aliasing.can_stand_for(frame, key, source) and t.is_mutable(
-            frame.peek(source).type
+            v.present(frame.peek(source)).type
         ):
             _statement(frame, ast.Expr(source))
             frame.aliases[key], frame.sharing = source, frame.sharing.rebinding(key, frozenset())

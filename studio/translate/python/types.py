@@ -193,6 +193,11 @@ def held_by(type_: Ty) -> list[Ty]:
     return found
 
 
+def left_out_of(type_: Ty) -> list[str]:
+    """Why some fields of the records in it have no type."""
+    return [cause for part in held_by(type_) if part.layout for cause in part.layout.left_out.values()]
+
+
 def has_plain_equality(type_: Ty) -> bool:
     return all(part.layout is None or part.layout.is_plain for part in held_by(type_))
 
