@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -38,8 +39,10 @@ class _Score:
     has_no_wrong_type: bool = False
 
 
-def probed(stated: Mapping[str, Ty], trial: Trial, objects: Objects, classes: Sequence[Ty]) -> list[Types]:
-    """The ways to fill in what is unknown that the function accepts, the best first."""
+def probed(
+    stated: Mapping[str, Ty], trial: Trial, objects: Objects, classes: Sequence[Ty], *, is_hasty: bool
+) -> list[Types]:
+    """The ways to fill in what is unknown that the function accepts, the best first. In haste, few are tried."""
     options = {name: _options(name, type_, classes) for name, type_ in stated.items() if not t.is_known(type_)}
     scores: dict[tuple[Ty, ...], _Score] = {}
 
@@ -50,6 +53,8 @@ def probed(stated: Mapping[str, Ty], trial: Trial, objects: Objects, classes: Se
 
     first = {**stated, **{name: own[0] for name, own in options.items()}}
     alike = [first | {name: type_ for name, own in options.items() if type_ in own} for type_ in _LIKELY[:3]]
+    if is_hasty:
+        return list(islice((types for types in (first, *alike) if score(types).is_accepted), 1))
     ends = []
     for best in [first, *alike] if options else ():
         for name, own in [*options.items()] * min(len(options), 2):

@@ -63,7 +63,7 @@ class Signatures:
             return self.type_of(decode(meaning.value)) if meaning.kind == "value" else t.static(meaning)
         return t.static(meaning)
 
-    def candidates(self, routine: Routine, owner: Meaning | None) -> Iterator[Types]:
+    def candidates(self, routine: Routine, owner: Meaning | None, *, is_hasty: bool = False) -> Iterator[Types]:
         """The likeliest first. A parameter that one leaves out stays at its default. `owner` is a method's class."""
         stated, refusal = self.stated(routine, owner)
         defaults = {name: self.default_of(routine, name) for name in defaults_of(routine.node.args) if name in stated}
@@ -78,7 +78,7 @@ class Signatures:
         overridden = _without(overridden, {name for name in needless if defaults[name] != t.NONE})
         for way in [*ways, _without(untested, needless), _without(untested, {*defaults}), overridden]:
             is_refused = refusal and any(name in way for name in refusal)
-            for types in () if is_refused else self._completed(routine, way):
+            for types in () if is_refused else self._completed(routine, way, is_hasty):
                 if types not in found:
                     found.append(types)
                     yield types
@@ -87,11 +87,12 @@ class Signatures:
             cause = f"nothing shows the type of `{unknown}`; give its types"
             raise next(iter(refusal.values()), RefusalError(cause)).at(routine.node.lineno)
 
-    def _completed(self, routine: Routine, stated: Types) -> list[Types]:
+    def _completed(self, routine: Routine, stated: Types, is_hasty: bool) -> list[Types]:
         if all(map(t.is_known, stated.values())):
             return [stated]
         trial = partial(self.trial, routine)
-        found = probed(stated, trial, self.population.of, self._classes_near(routine, stated))[:_MOST_PROBED]
+        classes = self._classes_near(routine, stated)
+        found = probed(stated, trial, self.population.of, classes, is_hasty=is_hasty)[:_MOST_PROBED]
         # What starts as an empty collection may get its type from the body.
         return found or ([stated] if t.UNKNOWN not in stated.values() else [])
 
@@ -109,7 +110,7 @@ class Signatures:
 
     def _likely(self, class_: Meaning, method: Meaning | None) -> Types:
         routine = routine_of(self.observer, method) if method else constructor_of(self.observer, class_)
-        return next(self.candidates(routine, class_))
+        return next(self.candidates(routine, class_, is_hasty=method is not None))
 
     def stated(
         self, routine: Routine, owner: Meaning | None, *, with_tests: bool = True

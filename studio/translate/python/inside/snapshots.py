@@ -7,6 +7,7 @@ import enum
 import sys
 from collections import OrderedDict, deque
 from contextlib import suppress
+from functools import lru_cache
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType
 from typing import Any
 
@@ -16,9 +17,16 @@ from .wire import BASE, IDENTITY, Encoder, Instance, Reference
 CONTAINERS = (OrderedDict, dict, list, set, deque)
 
 
-def container_of(kind: type) -> Any:
+@lru_cache(None)
+def container_of(kind: Any) -> Any:
     """The built-in container that a class derives from."""
     return next((base for base in CONTAINERS if issubclass(kind, base)), None)
+
+
+@lru_cache(None)
+def _slots_of(kind: Any) -> list[str]:
+    members = (pair for owner in reversed(kind.__mro__) for pair in vars(owner).items())
+    return [name for name, member in members if isinstance(member, MemberDescriptorType)]
 
 
 class Snapshots:
@@ -40,7 +48,7 @@ class Snapshots:
         return self._source.find(file, name) if file else getattr(builtins, name)
 
     def _instance_of(self, value: Any) -> Instance | Reference | None:
-        kind = type(value)
+        kind: Any = type(value)
         if isinstance(value, (type, FunctionType, BuiltinFunctionType)):
             return self._reference_to(value)
         file = self._source.file_of(kind)
@@ -52,9 +60,7 @@ class Snapshots:
             fields[BASE] = base(_items(value, base))
         elif not fields and isinstance(value, (tuple, int, str, bytes, frozenset)):
             return None
-        for owner in reversed(kind.__mro__):
-            slots = (name for name, member in vars(owner).items() if isinstance(member, MemberDescriptorType))
-            fields.update({name: getattr(value, name) for name in slots if hasattr(value, name)})
+        fields.update({name: getattr(value, name) for name in _slots_of(kind) if hasattr(value, name)})
         fields.update(getattr(value, "__dict__", {}))
         fields.pop("__orig_class__", None)
         name = self._constants_of(kind.__module__).get(id(value))

@@ -72,6 +72,8 @@ class Encoder:
             raise TooLargeError
         if value is None or type(value) in (bool, int, str):
             return value
+        if type(value) is list:
+            return {"list": [self.encode(item, depth + 1) for item in value]}
         instance = value if isinstance(value, (Instance, Reference)) else self._instance_of(value)
         if isinstance(instance, Reference):
             return {"reference": instance.path}
