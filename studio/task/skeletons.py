@@ -1,13 +1,17 @@
 """Skeletons: declarations whose body the curator is to write, and the guards that wait for that."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from studio.errors import InputError
+from studio.task.document import split_lines
 from studio.task.links import TODO, Link, read_links
+from studio.task.markers import fill_slots
 from studio.task.model import Task
-from studio.task.places import lean_excerpt, lean_places
+from studio.task.places import lean_excerpt, lean_places, lean_range
+from studio.task.source_text import unused_name
 from studio.task.tokens import code_tokens
 
 WAITS = "-- !curation @waits"
@@ -37,6 +41,25 @@ def awaited(link: Link, task: Task) -> list[str]:
     """The skeletons that keep it from running: itself, or those that its draft calls."""
     keys = (link.key, *link.waits_for)
     return [other.lean for other in read_links(task).items if other.key in keys and is_skeleton(other, task)]
+
+
+def with_body(task: Task, name: str, code: str) -> Task:
+    """`code` declares the name in full. An API keeps its signature, and calls that under another name."""
+    file, first, last = lean_range(task, name)
+    text, slots = task.text(file), [task.markup(file).find(key, name) for key in ("code_aux", "code")]
+    if not (slots[0] and slots[1]):
+        lines = split_lines(text)
+        return task.with_texts({file: "".join([*lines[: first - 1], code, *lines[last - _marks(lines[:last]) :]])})
+    helper = unused_name(f"{name}Impl", lean_places(task))
+    renamed = re.sub(rf"(?<![\w.']){re.escape(name)}(?![\w'])", helper, code)
+    return task.with_texts(
+        {file: fill_slots(text, {slots[0]: slots[0].body(text) + renamed, slots[1]: f"  {helper}\n"})}
+    )
+
+
+def _marks(lines: Sequence[str]) -> int:
+    """How many markers end them."""
+    return len(list(takewhile(lambda line: line.startswith("-- !"), reversed(lines))))
 
 
 def with_guards_released(task: Task) -> Task:

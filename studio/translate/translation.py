@@ -105,7 +105,7 @@ def _drafting(
             drafter, link = drafter_for(language_of(item.file)), drafts.link_of(item)
             with suppress(RefusalError):
                 drafter.draft(item)
-            has_guards = with_guards and item.kind is ItemKind.FUNCTION and item in drafts.notes
+            has_guards = with_guards and item.kind is ItemKind.FUNCTION and "parameters" in drafts.notes.get(item, ())
             if has_guards and isinstance(drafter, PythonDrafter) and link and link.role is Role.API:
                 link = _as_drafted(link, item, drafts)
                 drafts.guards[link.lean] = guards_of(item, link, drafter.signatures, compiler)

@@ -34,7 +34,7 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
     file = pane.tree.topLevelItem(0)
     pane.tree.setCurrentItem(file)
     curator.run("survey")
-    curator.wait(lambda: [file.child(at).text(1) for at in range(2)] == ["can be drafted", "cannot be drafted"])
+    curator.wait(lambda: [file.child(at).text(1) for at in range(2)] == ["can be drafted", "gets a skeleton"])
     curator.fill("choose_role", {"Module": "Sums"})
     curator.run("draft")
     curator.accept_form()
@@ -54,3 +54,19 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
     assert table.rows[0].cells[1:] == ("differs", "-1", "-1", "0")
     curator.fill("accept_mismatch", {"Reason": "Wanted."})
     curator.wait(lambda: table.rows[0].cells[1] == "accepted: Wanted.")
+
+
+def test_a_try_shows_each_result_as_it_comes_and_keeps_them_when_it_is_cancelled(curator, tmp_path):
+    text = "".join(f"def add{number}(n):\n    return n + {number}\n\n" for number in range(100))
+    write_files(tmp_path / "source", {"sums.py": text.encode()})
+    curator.window.settings.change(check_by_itself=False)
+    curator.fill("import", {"Source": tmp_path / "source", "Task folder": tmp_path / "sums"})
+    pane = curator.window.source
+    curator.wait(lambda: pane.inventory and not curator.controller.busy)
+    file = pane.tree.topLevelItem(0)
+    pane.tree.setCurrentItem(file)
+    curator.run("survey")
+    curator.wait(lambda: file.child(1).text(1) == "can be drafted")
+    curator.controller.cancel()
+    curator.wait(lambda: not curator.controller.busy)
+    assert [file.child(at).text(1) for at in (0, 1, 99)] == ["can be drafted", "can be drafted", ""]

@@ -31,7 +31,9 @@ def imported(tmp_path_factory):
 
 
 def test_what_is_drafted_agrees_with_python_and_runs_in_the_kernel(imported):
-    results = {each.comparison.name: each.comparison for each in compare_task(imported.task, Job())}
+    drafted = {link.lean for link in imported.links if not link.refusal}
+    compared = (each.comparison for each in compare_task(imported.task, Job()))
+    results = {each.name: each for each in compared if each.name in drafted}
     assert len(results) == 9
     assert [each for each in results.values() if not each.agrees or each.inputs < 200] == []
     proofs = 'example : search [1, 3, 5] 5 = some 2 ∧ power 2 3 = 8 ∧ slices "ab" 0 1 = .ok ["a", "ba", "b"] := by decide +kernel\n'
@@ -55,14 +57,15 @@ def test_a_refusal_names_its_line_and_blocks_the_export_until_the_item_is_droppe
     lines = (SOURCE / "sample.py").read_text("utf-8").split("\n")
     refused = {each.name: re.match(r"line (\d+): (.*)", each.refusal) for each in imported.links if each.refusal}
     assert {name: lines[int(found[1]) - 1].strip() for name, found in refused.items()} == {
-        "halved": "return int(n / 2)",
+        "halved": "return round(n / 2)",
         "shared_rows": "return rows",
         "smaller_first": "return (left if left < right else right).pop()",
         "chunks": 'return ["".join(letters) for _ in range(2)]',
         "first_member": "for item in items:",
     }
     task = imported.task
-    assert {each.subject for each in check_task(task, options=CheckOptions(quick=True)).blockers} == set(refused)
+    blockers = check_task(task, options=CheckOptions(quick=True)).blockers
+    assert {each.subject for each in blockers if each.code == "source.pending"} == set(refused)
     catalogue = importing.catalogue_of(task, Job())
     with pytest.raises(InputError, match="needs a reason"):
         importing.choose(task, catalogue, catalogue.select(refused), Role.DROPPED)

@@ -21,6 +21,7 @@ from studio.task.links import Link, Role, read_links
 from studio.task.manifest import MANIFEST, Module
 from studio.task.model import Task
 from studio.task.places import lean_places, todo_place
+from studio.task.skeletons import is_skeleton, settled, with_body
 from studio.task.source_text import terminated
 from studio.task.templates import template
 from studio.task.tokens import declared_names
@@ -103,13 +104,14 @@ class ItemAssignment(Assignment):
         super().__init__(task)
         refused = [link for link in read_links(task).items if link.refusal and link.is_wanted]
         found = [link for link in refused if name in (link.key, link.name, link.lean)]
-        found = [declaration for declaration in found if declaration.lean not in lean_places(task)]
+        found = [link for link in found if link.lean not in lean_places(task) or is_skeleton(link, task)]
         if len(found) != 1:
             raise InputError(f"`{name}` is not one item that was refused and is still to do")
         self._link: Link = found[0]
         catalogue = catalogue_of(task, job)
         item = catalogue.by_key.get(self._link.key)
-        place = todo_place(task, self._link.key)
+        self._has_skeleton = is_skeleton(self._link, task)
+        place = lean_places(task)[self._link.lean] if self._has_skeleton else todo_place(task, self._link.key)
         if item is None or place is None:
             raise InputError(f"`{name}` is gone from the source, or its to-do is gone from the task; draft again")
         self._file, self._line = place
@@ -123,6 +125,11 @@ class ItemAssignment(Assignment):
         if link.role is Role.SPEC:
             form = self._spec_form(link.lean)
             meaning = "Keep every premise, including those that its types imply."
+        elif self._has_skeleton:
+            form = (
+                f"Write it as `def {link.lean}`, with each parameter's type and the result's as its skeleton has them."
+            )
+            meaning = "Keep its meaning on every input."
         else:
             form = f"Write it as `def {link.lean}`, with a type for each parameter and for the result."
             meaning = "Keep its meaning on every input; where it raises an error, return `none`."
@@ -135,6 +142,10 @@ class ItemAssignment(Assignment):
     def placed(self, code: str, author: str, job: Job) -> Task:
         link, file, is_spec = self._link, self._file, self._link.role is Role.SPEC
         _require_declared(code, link.lean)
+        if self._has_skeleton:
+            task = settled(with_model_draft(with_body(self.task, link.lean, code), link.lean, author))
+            Workbench(task, job).require_built([file])
+            return task
         lines = split_lines(self.task.text(file))
         lines[self._line - 1] = "" if is_spec else code
         if is_spec:

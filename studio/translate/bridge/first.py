@@ -96,11 +96,13 @@ def _classes_in(link: Link) -> set[str]:
 
 def _function(link: Link, node: ast.FunctionDef, module: str) -> str:
     types, result = _types_of(link)
-    names = [unmangled(name) for name in link.parameters]
+    written = [unmangled(name) for name in link.parameters]
+    names = [f"{name}_" if name == module.partition(".")[0] else name for name in written]
     made = {name: _converted(name, type_) for name, type_ in zip(names, types, strict=True)}
     changed = [names[at] for at in link.changed_arguments]
     lines = [f"{name} = {made[name]}" for name in changed if made[name] != name]
-    call = _call(link, node, module, made | {name: name for name in changed})
+    given = (name if name in changed else made[name] for name in names)
+    call = _call(link, node, module, dict(zip(written, given, strict=True)))
     is_changed_returned = ast.unparse(result) in (ast.unparse(types[at]) for at in link.changed_arguments)
     if changed and (ast.unparse(result) == "None" or (is_changed_returned and not link.is_skeleton)):
         lines += [call, f"return {', '.join(changed)}"]

@@ -48,6 +48,8 @@ def skeleton(signatures: Signatures, routine: Routine, types: Mapping[str, Ty], 
     raises = any(isinstance(node, ast.Raise) for node in own_nodes(routine.node))
     raises |= not all(call.returned for call in tried)
     result = _result(signatures, routine, [call.result for call in tried if call.returned], returned)
+    if result == t.NONE and not changed:  # it must do something
+        changed = tuple(key for key, type_ in taken.items() if t.is_mutable(type_))[:1]
     # Nothing is known of what its result shares with its arguments, or of when it raises.
     callee = Callee(name, types, result, raises, changed, lends=frozenset(taken), raises_late=raises and bool(changed))
     callee = replace(callee, changed_kinds=frozenset(part for key in changed for part in t.held_by(taken[key])))

@@ -71,7 +71,7 @@ class Meter:
 
 
 def halved(n: int) -> int:
-    return int(n / 2)
+    return round(n / 2)
 
 
 def shared_rows(n: int) -> list[list[int]]:
