@@ -52,10 +52,12 @@ class _Source:
     def _interpreter(self) -> Interpreter:
         return self._stack.enter_context(Interpreter(self._folder, self._job, self._python))
 
-    def compare_bridged(self, declarations: Mapping[str, str], worker: Worker, seed: int) -> list[Comparison]:
+    def compare_bridged(
+        self, declarations: Mapping[str, str], worker: Worker, seed: int, *, is_whole: bool
+    ) -> list[Comparison]:
         text, ask_lean = self._task.text(BRIDGE), partial(worker.call, self._job)
         try:
-            return compare_through_bridge(text, declarations, self._interpreter(), ask_lean, self._job, seed)
+            return compare_through_bridge(text, declarations, self._interpreter(), ask_lean, self._job, seed, is_whole)
         except (RequestError, PythonError) as error:
             raise InputError(str(error), BRIDGE, 1) from error
 
@@ -117,16 +119,19 @@ def compare_apis(
         source, bridged = _Source(task, job, folder, stack, python), {}
         declarations = {bound.api.name: bound.declaration.name for bound, _ in apis if bound.declaration}
         written = {api: name for api, name in declarations.items() if api not in unwritten}
-        if BRIDGE in task.documents:
+        is_first = BRIDGE in task.documents and is_as_drafted(task, BRIDGE)
+        drafted = {link.lean for link in links.items if is_first and not link.refusal}
+        if BRIDGE in task.documents and written.keys() - drafted:
             code = elaborated.keys.of(list(written.values()))
-            results = cached(partial(source.compare_bridged, written, worker, seed), task.text(BRIDGE), code, *written)
+            compare = partial(source.compare_bridged, written, worker, seed, is_whole=not unwritten)
+            results = cached(compare, task.text(BRIDGE), code, *written)
             bridged = {result.name: result for result in results}
         for done, (bound, link) in enumerate(apis):
             name = bound.api.name
             job.report(f"Comparing {name} with its source", done, len(apis))
             if name in unwritten:
                 own = [Comparison(name, reason=f"{_WAITS} {listed(unwritten[name])} to be written")]
-            elif name in bridged and not (link and not link.refusal and is_as_drafted(task, BRIDGE)):
+            elif name in bridged and name not in drafted:
                 own = [bridged[name]]
             else:
                 code = elaborated.keys.of([bound.declaration.name] if bound.declaration else [])

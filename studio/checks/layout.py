@@ -10,6 +10,7 @@ from studio.task.leftovers import leftovers_note
 from studio.task.manifest import MANIFEST, Manifest, Pointer
 from studio.task.model import TOOLCHAIN, Task
 from studio.task.scaffold import toolchain_text
+from studio.task.skeletons import with_guards_released
 from studio.task.tokens import Kind, code_tokens, is_name
 
 
@@ -160,7 +161,7 @@ def _guards(task: Task) -> Iterator[Finding]:
     test = task.manifest.test
     if test not in task.documents:
         return
-    words = {part for token in code_tokens(task.text(test)) for part in token.text.split(".")}
+    words = {part for token in code_tokens(with_guards_released(task).text(test)) for part in token.text.split(".")}
     if "#guard" not in words:
         yield Finding(Code.GUARD_MISSING, test, "there is no `#guard`, and Vero's validator asks for one", test, 1)
     elif untried := [api.name for _, api in task.manifest.apis if api.name.rpartition(".")[2] not in words]:

@@ -1,6 +1,7 @@
 """A source as the drafts see it: its items by key, their text, and what the curator has said of them."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -14,6 +15,8 @@ from studio.task.document import digest, split_lines
 
 LANGUAGES = {".py": "python", ".dfy": "dafny", ".rs": "verus", ".v": "coq", ".lean": "lean"}
 _NOT_LIBRARY = {"test", "tests", "doc", "docs", "setup", "conftest", "noxfile", "lakefile", "__main__"}
+
+_OPERATOR = re.compile(r"__(init|len|contains|call|(get|set|del)item|add|sub|mul|neg|and|or|xor|eq|lt)__")
 
 
 def language_of(file: str) -> str:
@@ -83,7 +86,7 @@ class Catalogue:
         if language_of(item.file) != "python":
             return True
         owner = self.by_key.get(f"{item.file}:{item.name.rpartition('.')[0]}")
-        is_private = item.short_name.startswith("_") and item.short_name != "__init__"
+        is_private = item.short_name.startswith("_") and not _OPERATOR.fullmatch(item.short_name)
         return item.kind is ItemKind.FUNCTION and not is_private and (owner is None or owner.kind is ItemKind.TYPE)
 
     def select(self, names: Iterable[str]) -> list[SourceItem]:

@@ -31,6 +31,7 @@ def compare_through_bridge(
     ask_lean: Callable[[RunSequences], SequenceReply],
     job: Job,
     seed: int,
+    is_whole: bool = True,  # no API is left out because it is still a skeleton
 ) -> list[Comparison]:
     """For those of the APIs, given with their Lean names, that have a function in the bridge."""
     loaded = interpreter.ask("bridge", text=text, apis=list(declarations))
@@ -39,7 +40,7 @@ def compare_through_bridge(
     names, states = {api: declarations[api] for api in loaded["arities"]}, loaded["states"]
     model = Model(names, ask_lean(RunSequences(list(names.values()), states, [])))
     problems = [_problem(model, api, *loaded["arities"][api.name]) for api in model.apis]
-    if not any(problems) and (unused := sorted({*states} - {*model.states.values()})) and names:
+    if is_whole and not any(problems) and (unused := sorted({*states} - {*model.states.values()})) and names:
         line = next((at for at, line in enumerate(text.split("\n"), 1) if line.startswith("STATES")), 1)
         raise InputError(f"`STATES` has `{unused[0]}`, which no bridged API takes or gives", BRIDGE, line)
     usable = reachable_apis(model, [at for at, problem in enumerate(problems) if not problem])

@@ -175,7 +175,7 @@ class PythonDrafter:
         taken = {name: type_ for name, type_ in callee.parameters.items() if not t.is_erased(type_)}
         left = [name for name in defaults_of(routine.node.args) if name not in taken]
         assumed = sorted(callee.assumed) + [f"`{name}` is left at its default" for name in left]
-        note = f" The draft assumes that {'; '.join(assumed)}." if assumed else ""
+        note = f" It is assumed that {'; '.join(assumed)}." if assumed else ""
         self.committer.commit(callee.name, item, doc_summary(item.doc, 600 - len(note)) + note)
         self._done[item] = callee
         self.note(item, callee, assumed)
