@@ -18,9 +18,11 @@ from studio.translate.bridge.spelling import mismatch_of
 from studio.translate.bridge.values import Drawer, Familiar
 from studio.translate.python.comparing import WANTED_INPUTS, Comparison, unfit_reason
 from studio.translate.python.coverage import Coverage
+from studio.translate.python.inside.bridging import python_name
 from studio.translate.python.interpreter import Interpreter
 
 _PLANS_PER_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS = 40, 10, 40
+_FEWEST_INPUTS, _WANTED_IF_PICKY, _MOST_KINDS = 20, 1000, 4
 _SHRUNK_PER_KIND, _MOST_SHRINKS, _TRIED_AT_ONCE, _TRIED_PER_SHRINK = 3, 80, 30, 600
 
 
@@ -45,8 +47,8 @@ def compare_through_bridge(
         raise InputError(f"`STATES` has `{unused[0]}`, which no bridged API takes or gives", BRIDGE, line)
     usable = reachable_apis(model, [at for at, problem in enumerate(problems) if not problem])
     runner = Runner(model, interpreter, lambda plans: ask_lean(RunSequences(list(names.values()), states, plans)).runs)
-    search = _Search(model, runner, job)
-    search.explore(usable, Random(seed))
+    search = _Search(model, runner, job, Random(seed))
+    search.explore(usable)
     return [
         search.comparison(at) if at in usable else Comparison(api.name, reason=problems[at] or _unmade(model, api))
         for at, api in enumerate(model.apis)
@@ -69,34 +71,42 @@ def _unmade(model: Model, api: ModelApi) -> str:
 
 
 class _Search:
-    def __init__(self, model: Model, runner: Runner, job: Job) -> None:
-        self._model, self._runner, self._job = model, runner, job
-        self._coverage, self._familiar = Coverage(), Familiar(model)
+    def __init__(self, model: Model, runner: Runner, job: Job, random: Random) -> None:
+        self._model, self._runner, self._job, self._random = model, runner, job, random
+        self._coverage, self._familiar = Coverage(), Familiar(model, random)
         self._inputs: dict[int, set[int]] = {at: set() for at in range(len(model.apis))}
-        self._made, self._skipped = Counter[int](), Counter[int]()
+        self._made, self._skipped, self._refused = Counter[int](), Counter[int](), Counter[int]()
         self._faults: dict[int, str] = {}
         self._failing: dict[tuple[int, str], list[Run]] = {}
 
-    def explore(self, apis: Sequence[int], random: Random) -> None:
+    def explore(self, apis: Sequence[int]) -> None:
+        model, random = self._model, self._random
         for done in range(_MOST_ROUNDS if apis else 0):
             self._job.report("Comparing through the bridge", done, max(done + 1, _LEAST_ROUNDS))
             before = {at: len(self._inputs[at]) for at in apis}
-            wanting = [at for at in apis if before[at] < WANTED_INPUTS]
-            drawer = partial(Drawer, self._model, random, self._familiar, self._coverage, done >= _LEAST_ROUNDS)
-            plans = [new_plan(self._model, apis, wanting, random, drawer()) for _ in range(_PLANS_PER_ROUND)]
+            picky = [at for at in apis if self._is_picky(at)]
+            wanting = [at for at in apis if before[at] < (_WANTED_IF_PICKY if at in picky else WANTED_INPUTS)]
+            is_wide = done >= _LEAST_ROUNDS and any(before[at] < WANTED_INPUTS for at in apis)
+            drawer = partial(Drawer, model, random, self._familiar, self._coverage)
+            drawers = (drawer(is_wide and random.random() < 0.5) for _ in range(_PLANS_PER_ROUND))
+            plans = [new_plan(model, apis, wanting, picky, random, drawer) for drawer in drawers]
             for run in self._runner.run(plans):
                 self._note(run)
             if done >= _LEAST_ROUNDS and all(len(self._inputs[at]) == before[at] for at in wanting):
                 return
 
+    def _is_picky(self, api: int) -> bool:
+        return 2 * self._refused[api] > self._made[api]
+
     def _note(self, run: Run) -> None:
         model = self._model
         self._skipped.update(api for api, _ in run.skipped)
+        self._refused.update(run.refused)
         self._made.update(call.api for call in run.plan[: len(run.lean)])
         self._faults = {api: fault for api, fault in run.skipped if fault} | self._faults
         for call, outcome in zip(run.plan, run.source, strict=True):
             api = model.apis[call.api]
-            if self._coverage.add(api.name, outcome):
+            if self._coverage.add(api.name, outcome) or self._is_picky(call.api):
                 for argument in zip(call.arguments, api.shapes.parameters, strict=True):
                     self._familiar.add(*argument)
             if "value" in outcome:
@@ -116,18 +126,26 @@ class _Search:
 
     def comparison(self, api: int) -> Comparison:
         name, count = self._model.apis[api].name, len(self._inputs[api])
+        failing = {kind: runs for (its, kind), runs in self._failing.items() if its == api}
+        kinds = sorted(failing, key=lambda kind: (kind.startswith("raised"), -len(failing[kind])))[:_MOST_KINDS]
         shortest = (
-            min((self._shrunk(run, kind) for run in nsmallest(_SHRUNK_PER_KIND, runs, _size)), key=_size)
-            for (its, kind), runs in self._failing.items()
-            if its == api
+            min((self._shrunk(run, kind) for run in nsmallest(_SHRUNK_PER_KIND, failing[kind], _size)), key=_size)
+            for kind in kinds
         )
         mismatches = tuple(mismatch_of(self._model, run) for run in shortest)
-        reason = self._faults.get(api) or unfit_reason(self._made[api], self._skipped[api])
-        if not (self._made[api] or self._skipped[api]):
-            reason = f"`requires_{name}` held for no input, or no call gave the state that it takes"
-        elif not (count or reason):
-            reason = "no bridged API shows anything of the state that it gives"
-        return Comparison(name, count, mismatches, self._skipped[api], reason, self._coverage.unrun(name))
+        return Comparison(name, count, mismatches, self._skipped[api], self._reason(api), self._coverage.unrun(name))
+
+    def _reason(self, api: int) -> str:
+        """Why too little was compared to call it agreement, or ""."""
+        made, count = self._made[api], len(self._inputs[api])
+        if reason := self._faults.get(api) or unfit_reason(made, self._skipped[api]):
+            return reason
+        if made and not count:
+            return "no bridged API shows anything of the state that it gives"
+        if self._refused[api] > made and count < _FEWEST_INPUTS:
+            held = f"only {count} of the inputs tried" if count else "no input"
+            return f"`requires_{python_name(self._model.apis[api].name)}` held for {held}"
+        return "" if made else "no call gave the state that it takes"
 
     def _shrunk(self, run: Run, kind: str) -> Run:
         tried = {repr(run.plan)}

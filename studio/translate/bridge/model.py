@@ -39,7 +39,14 @@ class Model:
 
     def within(self, shapes: Sequence[int]) -> set[int]:
         """These, and all the shapes that their values may hold."""
-        found = list(shapes)
+        return set().union(*(self._closures[shape] for shape in shapes))
+
+    @cached_property
+    def _closures(self) -> list[set[int]]:
+        return [self._closure(shape) for shape in range(len(self.table))]
+
+    def _closure(self, start: int) -> set[int]:
+        found = [start]
         for shape in found:
             entry = {} if shape in self.states else self.table[shape]
             inner = [field for constructor in entry.get("constructors", ()) for field in constructor["fields"]]

@@ -1,5 +1,6 @@
 """Sequences of calls: new ones, and shorter ones. A state in a call's arguments names the call that gave it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -35,8 +36,10 @@ def _can_follow(model: Model, earlier: Sequence[int], api: int) -> bool:
     return model.states_in(model.apis[api].shapes.parameters) <= made
 
 
-def new_plan(model: Model, apis: Sequence[int], wanting: Sequence[int], random: Random, drawer: Drawer) -> Plan:
-    """`wanting` are the APIs that need more inputs."""
+def new_plan(
+    model: Model, apis: Sequence[int], wanting: Sequence[int], picky: Sequence[int], random: Random, drawer: Drawer
+) -> Plan:
+    """`wanting` are the APIs that need more inputs, and `picky` those whose `requires_` refuses many."""
     weights = {at: random.choice((1, 2, 4)) * (2 if at in wanting else 1) for at in apis}
     calls: list[Call] = []
     givers: dict[int, list[int]] = {}
@@ -53,10 +56,20 @@ def new_plan(model: Model, apis: Sequence[int], wanting: Sequence[int], random: 
         odds = [weights[at] / (10 if givers and _starts_afresh(model, at) else 1) for at in possible]
         (api,), taken = random.choices(possible, odds), set[int]()
         shapes = model.apis[api].shapes
-        calls.append(Call(api, tuple(drawer.value(shape, pick) for shape in shapes.parameters)))
+        call = Call(api, drawer.arguments(shapes.parameters, pick, api in picky))
+        calls.append(_with_ties(model, call, random) if random.random() < 0.2 else call)
         for shape in model.states_in([shapes.result]):
             givers.setdefault(shape, []).append(step)
     return tuple(calls)
+
+
+def _with_ties(model: Model, call: Call, random: Random) -> Call:
+    """Make the many numbers, or strings, of a call equal, so that what is left decides its result."""
+    leaves = [pair for pair in values_in(model, call) if isinstance(pair[0], int | str)]
+    if len(leaves) < 4:
+        return call
+    leaf, shape = random.choice(leaves)
+    return changed(model, call, lambda _, its: leaf if its == shape else None)
 
 
 def _starts_afresh(model: Model, api: int) -> bool:
@@ -134,8 +147,9 @@ def shorter_plans(model: Model, plan: Plan) -> Iterator[Plan]:
         for less in smaller(model, call.arguments[index], shape)
     ]
     # A key must often change in all its places at once.
-    leaves = {pair: None for call in plan for pair in values_in(model, call) if isinstance(pair[0], int | str)}
-    for old in leaves:
+    values = [pair for call in plan for pair in values_in(model, call)]
+    counts = Counter(map(repr, values))
+    for old in {repr(pair): pair for pair in values if counts[repr(pair)] > 1}.values():
         for less in smaller(model, *old):
             yield tuple(changed(model, call, partial(_swapped, old, less)) for call in plan)
     yield from lessened

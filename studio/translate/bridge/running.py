@@ -1,7 +1,7 @@
 """Run sequences of calls on both sides."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from studio.lean.protocol import SequenceRun, SequenceStep, StateSource
@@ -22,6 +22,7 @@ class Run:
     source: Sequence[dict[str, Any]]  # each a `value`, what was `raised`, or a `misfit` of the Lean type
     lean: Sequence[Any]  # they may end early
     skipped: Sequence[tuple[int, str]]  # APIs, each with the bridge's own fault if there was one
+    refused: Sequence[int] = ()  # APIs, for each call that their `requires_` kept from being made
 
 
 class Runner:
@@ -38,11 +39,11 @@ class Runner:
         runs = []
         for run, reply in zip(made, replies, strict=True):
             slow = [(call.api, "") for call in run.plan[len(reply.results) :][: reply.is_too_slow]]
-            runs.append(Run(run.plan, run.source, reply.results, [*run.skipped, *slow]))
+            runs.append(replace(run, lean=reply.results, skipped=[*run.skipped, *slow]))
         return runs
 
     def _as_made(self, plan: Plan, outcomes: Sequence[dict[str, Any] | None]) -> Run:
-        made = {at: outcome for at, outcome in enumerate(outcomes) if outcome and "skipped" not in outcome}
+        made = {at: outcome for at, outcome in enumerate(outcomes) if outcome and "sources" in outcome}
         numbers = {old: new for new, old in enumerate(made)}
 
         def resolved(at: int) -> Call:
@@ -50,7 +51,8 @@ class Runner:
             return changed(self._model, plan[at], lambda _, shape: next(picks) if shape in self._model.states else None)
 
         skipped = [(plan[at].api, it["skipped"]) for at, it in enumerate(outcomes) if it and "skipped" in it]
-        return Run(tuple(map(resolved, made)), list(made.values()), (), skipped)
+        refused = [plan[at].api for at, it in enumerate(outcomes) if it and "refused" in it]
+        return Run(tuple(map(resolved, made)), list(made.values()), (), skipped, refused)
 
     def _step(self, call: Call) -> SequenceStep:
         sources = [StateSource(pick["step"], pick["position"], shape) for pick, shape in picks_in(self._model, call)]
@@ -69,7 +71,9 @@ class Runner:
     def _verdict(self, source: dict[str, Any], lean: Any, shape: int) -> str:
         model = self._model
         if "raised" in source:
-            return "" if model.kind(shape) in ("optional", "except") and lean["constructor"] == 0 else "raised"
+            is_answered = model.kind(shape) in ("optional", "except") and lean["constructor"] == 0
+            # Each `raise` is a cause of its own, which the smallest input of another must not hide.
+            return "" if is_answered else f"raised at {source['place']}"
         if "misfit" in source:
             return "misfit"
         return "" if model.canonical(source["value"], shape) == model.canonical(lean, shape) else "value"

@@ -31,7 +31,7 @@ def mismatch_of(model: Model, run: Run) -> Mismatch:
     # A pattern that may fail needs a way out.
     steps = [line + " | return false" * _may_fail(model, call) for line, call in zip(bound, run.plan, strict=False)]
     guard = "\n  ".join(["#guard Id.run do", *steps, f"return {test}"]) if steps else f"#guard {test}"
-    lean = _text(model, run.lean[-1], shape, lambda *_: "_")
+    lean = "a state" if shape in model.states else _text(model, run.lean[-1], shape, lambda *_: "_")
     return Mismatch("; ".join([*bound, calls[-1]]), expected, lean, guard if has_pattern else "", (*bound, calls[-1]))
 
 

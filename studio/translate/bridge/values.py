@@ -1,6 +1,6 @@
 """Seeded values of a model's types, and smaller ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from random import Random
 from typing import Any
@@ -11,22 +11,28 @@ from studio.translate.python.inside.forms import node
 
 _ALPHABETS = ("ab", "abc", "ab01", "aZ09-._/ ", "".join(map(chr, range(32, 127))), "a \t\néß²中😀")
 _DEEPEST = 5
-_MOST_KEPT = 200
+_MOST_KEPT, _LONGEST_KEPT = 200, 1500
 
 
 class Familiar:
-    """Values by shape: those that the source gave, and those with which it reached new lines."""
+    """Values by shape: those that the source gave, that reached new lines of it, or that a `requires_` let through."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, random: Random) -> None:
+        self._model, self._random = model, random
+        self._seen: set[tuple[int, str]] = set()
         self.values: dict[int, list[Any]] = {}
 
     def add(self, value: Any, shape: int) -> None:
         for part, its in self._model.walk(value, shape):
+            text = repr(part)
+            if self._model.states_in([its]) or len(text) > _LONGEST_KEPT or (its, text) in self._seen:
+                continue
+            self._seen.add((its, text))
             kept = self.values.setdefault(its, [])
-            is_plain = not self._model.states_in([its]) and len(repr(part)) < 600
-            if is_plain and len(kept) < _MOST_KEPT and part not in kept:
+            if len(kept) < _MOST_KEPT:
                 kept.append(part)
+            else:  # the first values to pass a precondition are the trivial ones
+                kept[self._random.randrange(_MOST_KEPT)] = part
 
 
 class Drawer:
@@ -38,29 +44,48 @@ class Drawer:
         self._largest = 1000 if is_wide else random.choice((2, 2, 3, 3, 4, 5, 8, 12, 40))
         self._alphabet = random.choice(_ALPHABETS[:3] * 2 + _ALPHABETS)
         self._is_signed, self._daring = random.random() < 0.5, random.choice((0, 0, 0.1, 0.4))
-        self._drawn: dict[int, list[Any]] = {}
+        self._recalling = self._daring
+        self._in_sequence: dict[int, list[Any]] = {}
+        self._in_call: dict[int, list[Any]] = {}
         self._is_recursive = cache(lambda shape, field: shape in model.within([field]))
 
-    def value(self, shape: int, state: Callable[[int], Any], depth: int = 0) -> Any:
-        random = self._random
+    def arguments(self, shapes: Sequence[int], state: Callable[[int], Any], is_picky: bool) -> tuple[Any, ...]:
+        """An API is picky if its `requires_` refuses most fresh values. It gets variations of familiar ones."""
+        self._recalling = self._random.choice((0.3, 0.7, 0.9)) if is_picky else self._daring
+        self._in_call = {}
+        return tuple(self._value(shape, state, 0) for shape in shapes)
+
+    def _value(self, shape: int, state: Callable[[int], Any], depth: int) -> Any:
         if shape in self._model.states:
             return state(shape)
         if self._model.states_in([shape]):
             return self._fresh(shape, state, depth)
-        known = self._familiar.values.get(shape) if random.random() < self._daring else None
-        known = known or (self._drawn.get(shape) if random.random() < 0.3 else None)
-        value = self._varied(random.choice(known), shape, state, depth) if known else self._fresh(shape, state, depth)
-        self._drawn.setdefault(shape, []).append(value)
+        known = self._recalled(shape)
+        value = self._varied(self._random.choice(known), shape, state, depth) if known else None
+        if value is None or len(repr(value)) > _LONGEST_KEPT:
+            value = self._fresh(shape, state, depth)
+        self._in_sequence.setdefault(shape, []).append(value)
+        for part, its in self._model.walk(value, shape):
+            self._in_call.setdefault(its, []).append(part)
         return value
+
+    def _recalled(self, shape: int) -> list[Any]:
+        """Values to vary, or none. Two records of one call seldom come close by chance, and edge cases lie there."""
+        closeness = 0.4 if self._model.kind(shape) in ("record", "choice", "pair", "string") else 0.1
+        pools = ((self._in_call, closeness), (self._familiar.values, self._recalling), (self._in_sequence, 0.3))
+        return next((pool[shape] for pool, odds in pools if pool.get(shape) and self._random.random() < odds), [])
 
     def _varied(self, value: Any, shape: int, state: Callable[[int], Any], depth: int) -> Any:
         """The same, or with one part changed."""
         random, parts = self._random, self._model.parts(value, shape)
-        if depth > _DEEPEST or random.random() < 0.4:
+        if depth > _DEEPEST or random.random() < 0.3:
             return value
         if isinstance(value, str):
             at = random.randint(0, len(value))
             return random.choice((value, value[:at], value[:at] + random.choice(self._alphabet) + value[at:]))
+        if isinstance(value, list) and (not value or random.random() < 0.5):
+            at, item = random.randint(0, len(value)), self._value(self._model.table[shape]["item"], state, depth + 1)
+            return random.choice((value[:at], value[:at] + value[at + 1 :], [*value[:at], item, *value[at:]]))
         if not parts:
             return value
         changed, at = [part for part, _ in parts], random.randrange(len(parts))
@@ -82,11 +107,11 @@ class Drawer:
                 return "".join(random.choices(pieces, k=random.randint(0, min(self._largest, 10))))
             case "list":
                 longest = 0 if depth > _DEEPEST else min(self._largest + 1, 12) >> min(depth, 2) or 1
-                return [self.value(entry["item"], state, depth + 1) for _ in range(random.randint(0, longest))]
+                return [self._value(entry["item"], state, depth + 1) for _ in range(random.randint(0, longest))]
         options = list(enumerate(entry["constructors"]))
         ending = [it for it in options if not any(self._is_recursive(shape, field) for field in it[1]["fields"])]
         index, constructor = random.choice(ending if ending and depth >= _DEEPEST else options)
-        return node(index, *(self.value(field, state, depth + 1) for field in constructor["fields"]))
+        return node(index, *(self._value(field, state, depth + 1) for field in constructor["fields"]))
 
     def _number(self, low: int | None, high: int | None) -> int:
         random = self._random

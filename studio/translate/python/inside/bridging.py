@@ -35,6 +35,11 @@ def _place(error: BaseException) -> int:
     return (lines[-1] if lines else getattr(error, "lineno", 0)) or 1
 
 
+def _origin(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{frame.filename}:{frame.lineno}"
+
+
 def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {getattr(error, 'msg', error)}".rstrip(": ")[:200]
 
@@ -99,7 +104,7 @@ class _Sequence:
         return [self._step(at) for at in range(len(plan))]
 
     def _step(self, at: int) -> dict[str, Any] | None:
-        """None where the call is not made."""
+        """None where no earlier call gave a state that it takes."""
         api, jumps = self._apis[self._plan[at]["api"]], set()  # type: Any, set[tuple[CodeType, int, int]]
         requires = self._names.get(f"requires_{python_name(api['name'])}")
         requires = requires or self._names.get(f"requires_{api['name']}")
@@ -111,7 +116,7 @@ class _Sequence:
                 arguments = self._arguments(at, self._state)
                 with budget(self._lines):
                     if not requires(*arguments):
-                        return None
+                        return {"refused": True}
             arguments = self._arguments(at, self._state)
         except _NoStateError:
             return None
@@ -136,7 +141,7 @@ class _Sequence:
         except (Exception, SystemExit, OverBudgetError) as error:
             if _is_own_fault(error):
                 return {"skipped": f"{FILE}:{_place(error)}: {_described(error)}"}
-            return {"skipped": ""} if is_limit(error) else {"raised": _described(error)}
+            return {"skipped": ""} if is_limit(error) else {"raised": _described(error), "place": _origin(error)}
         self._shapes[at], self._unused[at] = [shape for shape, _ in states], states
         return {"value": value}
 
