@@ -22,7 +22,7 @@ from studio.translate.python.inside.bridging import python_name
 from studio.translate.python.interpreter import Interpreter
 
 _PLANS_PER_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS = 40, 10, 40
-_FEWEST_INPUTS, _WANTED_IF_PICKY, _MOST_KINDS = 20, 1000, 4
+_FEWEST_INPUTS, _WANTED_IF_PICKY, _MOST_KINDS, _MOST_SKIPS = 20, 1000, 4, 8
 _SHRUNK_PER_KIND, _MOST_SHRINKS, _TRIED_AT_ONCE, _TRIED_PER_SHRINK = 3, 80, 30, 600
 
 
@@ -87,8 +87,10 @@ class _Search:
             picky = [at for at in apis if self._is_picky(at)]
             wanting = [at for at in apis if before[at] < (_WANTED_IF_PICKY if at in picky else WANTED_INPUTS)]
             is_wide = done >= _LEAST_ROUNDS and any(before[at] < WANTED_INPUTS for at in apis)
-            drawer = partial(Drawer, model, random, self._familiar, self._coverage)
-            drawers = (drawer(is_wide and random.random() < 0.5) for _ in range(_PLANS_PER_ROUND))
+            # A number may be a size, or a count of turns. Huge ones then only cost time.
+            is_modest = self._skipped.total() > _MOST_SKIPS
+            drawer = partial(Drawer, model, random, self._familiar, self._coverage, is_modest=is_modest)
+            drawers = (drawer(is_wide=is_wide and random.random() < 0.5) for _ in range(_PLANS_PER_ROUND))
             plans = [new_plan(model, apis, wanting, picky, random, drawer) for drawer in drawers]
             for run in self._runner.run(plans):
                 self._note(run)

@@ -10,7 +10,7 @@ from studio.translate.python.coverage import Coverage
 from studio.translate.python.inside.forms import node
 
 _ALPHABETS = ("ab", "abc", "ab01", "aZ09-._/ ", "".join(map(chr, range(32, 127))), "a \t\néß²中😀")
-_DEEPEST = 5
+_DEEPEST, _WIDEST = 5, 1000
 _MOST_KEPT, _LONGEST_KEPT = 200, 1500
 
 
@@ -38,10 +38,13 @@ class Familiar:
 class Drawer:
     """For one sequence. Its values are few and recur, so that keys meet and limits are reached."""
 
-    def __init__(self, model: Model, random: Random, familiar: Familiar, coverage: Coverage, is_wide: bool) -> None:
-        """A wide one is for an API whose small inputs are used up."""
+    def __init__(
+        self, model: Model, random: Random, familiar: Familiar, coverage: Coverage, *, is_wide: bool, is_modest: bool
+    ) -> None:
+        """A wide one is for an API whose small inputs are used up. A modest one draws no huge numbers."""
+        self._is_modest = is_modest
         self._model, self._random, self._familiar, self._coverage = model, random, familiar, coverage
-        self._largest = 1000 if is_wide else random.choice((2, 2, 3, 3, 4, 5, 8, 12, 40))
+        self._largest = _WIDEST if is_wide else random.choice((2, 2, 3, 3, 4, 5, 8, 12, 40))
         self._alphabet = random.choice(_ALPHABETS[:3] * 2 + _ALPHABETS)
         self._is_signed, self._daring = random.random() < 0.5, random.choice((0, 0, 0.1, 0.4))
         self._recalling = self._daring
@@ -62,12 +65,16 @@ class Drawer:
             return self._fresh(shape, state, depth)
         known = self._recalled(shape)
         value = self._varied(self._random.choice(known), shape, state, depth) if known else None
-        if value is None or len(repr(value)) > _LONGEST_KEPT:
+        if value is None or self._is_too_large(value, shape):
             value = self._fresh(shape, state, depth)
         self._in_sequence.setdefault(shape, []).append(value)
         for part, its in self._model.walk(value, shape):
             self._in_call.setdefault(its, []).append(part)
         return value
+
+    def _is_too_large(self, value: Any, shape: int) -> bool:
+        numbers = (part for part, its in self._model.walk(value, shape) if self._model.kind(its) == "number")
+        return len(repr(value)) > _LONGEST_KEPT or (self._is_modest and any(abs(it) > _WIDEST for it in numbers))
 
     def _recalled(self, shape: int) -> list[Any]:
         """Values to vary, or none. Two records of one call seldom come close by chance, and edge cases lie there."""
@@ -118,6 +125,7 @@ class Drawer:
         number = random.randint(-self._largest // 2 if self._is_signed and low != 0 else 0, self._largest)
         if random.random() < self._daring:
             aims = [*self._coverage.numbers, number * 2 ** random.randint(1, 66), high or 0]
+            aims = [aim for aim in aims if abs(aim) <= _WIDEST or not self._is_modest] or [number]
             number = random.choice(aims) + random.randint(-1, 1)
         number = abs(number) if low == 0 else number
         return number if low is None or high is None else low + (number - low) % (high - low + 1)

@@ -81,6 +81,9 @@ private unsafe def statesIn (shapes : Shapes) (states : Array ShapeId) (shape : 
       (constructors[index]!.fields.zip fields).flatMap fun (shape, field) => statesIn shapes states shape field
     | _ => #[]
 
+/-- What an aborted call has allocated is never freed, and one comparison may abort many. -/
+private def stepsPerCall : Nat := 1000000
+
 unsafe def runSequences (request : SequenceRequest) : WorkerM SequenceReply := do
   let tests ← request.states.mapM fun name => return (name, ← stateTest name)
   let nameOf (type : Expr) := (tests.find? (·.2 type)).map (·.1)
@@ -106,7 +109,7 @@ unsafe def runSequences (request : SequenceRequest) : WorkerM SequenceReply := d
         let some objects := step.states.mapM fun source =>
           made[source.step]?.bind fun own => (own.filter (·.1 == source.shape))[source.position]?.map (·.2) | break
         given.set objects
-        startSample (fuel := 10000) (breadth := 24)
+        Steps.allow stepsPerCall
         let values ← IO.ofExcept (step.arguments.mapM valueFromJson)
         let some arguments ← ((function.parameters.zip values).mapM fun (shape, value) => decode shape value).run | break
         let result ← IO.lazyPure fun _ => call arguments
