@@ -137,7 +137,7 @@ def compare_apis(
                 code = elaborated.keys.of([bound.declaration.name] if bound.declaration else [])
                 about = repr(link and (link.key, link.changed_arguments, link.parameters, link.drafted_types))
                 own = cached(partial(source.compare, bound, link, worker, seed), name, code, about)
-            if BRIDGE in task.documents and not own:
+            if BRIDGE in task.documents and not (link or name in bridged) and all(result.reason for result in own):
                 own = [Comparison(name, reason=f"bridge.py has no function `{python_name(name)}`")]
             found += [(bound, result) for result in own]
     return found

@@ -18,7 +18,7 @@ from studio.translate.bridge.spelling import mismatch_of
 from studio.translate.bridge.values import Drawer, Familiar
 from studio.translate.python.comparing import WANTED_INPUTS, Comparison, unfit_reason
 from studio.translate.python.coverage import Coverage
-from studio.translate.python.inside.bridging import python_name
+from studio.translate.python.inside.bridging import python_name, states_line
 from studio.translate.python.interpreter import Interpreter
 
 _PLANS_PER_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS = 40, 10, 40
@@ -43,8 +43,7 @@ def compare_through_bridge(
     model = Model(names, ask_lean(RunSequences(list(names.values()), states, [])))
     problems = [_problem(model, api, *loaded["arities"][api.name]) for api in model.apis]
     if is_whole and not any(problems) and (unused := sorted({*states} - {*model.states.values()})) and names:
-        line = next((at for at, line in enumerate(text.split("\n"), 1) if line.startswith("STATES")), 1)
-        raise InputError(f"`STATES` has `{unused[0]}`, which no bridged API takes or gives", BRIDGE, line)
+        raise InputError(f"`STATES` has `{unused[0]}`, which no bridged API takes or gives", BRIDGE, states_line(text))
     usable = reachable_apis(model, [at for at, problem in enumerate(problems) if not problem])
     runner = Runner(model, interpreter, lambda plans: ask_lean(RunSequences(list(names.values()), states, plans)).runs)
     search = _Search(model, runner, job, Random(seed))
@@ -60,7 +59,7 @@ def _problem(model: Model, api: ModelApi, least: int, most: int) -> str:
     if api.shapes.problem:
         return api.shapes.problem
     if not least <= count <= most:
-        return f"its function in bridge.py takes {least} arguments, and the Lean {count}"
+        return f"the number of its arguments is {least} in bridge.py, and {count} in Lean"
     if any(model.kind(shape) == "hidden" for shape in model.within([*api.shapes.parameters, api.shapes.result])):
         return "it takes or gives a function, which has no Python form; list the type that holds it in `STATES`"
     return ""

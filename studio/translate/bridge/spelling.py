@@ -12,6 +12,9 @@ from studio.translate.python.comparing import Mismatch
 from studio.translate.python.shapes import as_argument
 from studio.translate.quoting import lean_word
 
+# A proof is no pattern. A literal is matched only so that its text is left alone.
+_LITERAL_OR_PROOF = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])')|(?<=[ ⟨])by [a-z_ +]+(?=[,⟩ )])""")
+
 
 def mismatch_of(model: Model, run: Run) -> Mismatch:
     """Its last call is the one that differs."""
@@ -27,7 +30,7 @@ def mismatch_of(model: Model, run: Run) -> Mismatch:
     else:
         expected, pattern = f"{source['misfit']}, which is no value of the Lean type", ""
     has_pattern = pattern and not any(model.kind(part) in ("map", "set") for part in model.within([shape]))
-    test = f"{calls[-1]} matches {re.sub(r'(?<=[ ⟨])by [a-z_ +]+(?=[,⟩ )])', '_', pattern)}"
+    test = f"{calls[-1]} matches {_LITERAL_OR_PROOF.sub(lambda found: found[1] or '_', pattern)}"
     # A pattern that may fail needs a way out.
     steps = [line + " | return false" * _may_fail(model, call) for line, call in zip(bound, run.plan, strict=False)]
     guard = "\n  ".join(["#guard Id.run do", *steps, f"return {test}"]) if steps else f"#guard {test}"

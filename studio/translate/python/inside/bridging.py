@@ -30,6 +30,10 @@ def python_name(api: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
+def states_line(text: str) -> int:
+    return next((at for at, line in enumerate(text.split("\n"), 1) if line.startswith("STATES")), 1)
+
+
 def _place(error: BaseException) -> int:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == FILE]
     return (lines[-1] if lines else getattr(error, "lineno", 0)) or 1
@@ -65,7 +69,7 @@ class Bridge:
             return {"problem": _described(error), "line": _place(error)}
         states = self._names.get("STATES", [])
         if not isinstance(states, (list, tuple, set)) or not all(isinstance(name, str) for name in states):
-            return {"problem": '`STATES` must be a list of names, such as `["Cache"]`', "line": 1}
+            return {"problem": '`STATES` must be a list of names, such as `["Cache"]`', "line": states_line(text)}
         functions = {api: self._names[python_name(api)] for api in apis if self._is_own(python_name(api))}
         return {"states": sorted(states), "arities": {api: _arities(found) for api, found in functions.items()}}
 

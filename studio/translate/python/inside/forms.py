@@ -11,6 +11,7 @@ from typing import Any
 from .wire import MOST_BITS, TooLargeError
 
 _MOST_ITEMS = 20_000
+_TAGS = ("error", "ok")
 
 
 class WrongFormError(Exception):
@@ -72,11 +73,27 @@ class Forms:
             return [self.from_python(item, entry["item"], states) for item in items]
         if "constructors" not in entry:
             raise WrongFormError
+        if kind == "except":
+            return self._from_result(value, entry, states)
         index, fields = self._taken_apart(value, entry)
         shapes = entry["constructors"][index]["fields"]
         if len(fields) != len(shapes):
             raise WrongFormError
         return node(index, *(self.from_python(*pair, states) for pair in zip(fields, shapes)))  # noqa: B905
+
+    def _from_result(self, value: Any, entry: dict[str, Any], states: list[tuple[int, Any]]) -> Any:
+        """A value is `.ok` as it stands. `("ok", x)` and `("error", x)` are tags where they are no such value."""
+        shapes, count = [constructor["fields"][0] for constructor in entry["constructors"]], len(states)
+        is_tagged = isinstance(value, tuple) and len(value) == 2 and value[0] in _TAGS
+        if not (is_tagged and self._table[shapes[1]]["kind"] == "state"):
+            try:
+                return node(1, self.from_python(value, shapes[1], states))
+            except WrongFormError:
+                del states[count:]
+        if not is_tagged:
+            raise WrongFormError
+        index = _TAGS.index(value[0])
+        return node(index, self.from_python(value[1], shapes[index], states))
 
     def _taken_apart(self, value: Any, entry: dict[str, Any]) -> tuple[int, Sequence[Any]]:
         """Its constructor and fields."""
@@ -85,7 +102,7 @@ class Forms:
             return int(value), ()
         if kind in ("none", "optional") and (value is None or (kind == "none" and value == ())):
             return 0, ()
-        if kind in ("optional", "except"):
+        if kind == "optional":
             return 1, [value]
         if kind in ("map", "set") and isinstance(value, Iterable):
             return 0, [list(value.items() if isinstance(value, Mapping) and kind == "map" else value)]
