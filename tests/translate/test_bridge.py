@@ -99,6 +99,18 @@ def test_an_api_that_cannot_be_compared_says_why(lockers):
     }
 
 
+def test_a_package_that_the_source_lacks_is_named(tmp_path):
+    for name in ("lockers", "lockers.curation"):
+        shutil.copytree(bundled("tasks") / name, tmp_path / name)
+    source = tmp_path / "lockers.curation/source/lockers.py"
+    source.write_text(source.read_text().replace("import heapq", "import absent_heaps as heapq"))
+    task = read_task(tmp_path / "lockers")
+    task = task.with_texts({BRIDGE: task.text(BRIDGE) + "def requires_create(size):\n    return size < 9\n"})
+    assert (
+        "failed at line 3: ModuleNotFoundError: No module named 'absent_heaps'" in comparisons(task)["release"].reason
+    )
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

@@ -48,6 +48,14 @@ def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {getattr(error, 'msg', error)}".rstrip(": ")[:200]
 
 
+def _fault(error: BaseException) -> str:
+    """A name is often undefined because its module could not import a package, so say that too."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    failures = frame.f_globals.get("__failures__") if isinstance(error, NameError) else None
+    cause = f" ({frame.f_globals['__name__']} failed at {failures[0]})" if failures else ""
+    return f"{FILE}:{_place(error)}: {_described(error)}{cause}"
+
+
 def _is_own_fault(error: BaseException) -> bool:
     """A slip in the bridge, or a package that is missing, must not pass for a `none`."""
     is_in_bridge = traceback.extract_tb(error.__traceback__)[-1].filename == FILE
@@ -125,7 +133,7 @@ class _Sequence:
         except _NoStateError:
             return None
         except (Exception, SystemExit, OverBudgetError) as error:
-            return {"skipped": "" if is_limit(error) else f"{FILE}:{_place(error)}: {_described(error)}"}
+            return {"skipped": "" if is_limit(error) else _fault(error)}
         outcome = self._outcome(at, arguments, jumps)
         if "skipped" not in outcome:
             outcome.update(sources=[pick for _, pick in self._given[at]], **self._reach.news(api["name"], jumps))
@@ -144,7 +152,7 @@ class _Sequence:
             return {"misfit": reprlib.repr(result)}
         except (Exception, SystemExit, OverBudgetError) as error:
             if _is_own_fault(error):
-                return {"skipped": f"{FILE}:{_place(error)}: {_described(error)}"}
+                return {"skipped": _fault(error)}
             return {"skipped": ""} if is_limit(error) else {"raised": _described(error), "place": _origin(error)}
         self._shapes[at], self._unused[at] = [shape for shape, _ in states], states
         return {"value": value}
