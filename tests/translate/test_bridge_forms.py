@@ -15,6 +15,7 @@ structure Box where
   maxSize : Nat
   label : String
 inductive Figure | dot | line (length : Int) | both (left right : Figure)
+abbrev Tally := Nat → Nat
 """
 # A Lean type, and what holds of each `x` that a bridge gets for it.
 TAKEN = {
@@ -54,18 +55,33 @@ GIVEN = [
     ("Except String (String × Nat)", "('error', 1)", '.ok ("error", 1)'),
     ("{ n : Nat // n < 5 }", "(3,)", "⟨3, by decide⟩"),
 ]
+# A state may be a function, or a type with arguments, and may stand in a list.
+WITH_STATES = {
+    "blank": ("Tally", "fun _ => 0", "lambda: []"),
+    "fork": (
+        "Tally → Nat → List Tally",
+        "fun t k => [t, fun j => t j + if j = k then 1 else 0]",
+        "lambda t, k: [t, [*t, k]]",
+    ),
+    "total": ("List Tally → Nat → Nat", "fun ts k => (ts.map (· k)).sum", "lambda ts, k: sum(t.count(k) for t in ts)"),
+    "halves": ("Fin 9 → List Float", "fun n => List.replicate n 0.5", "lambda n: n"),
+    "width": ("List Float → Nat", "List.length", "lambda n: n"),
+}
 MISFITS = [("Nat", "-1"), ("Bool", "1"), ("Nat", "1.0"), ("List Nat", "{1, 2}"), ("Figure", "'line'")]
 
 
 def forms_task(folder, *, is_mended=False):
     """The givers' Lean returns nothing, so that each mismatch spells out what the bridge gave."""
-    apis, bridge = {}, ["from types import SimpleNamespace"]
+    apis, bridge = {}, ["from types import SimpleNamespace", "STATES = ['Tally', 'List Float']"]
     for at, (type_, holds) in enumerate(TAKEN.items()):
         apis[f"take{at}"] = (f"({type_}) → List ({type_})", "fun x => [x]")
         bridge.append(f"def take{at}(x):\n    assert {holds}\n    return [x]")
     for at, (type_, python, *lean) in enumerate([*GIVEN, *MISFITS]):
         apis[f"give{at}"] = (f"List ({type_})", f"[{lean[0]}]" if is_mended and lean else "[]")
         bridge.append(f"def give{at}():\n    return [{python}]")
+    for name, (type_, code, python) in WITH_STATES.items():
+        apis[name] = (type_, code)
+        bridge.append(f"{name} = {python}")
     task = proof_task(apis, {}, prelude=PRELUDE)
     impl = task.manifest.impl_files[0]
     texts = {BRIDGE: "\n".join(bridge), impl: "import Std.Data.HashMap\nimport Std.Data.HashSet\n" + task.text(impl)}
@@ -97,6 +113,11 @@ def test_what_a_bridge_gives_is_read_as_the_lean_value(found, at):
 def test_a_result_of_another_form_is_a_mismatch_without_a_guard(found, at):
     (mismatch,) = found[f"give{len(GIVEN) + at}"].comparison.mismatches
     assert (mismatch.source, mismatch.guard) == (f"[{MISFITS[at][1]}], which is no value of the Lean type", "")
+
+
+@pytest.mark.parametrize("name", WITH_STATES)
+def test_a_state_needs_no_form(found, name):
+    assert found[name].comparison.agrees, found[name].comparison
 
 
 def test_a_guard_can_be_pinned_for_each_form(found, tmp_path):

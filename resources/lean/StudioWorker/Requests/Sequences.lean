@@ -50,6 +50,12 @@ private def stateTest (written : String) : WorkerM (Expr → Bool) := do
   if written.contains ' ' then return BEq.beq (← elaborateText written none)
   return fun type => type.getAppFn.constName?.any written.toName.isSuffixOf
 
+/-- A constant API's signature abbreviates its state, which may unfold further to a function. -/
+private partial def standsForState (env : Environment) (nameOf : Expr → Option String) (type : Expr) : Bool :=
+  (nameOf type).isSome || match type.getAppFn.constName?.bind env.find? with
+    | some (.defnInfo { value, .. }) => standsForState env nameOf (value.beta type.getAppArgs)
+    | _ => false
+
 /-- An abbreviation shares its shape with what it stands for, so each state is wrapped in a type that does not. -/
 private def markStates (nameOf : Expr → Option String) (found : IO.Ref (Array (Expr × String))) (type : Expr) : MetaM Expr :=
   Meta.transform type fun part => do
@@ -89,7 +95,7 @@ unsafe def runSequences (request : SequenceRequest) : WorkerM SequenceReply := d
   let nameOf (type : Expr) := (tests.find? (·.2 type)).map (·.1)
   let (found, given) := (← IO.mkRef #[], ← IO.mkRef #[])
   let callables ← request.functions.mapM fun name => bounded 200000 do
-    let callable ← callableOf (← lowestConst name) ``Int (nameOf · |>.isSome)
+    let callable ← callableOf (← lowestConst name) ``Int (standsForState (← getEnv) nameOf)
     let parameters ← callable.parameters.mapM (markStates nameOf found ·)
     return { callable with parameters, result := ← markStates nameOf found callable.result }
   let states ← (← found.get).mapM fun (type, name) => return (← addStateShape given type, name)
