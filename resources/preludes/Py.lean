@@ -149,6 +149,13 @@ def Py.sliceBy {α : Type} (xs : List α) (start stop : Option Int) (step : Int)
 def Py.splice {α : Type} (xs : List α) (start stop : Int) (new : List α) : List α :=
   Py.take xs start ++ new ++ xs.drop (max (Py.clamp xs.length start) (Py.clamp xs.length stop))
 
+/-- `xs[start:stop:step] = new` -/
+def Py.scatter {α : Type} (xs : List α) (start stop : Option Int) (step : Int) (new : List α) : Except Py.Error (List α) :=
+  let places := Py.sliceBy (List.range xs.length) start stop step
+  if step = 1 then pure (Py.splice xs (start.getD 0) (stop.getD xs.length) new)
+  else if step = 0 ∨ places.length ≠ new.length then throw .valueError
+  else pure ((places.zip new).foldl (fun xs (place, x) => xs.set place x) xs)
+
 /-- `xs * count` -/
 def Py.repeated {α : Type} (xs : List α) (count : Int) : List α := (List.replicate count.toNat xs).flatten
 
@@ -307,6 +314,18 @@ def Py.find (text part : String) : Int :=
 def Py.rfind (text part : String) : Int :=
   ((List.range (text.length + 1)).findRev? fun start => part.toList.isPrefixOf (text.toList.drop start)).elim (-1) Int.ofNat
 
+/-- `text.find(part, start)` -/
+def Py.findFrom (text part : String) (start : Int) : Int :=
+  let found := Py.find (String.ofList (Py.drop text.toList start)) part
+  if found < 0 ∨ start > text.length then -1 else found + Py.clamp text.length start
+
+/-- `text.rpartition(separator)` -/
+def Py.rpartition (text separator : String) : Except Py.Error (String × String × String) :=
+  let found := Py.rfind text separator
+  if separator = "" then throw .valueError
+  else if found < 0 then pure ("", "", text)
+  else pure (String.ofList (text.toList.take found.toNat), separator, String.ofList (text.toList.drop (found.toNat + separator.length)))
+
 /-- What lies between the matches of a separator. An empty one matches around every character. -/
 def Py.pieces (text separator : String) : List String :=
   if separator = "" then "" :: text.toList.map Char.toString ++ [""] else go text.toList 0 []
@@ -335,6 +354,15 @@ def Py.partition (text separator : String) : Except Py.Error (String × String �
 
 /-- `text.replace(old, new)` -/
 def Py.replace (text old new : String) : String := new.intercalate (Py.pieces text old)
+
+/-- `str.maketrans(old, new)` -/
+def Py.translation (old new : String) : Except Py.Error (List (Int × Int)) :=
+  if old.length ≠ new.length then throw .valueError
+  else pure (Py.update [] (old.toList.zipWith (fun a b => ((a.toNat : Int), (b.toNat : Int))) new.toList))
+
+/-- `text.translate(table)` -/
+def Py.translate (text : String) (table : List (Int × Int)) : Except Py.Error String :=
+  String.ofList <$> text.toList.mapM fun c => (table.lookup (c.toNat : Int)).elim (pure c) Py.chr
 
 /-- `c.isspace()` -/
 def Py.isSpace (c : Char) : Bool :=

@@ -154,8 +154,8 @@ def compare(
         say((result.name, "bold"), " ", ("agrees", "green") if result.agrees else verdict, detail)
         for finding in compared.findings:
             print_finding(finding)
-        if result.unrun:
-            say((f"  no input ran {', '.join(result.unrun)}", "dim"))
+        for gap in result.gaps:
+            say((f"  {gap}", "dim"))
     if not found:
         say("no API stands for a Python function", error=True)
     if any(finding.waiver is None for compared in found for finding in compared.findings):

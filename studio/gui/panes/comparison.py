@@ -44,6 +44,7 @@ class ComparisonPane(QWidget):
                 state, mark = f"not compared: {result.reason}", PENDING
                 if result.agrees:
                     state, mark = f"agrees on {counted(result.inputs, 'input')}", PASSED
-                unrun = f"no input ran {', '.join(result.unrun)}" if result.unrun else ""
-                rows.append(Row((result.name, prefix + state, "", unrun, ""), mark, None, is_stale))
+                rows.append(
+                    Row((result.name, "; ".join([prefix + state, *result.gaps]), "", "", ""), mark, None, is_stale)
+                )
         self.table.set_rows(rows, "Compare runs each API and the Python that it stands for on the same inputs.")

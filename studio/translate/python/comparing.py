@@ -1,6 +1,7 @@
 """Run a Python function and its Lean counterpart on the same inputs."""
 
 import ast
+import reprlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -33,6 +34,7 @@ LINES_PER_CALL = 20_000
 _ROUNDS, _DRAWN_PER_ROUND = 5, 330
 _MOST_SHRINKS, _TRIED_PER_SHRINK = 60, 40
 _MOST_UNFINISHED = 12
+_SMALL = 20  # Lean that is too slow on an input of this size is of no use, and counts as a mismatch
 _MOST_GUARDS, _LONGEST_GUARD = 8, 400
 Arguments = tuple[Any, ...]
 
@@ -54,6 +56,17 @@ class Comparison:
     skipped: int = 0  # inputs on which the source passed a limit
     reason: str = ""  # why nothing, or too little, could be compared
     unrun: tuple[str, ...] = ()  # lines of the source that no input reached
+    too_slow: str = ""  # a large input on which the Lean did not finish; those after it were skipped
+
+    @property
+    def gaps(self) -> list[str]:
+        """What the comparison did not reach."""
+        lines: dict[str, list[str]] = {}
+        for file, _, numbers in (place.rpartition(":") for place in self.unrun):
+            lines.setdefault(file, []).append(numbers)
+        places = (f"{file}:{', '.join(own[:12])}{', …' * (len(own) > 12)}" for file, own in lines.items())
+        found = [f"no input ran {'; '.join(places)}"] if lines else []
+        return found + [f"the Lean was too slow on ({self.too_slow})"] * bool(self.too_slow)
 
     @property
     def agrees(self) -> bool:
@@ -132,17 +145,14 @@ class Pairing:
             )
             if not new or is_enough or any(run.loss for run in runs):
                 break
+        slow = [run for run in runs if run.loss and size_of(run.arguments) > _SMALL]
+        runs = [run for run in runs if run not in slow]
         skipped, unrun = len(self._outcomes) - len(runs), self._coverage.unrun(self._lean)
         wrong = {self._kind(tried): tried for tried in sorted(runs, key=lambda run: -len(repr(run.arguments)))}
         mismatches = tuple(self._mismatch(self._shrunk(run, types)) for kind, run in wrong.items() if kind)
-        reason = (
-            ""
-            if mismatches
-            else unfit_reason(len(runs), skipped)
-            if self._outcomes
-            else "no arguments could be made for it"
-        )
-        return Comparison(name, len(runs), mismatches, skipped, reason, unrun)
+        reason = unfit_reason(len(runs), skipped) if self._outcomes else "no arguments could be made for it"
+        too_slow = ", ".join(map(reprlib.repr, slow[0].arguments)) if slow else ""
+        return Comparison(name, len(runs), mismatches, skipped, "" if mismatches else reason, unrun, too_slow)
 
     def _hints(self, examples: Sequence[Arguments]) -> Hints:
         constants = [node.value for node in ast.walk(self._routine.node) if isinstance(node, ast.Constant)]

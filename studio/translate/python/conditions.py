@@ -56,7 +56,7 @@ def truth(frame: Frame, value: Value) -> Test:
             if isinstance(value.term, ir.Number):
                 return Test(ir.TRUE if value.term.value else ir.FALSE, facts, facts)
             return _compared(frame, ast.NotEq(), value, v.number(0))
-        case "list" | "set" | "dict" | "str" if value.type.flavour != t.ITERATOR:
+        case "list" | "set" | "dict" | "str" if value.type.flavour not in (t.ITERATOR, "Queue"):
             empty = ir.Text("") if value.type == t.STR else ir.Bracketed("[]", ())
             size = value.linear or frame.unknown()
             return Test(

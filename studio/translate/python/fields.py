@@ -20,8 +20,10 @@ def seed_fields(signatures: Signatures, layout: Layout) -> None:
     item = observer.item_of(class_)
     node = observer.node_of(item) if item else None
     objects = [dict(instance.fields) for instance in signatures.population.seen(signatures.record(class_))]
-    declared = _declared_fields(node) if isinstance(node, ast.ClassDef) else {}
+    declared = declared_fields(node) if isinstance(node, ast.ClassDef) else {}
     names = [name for name in next(iter(objects), declared) if not name.startswith(IDENTITY)]
+    shared = observer.interpreter.ask("held_twice", file=class_.file, name=class_.name)
+    layout.held_twice = {observer.meaning(file, *name.split(".")) for file, name in shared}
     equality = observer.member(class_, "__eq__")
     layout.is_plain = equality.name == "tuple.__eq__" or all(f"other.{name}" in equality.text for name in names or "?")
     for name, correction in zip(names, signatures.corrected(item, len(names)), strict=True):
@@ -74,7 +76,7 @@ def _shown(name: str) -> str:
     return "contents" if name == BASE else unmangled(name)
 
 
-def _declared_fields(node: ast.ClassDef) -> dict[str, ast.expr | None]:
+def declared_fields(node: ast.ClassDef) -> dict[str, ast.expr | None]:
     found: dict[str, ast.expr | None] = {}
     for member in node.body:
         if isinstance(member, ast.AnnAssign) and "ClassVar" not in ast.unparse(member.annotation):

@@ -40,6 +40,7 @@ AS_OPERATORS = {
     "__iter__": "iter(whole)",
     "__reversed__": "reversed(whole)",
 }
+_ON_QUEUES = {("put", 1): "whole.append(first)", ("get", 0): "whole.pop(0)", ("empty", 0): "len(whole) == 0"}
 _STOPPED = '(.other "StopIteration")'
 _AS_POSITIONAL = {"start", "base", "sep", "r", "encoding", "last", "maxsplit"}
 
@@ -123,6 +124,17 @@ def function_call(frame: Frame, name: str, node: ast.Call) -> Value:
             return _or_else(frame, first, next(iter(default), None), _STOPPED)
         case "zip", [ast.Starred(rows)] if not named:
             return table.apply(frame, "transpose", frame.value(rows))
+        case "zip", [items, ast.Call(maker, [cycled])] if not named and ast.unparse(maker) in (
+            "cycle",
+            "itertools.cycle",
+        ):
+            return table.apply(frame, "cycled", *frame.values([items, cycled]))
+        case "itertools.chain", [ast.Starred(rows)]:
+            return table.apply(frame, "itertools.chain.from_iterable", frame.value(rows))
+        case "str.maketrans", [_, _]:
+            return table.apply(frame, ".maketrans", v.text(""), *frame.values(node.args))
+        case "queue.Queue" | "queue.SimpleQueue", []:
+            return replace(v.listed([]), type=t.list_of(t.UNKNOWN, "Queue"))
         case "zip", [_, _] if ast.unparse(named.get("strict", ast.Constant(False))) == "True":
             return table.apply(frame, "zip_strictly", *frame.values(node.args))
         case "zip", _ if ast.unparse(named.get("strict", ast.Constant(False))) == "False":
@@ -230,6 +242,9 @@ def method_call(frame: Frame, receiver: ast.expr, name: str, node: ast.Call) -> 
         case _, _ if name in AS_OPERATORS and len(node.args) == AS_OPERATORS[name].count("first"):
             first = next(iter(node.args), receiver)
             return frame.value(expression(AS_OPERATORS[name], receiver, whole=receiver, first=first))
+        case _, _ if (name, len(node.args)) in _ON_QUEUES and frame.peek(receiver).type.flavour == "Queue":
+            first = next(iter(node.args), receiver)
+            return frame.value(expression(_ON_QUEUES[name, len(node.args)], receiver, whole=receiver, first=first))
         case "popitem", _:
             return _popped_item(frame, receiver, _positional(name, node))
         case "pop" | "popleft", _:

@@ -241,7 +241,8 @@ def _with_part(frame: Frame, place: ast.Subscript | ast.Attribute, part: Value) 
             raise RefusalError(f"it changes an object that the `__getitem__` of a `{whole.type}` gives")
         return table.apply(frame, "put", whole, from_end(frame, whole, index), part)
     if place.slice.step:
-        raise RefusalError("a slice with a step is assigned")
+        bounds = (bound or ast.Constant(None) for bound in (place.slice.lower, place.slice.upper))
+        return table.apply(frame, "scatter", *frame.values([place.value, *bounds, place.slice.step]), part)
     ends = [place.slice.lower or ast.Constant(0), place.slice.upper or expression("len(x)", place, x=place.value)]
     return table.apply(frame, "splice", *frame.values([place.value, *ends]), part)
 
@@ -278,6 +279,9 @@ def _store(frame: Frame, place: ast.expr, new: Value, added: Shares, kinds: list
                 if variable.assignments and key not in frame.function.shared:
                     frame.wish("copy", variable.name)
                 frame.inferred.changed.add(key)
+            for holder in (part for part in t.held_by(new.type) if part.layout):
+                for kind in (it for it in kinds if holder.layout and it.meaning in holder.layout.held_twice):
+                    raise RefusalError(f"it changes a `{kind}`, and a `{holder}` holds some of those in two places")
             _set(frame, key, new)
             frame.inferred.changed_kinds.update(map(object_kind, kinds))
             for kind in kinds:

@@ -21,7 +21,7 @@ _LIKELY = (
 )
 # Of two types that serve equally well, the name chooses.
 _BY_NAME = {
-    r"s\d?|.*(str|string|text|word|sentence|name|prefix|suffix|pattern|char|line|message|label|path)\d?": t.STR,
+    r"s\d?|(.*_)?line|.*(str|string|text|word|sentence|name|prefix|suffix|pattern|char|message|label|path)\d?": t.STR,
     r".*(words|strings|names|lines|tokens)": t.list_of(t.STR),
     r".*(matrix|grid|board)": t.list_of(_INTS),
     r"(is|has|use|with)_.*|flag|reverse|strict": t.BOOL,

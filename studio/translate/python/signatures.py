@@ -10,7 +10,7 @@ from studio.errors import InputError
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.translate.python import types as t
 from studio.translate.python.annotations import annotated_type, type_of
-from studio.translate.python.fields import seed_fields
+from studio.translate.python.fields import declared_fields, seed_fields
 from studio.translate.python.inside.wire import Instance, decode
 from studio.translate.python.interpreter import CallOutcome
 from studio.translate.python.meanings import Meaning
@@ -128,7 +128,7 @@ class Signatures:
             own = [call for call in calls if getattr(call.before.get(this), "name", "") == str(found[this])]
             calls = own or calls
         for parameter, correction in zip(given, self.corrected(routine.item, len(given)), strict=True):
-            name, annotation = parameter.arg, parameter.annotation
+            name, annotation = parameter.arg, parameter.annotation or self._field_annotation(routine, parameter.arg)
             if parameter is node.args.vararg:
                 written = f"tuple[{ast.unparse(annotation) if annotation else '_'}, ...]"
                 annotation = ast.parse(written, mode="eval").body
@@ -143,6 +143,12 @@ class Signatures:
                 with suppress(RefusalError, KeyError):
                     found[name] = t.join(found[name], self.type_of(call.after[name]))
         return found, refusals
+
+    def _field_annotation(self, routine: Routine, name: str) -> ast.expr | None:
+        """For a constructor that was generated, as a dataclass's is."""
+        item = self.observer.item_of(routine.makes) if routine.makes and routine.meaning.text else None
+        node = self.observer.node_of(item) if item else None
+        return declared_fields(node).get(name) if isinstance(node, ast.ClassDef) else None
 
     def _is_corrected(self, routine: Routine) -> bool:
         return routine.item is not None and self.observer.catalogue.keys[routine.item] in self._corrections

@@ -145,6 +145,8 @@ class _Simplifier(ast.NodeTransformer):
             match block:
                 case [*_, ast.Assign([ast.Name(name)]), ast.Raise(ast.Call(args=[ast.Name(used)]))] if name == used:
                     del block[-2]
+                case [*_, ast.Assign([ast.Name(name)], ast.Call() as made), ast.Raise(ast.Name(used))] if name == used:
+                    block[-2:] = [ast.copy_location(ast.Raise(made, None), made)]
             if isinstance(block, list):
                 _pair_up(block)
         return super().generic_visit(node)

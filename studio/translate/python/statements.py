@@ -90,7 +90,7 @@ def _statement(frame: Frame, node: ast.stmt) -> None:
                 _stop(frame, value)
             elif ir.has_effects(value.term):
                 frame.steps.append(ir.Declare(ir.WILDCARD, ir.HOLE, value.term))
-        case ast.Delete([ast.Subscript(whole, ast.Slice()) as target]):
+        case ast.Delete([ast.Subscript(whole, ast.Slice(_, _, None)) as target]):
             places.assign(frame, target, v.listed([]))
         case ast.Delete([ast.Subscript(whole, index)]):
             places.delete(frame, whole, index)

@@ -32,6 +32,7 @@ _SIGNS |= {"Eq": "==", "In": "in", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=
 _SIGNS |= {"put": "x[i] = …", "slice": "x[i:j]", "take": "x[:j]", "drop": "x[i:]", "splice": "x[i:j] = …"}
 _SIGNS |= {"stride": "x[i:j:k]", "mirror": "x[::-1]", "transpose": "zip(*x)", "power": "itertools.product"}
 _SIGNS |= {"from_big": "from_bytes", "from_little": "from_bytes", "to_big": "to_bytes", "to_little": "to_bytes"}
+_SIGNS |= {"scatter": "x[i:j:k] = …", "cycled": "zip"}
 _SIGNS |= {"__paired__": "zip", "zip_strictly": "zip", "encode_ascii": "encode", "decode_ascii": "decode"}
 _STOPS_EARLY = ("In", "zip", "itertools.islice", "__paired__")
 _COMPARES_ITEMS = (

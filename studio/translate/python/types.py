@@ -21,6 +21,7 @@ class Layout:
         self.meaning, self.placeholder, self._seed = meaning, placeholder, [seed]
         self.known: dict[str, Ty] = {}
         self.fixed: dict[str, Ty] = {}  # those that hold the same function or class in every object
+        self.held_twice: set[Meaning] = set()  # the classes of objects that it may hold in two places at once
         self.left_out: dict[str, str] = {}  # each with why it has no type
         self.changes: list[tuple[str, Ty | None, Ty]] = []  # each widening: the field, and its old and new types
         self.is_frozen = False  # Lean has its structure

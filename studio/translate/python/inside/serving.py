@@ -43,6 +43,10 @@ class Server:
         self._tracer.run(file, with_tests)
         return self._tracer.calls
 
+    def held_twice(self, file: str, name: str) -> Any:
+        """The classes of which one object has been seen in two places inside an object of this class."""
+        return sorted(pair[2:] for pair in self._snapshots.held_twice if pair[:2] == (file, name))
+
     def table(self, name: str) -> Any:
         from .unicode import table
 

@@ -32,10 +32,13 @@ def _slots_of(kind: Any) -> list[str]:
 class Snapshots:
     def __init__(self, source: SourceFinder) -> None:
         self._source = source
+        self.held_twice: set[tuple[str, str, str, str]] = set()
         self._constants: dict[str, dict[int, str]] = {}
 
     def encoder(self, room: int, drains: bool = False) -> Encoder:
-        return Encoder(room, self._instance_of, drains)
+        encoder = Encoder(room, self._instance_of, drains)
+        encoder.held_twice = self.held_twice
+        return encoder
 
     def _reference_to(self, value: Any) -> Reference | None:
         file = self._source.file_of(value) or ("" if value.__module__ == "builtins" else None)

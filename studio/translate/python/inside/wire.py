@@ -65,6 +65,17 @@ class Encoder:
     ) -> None:
         """`drains` lets it use up iterators."""
         self._room, self._instance_of, self._drains = room, instance_of, drains
+        self._holders: list[Instance] = []
+        self._met: set[int] = set()  # inside the outermost holder
+        self.held_twice: set[tuple[str, str, str, str]] = set()  # the file and class of a holder, and of what it holds
+
+    def _note(self, value: Any, instance: Instance) -> None:
+        if not self._holders:
+            self._met = set()
+        elif id(value) in self._met:
+            self.held_twice.add((self._holders[0].file, self._holders[0].name, instance.file, instance.name))
+        self._met.add(id(value))
+        self._holders.append(instance)
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         self._room -= 1 + (len(value) // 8 if isinstance(value, str) else 0)
@@ -78,7 +89,9 @@ class Encoder:
         if isinstance(instance, Reference):
             return {"reference": instance.path}
         if instance:
+            self._note(value, instance)
             fields = [[key, self.encode(part, depth + 1)] for key, part in instance.fields]
+            self._holders.pop()
             return {"instance": [instance.file, instance.name, fields]}
         kind = _kind_of(value, self._drains)
         if kind and isinstance(value, dict):

@@ -212,3 +212,16 @@ class Chain:
             before, link = link, link.next
         if before:
             before.next = None
+
+
+class Line:
+    def __init__(self):
+        self.first = self.last = None
+
+    def join(self, value: int):  # refused: in two places
+        link = Link(value)
+        if self.last is None:
+            self.first = link
+        else:
+            self.last.next = link
+        self.last = link

@@ -3,6 +3,7 @@ import heapq
 import itertools
 from collections import Counter, OrderedDict, defaultdict, deque
 from functools import reduce
+from queue import Queue
 
 
 def list_methods(items: list[int], x: int):
@@ -17,6 +18,23 @@ def list_slices(items: list[int], i: int, j: int):
     copy[i:j] = [7]
     del copy[:1]
     return copy, items[i:j], items[-1]
+
+
+def slice_with_a_step(items: list[int], start: int, step: int):
+    items[start::step] = [0] * len(items[start::2])
+
+
+def cycled(items: list[int], keys: list[int]):
+    return [a ^ b for a, b in zip(items, itertools.cycle(keys))], list(itertools.chain(*[items, keys]))
+
+
+def thread_queue(items: list[int]):
+    waiting, total = Queue(), 0
+    for item in items:
+        waiting.put(item)
+    while not waiting.empty():
+        total = total * 2 + waiting.get()
+    return total
 
 
 def swapped_rows(grid: list[list[int]], i: int):

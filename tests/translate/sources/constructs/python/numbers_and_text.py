@@ -45,6 +45,14 @@ def text_methods(text: str):
     return text.strip().lower().replace("a", "bb").split("b"), text.find("0"), text.startswith(("a", "1"))
 
 
+def text_positions(text: str, start: int):
+    return text.find("a", start), text.startswith("b", start), text.find("", start), text.rpartition("ab")
+
+
+def translated(text: str):
+    return text.translate(str.maketrans("ab0", "ba1"))
+
+
 def text_slices(text: str, i: int):
     return text[i:], text[:i], text[::-1], text[1:-1:2]
 
