@@ -9,7 +9,7 @@ from studio.sources.fetching import Origin
 from studio.task.links import BRIDGE
 from studio.task.saving import write_files
 from studio.task.skeletons import settled, with_body
-from tests.support import faults, replaced
+from tests.support import demo_task, faults, replaced
 
 pytestmark = pytest.mark.xdist_group("skeletons")
 IMPL, TEST = "Marks/Impl/Marks.lean", "Marks/Test.lean"
@@ -127,3 +127,10 @@ def test_a_bridge_is_completed_with_the_apis_that_it_lacks(imported):
     text = task.apply(importing.write_bridge(task, Job())).text(BRIDGE)
     assert text.startswith("def grade(points):\n    return 1\n\n\nimport marks\n") and text.count("def grade") == 1
     assert "def mean(marks_):\n    return marks.mean(marks_)\n" in text
+
+
+def test_an_api_without_a_link_gets_a_stub_of_its_arity():
+    apis = {"both": ("(a b : Nat) → List (Nat → Nat) → Nat", "fun a _ _ => a"), "zero": ("Nat", "0")}
+    task = demo_task(apis, {})
+    text = task.apply(importing.write_bridge(task, Job())).text(BRIDGE)
+    assert "def both(argument1, argument2, argument3):  # (a b : Nat)" in text and "def zero():" in text

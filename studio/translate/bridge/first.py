@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -71,9 +72,22 @@ def _parts(apis: Sequence[Api], links: Links, catalogue: Catalogue | None) -> tu
             imports.add(f"import {module}\n" if alias == module else f"import {module} as {alias}\n")
             functions.append(_function(link, node, alias))
         else:
-            signature = f"    # {' '.join(api.type.split())}\n" if api.type else ""
-            functions.append(f"def {python_name(api.name)}(*arguments):\n{signature}    raise NotImplementedError\n")
+            functions.append(_stub(api))
     return sorted(imports), functions
+
+
+def _stub(api: Api) -> str:
+    type_ = outermost = " ".join((api.type or "").split())
+    while "(" in (inner := re.sub(r"\(([^()]*)\)", _one_for_each_name, outermost)) and inner != outermost:
+        outermost = inner
+    count = inner.count("→") + inner.count("->")
+    parameters = ", ".join(f"argument{number + 1}" for number in range(count)) if type_ else "*arguments"
+    return f"def {python_name(api.name)}({parameters}):{f'  # {type_}' * bool(type_)}\n    raise NotImplementedError\n"
+
+
+def _one_for_each_name(bracketed: re.Match[str]) -> str:
+    names, colon, _ = bracketed[1].partition(" : ")
+    return " → ".join("_" * (len(names.split()) if colon else 1))
 
 
 def _module_of(file: str) -> str:

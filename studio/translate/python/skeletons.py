@@ -26,6 +26,7 @@ from studio.translate.quoting import lean_word, reserved_names
 from studio.translate.refusal import MissingNeedError, RefusalError
 
 _TRIALS = 30
+_FIXED_RESULTS = {"__len__": t.INT, "__contains__": t.BOOL, "__eq__": t.BOOL, "__lt__": t.BOOL, "__str__": t.STR}
 
 
 def skeleton_types(signatures: Signatures, routine: Routine, owner: Meaning | None) -> Types:
@@ -69,6 +70,8 @@ def _result(signatures: Signatures, routine: Routine, tried: list[Any], calls: l
             found = signatures.chosen(routine.meaning.file, routine.node.returns, results)
             if found != t.UNKNOWN and all(t.common([found, signatures.type_of(result)]) for result in tried):
                 return _writable(found)
+    if routine.node.name in _FIXED_RESULTS:
+        return _FIXED_RESULTS[routine.node.name]
     gives = (node for node in own_nodes(routine.node) if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom))
     return t.ANY if any(node.value for node in gives) else t.NONE
 
