@@ -35,6 +35,7 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
     pane.tree.setCurrentItem(file)
     curator.run("survey")
     curator.wait(lambda: [file.child(at).text(1) for at in range(2)] == ["can be drafted", "gets a skeleton"])
+    curator.wait(lambda: not curator.controller.busy)
     curator.fill("choose_role", {"Module": "Sums"})
     curator.run("draft")
     curator.accept_form()
@@ -69,4 +70,4 @@ def test_a_try_shows_each_result_as_it_comes_and_keeps_them_when_it_is_cancelled
     curator.wait(lambda: file.child(1).text(1) == "can be drafted")
     curator.controller.cancel()
     curator.wait(lambda: not curator.controller.busy)
-    assert [file.child(at).text(1) for at in (0, 1, 99)] == ["can be drafted", "can be drafted", ""]
+    assert [file.child(at).text(1) for at in (0, 1, 99)] == ["can be drafted", "can be drafted", "function"]

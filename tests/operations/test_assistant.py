@@ -86,7 +86,7 @@ def test_failures_are_retried_or_explained_and_the_key_is_never_shown(server, pr
 
 
 def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is_offered(server, tmp_path):
-    write_files(tmp_path, {"source/parts.py": b"def half(n: int) -> int:\n    return int(n % 100 / 2)\n"})
+    write_files(tmp_path, {"source/parts.py": b"def half(n: int) -> int:\n    return int(n % 100 * 0.5)\n"})
     task = import_source(Origin(str(tmp_path / "source")), tmp_path / "parts", Job()).task
     task, before = replaced(task, "manifest.json", ',\n    "codeproof"', ""), bytes_in(tmp_path)
     block = "```lean\ndef half (n : Int) : Int := {}\n```".format
