@@ -20,7 +20,7 @@ def data_dir() -> Path:
 
 
 def bundled(name: str) -> Path:
-    """`resources`, `schemas` or `tasks`, from the wheel or from a checkout."""
+    """`resources`, `schemas`, `tasks` or `docs`, from the wheel or from a checkout."""
     package = Path(__file__).resolve().parent
     in_wheel = package / "_bundled" / name
     return in_wheel if in_wheel.is_dir() else package.parent / name

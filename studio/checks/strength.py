@@ -51,18 +51,24 @@ async def kill_matrix(
 
     def mutant(row: MutantRow) -> Mutant:
         passes = dict(zip(runnable, row.passes, strict=True))
-        return Mutant(row.label, tuple(map(passes.get, users)), row.text or "", _difference(row))
+        made = Mutant(row.label, tuple(map(passes.get, users)), row.text or "", _difference(row))
+        return replace(made, input=row.input, results=_results(row)) if row.text else made
 
     names = tuple(spec.name for spec in users)
     return KillMatrix(bound.api.name, names, tuple(map(mutant, answer.reply.rows)), answer.reply.cut_short)
+
+
+def _results(row: MutantRow) -> tuple[str, ...]:
+    sides = tuple(value for fact in row.facts[:1] for _, value in fact.values)
+    return sides[-2:] if len(sides) >= 2 else ()
 
 
 def _difference(row: MutantRow) -> str:
     if not row.text:
         return ""
     values = show_assignment(row.input)
-    sides = [value for fact in row.facts[:1] for _, value in fact.values]
-    outputs = f" gives {sides[-2]}, and the reference {sides[-1]}" if len(sides) >= 2 else " differs from the reference"
+    sides = _results(row)
+    outputs = f" gives {sides[0]}, and the reference {sides[1]}" if sides else " differs from the reference"
     return f"{f'At {values} it' if values else 'It'}{outputs}"
 
 

@@ -102,6 +102,9 @@ class Mutant:
     passes: tuple[bool | None, ...]  # for each spec of its matrix; None where the spec could not be run
     text: str = ""  # given for those that pass every spec, or one that the reference breaks
     difference: str = ""
+    reference: str = ""  # the reference, printed as `text` is, where it is that with one change
+    input: Assignment = ()  # on which the two differ
+    results: tuple[str, ...] = ()  # its own on that input, and the reference's
 
     @property
     def survives(self) -> bool:

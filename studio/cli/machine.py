@@ -14,7 +14,6 @@ from studio.operations.setup.desktop import install_desktop_entry
 from studio.operations.setup.doctor import diagnose, prepare_lean
 from studio.operations.setup.system_libraries import install_command, missing_libraries
 from studio.operations.setup.tutorial import make_tutorial
-from studio.workspace.tasks import example_workspace
 
 commands = typer.Typer()
 
@@ -32,7 +31,7 @@ def open_window(path: Annotated[Path | None, typer.Argument(help="A task or a fo
     # The other commands must work where Qt cannot be loaded.
     from studio.gui.application import run_window
 
-    raise typer.Exit(run_window(path or example_workspace()))
+    raise typer.Exit(run_window(path))
 
 
 @commands.command()

@@ -10,7 +10,7 @@ from studio.gui.window import TITLE, MainWindow
 from studio.operations.setup.desktop import DESKTOP_NAME
 
 
-def run_window(path: Path) -> int:
+def run_window(path: Path | None) -> int:
     # Qt's loop would swallow Ctrl+C. Unsaved work is restored at the next start.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for handler in logging.getLogger().handlers:
@@ -19,5 +19,6 @@ def run_window(path: Path) -> int:
     application.setDesktopFileName(DESKTOP_NAME)
     window = MainWindow()
     window.show()
-    window.open_path(path)
+    if path:
+        window.open_path(path)
     return application.exec()

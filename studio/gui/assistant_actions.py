@@ -29,12 +29,14 @@ class AssistantActions:
     source: SourcePane
 
     def commands(self) -> list[MenuCommand]:
-        asking = partial(MenuCommand, menu="&Source", enabled=lambda: self.do.is_available(WRITE_PROMPT))
+        asking = partial(MenuCommand, menu="A&ssistant", enabled=lambda: self.do.is_available(WRITE_PROMPT))
         return [
-            asking("assist_item", "Assistant: Draft a Refused Item…", partial(self._choose, "item"), starts_group=True),
-            asking("assist_spec", "Assistant: Draft a Spec…", partial(self._choose, "spec")),
-            asking("assist_proof", "Assistant: Draft a Proof…", partial(self._choose, "proof")),
-            MenuCommand("assistant", "Set Up the Assistant…", self._set_up, menu="&Source"),
+            asking(
+                "assist_item", "Ask the Assistant for a Refused Item…", partial(self._choose, "item"), starts_group=True
+            ),
+            asking("assist_spec", "Ask the Assistant for a Spec…", partial(self._choose, "spec")),
+            asking("assist_proof", "Ask the Assistant for a Proof…", partial(self._choose, "proof")),
+            MenuCommand("assistant", "Set Up the Assistant…", self._set_up, menu="A&ssistant"),
         ]
 
     def _set_up(self) -> None:

@@ -39,7 +39,7 @@ class AuthorActions:
             mark(for_api, self._mark_for_api, key="H", asks=True),
             mark(editing.MARK_SPEC, partial(self._at_cursor, editing.MARK_SPEC), "Ctrl+Shift+S", key="S"),
             mark(editing.UNMARK, partial(self._at_cursor, editing.UNMARK), "Ctrl+Shift+X", key="U", starts_group=True),
-            task(editing.NEW_MODULE, self._new_module, "Ctrl+Shift+N", key="M"),
+            task(editing.NEW_MODULE, self._new_module, "Ctrl+Shift+N", key="M", starts_group=True),
             task(editing.SET_PROPERTIES, self._edit_properties, "Alt+Return", key="P"),
             task(editing.SET_SOURCE, self._choose_source, key="S"),
         ]

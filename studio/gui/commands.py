@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QPushButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
 
 from studio.errors import StudioError
 from studio.gui.picker import Choice
 
-_MENUS = ("&File", "&Edit", "&Go", "&Source", "&Mark", "&Task", "&Check", "&Audit", "&View", "&Help")
+_MENUS = ("&File", "&Edit", "&View", "&Go", "&Task", "&Help")
+_OF_TASK = ("&Mark", "&Findings", "&Source", "A&ssistant", "&Audit", "&Release")
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,10 @@ class CommandSet:
     def __init__(
         self, window: QMainWindow, commands: Sequence[MenuCommand], on_failure: Callable[[StudioError], object]
     ) -> None:
-        self._commands, self._on_failure = commands, on_failure
+        self._window, self._commands, self._on_failure = window, commands, on_failure
         self.actions: dict[str, QAction] = {}
         menus = {title: window.menuBar().addMenu(title) for title in _MENUS}
+        menus |= {title: QMenu(title, window) for title in _OF_TASK}
         for command in commands:
             if command.starts_group:
                 menus[command.menu].addSeparator()
@@ -48,6 +51,9 @@ class CommandSet:
             action.setCheckable(command.checked is not None)
             action.triggered.connect(lambda _=False, command=command: self._run(command))
             menus[command.menu].addAction(action)
+        menus["&Task"].addSeparator()
+        for title in _OF_TASK:
+            menus["&Task"].addMenu(menus[title])
         self._buttons = window.findChildren(CommandButton)
         for button in self._buttons:
             button.setCheckable(self.actions[button.command].isCheckable())
@@ -62,8 +68,18 @@ class CommandSet:
             action = self.actions[button.command]
             button.setEnabled(action.isEnabled())
             button.setChecked(action.isChecked())
+            button.setToolTip(action.shortcut().toString())
             if button.hides:
                 button.setVisible(action.isEnabled())
+
+    def pop_up(self, commands: Sequence[str], place: QPoint) -> None:
+        """Show those of some commands that are enabled, as a context menu."""
+        self.refresh()
+        if actions := [self.actions[command] for command in commands if self.actions[command].isEnabled()]:
+            menu = QMenu(self._window)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addActions(actions)
+            menu.popup(place)
 
     def choices(self) -> list[Choice]:
         """List the enabled commands, for the palette."""

@@ -54,8 +54,8 @@ class Form(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        intro = plain_label(note, wrap=True)
-        self.setLayout(column(intro, form(fields), self.problem, None, buttons, margin=16, spacing=12))
+        intro, body = plain_label(note, wrap=True), fields[""] if list(fields) == [""] else form(fields)
+        self.setLayout(column(intro, body, self.problem, buttons, margin=16, spacing=12, stretch=1))
 
     def accept(self) -> None:
         try:

@@ -4,18 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from studio.gui.navigation import Stage
-from studio.gui.widgets import column, panel, splitter
+from studio.gui.widgets import column, named_panel, splitter
 
-# How each splitter divides its room, until the curator moves it.
+# How each splitter divides its room, until the curator moves it. The side and the inspector are in pixels.
 _SHARES = {
-    "side": [21, 79],
-    "beside_editor": [42, 58],
-    "source_across": [45, 55, 0],
-    "source_down": [80, 20],
-    "author_across": [0, 66, 34],
-    "author_down": [75, 25],
-    "validate_across": [0, 66, 34],
-    "validate_down": [52, 48],
+    "source_columns": [290, 900, 0],
+    "source_editors": [50, 50],
+    "author_columns": [225, 630, 345],
+    "author_rows": [78, 22],
+    "validate_columns": [225, 630, 345],
 }
 
 
@@ -25,43 +22,83 @@ class StageLayout(QWidget):
     def __init__(
         self,
         *,
-        side: QWidget,
-        notices: QWidget,
-        source: QWidget,
+        task_side: QWidget,
+        source_side: QWidget,
+        search: QWidget,
+        source_view: QWidget,
         editor: QWidget,
-        goals: QWidget,
+        bottom: QWidget,
+        overview: QWidget,
         inspector: QWidget,
-        results: QWidget,
+        start: QWidget,
         pages: dict[int, QWidget],
     ) -> None:
         super().__init__()
         self.shares = dict(_SHARES)
-        self._source, self._goals, self._own_pages = source, goals, pages
+        self._task_side, self._source_side, self._search = task_side, source_side, search
+        self._source_view, self._bottom, self._overview, self._inspector = source_view, bottom, overview, inspector
+        self._start, self._own_pages = start, pages
         self._shown: dict[str, QSplitter] = {}
+        self._stage, self.has_bottom, self.has_side = Stage.AUTHOR, True, True
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._beside_editor = splitter(down, (goals, 1), (inspector, 1))
-        self._top = splitter(across, (source, 1), (editor, 1), (self._beside_editor, 1))
-        self._work = splitter(down, (self._top, 1), (results, 1))
-        self._pages = QStackedWidget()
-        for page in (self._work, *pages.values()):
-            self._pages.addWidget(page)
-        self._side = splitter(across, (side, 1), (panel(column(notices, self._pages, stretch=1)), 1))
-        self.setLayout(column(self._side))
-        for divider in (self._side, self._top, self._work, self._beside_editor):
+        self._editors = splitter(across, (source_view, 1), (editor, 1))
+        self._rows = splitter(down, (self._editors, 1), (bottom, 1))
+        self._sides, self._middle = _stack(task_side, source_side, search), _stack(self._rows, overview)
+        self._side = named_panel("side", column(self._sides))
+        self._columns = splitter(across, (self._side, 1), (self._middle, 1), (inspector, 1))
+        for index, share in enumerate((1, 6, 3)):
+            self._columns.setStretchFactor(index, share)
+        self._pages = _stack(self._columns, start, *pages.values())
+        self.setLayout(column(self._pages))
+        for divider in (self._columns, self._rows, self._editors):
             divider.splitterMoved.connect(self._note_shares)
 
+    def show_start(self) -> None:
+        self._pages.setCurrentWidget(self._start)
+
+    def show_search(self, is_shown: bool) -> None:
+        usual = self._source_side if self._stage is Stage.SOURCE else self._task_side
+        self._sides.setCurrentWidget(self._search if is_shown else usual)
+        self._side.setVisible(is_shown or self.has_side)
+
+    def show_parts(self, *, bottom: bool, side: bool) -> None:
+        if (bottom, side) != (self.has_bottom, self.has_side):
+            self.has_bottom, self.has_side = bottom, side
+            self.arrange(self._stage)
+
     def arrange(self, stage: int) -> None:
-        self._pages.setCurrentWidget(self._own_pages.get(stage, self._work))
-        self._source.setVisible(stage == Stage.SOURCE)
-        self._beside_editor.setVisible(stage != Stage.SOURCE)
-        self._goals.setVisible(stage == Stage.AUTHOR)
-        self._shown, name = {"side": self._side}, Stage(stage).name.lower()
-        if stage not in self._own_pages:
-            self._shown |= {f"{name}_across": self._top, f"{name}_down": self._work}
-        if stage == Stage.AUTHOR:
-            self._shown["beside_editor"] = self._beside_editor
+        self._stage = Stage(stage)
+        self._pages.setCurrentWidget(self._own_pages.get(stage, self._columns))
+        if stage in self._own_pages:
+            return
+        self.show_search(self._sides.currentWidget() is self._search and stage == Stage.AUTHOR)
+        self._middle.setCurrentWidget(self._overview if stage == Stage.VALIDATE else self._rows)
+        self._source_view.setVisible(stage == Stage.SOURCE)
+        self._bottom.setVisible(stage == Stage.AUTHOR and self.has_bottom)
+        self._inspector.setVisible(stage != Stage.SOURCE)
+        dividers = {"columns": self._columns, "rows": self._rows, "editors": self._editors}
+        keyed = {f"{self._stage.name.lower()}_{part}": divider for part, divider in dividers.items()}
+        self._shown = {key: divider for key, divider in keyed.items() if key in self.shares}
         for key, divider in self._shown.items():
-            divider.setSizes([share * 100 for share in self.shares[key]])
+            divider.setSizes(self._sizes(key) if divider is self._columns else [it * 100 for it in self.shares[key]])
+
+    def _sizes(self, key: str) -> list[int]:
+        """On a wide screen the code gets most of the added room."""
+        side, middle, inspector = self.shares[key]
+        more = max(self.width() - side - middle - inspector, 0)
+        return [
+            side + more // 10,
+            middle + more * (6 if inspector else 9) // 10,
+            inspector and inspector + more * 3 // 10,
+        ]
 
     def _note_shares(self) -> None:
-        self.shares |= {key: divider.sizes() for key, divider in self._shown.items()}
+        is_whole = self.has_bottom and self.has_side
+        self.shares |= {key: divider.sizes() for key, divider in self._shown.items() if is_whole}
+
+
+def _stack(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack

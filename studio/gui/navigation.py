@@ -1,5 +1,6 @@
 """Take the curator to a stage, a pane, a place in a file, or what a check found."""
 
+import re
 from enum import IntEnum
 
 from PySide6.QtCore import QObject, Signal
@@ -13,7 +14,10 @@ from studio.gui.controller import Controller
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.outline import OutlineNode
 from studio.gui.selection import Selection
+from studio.task.curation import PROOFS
 from studio.task.positions import utf16_length
+
+_DECLARATION = re.compile(r"(def|theorem|lemma|structure|inductive|instance|class)\b")
 
 
 class Stage(IntEnum):
@@ -27,25 +31,34 @@ class Stage(IntEnum):
 class Navigator(QObject):
     stage_changed = Signal(int)
     result_wanted = Signal(QWidget)
+    start_wanted = Signal()
 
     def __init__(self, controller: Controller, tabs: EditorTabs, selection: Selection) -> None:
         super().__init__(controller)
         self._controller, self._tabs, self._selection = controller, tabs, selection
         self.stage: Stage | None = None
+        self._is_at_start = False
+        self.start_wanted.connect(lambda: setattr(self, "_is_at_start", True))
         tabs.cursor_moved.connect(self._follow_cursor)
 
     def show_stage(self, stage: int) -> None:
-        if stage != self.stage:
-            self.stage = Stage(stage)
+        if stage != self.stage or self._is_at_start:
+            self.stage, self._is_at_start = Stage(stage), False
             self.stage_changed.emit(stage)
 
+    def leave_start(self) -> None:
+        self.show_stage(Stage.AUTHOR if self.stage is None else self.stage)
+
+    def show_editor(self) -> None:
+        self.show_stage(Stage.SOURCE if self.stage is Stage.SOURCE else Stage.AUTHOR)
+
     def show_result(self, pane: QWidget) -> None:
-        self.go_to(None, None)
         self.result_wanted.emit(pane)
 
     def go_to(self, file: str | None, line: int | None, focus: bool = True) -> None:
-        if self.stage in (Stage.AUDIT, Stage.RELEASE):
-            self.show_stage(Stage.VALIDATE)
+        """Without the focus, the overview stays, and only the inspector follows."""
+        if focus or self.stage is not Stage.VALIDATE:
+            self.show_editor()
         if file:
             self._tabs.open_file(file, line, focus=focus)
 
@@ -55,7 +68,8 @@ class Navigator(QObject):
             return
         self.go_to(finding.file, finding.line, focus)
         report = self._controller.report
-        self._selection.select(finding.subject if report and report.spec(finding.subject) else None, finding)
+        is_named = report and (report.spec(finding.subject) or report.item(finding.subject))
+        self._selection.select(finding.subject if is_named else None, finding)
 
     def show_item(self, item: Item | SpecResult, focus: bool = False) -> None:
         self.go_to(item.file, item.line, focus)
@@ -84,5 +98,9 @@ class Navigator(QObject):
         text, line = editor.text, editor.line
         while line < len(text.lines) and (text.state(line) or text.lines[line - 1].endswith("-/")):
             line += 1
-        if above := [item for item in items if item.file == editor.path and (item.line or 0) <= line]:
-            self._selection.select(max(above, key=lambda item: item.line or 0).name)
+        above = [item for item in items if item.file == editor.path and (item.line or 0) <= line]
+        nearest = max(above, key=lambda item: item.line or 0, default=None)
+        between = range(nearest.line or 0, line) if nearest else ()
+        is_inside = nearest and not any(_DECLARATION.match(text.lines[at]) for at in between if at < len(text.lines))
+        if is_inside or (self._selection.name and editor.path != PROOFS):
+            self._selection.select(nearest.name if nearest and is_inside else None)

@@ -29,8 +29,8 @@ class Picker(QFrame):
     """A list that lies over the window, and goes when it loses the focus."""
 
     def __init__(self, window: QWidget) -> None:
-        super().__init__(window, frameShape=QFrame.Shape.Box)
-        self.setAutoFillBackground(True)
+        super().__init__(window)
+        self.setObjectName("picker")
         self._choices: Sequence[Choice] = ()
         self._came_from: QWidget | None = None
         self.field, self.table = QLineEdit(), Table("Choices", ["Name", "Note"])

@@ -32,12 +32,13 @@ class ReleaseActions:
     solver_view: SolverView
 
     def commands(self) -> list[MenuCommand]:
-        task = partial(MenuCommand, menu="&Task", enabled=lambda: self.do.is_available(WRITE_SOLVER_COPY))
+        task = partial(MenuCommand, menu="&Release", enabled=lambda: self.do.is_available(WRITE_SOLVER_COPY))
         return [
-            self.do.command(WRITE_SOLVER_COPY, self._write_copy, menu="&Task", key="C", asks=True, starts_group=True),
+            task("solver_view", "Show the &Solver's View", partial(self.navigator.show_result, self.solver_view)),
+            self.do.command(WRITE_SOLVER_COPY, self._write_copy, menu="&Release", key="C", asks=True),
             task("export", "&Export…", self._export, "Ctrl+E"),
             task("verify", "&Verify a Release…", self._verify),
-            task("check_all", "Check Every &Task", self._check_all, menu="&Check", starts_group=True),
+            task("check_all", "Check Every &Task", self._check_all, starts_group=True),
         ]
 
     def _write_copy(self) -> None:

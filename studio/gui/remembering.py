@@ -36,6 +36,7 @@ class Remembering:
                 self.layout.shares[key] = stored
         stage = next(iter(settings.numbers("stage")), Stage.AUTHOR)
         self.navigator.show_stage(stage if stage in list(Stage) else Stage.AUTHOR)
+        self.navigator.start_wanted.emit()
 
     def save(self) -> None:
         self.settings.store.setValue("geometry", self.window.saveGeometry())

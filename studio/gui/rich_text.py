@@ -24,6 +24,26 @@ def muted(text: str) -> str:
     return f"<p style='color: {current_theme().muted}'>{escape(text)}</p>"
 
 
+def title(name: str, kind: str = "") -> str:
+    note = f" <span style='color: {current_theme().muted}; font-weight: normal; font-size: small'>{kind}</span>"
+    return f"<h3 style='margin-bottom: 0'>{escape(name)}{note if kind else ''}</h3>"
+
+
+def section(text: str) -> str:
+    style = f"color: {current_theme().muted}; margin-top: 14px; margin-bottom: 3px; font-weight: 600"
+    return f"<p style='{style}'>{escape(text)}</p>"
+
+
+def link(target: str, text: str) -> str:
+    return f"<a href='{escape(target)}' style='text-decoration: none'>{escape(text)}</a>"
+
+
+def box(*rows: str) -> str:
+    """Rich texts, one under the other, on a panel."""
+    cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    return f"<table width='100%' cellpadding='5' cellspacing='0' bgcolor='{current_theme().window}'>{cells}</table>"
+
+
 def code(text: str) -> str:
     return monospaced(escape(text))
 
@@ -31,7 +51,7 @@ def code(text: str) -> str:
 def monospaced(html: str) -> str:
     """Unlike the others, it takes rich text."""
     families = ", ".join(f"&quot;{escape(family)}&quot;" for family in code_font().families())
-    return f'<p style="white-space: pre-wrap; font-family: {families}">{html}</p>'
+    return f'<p style="white-space: pre-wrap; margin: 0; font-family: {families}">{html}</p>'
 
 
 def lean_doc(markdown: str) -> str:

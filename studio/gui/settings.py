@@ -1,6 +1,7 @@
 """What the curator has chosen, and how they left the window."""
 
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -10,6 +11,7 @@ from studio.folders import data_dir
 from studio.gui.dialogs import Form
 from studio.gui.theme import THEME_CHOICES
 
+_MOST_RECENT = 12
 FONT_SIZES = range(6, 33)
 _SWITCHES = {
     "check_by_itself": "Check after every change",
@@ -59,6 +61,15 @@ class Settings(QObject):
     def zoom(self, step: int) -> None:
         if self.now.font_size + step in FONT_SIZES:
             self.change(font_size=self.now.font_size + step)
+
+    @property
+    def recent(self) -> list[Path]:
+        """The tasks and workspaces that were opened, the latest first."""
+        return [Path(line) for line in str(self.store.value("recent", "")).splitlines()]
+
+    def note_recent(self, folder: Path) -> None:
+        folders = list(dict.fromkeys([folder, *self.recent]))[:_MOST_RECENT]
+        self.store.setValue("recent", "\n".join(map(str, folders)))
 
     def numbers(self, key: str) -> list[int]:
         """Read a list of numbers, which is empty if it is missing or damaged."""

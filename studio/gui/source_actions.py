@@ -10,6 +10,7 @@ from studio.errors import InputError
 from studio.gui import dialogs
 from studio.gui.commands import MenuCommand
 from studio.gui.controller import Controller
+from studio.gui.draft_preview import ask_to_draft
 from studio.gui.navigation import Navigator
 from studio.gui.panes.comparison import ComparisonPane
 from studio.gui.panes.source import SourcePane
@@ -97,7 +98,7 @@ class SourceActions:
             note = f"{counted(len(result.links) - refused, 'item')} drafted, {refused} left to do."
             if result.kept:
                 note += f" Your edits stand where the new draft differs, in {', '.join(result.kept)}."
-            dialogs.ask_to_apply(self.pane.window(), "Draft", note, edit.diff(public=True), bring_in)
+            ask_to_draft(self.pane.window(), note, edit, bring_in)
 
         self.do.run(DRAFT, preview, self.controller.python)
 

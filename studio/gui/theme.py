@@ -1,8 +1,10 @@
 """Colours, fonts and the shapes that go with each colour."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
+from string import Template
 
+import qtawesome
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
@@ -17,6 +19,9 @@ from studio.operations.author.reviews import Review
 class Theme:
     window: str
     base: str
+    rail: str
+    hover: str
+    on_accent: str
     text: str
     muted: str
     border: str
@@ -39,13 +44,15 @@ class Theme:
 
 
 LIGHT = Theme(
-    window="#f3f4f6", base="#ffffff", text="#1f2328", muted="#656d76", border="#d0d7de", accent="#0b62d6",
+    window="#f6f7f9", base="#ffffff", rail="#e9ecf0", hover="#e6e9ee", on_accent="#ffffff",
+    text="#1f2328", muted="#656d76", border="#d0d7de", accent="#0b62d6",
     selection="#cfe2fb", region="#e9f5ea", current_line="#14808080", good="#1a7f37", tested="#0b62d6",
     caution="#9a6700", bad="#cf222e", keyword="#8250df", string="#0a6847", number="#b35900", type="#0550ae",
     variable="#953800",
 )  # fmt: skip
 DARK = Theme(
-    window="#24272d", base="#1a1c21", text="#dfe3e8", muted="#939ba6", border="#3a3f47", accent="#6cb1ff",
+    window="#21242a", base="#1a1c21", rail="#16181c", hover="#2e323a", on_accent="#0d1524",
+    text="#dfe3e8", muted="#939ba6", border="#3a3f47", accent="#6cb1ff",
     selection="#2c4668", region="#1d2d24", current_line="#1c909090", good="#57c46a", tested="#6cb1ff",
     caution="#e0b04a", bad="#ff7b72", keyword="#cf9fff", string="#8fd6a4", number="#ffab70", type="#79c0ff",
     variable="#f0c692",
@@ -67,10 +74,29 @@ class Mark:
         return _icon(self.shape, getattr(current_theme(), self.role))
 
 
+# The codicon that stands for a shape in lists. In running text, the shape itself is used.
+_ICONS = {"✓": "pass-filled", "✗": "error", "~": "beaker", "?": "question", "▲": "warning", "i": "info"}
+_ICONS |= {"○": "circle-large-outline", "⊘": "circle-slash", "ƒ": "symbol-method", "▤": "file-code", "↺": "history"}
+_ICONS |= {"T": "symbol-class", "=": "symbol-constant", "∀": "law", "⊢": "checklist", "▶": "play", "◆": "verified"}
+
+
+def icon(name: str, role: str = "muted") -> QIcon:
+    """A codicon, in one of the theme's colours."""
+    return _codicon(name, getattr(current_theme(), role))
+
+
+@cache
+def _codicon(name: str, colour: str) -> QIcon:
+    made: QIcon = qtawesome.icon(f"msc.{name}", color=colour, color_selected=colour, color_active=colour)
+    return made
+
+
 @cache
 def _icon(shape: str, colour: str) -> QIcon:
-    """Draw an icon at each size that a screen may ask for, so that it is sharp at any scale."""
-    icon = QIcon()
+    """Draw a shape at each size that a screen may ask for, so that it is sharp at any scale."""
+    if shape in _ICONS:
+        return _codicon(_ICONS[shape], colour)
+    drawn = QIcon()
     for size in (16, 24, 32, 48):
         pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)
@@ -82,8 +108,8 @@ def _icon(shape: str, colour: str) -> QIcon:
             painter.setFont(font)
             painter.setPen(QColor(colour))
             painter.drawText(QRect(0, 0, size, size), Qt.AlignmentFlag.AlignCenter, shape)
-        icon.addPixmap(pixmap)
-    return icon
+        drawn.addPixmap(pixmap)
+    return drawn
 
 
 PENDING = Mark("○", "muted")
@@ -140,6 +166,15 @@ def apply_theme(choice: str, code_size: int | None = None) -> None:
             palette.setColor(part, theme.colour(name))
     for part in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, part, theme.colour("muted"))
-    if QApplication.style().name() != "fusion":
-        QApplication.setStyle("Fusion")
-    QApplication.setPalette(palette)
+    application, sheet = QApplication.instance(), _style_sheet(theme)
+    if isinstance(application, QApplication) and application.styleSheet() != sheet:
+        if not application.styleSheet():
+            QApplication.setStyle("Fusion")
+        QApplication.setPalette(palette)
+        application.setStyleSheet(sheet)
+
+
+def _style_sheet(theme: Theme) -> str:
+    icons = bundled("resources") / "icons"
+    text = (bundled("resources") / "theme.qss").read_text("utf-8")
+    return Template(text).substitute(asdict(theme), icons=icons.as_posix(), size=QApplication.font().pointSize() + 5)

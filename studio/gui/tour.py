@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.gui.controller import Controller
 from studio.gui.navigation import Navigator, Stage
 from studio.gui.panes.playground import Playground
-from studio.gui.panes.results import FindingsTable
 from studio.gui.panes.spec_map import SpecMap
 from studio.gui.panes.strength import StrengthGrid
 from studio.gui.selection import Selection
@@ -19,7 +18,7 @@ from studio.gui.widgets import button, plain_label, row
 class _Step:
     text: str
     stage: Stage
-    pane: type[QWidget] = FindingsTable
+    pane: type[QWidget] | None = None
     shows_spec: bool = False
 
 
@@ -40,7 +39,7 @@ _STEPS = (
         Playground,
     ),
     _Step(
-        "Specs are run against wrong implementations. If one survives, Suggestions offers specs that kill it.",
+        "Specs are run against wrong implementations. If one survives, Suggest Specs offers ones that kill it.",
         Stage.VALIDATE,
         StrengthGrid,
     ),
@@ -69,7 +68,6 @@ class Tour(QFrame):
         self._back = button("Back", lambda: self.show_step(self._index - 1))
         self.next_button = button("Next", lambda: self.show_step(self._index + 1))
         self.setObjectName("tour")
-        self.setStyleSheet("#tour { background: #220b62d6; border-left: 4px solid #0b62d6; }")
         end = button("End the Tour", self._end)
         self.setLayout(row(self.label, self._back, self.next_button, end, margin=8, stretch=0))
         self.hide()
@@ -84,7 +82,8 @@ class Tour(QFrame):
         self._back.setEnabled(index > 0)
         self.show()
         self._navigator.show_stage(step.stage)
-        self.pane_wanted.emit(step.pane)
+        if step.pane:
+            self.pane_wanted.emit(step.pane)
         if step.stage is Stage.AUTHOR and task and not task.manifest_violations and task.manifest.specs:
             module, spec = task.manifest.specs[0]
             self._navigator.go_to(module.spec if step.shows_spec else module.impl, None)

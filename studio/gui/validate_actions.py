@@ -36,13 +36,13 @@ class ValidateActions:
 
     def commands(self) -> list[MenuCommand]:
         selection, controller, chosen = self.selection, self.controller, self.chosen_findings
-        check = partial(MenuCommand, menu="&Check", enabled=lambda: controller.task)
-        offer = partial(self.do.command, menu="&Check")
+        check = partial(MenuCommand, menu="&Task", enabled=lambda: controller.task)
+        offer = partial(self.do.command, menu="&Findings")
         return [
             check("check", "&Check", self._check, "F5"),
             check("check_afresh", "Check from &Nothing", partial(self._check, use_cache=False), "Ctrl+F5"),
             check("cancel", "C&ancel", controller.cancel, "Shift+F5"),
-            check("next_finding", "Next &Finding", self.next_finding, "F8", starts_group=True),
+            check("next_finding", "Next &Finding", self.next_finding, "F8", menu="&Go"),
             offer(
                 FIX,
                 self._fix,
@@ -51,7 +51,13 @@ class ValidateActions:
                 key="x",
                 asks=True,
             ),
-            offer(replace(FIX, name="fix_all", title="All Quick Fixes"), self._fix, key="Q", asks=True),
+            offer(
+                replace(FIX, name="fix_all", title="All Quick Fixes"),
+                lambda _: self._fix(),
+                on=self._all_fixes,
+                key="Q",
+                asks=True,
+            ),
             offer(WAIVE, self._waive, on=lambda: still_to_waive(chosen()), key="W", asks=True),
             offer(WITHDRAW, on=chosen),
             offer(PIN, on=lambda: selection.spec, key="P", starts_group=True),
@@ -61,6 +67,10 @@ class ValidateActions:
             offer(WRITE_PROOF, self._write_proof, "Ctrl+B", on=lambda: selection.spec),
             offer(EDIT_TESTING, self._edit_testing),
         ]
+
+    def _all_fixes(self) -> list[QuickFix]:
+        report = self.controller.report
+        return list(dict.fromkeys(fix for finding in report.findings for fix in finding.fixes)) if report else []
 
     def _check(self, *, use_cache: bool = True) -> None:
         if self.do.may_run_code([self.controller.open_task.folder]):

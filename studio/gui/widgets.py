@@ -4,10 +4,10 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -20,9 +20,11 @@ from PySide6.QtWidgets import (
     QTreeView,
     QWidget,
 )
+from superqt import QFlowLayout
 
 from studio.gui.theme import Mark, current_theme
 
+W = TypeVar("W", bound=QWidget)
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _WIDEST_COLUMN = 320
@@ -30,6 +32,30 @@ _WIDEST_COLUMN = 320
 
 def plain_label(text: str = "", *, wrap: bool = False) -> QLabel:
     return QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+
+
+def styled(widget: W, kind: str) -> W:
+    """Give it one of the looks in `theme.qss`."""
+    widget.setProperty("kind", kind)
+    return widget
+
+
+def named_panel(name: str, layout: QLayout) -> QFrame:
+    """A panel that `theme.qss` knows by its name."""
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def flow(*widgets: QWidget, margin: int = 0) -> QLayout:
+    """A row that wraps."""
+    layout: QLayout = QFlowLayout()
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(6)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
 
 
 def plain_tooltip(text: str) -> str:
@@ -75,11 +101,12 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout.setSpacing(8)
     for label, field in fields.items():
         layout.addRow(label, field)
+        field.setAccessibleName(field.accessibleName() or label.replace("&", ""))
     return layout
 
 
 def splitter(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
-    made = QSplitter(orientation, childrenCollapsible=False)
+    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
     for widget, _ in shares:
         made.addWidget(widget)
     made.setSizes([share * 100 for _, share in shares])
@@ -139,6 +166,7 @@ class Table(QTreeView):
 
     picked = Signal(object)  # by a click or the arrow keys
     entered = Signal(object)  # by Enter or a double click
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, name: str, headers: Sequence[str]) -> None:
         super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
@@ -174,6 +202,10 @@ class Table(QTreeView):
             self.setColumnWidth(index, min(needed, _WIDEST_COLUMN))
         self.verticalScrollBar().setValue(scrolled)
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._pick(self.currentIndex())
+        self.menu_wanted.emit(event.globalPos())
+
     def select(self, value: object) -> None:
         values = [entry.value for entry in self.rows]
         if value is not None and value in values:
@@ -205,7 +237,7 @@ class HtmlView(QTextBrowser):
         super().__init__(openLinks=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
-        self.document().setDocumentMargin(10)
+        self.document().setDocumentMargin(12)
         self._html = ""
 
     def show_html(self, page: str) -> None:

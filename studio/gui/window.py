@@ -3,8 +3,9 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
 
 from studio.checks.findings import Finding, Severity
 from studio.folders import bundled
@@ -29,8 +30,10 @@ from studio.gui.navigation import Navigator, Stage
 from studio.gui.panes.comparison import ComparisonPane
 from studio.gui.panes.goals import GoalPane
 from studio.gui.panes.inspector import Inspector
+from studio.gui.panes.manual import FIRST_PAGE, ManualView
 from studio.gui.panes.notices import NoticeBar, StatusBar
 from studio.gui.panes.outline import OutlineTree
+from studio.gui.panes.overview import Overview
 from studio.gui.panes.playground import Playground
 from studio.gui.panes.release import ReleasePage
 from studio.gui.panes.results import FindingsTable, HistoryTable, LogView, SpecsTable
@@ -39,28 +42,46 @@ from studio.gui.panes.side_by_side import SideBySide
 from studio.gui.panes.solver_view import SolverView
 from studio.gui.panes.source import SourcePane
 from studio.gui.panes.spec_map import SpecMap
+from studio.gui.panes.start import StartPage
 from studio.gui.panes.strength import StrengthGrid
 from studio.gui.panes.suggestions import Suggestions
+from studio.gui.panes.task_side import TaskSide
 from studio.gui.panes.workspace import WorkspaceList
 from studio.gui.performer import Performer
 from studio.gui.picker import Picker
+from studio.gui.rail import Rail
 from studio.gui.release_actions import ReleaseActions
 from studio.gui.remembering import Remembering
 from studio.gui.selection import Selection
 from studio.gui.settings import Settings
 from studio.gui.source_actions import SourceActions
-from studio.gui.theme import THEME_CHOICES, apply_theme, code_font, load_fonts
-from studio.gui.toolbar import ToolBar
+from studio.gui.theme import apply_theme, code_font, load_fonts
 from studio.gui.tour import Tour
 from studio.gui.validate_actions import ValidateActions
-from studio.gui.widgets import column, panel
+from studio.gui.view_actions import ViewActions
+from studio.gui.widgets import column, panel, row
 from studio.gui.workspace_actions import WorkspaceActions
+from studio.operations.audit.inbox import NEEDS_ATTENTION
 from studio.operations.setup.doctor import Diagnosis, diagnose
 from studio.workspace.tasks import is_example
 
 TITLE = "Lean Task Studio"
 _MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "unmark")
 _IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
+_IN_OUTLINE_MENU = (
+    "rename",
+    "review",
+    "call",
+    "suggest",
+    "write_proof",
+    "pin",
+    "keep",
+    "waive",
+    "unmark",
+    "new_module",
+)
+_IN_SOURCE_MENU = ("survey", "choose_role", "draft", "equivalent", "weaker", "acknowledge", "assist_item")
+_IN_FINDINGS_MENU = ("fix", "waive", "withdraw", "pin", "write_proof")
 
 
 class MainWindow(QMainWindow):
@@ -82,8 +103,7 @@ class MainWindow(QMainWindow):
         self._opener = WorkspaceActions(self, controller, self.navigator, self.workspace, self.tour)
         self._arrange()
         self.commands = CommandSet(self, self._commands(), controller.failed.emit)
-        self._toolbar = ToolBar(self.navigator, self.commands.actions)
-        self.addToolBar(self._toolbar)
+        self.rail.connect_to(self.commands.actions)
         self._connect()
         self._remembering = Remembering(self, self.settings, controller, self.navigator, self._stages, self.tabs)
         controller.closing.connect(self._remembering.save_tabs)
@@ -107,10 +127,11 @@ class MainWindow(QMainWindow):
     def _make_panes(self, controller: Controller) -> None:
         self.workspace, self.outline = WorkspaceList(controller), OutlineTree(controller)
         self.notices, self.source = NoticeBar(controller), SourcePane(controller)
-        self.tabs, self.inspector = EditorTabs(controller), Inspector(controller, self.selection)
+        self.tabs, self.rail, self.start = EditorTabs(controller), Rail(), StartPage(self.settings)
         self.navigator = Navigator(controller, self.tabs, self.selection)
         self.language, self.find_bar = LanguageService(controller), FindBar(self.tabs)
         self.overlay, self.goals = Overlay(self.language, self.tabs), GoalPane(self.language, self.tabs)
+        self.inspector = Inspector(controller, self.selection, self.goals)
         self._side_by_side = SideBySide(controller, self.source, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
         self.audit = AuditPage(controller)
@@ -123,35 +144,38 @@ class MainWindow(QMainWindow):
         self.spec_map, self.playground = SpecMap(controller), Playground(controller, self.do)
         self.comparison, self.search = ComparisonPane(controller), SearchPane(controller)
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
-        self.results = QTabWidget(documentMode=True)
-        self.results.setAccessibleName("Results and tools")
-        for widget, title in (
-            (self.findings, "Findings"),
-            (self.specs, "Specs"),
-            (self.strength, "Strength"),
-            (self.suggestions, "Suggestions"),
-            (self.spec_map, "Map"),
-            (self.playground, "Playground"),
-            (self.comparison, "Comparison"),
-            (self.search, "Search"),
-            (self.solver_view, "Solver's view"),
-            (self.history, "History"),
-            (self.log, "Log"),
-        ):
-            self.results.addTab(widget, title)
+        self.overview, self.manual = Overview(controller, self.audit.auditor), ManualView()
+        self.results = _tabs("Findings and tools", Findings=self.findings, Playground=self.playground, Log=self.log)
+        self.validation = _tabs(
+            "Views of the task", Overview=self.overview, Specs=self.specs, Strength=self.strength, Map=self.spec_map
+        )
+        self._documents: dict[QWidget, str] = {
+            self.suggestions: "Suggested specs",
+            self.comparison: "Comparison",
+            self.solver_view: "Solver's view",
+            self.history: "History",
+            self.manual: "Manual",
+        }
+        for document in self._documents:
+            document.setParent(self)
+            document.hide()
 
     def _arrange(self) -> None:
         self._stages = StageLayout(
-            side=panel(column(self.workspace, self.outline, spacing=4)),
-            notices=self.notices,
-            source=self.source,
+            task_side=TaskSide(self.controller, self.workspace, self.outline),
+            source_side=self.source,
+            search=self.search,
+            source_view=self.source.view,
             editor=panel(column(self.tabs, self.find_bar)),
-            goals=self.goals,
+            bottom=self.results,
+            overview=self.validation,
             inspector=self.inspector,
-            results=self.results,
+            start=self.start,
             pages={Stage.AUDIT: self.audit, Stage.RELEASE: self.release},
         )
-        self.setCentralWidget(panel(column(self.tour, self._stages, stretch=1)))
+        self.setCentralWidget(
+            panel(row(self.rail, column(self.tour, self.notices, self._stages, stretch=2), spacing=0))
+        )
         self.setStatusBar(self.status)
 
     def _commands(self) -> list[MenuCommand]:
@@ -159,8 +183,8 @@ class MainWindow(QMainWindow):
         basics, tabs = (self.controller, self.do, self.navigator), self.tabs
         return [
             *self._opener.commands(),
-            *AuthorActions(self, *basics, tabs).commands(),
             *ValidateActions(self, *basics, tabs, self.selection, self._chosen_findings, self._next_finding).commands(),
+            *AuthorActions(self, *basics, tabs).commands(),
             *ReleaseActions(*basics, self.release, self.workspace, self.solver_view).commands(),
             *AuditActions(*basics, self.audit).commands(),
             *SourceActions(*basics, self.source, self.comparison).commands(),
@@ -171,46 +195,52 @@ class MainWindow(QMainWindow):
             *ItemActions(
                 *basics, tabs, self.selection, self.outline, self.picker, self.playground, self.suggestions
             ).commands(),
+            *ViewActions(self, self.controller, self.settings, self.navigator, self._stages).commands(),
             *self._own_commands(),
         ]
 
     def _own_commands(self) -> list[MenuCommand]:
-        file, view, helping = (partial(MenuCommand, menu=menu) for menu in ("&File", "&View", "&Help"))
-        settings, controller = self.settings, self.controller
-        go = partial(MenuCommand, menu="&Go", enabled=lambda: controller.task)
-        switch = partial(MenuCommand, menu="&Check", checked=lambda: controller.checks_by_itself)
-        commands = [
-            file("settings", "Se&ttings…", partial(settings.ask, self), "Ctrl+,", starts_group=True),
-            file("quit", "&Quit", self.close, "Ctrl+Q"),
-            go("restart_server", "Restart Lean Server", self.language.restart, starts_group=True),
-            switch("check_by_itself", "Check After &Every Change", self._toggle_checking),
+        helping = partial(MenuCommand, menu="&Help")
+        task = partial(MenuCommand, menu="&Task", enabled=lambda: self.controller.task)
+        return [
+            task("history", "Show the &History", partial(self._reveal, self.history)),
+            task("restart_server", "Restart the Lean Server", self.language.restart),
+            helping("manual", "&Manual", partial(self._show_manual, FIRST_PAGE), "Shift+F1"),
             helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
             helping("doctor", "Show the Set-&up", self._show_doctor),
-            view("next_pane", "Next Pane", self._focus_next, "F6"),
+            MenuCommand("next_pane", "Next Pane", self._focus_next, "F6", menu="&Go", starts_group=True),
         ]
-        for stage in Stage:
-            name, show = stage.name.lower(), partial(self.navigator.show_stage, stage)
-            title, shortcut = f"{name.title()} Stage", f"Ctrl+{stage + 1}"
-            commands.append(view(f"stage_{name}", title, show, shortcut, starts_group=stage is Stage.SOURCE))
-        commands.append(view("larger", "Larger Code", partial(settings.zoom, 1), "Ctrl++; Ctrl+=", starts_group=True))
-        commands.append(view("smaller", "Smaller Code", partial(settings.zoom, -1), "Ctrl+-"))
-        for name in THEME_CHOICES:
-            choose, chosen = partial(settings.change, theme=name), partial(settings.has_theme, name)
-            theme = partial(view, checked=chosen, starts_group=name == THEME_CHOICES[0])
-            commands.append(theme(f"theme_{name.lower()}", f"{name} Theme", choose))
-        return commands
 
     def _connect(self) -> None:
         controller, navigator, auditor = self.controller, self.navigator, self.audit.auditor
         navigator.stage_changed.connect(self._enter_stage)
-        navigator.result_wanted.connect(self.results.setCurrentWidget)
+        navigator.result_wanted.connect(self._reveal)
+        navigator.start_wanted.connect(self._show_start)
+        self.start.folder_chosen.connect(self.open_path)
+        self.inspector.item_wanted.connect(navigator.show_item)
+        self.inspector.help_wanted.connect(self._show_manual)
+        self.selection.changed.connect(lambda: self.outline.show_name(self.selection.name))
+        self.search.closed.connect(lambda: self._stages.show_search(False))
+        self.search.closed.connect(self.tabs.setFocus)
+        self.overview.picked.connect(navigator.show_finding)
+        self.overview.steps.itemSelectionChanged.connect(self._refresh)
+        self.workspace.root_changed.connect(self.settings.note_recent)
+        auditor.entries_changed.connect(self._count_findings)
+        for pane, commands in (
+            (self.outline, _IN_OUTLINE_MENU),
+            (self.specs, _IN_OUTLINE_MENU),
+            (self.source.tree, _IN_SOURCE_MENU),
+            (self.findings, _IN_FINDINGS_MENU),
+            (self.overview, _IN_FINDINGS_MENU),
+        ):
+            pane.menu_wanted.connect(partial(self.commands.pop_up, commands))
         self.do.trusted.connect(self.notices.refresh)
         self.outline.chosen.connect(navigator.show_node)
         self.notices.place_wanted.connect(navigator.go_to)
         self.findings.picked.connect(navigator.show_finding)
         self.specs.picked.connect(navigator.show_item)
         self.specs.entered.connect(lambda spec: navigator.show_item(spec, focus=True))
-        for table in (self.findings, self.release.obstacles):
+        for table in (self.findings, self.release.obstacles, self.overview):
             table.entered.connect(lambda finding: navigator.show_finding(finding, focus=True))
         self.strength.mutant_chosen.connect(self.inspector.show_mutant)
         self.spec_map.drawing.item_chosen.connect(navigator.show_item)
@@ -225,7 +255,7 @@ class MainWindow(QMainWindow):
         self.workspace.root_changed.connect(auditor.open)
         self.workspace.root_changed.connect(self._offer_tour)
         self.audit.inbox.place_wanted.connect(self._go_to_task)
-        self.tour.pane_wanted.connect(lambda kind: self.results.setCurrentWidget(self.results.findChildren(kind)[0]))
+        self.tour.pane_wanted.connect(lambda kind: self._reveal(self.findChildren(kind)[0]))
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
         self.settings.changed.connect(self._apply_settings)
         controller.reported.connect(self._count_findings)
@@ -269,11 +299,13 @@ class MainWindow(QMainWindow):
             self.overlay.show_messages(editor.path)
         self.goals.refresh()
         self.outline.refresh(force=True)
-        self._toolbar.draw_icons()
+        self.rail.draw()
         controller.reported.emit()
 
     def _enter_stage(self, stage: int) -> None:
         self._stages.arrange(stage)
+        self.rail.show_current(stage)
+        self.goals.refresh()
         if stage == Stage.AUDIT and not self.jobs.is_busy(Lane.RECHECK):
             self.audit.auditor.recheck()
 
@@ -287,11 +319,13 @@ class MainWindow(QMainWindow):
         report = self.controller.report
         count = sum(len(report.standing(severity)) for severity in (Severity.ERROR, Severity.WARNING)) if report else 0
         self.results.setTabText(0, f"Findings ({count})" if count else "Findings")
+        self.rail.show_count(Stage.VALIDATE, len(report.blockers) if report else 0)
+        self.rail.show_count(Stage.AUDIT, sum(entry.state in NEEDS_ATTENTION for entry in self.audit.auditor.entries))
 
     def _chosen_findings(self) -> list[Finding]:
         if self.release.isVisible():
             return self.release.obstacles.selected_values
-        several = self.findings.selected_values
+        several = self.overview.selected_findings if self.overview.isVisible() else self.findings.selected_values
         return several if len(several) > 1 else self.selection.findings
 
     def _next_finding(self) -> None:
@@ -300,11 +334,15 @@ class MainWindow(QMainWindow):
         self.navigator.show_finding(finding, focus=True)
 
     def _focus_next(self) -> None:
-        audit = self.audit
-        ring: list[QWidget | None] = [self.workspace, self.outline, self.tabs.view, self.goals, self.inspector.text]
+        audit, focus = self.audit, self.focusWidget()
+        ring: list[QWidget | None] = [self.workspace, self.outline, self.source.search, self.source.tree, self.search]
+        ring += [self.tabs.currentWidget(), self.validation.currentWidget(), self.inspector.currentWidget()]
         ring += [self.results.currentWidget(), audit.inbox.table, audit.inbox.details, audit.scores.grid]
+        ring += [self.release.readiness.table, self.release.obstacles, self.release.version]
         visible = [widget for widget in (*ring, audit.trial.command) if widget and widget.isVisible()]
-        current = next((index for index, widget in enumerate(visible) if widget.hasFocus()), -1)
+        current = next(
+            (index for index, widget in enumerate(visible) if focus in (widget, *widget.findChildren(QWidget))), -1
+        )
         visible[(current + 1) % len(visible)].setFocus()
 
     def _offer_tour(self, root: Path) -> None:
@@ -330,8 +368,37 @@ class MainWindow(QMainWindow):
 
         self.controller.start_operation("Looking at the set-up", lambda _: list(diagnose()), show)
 
-    def _toggle_checking(self) -> None:
-        self.settings.change(check_by_itself=not self.controller.checks_by_itself)
+    def _show_manual(self, target: str) -> None:
+        self._reveal(self.manual)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # so that it knows its width
+        self.manual.show_page(target)
+
+    def _reveal(self, pane: QWidget) -> None:
+        if self.validation.indexOf(pane) >= 0:
+            self.navigator.show_stage(Stage.VALIDATE)
+            self.validation.setCurrentWidget(pane)
+        elif self.results.indexOf(pane) >= 0:
+            self.navigator.show_stage(Stage.AUTHOR)
+            self._stages.show_parts(bottom=True, side=self._stages.has_side)
+            self.results.setCurrentWidget(pane)
+        elif pane is self.search:
+            self.navigator.show_editor()
+            self._stages.show_search(True)
+        else:
+            self.navigator.show_editor()
+            self.tabs.show_page(pane, self._documents[pane])
+
+    def _show_start(self) -> None:
+        self._stages.show_start()
+        self.rail.show_current(None)
 
     def _show_palette(self) -> None:
         self.picker.ask("A command", self.commands.choices())
+
+
+def _tabs(name: str, **pages: QWidget) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    tabs.setAccessibleName(name)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs

@@ -31,11 +31,13 @@ class WorkspaceActions:
 
     def commands(self) -> list[MenuCommand]:
         file, helping = partial(MenuCommand, menu="&File"), partial(MenuCommand, menu="&Help")
-        source = partial(MenuCommand, menu="&Source", enabled=lambda: not self.controller.jobs.is_busy(Lane.OPERATION))
+        source = partial(MenuCommand, menu="&File", enabled=lambda: not self.controller.jobs.is_busy(Lane.OPERATION))
         return [
             file("new_task", "&New Task…", self._new_task, "Ctrl+N"),
             file("open", "&Open Task or Workspace…", self._choose_folder, "Ctrl+O"),
             source("import", "&Import a Source…", self._import, "Ctrl+Shift+I"),
+            file("examples", "Open the &Examples", lambda: self.open_path(example_workspace())),
+            file("start_page", "Start &Page", self.navigator.start_wanted.emit),
             helping("tour", "Take the &Tour", self._start_tour),
             helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
         ]
@@ -49,6 +51,7 @@ class WorkspaceActions:
         # One task that cannot be read must not hide the others.
         if self._switch(first) or len(folders) > 1:
             self.workspace.set_tasks(path.resolve(), folders)
+            self.navigator.leave_start()
         return True
 
     def open_task(self, folder: Path) -> bool:
@@ -91,6 +94,7 @@ class WorkspaceActions:
             else:
                 self.workspace.set_tasks(made, [made])
             self.navigator.show_stage(stage)
+            self.navigator.leave_start()
 
     def _new_task(self) -> None:
         def create(folder: Path, module: str, source: Path | None) -> None:

@@ -69,7 +69,7 @@ class Colouring:
             return
         runs = [
             (utf16_length(line[:start]), utf16_length(line[start : start + length]), role)
-            for start, length, role in self._runs(number, line, state)
+            for start, length, role in self.runs(number, line, state)
         ]
         ranges = []
         for start, length, role in (*runs, *semantic):
@@ -78,7 +78,7 @@ class Colouring:
         block.setUserState(key)
         block.layout().setFormats(ranges)
 
-    def _runs(self, number: int, line: str, state: int) -> Iterator[Run]:
+    def runs(self, number: int, line: str, state: int) -> Iterator[Run]:
         if self._fixed is not None:
             yield from self._fixed[number] if number < len(self._fixed) else ()
             return

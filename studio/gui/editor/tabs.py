@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QTabWidget
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
@@ -72,6 +72,13 @@ class EditorTabs(QTabWidget):
         view.setFocus()
         return view
 
+    def show_page(self, page: QWidget, title: str) -> None:
+        """Show something other than a file. Closing its tab only hides it."""
+        if self.indexOf(page) < 0:
+            self.addTab(page, title)
+        self.setCurrentWidget(page)
+        page.setFocus()
+
     def open_file(self, path: str, line: int | None = None, *, focus: bool = True) -> TextEditor | None:
         task = self._controller.task
         if task is None or path not in task.documents:
@@ -91,7 +98,8 @@ class EditorTabs(QTabWidget):
         """Close a tab. Unsaved text belongs to the task, so nothing is lost."""
         if editor := self.widget(index):
             self.removeTab(index)
-            editor.deleteLater()
+            if isinstance(editor, CodeView):
+                editor.deleteLater()
 
     def cycle(self, step: int) -> None:
         self.setCurrentIndex((self.currentIndex() + step) % max(self.count(), 1))

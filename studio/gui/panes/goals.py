@@ -4,6 +4,8 @@ from functools import partial
 from html import escape
 from typing import Any
 
+from PySide6.QtCore import Signal
+
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.language.assistance import position_of
 from studio.gui.language.overlay import message_mark, messages_of
@@ -18,12 +20,15 @@ _METHODS = ("$/lean/plainGoal", "$/lean/plainTermGoal")
 
 
 class GoalPane(HtmlView):
+    changed = Signal()
+
     def __init__(self, service: LanguageService, tabs: EditorTabs) -> None:
         super().__init__("Goals")
         self._service = service
         self._tabs = tabs
         self._requests: list[int] = []
         self._replies: dict[str, Any] = {}
+        self.wants_attention = False  # the cursor is in a proof, or on a line that Lean has something to say about
         self._timer = timer(self, 50, self._ask)
         for signal in (tabs.cursor_moved, service.progress_changed, service.messages_changed, service.state_changed):
             signal.connect(self._ask_soon)
@@ -40,6 +45,9 @@ class GoalPane(HtmlView):
         waiting = "Put the cursor in a proof to see its goal." if is_open else "Goals show here once Lean has the file."
         why_empty = service.problem or (waiting if service.is_wanted else "The language server is off in Settings.")
         self.show_html("".join(parts) or muted(why_empty))
+        is_about = len(parts) > 1 or self._replies.get(_METHODS[0]) is not None
+        self.wants_attention = is_about and editor is not None and editor.isVisible()
+        self.changed.emit()
 
     def _ask_soon(self) -> None:
         if not self._timer.isActive():

@@ -1,97 +1,171 @@
-"""The evidence for one spec or finding, and what can be done about it."""
+"""What the cursor is in: Lean's goal in a proof, the evidence for a spec, and the specs and examples of an API."""
 
 import re
 from dataclasses import replace
-from html import escape
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtWidgets import QLayout, QTabWidget
 
-from studio.checks.findings import Finding, listed
+from studio.checks.findings import Code, Finding
 from studio.checks.items import Item
 from studio.checks.verdicts import Mutant, SpecResult
 from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
-from studio.gui.rich_text import code, hint, muted, prose, status
+from studio.gui.lean_html import lean
+from studio.gui.panes.evidence import counterexample_html, survivor_html
+from studio.gui.panes.goals import GoalPane
+from studio.gui.rich_text import box, code, hint, link, muted, prose, section, status, title
 from studio.gui.selection import Selection
-from studio.gui.theme import current_theme, finding_mark, review_mark, verdict_mark
-from studio.gui.widgets import HtmlView, column, row
+from studio.gui.theme import PENDING, Mark, current_theme, finding_mark, review_mark, verdict_mark
+from studio.gui.widgets import HtmlView, column, flow, named_panel
 from studio.operations.author.reviews import Review
 
 _ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")  # an API is shown by its name alone, as in a counterexample
+_MOST_EXAMPLES = 6
 _HINT = (
-    "<p>Choose a spec or a finding to see its evidence.</p>"
-    "<p>To build a task, write ordinary Lean, put the cursor in a declaration, and mark it:</p>"
-    "<p><b>API</b> for a <code>def</code> that solvers write<br><b>Region</b> for helpers that they may replace<br>"
-    "<b>Spec</b> for a theorem that they prove</p>"
+    "<p>Put the cursor in a spec or an API to see what is known of it.</p>"
+    "<p>To build a task, write ordinary Lean and mark its declarations:</p>"
+    "<p><b>API</b>: a <code>def</code> that solvers write.</p><p><b>Spec</b>: a theorem that they prove.</p>"
+    "<p><b>Region</b>: helpers that they may replace.</p>"
 )
-_BUTTONS = {
-    "fix": "Fix…",
-    "pin": "Pin Input",
-    "keep": "Keep Proof",
-    "write_proof": "Write a Proof",
-    "waive": "Waive…",
-    "withdraw": "Withdraw Waiver",
-    "review": "Review",
-}
+_OF_FINDINGS = {"fix": "Fix…", "waive": "Waive…", "withdraw": "Withdraw Waiver"}
+_OF_SPECS = {"pin": "Pin Input", "keep": "Keep Proof", "write_proof": "Write a Proof"}
+_OF_APIS = {"call": "Call…", "suggest": "Suggest Specs"}
+_OF_PLAIN_LEAN = {"mark_api": "Mark as API", "mark_spec": "Mark as Spec", "mark_region": "Mark as Region"}
 
 
-class Inspector(QWidget):
-    def __init__(self, controller: Controller, selection: Selection) -> None:
-        super().__init__()
-        self._controller, self._selection = controller, selection
+class Inspector(QTabWidget):
+    item_wanted = Signal(object)
+    help_wanted = Signal(str)  # a page of the manual, with a heading after `#`
+
+    def __init__(self, controller: Controller, selection: Selection, goals: GoalPane) -> None:
+        super().__init__(documentMode=True)
+        self.setAccessibleName("Inspector")
+        self._controller, self._selection, self._goals = controller, selection, goals
+        self._mutant: Mutant | None = None
+        self._has_goal = False
         self.text = HtmlView("Evidence")
-        buttons = (CommandButton(command, title, hides=True) for command, title in _BUTTONS.items())
-        self.setLayout(column(self.text, row(*buttons, None, margin=6)))
-        selection.changed.connect(self.refresh)
+        groups = (_OF_SPECS | _OF_FINDINGS | {"review": "Reviewed"}, _OF_APIS, _OF_PLAIN_LEAN)
+        self._for_apis, self._for_plain_lean = (named_panel("page", _buttons(group)) for group in groups[1:])
+        self._evidence = named_panel(
+            "page", column(self.text, self._for_plain_lean, self._for_apis, _buttons(groups[0]), stretch=0)
+        )
+        self._evidence.setFocusProxy(self.text)
+        self.addTab(self._evidence, "Evidence")
+        self.addTab(goals, "Goals")
+        self.text.anchorClicked.connect(self._follow_link)
+        selection.changed.connect(self._follow_selection)
+        goals.changed.connect(self._follow_goals)
         controller.reported.connect(self.refresh)
 
     def show_mutant(self, mutant: Mutant) -> None:
         self._selection.select(None)
-        self.text.show_html(f"<h3>{escape(mutant.label)}</h3>{code(mutant.text)}{code(mutant.difference)}")
+        self._mutant = mutant
+        self.refresh()
+
+    def show_evidence(self) -> None:
+        self.setCurrentWidget(self._evidence)
 
     def refresh(self) -> None:
-        spec, item = self._selection.spec, self._selection.item
-        parts = [self._spec_html(spec)] if spec else [self._api_html(item)] if item else []
-        for finding in self._selection.findings:
+        spec, item, findings = self._selection.spec, self._selection.item, self._selection.findings
+        parts = [self._spec_html(spec, item)] if spec else [self._api_head(item)] if item else []
+        for finding in findings:
             is_verdict = spec is not None and spec.finding() == replace(finding, waiver=None)
-            parts.append(self._finding_html(finding, brief=is_verdict))
-        if spec and spec.proof:
-            parts += [muted("The kernel accepted this proof of the verdict:"), code(spec.proof)]
-        if any(map(self._controller.is_outdated, [spec] if spec else [item, *self._selection.findings])) and parts:
-            parts.insert(0, muted("Stale: the task has changed since this was checked."))
+            parts.append(self._finding_foot(finding) if is_verdict else self._finding_html(finding))
+        parts += [self._spec_foot(spec, item)] if spec else [self._api_foot(item)] if item else []
+        if any(map(self._controller.is_outdated, [spec] if spec else [item, *findings])) and parts:
+            parts.insert(0, status(Mark("↺", "muted"), "Stale: the task has changed since this was checked."))
+        if self._mutant:
+            verdict = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
+            parts = [title("A wrong implementation"), muted(verdict), survivor_html(self._mutant)]
+        self._for_apis.setVisible(item is not None and item.kind == "api")
+        self._for_plain_lean.setVisible(not parts and self._controller.task is not None)
         self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
 
-    def _spec_html(self, spec: SpecResult) -> str:
+    def _follow_selection(self) -> None:
+        self._mutant = None
+        self.refresh()
+        if not self._goals.wants_attention:
+            self.show_evidence()
+
+    def _follow_goals(self) -> None:
+        """A tab that the curator chose stays until the cursor enters or leaves a proof."""
+        if self._has_goal != self._goals.wants_attention:
+            self._has_goal = self._goals.wants_attention
+            self.setCurrentWidget(self._goals if self._has_goal else self._evidence)
+
+    def _follow_link(self, url: QUrl) -> None:
+        report = self._controller.report
+        if url.scheme() == "manual":
+            self.help_wanted.emit(url.toString().removeprefix("manual:"))
+        elif report and (item := report.item(url.path())):
+            self.item_wanted.emit(item)
+
+    def _spec_html(self, spec: SpecResult, item: Item | None) -> str:
         mark = verdict_mark(spec.verdict, stale=self._controller.is_outdated(spec))
-        parts = [f"<h3>{escape(spec.name)}</h3>", status(mark, spec.summary)]
+        parts = [title(spec.name, "spec"), status(mark, spec.summary[:1].upper() + spec.summary[1:])]
+        if item and item.description:
+            parts.append(prose(item.description))
         if spec.reason:
             parts.append(prose(spec.reason))
         if spec.counterexample:
-            parts.append(code(spec.counterexample.describe()))
-        if item := self._selection.item:
-            parts += [*map(hint, item.hints), prose(item.description) if item.description else muted("No description.")]
-            parts += [code(_ROUTE.sub("", item.statement)), self._review_html()]
+            parts.append(counterexample_html(spec.counterexample))
         if spec.blame:
-            parts += [prose(spec.blame), code(spec.witness)]
+            parts += [section("Which is wrong?"), prose(spec.blame), box(lean(spec.witness)) if spec.witness else ""]
         return "".join(parts)
 
-    def _api_html(self, api: Item) -> str:
-        specs = [item.name for item in self._controller.items if api.name in item.apis]
+    def _spec_foot(self, spec: SpecResult, item: Item | None) -> str:
+        parts = []
+        if item:
+            parts += [section("Statement"), box(lean(_ROUTE.sub("", item.statement))), *map(hint, item.hints)]
+            parts += [] if item.description else [muted("It has no description.")]
+            parts += [
+                section("APIs"),
+                f"<p>{', '.join(link(f'item:{name}', name) for name in item.apis) or 'None'}</p>",
+            ]
+        if spec.proof:
+            parts += [section("The proof that the kernel accepted"), box(lean(spec.proof))]
+        return "".join([*parts, self._review_html()])
+
+    def _api_head(self, api: Item) -> str:
         signature = api.signature
         types = [*(parameter.type.text for parameter in signature.inputs), signature.result.text] if signature else []
-        description = prose(api.description) if api.description else ""
-        arrows = code(" → ".join(f"({text})" if "→" in text else text for text in types))
-        constraints = prose(f"constrained by {listed(specs, 8)}.") if specs else ""
-        return f"<h3>{escape(api.name)}</h3>{description}{arrows}{constraints}{self._review_html()}"
+        arrows = box(lean(" → ".join(f"({text})" if "→" in text else text for text in types))) if types else ""
+        return title(api.name, "API") + (prose(api.description) if api.description else "<p></p>") + arrows
+
+    def _api_foot(self, api: Item) -> str:
+        report, task = self._controller.report, self._controller.task
+        lines = []
+        for spec in (item for item in self._controller.items if api.name in item.apis):
+            result = report.spec(spec.name) if report else None
+            mark = verdict_mark(result.verdict, stale=self._controller.is_outdated(result)) if result else PENDING
+            colour = getattr(current_theme(), mark.role)
+            lines.append(f"<span style='color: {colour}'>{mark.shape}</span> {link(f'item:{spec.name}', spec.name)}")
+        tests = task.text(task.manifest.test) if task and task.manifest.test in task.documents else ""
+        guards = re.findall(rf"^#guard +((?:\w+\.)*{re.escape(api.name)}\b.*)", tests, re.MULTILINE)[:_MOST_EXAMPLES]
+        examples = section("Examples") + box(*map(lean, guards)) if guards else ""
+        return f"{section('Specs')}<p>{'<br>'.join(lines) or 'None yet'}</p>{examples}{self._review_html()}"
 
     def _review_html(self) -> str:
         review = self._selection.review
         return "" if review is Review.NONE else status(review_mark(review), review)
 
-    def _finding_html(self, finding: Finding, *, brief: bool) -> str:
+    def _finding_html(self, finding: Finding) -> str:
+        report = self._controller.report
+        grids = [grid for grid in report.grids if grid.api == finding.subject] if report else []
+        survivors = [mutant for grid in grids for mutant in grid.mutants if mutant.survives]
+        if finding.code is Code.API_WEAK and survivors:
+            others = f" (and {len(survivors) - 1} more do)" if len(survivors) > 1 else ""
+            body = prose(f"This wrong implementation meets every spec{others}:") + survivor_html(survivors[0])
+        else:
+            body = prose(finding.message) + (box(code(finding.evidence)) if finding.evidence else "")
+        heading = title(finding.subject) if not self._selection.name and finding.subject else ""
+        return heading + status(finding_mark(finding), finding.code) + body + self._finding_foot(finding)
+
+    def _finding_foot(self, finding: Finding) -> str:
         waiver = muted(f"Waived: {finding.waiver}") if finding.waiver else ""
-        if brief:
-            return waiver
-        title = f"<h3>{escape(finding.subject)}</h3>" if not self._selection.name and finding.subject else ""
-        evidence = code(finding.evidence) if finding.evidence else ""
-        return f"{title}{status(finding_mark(finding), finding.code)}{prose(finding.message)}{evidence}{waiver}"
+        return f"{waiver}<p>{link(f'manual:findings.md#{finding.code}', f'About {finding.code}')}</p>"
+
+
+def _buttons(titles: dict[str, str]) -> QLayout:
+    return flow(*(CommandButton(command, text, hides=True) for command, text in titles.items()), margin=4)

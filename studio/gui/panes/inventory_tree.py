@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.gui.theme import FAILED, Mark, current_theme
@@ -25,6 +26,7 @@ _MARKS = {
 
 class InventoryTree(QTreeWidget):
     chosen = Signal(str, object)  # a file, and a declaration or None
+    menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__(columnCount=2)
@@ -33,7 +35,10 @@ class InventoryTree(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setAccessibleName("The source's declarations")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().resizeSection(1, self.fontMetrics().horizontalAdvance("gets a skeleton") + 14)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self._states: Mapping[SourceItem, str] = {}
         self._by_file: dict[str, list[SourceItem]] = {}
@@ -55,27 +60,44 @@ class InventoryTree(QTreeWidget):
         for parent in self.findItems("", Qt.MatchFlag.MatchContains):
             for row in filter(None, map(parent.child, range(parent.childCount()))):
                 declaration = self._by_file[parent.text(0)][row.data(0, _VALUE)]
-                row.setText(1, states.get(declaration, declaration.kind))
+                row.setText(1, states.get(declaration, ""))
+                row.setToolTip(1, plain_tooltip(row.text(1)))
 
     def show_inventory(self, inventory: Inventory, search: str) -> None:
         """List the files. A file's rows are made when it is unfolded, so that a large source lists at once."""
-        words = search.lower().split()
+        words, chosen = search.lower().split(), self.selected if self._by_file else []
         problems = {problem.file: problem.reason for problem in inventory.unparsed}
         self._by_file = {file: [] for file in inventory.files if all(word in file.lower() for word in words)}
         for declaration in inventory.declarations:
             facts = (declaration.file, declaration.name, declaration.kind, self._states.get(declaration, ""))
             if all(word in " ".join(facts).lower() for word in words):
                 self._by_file.setdefault(declaration.file, []).append(declaration)
+        self.blockSignals(True)  # the viewer stays where it is
         self.clear()
+        self.blockSignals(False)
         for file in sorted(self._by_file):
             mark = FAILED if file in problems else _FILE
             row = self._row([file, problems.get(file, "")], mark, problems.get(file, file))
             if self._by_file[file]:
                 row.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             self.addTopLevelItem(row)
+            row.setFirstColumnSpanned(file not in problems)
         if len(self._by_file) + sum(map(len, self._by_file.values())) <= _MOST_UNFOLDED:
             for row in self.findItems("", Qt.MatchFlag.MatchContains):
                 row.setExpanded(True)
+        self._select(chosen)
+
+    def _select(self, items: Sequence[SourceItem]) -> None:
+        """Those that the search still shows."""
+        for parent in self.findItems("", Qt.MatchFlag.MatchContains):
+            for index, item in enumerate(self._by_file[parent.text(0)]):
+                if item in items:
+                    parent.setExpanded(True)
+                    if row := parent.child(index):
+                        row.setSelected(True)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())
 
     def _row(self, cells: Sequence[str], mark: Mark, tip: str) -> QTreeWidgetItem:
         row = QTreeWidgetItem(cells)
@@ -86,7 +108,7 @@ class InventoryTree(QTreeWidget):
 
     def _fill(self, parent: QTreeWidgetItem) -> None:
         for index, declaration in enumerate(self._by_file[parent.text(0)] if parent.childCount() == 0 else ()):
-            cells = [declaration.name, self._states.get(declaration, declaration.kind)]
+            cells = [declaration.name, self._states.get(declaration, "")]
             row = self._row(cells, _MARKS[declaration.kind], declaration.signature[:500])
             row.setData(0, _VALUE, index)
             parent.addChild(row)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.jobs import SHOWN, Lane
-from studio.gui.theme import current_theme
 from studio.gui.widgets import Holder, button, plain_label, row
 from studio.workspace.tasks import trust
 
@@ -46,7 +45,6 @@ class NoticeBar(Holder):
         self.setVisible(bool(text))
         strip = QFrame()
         strip.setObjectName("notice")
-        strip.setStyleSheet(f"#notice {{ background: #28d9a400; border-left: 4px solid {current_theme().caution}; }}")
         label = plain_label(shorten(text, _LONGEST_NOTICE, placeholder=" …"), wrap=True)
         strip.setLayout(row(label, *(button(*choice) for choice in choices.items()), margin=8, stretch=0))
         self.hold(strip)
@@ -99,7 +97,7 @@ class StatusBar(QStatusBar):
         self._controller = controller
         self.label = plain_label()
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedSize(160, 10)
+        self.bar.setFixedSize(140, 5)
         self.cancel_button = button("Cancel", controller.cancel)
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
         for widget in (self.label, self.bar, self.cancel_button):

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.checks.report import Report
+from studio.checks.verdicts import Verdict
 from studio.gui.controller import Controller
 from studio.gui.theme import PENDING, Mark, current_theme, review_mark, verdict_mark
 from studio.gui.widgets import plain_tooltip
@@ -38,11 +40,12 @@ class OutlineNode:
 
 class OutlineTree(QTreeWidget):
     chosen = Signal(object, bool)  # the node, and whether the editor should take the focus
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
-        self.setIndentation(12)
+        self.setIndentation(14)
         self.setUniformRowHeights(True)
         self.setAccessibleName("Outline")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -58,6 +61,17 @@ class OutlineTree(QTreeWidget):
     @property
     def current_node(self) -> OutlineNode | None:
         return item.data(0, _NODE) if (item := self.currentItem()) else None
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if node := self.current_node:
+            self.chosen.emit(node, False)
+            self.menu_wanted.emit(event.globalPos())
+
+    def show_name(self, name: str | None) -> None:
+        """Follow the cursor."""
+        if name and not self.hasFocus():
+            for item in self.findItems(name, Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchRecursive)[-1:]:
+                self.setCurrentItem(item)
 
     def refresh(self, *, force: bool = False) -> None:
         task = self._controller.task
@@ -80,13 +94,14 @@ class OutlineTree(QTreeWidget):
     def _module(self, module: Module, report: Report | None, reviewed: Mapping[tuple[str, str], str]) -> OutlineNode:
         results = {spec.name: spec for spec in report.specs} if report else {}
         children = [OutlineNode("Code", mark=Mark("▤", "muted"), file=module.impl)] if module.impl else []
-        children += [OutlineNode(api.name, "API", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
+        children += [OutlineNode(api.name, "", Mark("ƒ", "keyword"), module.impl, "api") for api in module.apis]
         children += [OutlineNode("Specs", mark=Mark("▤", "muted"), file=module.spec)] if module.spec else []
         for spec in module.specs:
             result = results.get(spec.name)
             stale = self._controller.is_outdated(result)
             mark = verdict_mark(result.verdict, stale=stale) if result else PENDING
-            note = "" if result is None else "stale" if stale else result.verdict.value
+            is_usual = result is None or result.verdict in (Verdict.PROVED, Verdict.TESTED)
+            note = "stale" if stale else "" if is_usual or result is None else result.verdict.value
             children.append(OutlineNode(spec.name, note, mark, module.spec, "spec"))
         children = [
             replace(child, note=f"{child.note} {reviewed.get((child.kind, child.title), '')}".strip())

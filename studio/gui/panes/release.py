@@ -12,7 +12,7 @@ from studio.gui.dialogs import FolderField
 from studio.gui.panes.readiness import ReadinessPane
 from studio.gui.panes.results import FINDING_COLUMNS, finding_row
 from studio.gui.panes.workspace import WorkspaceList
-from studio.gui.widgets import Table, column, form, plain_label, row
+from studio.gui.widgets import Table, column, form, plain_label, row, styled
 from studio.operations.release.readiness import with_obstacles
 
 
@@ -22,10 +22,7 @@ class ReleasePage(QWidget):
         self.readiness = ReadinessPane(controller, workspace)
         self._auditor = auditor
         self._controller = controller
-        self.headline = plain_label()
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.4)
-        self.headline.setFont(font)
+        self.headline = styled(plain_label(), "headline")
         self._summary = plain_label(wrap=True)
         self.obstacles = Table("What blocks the export, and what is waived", FINDING_COLUMNS)
         self.obstacles.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -33,7 +30,7 @@ class ReleasePage(QWidget):
         self.destination = FolderField("A new or empty folder")
         self.earlier = FolderField("Optional: a release to list the changes since")
         self.whole_workspace = QCheckBox("Export every task in the workspace")
-        self.export_button, self.outcome = CommandButton("export", "Export"), plain_label(wrap=True)
+        self.export_button, self.outcome = styled(CommandButton("export", "Export"), "primary"), plain_label(wrap=True)
         fields = {"Versio&n": self.version, "Fol&der": self.destination, "Sin&ce": self.earlier}
         waiving = row(CommandButton("waive", "Waive…"), CommandButton("withdraw", "Withdraw Waiver"), None)
         exporting = row(self.export_button, CommandButton("verify", "Verify a Release…"), self.outcome, stretch=2)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.checks.findings import counted
@@ -12,24 +13,29 @@ from studio.errors import InputError
 from studio.gui import dialogs
 from studio.gui.controller import Controller
 from studio.gui.editor.query_fields import QueryFields
-from studio.gui.widgets import Row, Table, button, column, plain_label, row, timer
+from studio.gui.widgets import Row, Table, button, column, plain_label, row, styled, timer
 
 _MOST_LISTED = 2000
 
 
 class SearchPane(QWidget):
     hit_chosen = Signal(object, bool)  # and whether the editor should take the focus
+    closed = Signal()
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._shows_references = False
-        self.fields, self.summary = QueryFields(self, "the task"), plain_label()
+        self.fields, self.summary = QueryFields(self, "the task"), plain_label(wrap=True)
         self.replace_button = button("Replace All…", self._offer_replacement)
-        self.hits = Table("Matches", ["Where", "Line"])
+        self.hits = Table("Matches", ["Line", "Where"])
         fields = self.fields
-        bar = row(fields.find, *fields.options, fields.replacement, self.replace_button, self.summary, margin=4)
-        self.setLayout(column(bar, self.hits))
+        self.hits.setHeaderHidden(True)
+        heading = row(styled(plain_label("Search"), "heading"), None, button("Close", self.closed.emit))
+        options = row(*fields.options, None, self.replace_button, spacing=2)
+        bar = column(heading, fields.find, fields.replacement, options, self.summary, margin=8, spacing=6)
+        self.setLayout(column(bar, self.hits, stretch=1))
+        self.setFocusProxy(fields.find)
         self._timer = timer(self, 200, self.search)
         self.fields.changed.connect(self._timer.start)
         self.fields.find.returnPressed.connect(self.search)
@@ -37,6 +43,11 @@ class SearchPane(QWidget):
         self.hits.entered.connect(lambda hit: self.hit_chosen.emit(hit, True))
         controller.edited.connect(self._follow_edit)
         controller.opened.connect(self.search)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.closed.emit()
+        super().keyPressEvent(event)
 
     def search(self) -> None:
         self._timer.stop()
@@ -57,7 +68,7 @@ class SearchPane(QWidget):
     def _list(self, hits: Sequence[Hit], summary: str) -> None:
         self.summary.setText(summary)
         self.replace_button.setEnabled(bool(hits) and not self._shows_references)
-        rows = [Row((f"{hit.file.removeprefix('../')}:{hit.line}", hit.context), value=hit) for hit in hits]
+        rows = [Row((hit.context, f"{hit.file.removeprefix('../')}:{hit.line}"), value=hit) for hit in hits]
         hint = "Nothing was found." if summary else "Type what to find in the task and its curation files."
         self.hits.set_rows(rows, hint)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QTabBar, QWidget
 
 from studio.errors import InputError
 from studio.gui.commands import CommandButton
@@ -15,7 +15,7 @@ from studio.gui.editor.code_view import CodeView, tinted
 from studio.gui.jobs import Lane
 from studio.gui.panes import link_text
 from studio.gui.panes.inventory_tree import InventoryTree
-from studio.gui.widgets import Holder, column, panel, plain_label, plain_tooltip, row, splitter, timer
+from studio.gui.widgets import Holder, column, flow, panel, plain_label, plain_tooltip, row, splitter, styled, timer
 from studio.sources.declarations import SourceItem
 from studio.sources.inventory import Inventory
 from studio.task.curation import source_folder
@@ -24,7 +24,7 @@ from studio.task.links import Link, Links, read_links
 from studio.translate.catalogue import Catalogue
 
 MAX_SHOWN_BYTES = 2 * 2**20
-_BUTTONS = {"import": "Import…", "choose_role": "Role…", "survey": "Try", "draft": "Draft…"}
+_BUTTONS = {"survey": "Try", "choose_role": "Role…", "draft": "Draft…", "compare": "Compare"}
 _VERDICTS = {"equivalent": "Equivalent", "weaker": "Weaker…", "acknowledge": "Mark as Reviewed"}
 
 
@@ -43,16 +43,31 @@ class SourcePane(QWidget):
         self._surveyed: dict[str, Link] = {}
         self.tried.connect(self._show_tried)
         self._current: SourceItem | None = None
-        self._title, self.summary = plain_label(), plain_label(wrap=True)
-        self.summary.setMargin(4)
+        self.summary = plain_label(wrap=True)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.summary.setMargin(8)
+        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.search = QLineEdit(placeholderText="Search by name, kind, state or file", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the source's declarations")
         self.tree, self.viewer = InventoryTree(), Holder()
-        verdicts = (CommandButton(command, title, hides=True) for command, title in _VERDICTS.items())
-        below = column(self.summary, row(*verdicts, None), self.viewer, stretch=2)
-        parts = splitter(Qt.Orientation.Vertical, (self.tree, 35), (panel(below), 65))
-        steps = row(*map(CommandButton, _BUTTONS, _BUTTONS.values()), None, margin=3)
-        self.setLayout(column(steps, row(self._title, self.search, margin=3), parts, stretch=2))
+        self._title = QTabBar()
+        self._title.setAccessibleName("The source's file")
+        self._title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._title.addTab("")
+        self.view = panel(column(row(self._title, None), self.viewer, stretch=1))  # it stands beside the Lean
+        details = QScrollArea(widgetResizable=True)
+        details.setWidget(self.summary)
+        details.setFrameShape(QFrame.Shape.NoFrame)
+        details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        verdicts = flow(*(CommandButton(command, title, hides=True) for command, title in _VERDICTS.items()), margin=4)
+        parts = splitter(Qt.Orientation.Vertical, (self.tree, 76), (panel(column(details, verdicts, stretch=0)), 24))
+        steps = [CommandButton(command, title) for command, title in _BUTTONS.items()]
+        self._import = styled(CommandButton("import", "Import a Source…"), "primary")
+        styled(steps[-2], "primary")
+        self.setLayout(
+            column(column(self._import, row(*steps, spacing=4), self.search, margin=8, spacing=6), parts, stretch=1)
+        )
+        self.setFocusProxy(self.tree)
         pause = timer(self, 150, self._list)
         self.search.textChanged.connect(lambda: pause.start())
         self.tree.chosen.connect(self._show_choice)
@@ -106,6 +121,7 @@ class SourcePane(QWidget):
 
     def show_file(self, file: Path) -> None:
         self._shown = file
+        self._title.setTabText(0, "/".join(Path(self.file).parts[-2:]).replace("&", "&&"))
         try:
             if not file.is_file() or file.stat().st_size > MAX_SHOWN_BYTES:
                 self.viewer.hold(f"{file.name} is no file of the {MAX_SHOWN_BYTES >> 20} MB or less that can be shown.")
@@ -124,8 +140,9 @@ class SourcePane(QWidget):
 
     def _show_folder(self) -> None:
         folder, self.catalogue, self._shown, self._current, self._surveyed = self._folder, None, None, None, {}
-        self._title.setText(f" Source: {folder.name}" if folder and not self.links.snapshot else " Source")
+        self._title.setTabText(0, "Source")
         self._title.setToolTip(plain_tooltip(str(folder or "")))
+        self._import.setVisible(folder is None)
         self._controller.jobs.cancel(Lane.SOURCE)
         self.tree.clear()
         self.summary.clear()

@@ -3,7 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox
 
 from studio.checks.findings import Severity, counted
 from studio.checks.report import Report
@@ -11,28 +13,30 @@ from studio.errors import StudioError
 from studio.gui.controller import Controller
 from studio.gui.jobs import Lane
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
-from studio.gui.widgets import Row, Table
+from studio.gui.widgets import Row, plain_tooltip
 from studio.lean.job import Job
 from studio.operations.validate.history import last_report
 from studio.task.reading import read_task
 
-_MOST_ROWS = 6
 
-
-class WorkspaceList(Table):
+class WorkspaceList(QComboBox):
     task_chosen = Signal(Path)
     root_changed = Signal(Path)
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__("Tasks", ["Task", "State"])
-        self.setHeaderHidden(True)
+        super().__init__(placeholderText="No task", maxVisibleItems=20, minimumContentsLength=8)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setAccessibleName("Task")
         self.root = Path()
         self.folders: list[Path] = []
+        self.rows: list[Row] = []
         self._controller = controller
         self._states: dict[Path, tuple[Mark, str]] = {}
-        self.clicked.connect(lambda index: self.task_chosen.emit(self.rows[index.row()].value))
-        self.entered.connect(self.task_chosen)
+        self.activated.connect(lambda index: self.task_chosen.emit(self.rows[index].value))
         controller.reported.connect(self.refresh)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # or scrolling past it would open another task
 
     def set_tasks(self, root: Path, folders: list[Path]) -> None:
         self.root, self.folders, self._states = root, folders, {}
@@ -50,10 +54,15 @@ class WorkspaceList(Table):
             mark, state = self._states.get(folder, (PENDING, ""))
             name = folder.relative_to(self.root).as_posix() if self.root in folder.parents else folder.name
             rows.append(Row((name, state), mark, folder))
-        self.set_rows(rows, "Open a task or a folder of tasks (Ctrl+O), or start a new one (Ctrl+N).")
-        self.setColumnWidth(0, min(self.columnWidth(0), self.width() * 6 // 10))
-        self.select(task.folder if task else None)
-        self.setFixedHeight(min(len(rows), _MOST_ROWS) * self.sizeHintForRow(0) + 6 if rows else 90)
+        self.rows = rows
+        while self.count() > len(rows):
+            self.removeItem(self.count() - 1)
+        self.addItems([""] * (len(rows) - self.count()))
+        for index, entry in enumerate(rows):
+            self.setItemText(index, entry.cells[0])
+            self.setItemIcon(index, (entry.mark or PENDING).icon())
+            self.setItemData(index, plain_tooltip(entry.cells[1]), Qt.ItemDataRole.ToolTipRole)
+        self.setCurrentIndex(self.folders.index(task.folder) if task and task.folder in self.folders else -1)
 
     def _show_stored(self, states: dict[Path, tuple[Mark, str]]) -> None:
         self._states = states | self._states
