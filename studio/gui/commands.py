@@ -33,6 +33,13 @@ class CommandButton(QPushButton):
     def __init__(self, command: str, title: str, *, hides: bool = False) -> None:
         super().__init__(title)
         self.command, self.hides = command, hides
+        self._is_offered = True
+
+    def offer(self, is_offered: bool | None = None) -> None:
+        """One that hides is shown if it is enabled, and its pane has not said otherwise."""
+        self._is_offered = self._is_offered if is_offered is None else is_offered
+        if self.hides:
+            self.setVisible(self._is_offered and self.isEnabled())
 
 
 class CommandSet:
@@ -69,8 +76,7 @@ class CommandSet:
             button.setEnabled(action.isEnabled())
             button.setChecked(action.isChecked())
             button.setToolTip(action.shortcut().toString())
-            if button.hides:
-                button.setVisible(action.isEnabled())
+            button.offer()
 
     def pop_up(self, commands: Sequence[str], place: QPoint) -> None:
         """Show those of some commands that are enabled, as a context menu."""

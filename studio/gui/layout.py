@@ -1,7 +1,8 @@
 """How each stage of the work arranges the panes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from studio.gui.navigation import Stage
 from studio.gui.widgets import column, named_panel, splitter
@@ -46,12 +47,15 @@ class StageLayout(QWidget):
         self._sides, self._middle = _stack(task_side, source_side, search), _stack(self._rows, overview)
         self._side = named_panel("side", column(self._sides))
         self._columns = splitter(across, (self._side, 1), (self._middle, 1), (inspector, 1))
-        for index, share in enumerate((1, 6, 3)):
-            self._columns.setStretchFactor(index, share)
         self._pages = _stack(self._columns, start, *pages.values())
         self.setLayout(column(self._pages))
         for divider in (self._columns, self._rows, self._editors):
             divider.splitterMoved.connect(self._note_shares)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._pages.currentWidget() is self._columns:
+            self._columns.setSizes(self._sizes(f"{self._stage.name.lower()}_columns"))
 
     def show_start(self) -> None:
         self._pages.setCurrentWidget(self._start)
@@ -80,6 +84,7 @@ class StageLayout(QWidget):
         keyed = {f"{self._stage.name.lower()}_{part}": divider for part, divider in dividers.items()}
         self._shown = {key: divider for key, divider in keyed.items() if key in self.shares}
         for key, divider in self._shown.items():
+            divider.refresh()
             divider.setSizes(self._sizes(key) if divider is self._columns else [it * 100 for it in self.shares[key]])
 
     def _sizes(self, key: str) -> list[int]:
@@ -98,7 +103,16 @@ class StageLayout(QWidget):
 
 
 def _stack(*pages: QWidget) -> QStackedWidget:
+    """A page that is hidden asks for no room."""
     stack = QStackedWidget()
+
+    def follow(current: int) -> None:
+        for index, page in enumerate(pages):
+            policy = QSizePolicy.Policy.Preferred if index == current else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, policy)
+
     for page in pages:
         stack.addWidget(page)
+    stack.currentChanged.connect(follow)
+    follow(0)
     return stack

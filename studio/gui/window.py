@@ -71,7 +71,7 @@ _IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
 _IN_OUTLINE_MENU = (
     "rename",
     "review",
-    "call",
+    "playground",
     "suggest",
     "write_proof",
     "pin",

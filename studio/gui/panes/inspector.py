@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QLayout, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from studio.checks.findings import Code, Finding
 from studio.checks.items import Item
@@ -30,7 +30,7 @@ _HINT = (
 )
 _OF_FINDINGS = {"fix": "Fix…", "waive": "Waive…", "withdraw": "Withdraw Waiver"}
 _OF_SPECS = {"pin": "Pin Input", "keep": "Keep Proof", "write_proof": "Write a Proof"}
-_OF_APIS = {"call": "Call…", "suggest": "Suggest Specs"}
+_OF_APIS = {"playground": "Call…", "suggest": "Suggest Specs"}
 _OF_PLAIN_LEAN = {"mark_api": "Mark as API", "mark_spec": "Mark as Spec", "mark_region": "Mark as Region"}
 
 
@@ -45,11 +45,9 @@ class Inspector(QTabWidget):
         self._mutant: Mutant | None = None
         self._has_goal = False
         self.text = HtmlView("Evidence")
-        groups = (_OF_SPECS | _OF_FINDINGS | {"review": "Reviewed"}, _OF_APIS, _OF_PLAIN_LEAN)
-        self._for_apis, self._for_plain_lean = (named_panel("page", _buttons(group)) for group in groups[1:])
-        self._evidence = named_panel(
-            "page", column(self.text, self._for_plain_lean, self._for_apis, _buttons(groups[0]), stretch=0)
-        )
+        titles = _OF_PLAIN_LEAN | _OF_APIS | _OF_SPECS | _OF_FINDINGS | {"review": "Reviewed"}
+        self._buttons = {command: CommandButton(command, text, hides=True) for command, text in titles.items()}
+        self._evidence = named_panel("page", column(self.text, flow(*self._buttons.values(), margin=6), stretch=0))
         self._evidence.setFocusProxy(self.text)
         self.addTab(self._evidence, "Evidence")
         self.addTab(goals, "Goals")
@@ -78,8 +76,9 @@ class Inspector(QTabWidget):
         if self._mutant:
             verdict = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
             parts = [title("A wrong implementation"), muted(verdict), survivor_html(self._mutant)]
-        self._for_apis.setVisible(item is not None and item.kind == "api")
-        self._for_plain_lean.setVisible(not parts and self._controller.task is not None)
+        for commands, is_offered in ((_OF_APIS, item and item.kind == "api"), (_OF_PLAIN_LEAN, not parts)):
+            for command in commands:
+                self._buttons[command].offer(bool(is_offered))
         self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
 
     def _follow_selection(self) -> None:
@@ -165,7 +164,3 @@ class Inspector(QTabWidget):
     def _finding_foot(self, finding: Finding) -> str:
         waiver = muted(f"Waived: {finding.waiver}") if finding.waiver else ""
         return f"{waiver}<p>{link(f'manual:findings.md#{finding.code}', f'About {finding.code}')}</p>"
-
-
-def _buttons(titles: dict[str, str]) -> QLayout:
-    return flow(*(CommandButton(command, text, hides=True) for command, text in titles.items()), margin=4)

@@ -8,19 +8,20 @@ from studio.checks.pending import ItemProgress, fidelity_of, progress_of
 from studio.operations.source.upstream import is_model_drafted
 from studio.task.links import Link, Links
 from studio.task.model import Task
-from studio.task.places import lean_excerpt, lean_places
+from studio.task.places import lean_places
 from studio.task.skeletons import awaited, is_skeleton
 
 
 def state_of(link: Link, task: Task) -> str:
     progress = progress_of(link, task)
-    words = [link.role, progress] if link.is_wanted else [progress]
     flags = {
         "changed upstream": link.has_changed,
         "model-drafted": is_model_drafted(link, task),
         "skeleton" if link.is_skeleton else "refused": link.refusal and progress is ItemProgress.PENDING,
     }
-    return ", ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])
+    if raised := [flag for flag, is_set in flags.items() if is_set]:
+        return ", ".join(raised)
+    return f"{link.role} {'✓' if progress is ItemProgress.TRANSLATED else 'to draft'}" if link.is_wanted else progress
 
 
 def prospect_of(tried: Link) -> str:
@@ -48,6 +49,5 @@ def details(needed: Sequence[str], link: Link | None, task: Task) -> str:
         lines += [f"The draft assumes that {'; '.join(link.assumed)}."] if link.assumed else []
         lines += [f"It waits for {listed(names)}."] if link.waits_for and (names := awaited(link, task)) else []
         if link.statement and is_written:
-            excerpt = " ".join(lean_excerpt(task, link.lean).split())[:600]
-            lines += [f"In Lean: {excerpt}", f"Fidelity: {fidelity_of(link, task)}"]
-    return "\n".join(lines).replace("`", "")
+            lines += [f"Does {link.lean} say the same? {fidelity_of(link, task).capitalize()}."]
+    return "\n\n".join([*lines[1:], lines[0]]).replace("`", "")

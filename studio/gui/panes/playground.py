@@ -32,6 +32,7 @@ class Playground(QWidget):
         self.outcome.setFont(code_font())
         bar = row(self.apis, self._holder, self.call_button, self.pin_button, margin=4, stretch=1)
         self.setLayout(column(bar, self.outcome, stretch=1))
+        self.setFocusProxy(self.apis)
         self.apis.changed.connect(self._make_fields)
         controller.edited.connect(self._forget_call)
         self._make_fields()

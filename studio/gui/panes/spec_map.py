@@ -21,6 +21,7 @@ class SpecMap(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.drawing = _Drawing(controller)
         self.setWidget(self.drawing)
+        self.setFocusProxy(self.drawing)
         self.drawing.item_chosen.connect(lambda item: self.ensureVisible(0, int(self.drawing.box(item).center().y())))
 
 
@@ -39,7 +40,7 @@ class _Drawing(QWidget):
         controller.reported.connect(self._refresh)
 
     def box(self, item: Item) -> QRectF:
-        height, width = self.fontMetrics().height() + 8, min(_WIDEST, self.width() * 0.36)
+        height, width = self.fontMetrics().height() + 8, min(_WIDEST, self.width() * 0.4)
         left = _MARGIN if item.kind == "api" else min(self.width() - width - _MARGIN, 2.2 * width)
         return QRectF(left, _MARGIN + self._rows[item] * (height + 4), width, height)
 

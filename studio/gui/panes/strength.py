@@ -7,7 +7,7 @@ from studio.checks.findings import counted
 from studio.checks.verdicts import KillMatrix, Mutant
 from studio.gui.controller import Controller
 from studio.gui.theme import Mark, current_theme
-from studio.gui.widgets import column, plain_label, plain_tooltip, row
+from studio.gui.widgets import column, plain_label, plain_tooltip, row, styled
 
 _CELLS = {False: Mark("●", "good"), True: Mark("·", "muted"), None: Mark("?", "caution")}
 _LEGEND = "● the spec rejects it    · it passes    ? not run"
@@ -24,7 +24,8 @@ class StrengthGrid(QWidget):
         self._chosen_api: str | None = None  # by the curator; until then a weak API is shown, whenever it arrives
         self.apis = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.apis.setAccessibleName("API")
-        self._summary = plain_label()
+        self._summary = plain_label(wrap=True)
+        self._theme = current_theme()
         self.table = QTableWidget()
         self.table.setAccessibleName("Specs against wrong implementations")
         self.table.setFrameShape(QFrame.Shape.NoFrame)
@@ -34,9 +35,13 @@ class StrengthGrid(QWidget):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setMaximumSectionSize(380)
-        bar = row(self.apis, self._summary, None, plain_label(_LEGEND), margin=4, spacing=10)
-        self.setLayout(column(bar, self.table))
+        self.table.horizontalHeader().setMaximumSectionSize(260)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        legend = styled(plain_label(_LEGEND), "muted")
+        self.setLayout(
+            column(row(self.apis, self._summary, margin=8, stretch=1), self.table, row(legend, margin=6), stretch=1)
+        )
+        self.setFocusProxy(self.table)
         self.apis.currentIndexChanged.connect(self._draw)
         self.apis.activated.connect(self._keep_api)
         self.table.currentCellChanged.connect(self._choose)
@@ -45,8 +50,8 @@ class StrengthGrid(QWidget):
     def refresh(self) -> None:
         report = self._controller.report
         grids = tuple(grid for grid in report.grids if not self._controller.is_outdated(grid)) if report else ()
-        if grids != self._grids or not grids:
-            self._grids = grids
+        if grids != self._grids or not grids or self._theme is not current_theme():
+            self._grids, self._theme = grids, current_theme()
             self.apis.clear()
             is_weak = [any(mutant.survives for mutant in grid.mutants) for grid in grids]
             for grid, has_survivor in zip(grids, is_weak, strict=True):
