@@ -84,11 +84,17 @@ class SourceActions:
         self.do.run(SURVEY, self.pane.show_survey, items, self.controller.python, self.pane.tried.emit)
 
     def _draft(self) -> None:
-        task = self.controller.open_task.task
+        """Selected items that have no role yet get the usual one."""
+        opened, linked = self.controller.open_task, {link.key for link in self.pane.links.items if link.is_chosen}
+        if catalogue := self.pane.catalogue:
+            new = [item for item in self._items() if catalogue.keys[item] not in linked]
+            if new:
+                self.do.run(CHOOSE, opened.apply, catalogue, new, None)
+        task = opened.task
 
         def preview(result: Translation) -> None:
             if not result.links:
-                raise InputError("nothing is chosen yet; select items of the source, and give them a role")
+                raise InputError("select the items of the source that are to be drafted")
             edit, refused = task.edit_to(result.task, "Draft"), sum(bool(link.refusal) for link in result.links)
 
             def bring_in() -> None:

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QTextCursor
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from studio.gui.dialogs import Form
@@ -42,6 +43,20 @@ class Curator:
         for character in text:
             key = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backspace}.get(character, character)
             self.qtbot.keyClick(QApplication.focusWidget(), key)
+
+    def click(self, widget, place=None, button=Qt.MouseButton.LeftButton):
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, button, pos=place or widget.rect().center())
+
+    def press(self, keys):
+        self.qtbot.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+
+    def follow_link(self, view, text):
+        view.moveCursor(QTextCursor.MoveOperation.Start)
+        assert view.find(text), text
+        cursor = view.textCursor()
+        cursor.setPosition(cursor.selectionStart() + 1)
+        self.click(view.viewport(), view.cursorRect(cursor).center())
 
     def run(self, command):
         action = self.window.commands.actions[command]

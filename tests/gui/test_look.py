@@ -1,5 +1,6 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QAbstractItemView,
     QComboBox,
     QHeaderView,
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QSpinBox,
+    QTableView,
     QTextBrowser,
     QWidget,
 )
@@ -39,7 +41,6 @@ def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path)
     form.fields["Type symbols with a backslash"].setChecked(False)
     form.accept()
     assert curator.window.tabs.editor.font().pointSize() == 15
-    curator.run("stage_validate")
     work = curator.window.results.parentWidget()
     work.moveSplitter(work.height() // 3, 1)
     share = work.sizes()[0] / sum(work.sizes())
@@ -50,7 +51,7 @@ def test_settings_layout_and_open_files_are_remembered(curator, qtbot, tmp_path)
     window = another_window(qtbot, folder)
     editor, sizes = window.tabs.editor, window.results.parentWidget().sizes()
     assert ([opened.path for opened in window.tabs.editors], editor.path, editor.line) == ([SPEC, TEST], TEST, 3)
-    assert (window.navigator.stage, editor.font().pointSize(), editor.types_symbols) == (Stage.VALIDATE, 15, False)
+    assert (window.navigator.stage, editor.font().pointSize(), editor.types_symbols) == (Stage.AUTHOR, 15, False)
     assert abs(sizes[0] / sum(sizes) - share) < 0.03
     assert current_theme().colour("base").lightness() < 128
 
@@ -73,6 +74,10 @@ def test_the_tour_starts_once_on_the_example_and_visits_the_stages(curator, qtbo
 def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_path):
     curator.window.open_path(copy_case("sound-sort", tmp_path))
     labelled = {label.buddy() for label in curator.window.findChildren(QLabel)}
+    assert all(
+        it.text() or it.accessibleName() or it.toolTip() or isinstance(it.parent(), QLineEdit | QTableView)
+        for it in curator.window.findChildren(QAbstractButton)
+    )
     kinds = (QLineEdit, QComboBox, QSpinBox, QPlainTextEdit, QTextBrowser, QAbstractItemView)
     controls = [
         control
@@ -87,5 +92,5 @@ def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_
     ]
     assert len(own) > 30
     assert [control for control in own if not control.accessibleName() and control not in labelled] == []
-    icon = curator.window.commands.actions["check"].icon()
+    icon = curator.window.rail.buttons["stage_author"].icon()
     assert [icon.pixmap(QSize(16, 16), scale).width() for scale in (1, 1.5, 2, 3)] == [16, 24, 32, 48]

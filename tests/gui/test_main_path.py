@@ -42,7 +42,9 @@ def test_plain_lean_is_marked_refuted_mended_and_exported(curator, qtbot, tmp_pa
     curator.run("next_finding")
     assert window.findings.rows[0].cells[:2] == ("spec.refuted", "spec_best_cons")
     assert window.tabs.editor.textCursor().block().text().startswith("def spec_best_cons")
-    assert "x = 0\nxs = [1]\n\nfalse:  best (x :: xs) = min x (best xs)" in window.inspector.text.toPlainText()
+    assert "x = 0 xs = [1] This fails best (x :: xs) = min x (best xs)" in " ".join(
+        window.inspector.text.toPlainText().split()
+    )
 
     curator.run("stage_release")
     window.release.destination.path = tmp_path / "release"

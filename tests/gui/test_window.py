@@ -133,7 +133,7 @@ def test_withdrawing_a_waiver_leaves_the_others_of_its_file(curator, tmp_path):
 def test_the_solvers_view_follows_the_mode(curator, folder):
     curator.window.open_path(folder)
     view = curator.window.solver_view
-    curator.window.results.setCurrentWidget(view)
+    curator.run("solver_view")
     assert "  sorry\n" in view.viewer.content.exact_text()
     view.modes.setCurrentText("proof")
     assert "xs.foldr place []" in view.viewer.content.exact_text()

@@ -35,7 +35,7 @@ def totals(declarations: int, files: int, links: Links, task: Task) -> str:
     parts = [f"{counts[progress]} {progress}" for progress in ItemProgress if counts[progress]]
     whole = f"{counted(declarations, 'declaration')} in {counted(files, 'file')}"
     notice = "" if task.manifest_violations else task.manifest.source.value["source"].get("license_notice")
-    advice = "Select items, and give them a role." if links.snapshot and not parts else ""
+    advice = "Select items, and press Draft." if links.snapshot and not parts else ""
     return " ".join(filter(None, [f"{whole}: {', '.join(parts)}." if parts else f"{whole}.", advice, notice]))
 
 
