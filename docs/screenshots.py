@@ -58,7 +58,7 @@ def settle(window: MainWindow) -> None:
     QTest.qWait(700)
 
 
-def capture_proof_bench(window: MainWindow, folder: Path) -> None:
+def capture_goals(window: MainWindow, folder: Path) -> None:
     session = window.controller.session
     kept = "fun column => differencesFrom_length column 0"
     before, _, after = session.task.text(PROOFS).partition(kept)
@@ -68,15 +68,10 @@ def capture_proof_bench(window: MainWindow, folder: Path) -> None:
     editor = window.tabs.editor
     editor.moveCursor(QTextCursor.MoveOperation.EndOfLine)
     editor.insertPlainText("\n  intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
-    window.results.setCurrentWidget(window.suggestions)
     settle(window)
-    window.suggestions.apis.choose("differences")
-    window.suggestions.suggest()
-    settle(window)
-    window.grab().save(str(folder / "bench.png"))
+    window.grab().save(str(folder / "goals.png"))
     while session.undo():
         pass
-    window.results.setCurrentWidget(window.findings)
 
 
 def capture_audit(window: MainWindow, folder: Path) -> None:
@@ -120,7 +115,7 @@ def capture_source(window: MainWindow, folder: Path) -> None:
 
 def capture(folder: Path) -> None:
     window = MainWindow()
-    window.resize(1280, 800)
+    window.resize(1280, 720)
     window.show()
     window.open_path(example_workspace())
     window.tour.hide()
@@ -131,7 +126,7 @@ def capture(folder: Path) -> None:
     actions["theme_dark"].trigger()
     settle(window)
     window.grab().save(str(folder / "author.png"))
-    capture_proof_bench(window, folder)
+    capture_goals(window, folder)
     # An off-by-one in a premise, for the checks to find.
     session = window.controller.session
     session.type_text(SPECS, session.task.text(SPECS).replace("n < 128 →", "n ≤ 128 →"))
@@ -151,8 +146,12 @@ def capture(folder: Path) -> None:
     session.type_text(RUNS, session.task.text(RUNS).replace("a.value ≠ b.value", "0 < a.count + b.count"))
     window.navigator.show_stage(Stage.VALIDATE)
     settle(window)
-    actions["next_finding"].trigger()
-    window.results.setCurrentWidget(window.strength)
+    window.navigator.show_finding(
+        next(finding for finding in window.controller.report.findings if finding.code == "api.weak")
+    )
+    settle(window)
+    window.grab().save(str(folder / "overview.png"))
+    window.navigator.show_result(window.strength)
     settle(window)
     window.grab().save(str(folder / "strength.png"))
     window.navigator.show_result(window.spec_map)

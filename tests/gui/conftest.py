@@ -46,7 +46,14 @@ class Curator:
 
     def click(self, widget, place=None, button=Qt.MouseButton.LeftButton):
         assert widget.isVisible() and widget.isEnabled()
+        self.activate(widget.window())
         self.qtbot.mouseClick(widget, button, pos=place or widget.rect().center())
+
+    def activate(self, window):
+        """As a window manager would, after a dialog has closed."""
+        if not window.isActiveWindow() and window.windowType() != Qt.WindowType.Popup:
+            window.activateWindow()
+            self.qtbot.waitUntil(window.isActiveWindow)
 
     def press(self, keys):
         self.qtbot.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))

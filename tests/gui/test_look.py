@@ -74,10 +74,9 @@ def test_the_tour_starts_once_on_the_example_and_visits_the_stages(curator, qtbo
 def test_every_control_has_a_name_and_icons_are_sharp_at_any_scale(curator, tmp_path):
     curator.window.open_path(copy_case("sound-sort", tmp_path))
     labelled = {label.buddy() for label in curator.window.findChildren(QLabel)}
-    assert all(
-        it.text() or it.accessibleName() or it.toolTip() or isinstance(it.parent(), QLineEdit | QTableView)
-        for it in curator.window.findChildren(QAbstractButton)
-    )
+    buttons = [it for it in curator.window.findChildren(QAbstractButton) if not it.objectName().startswith("qt_")]
+    own_buttons = [it for it in buttons if not isinstance(it.parent(), QLineEdit | QTableView)]
+    assert [it for it in own_buttons if not (it.text() or it.accessibleName() or it.toolTip())] == []
     kinds = (QLineEdit, QComboBox, QSpinBox, QPlainTextEdit, QTextBrowser, QAbstractItemView)
     controls = [
         control

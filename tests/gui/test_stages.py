@@ -26,7 +26,7 @@ def cut_off(window):
             is_small = (
                 widget.height() < widget.heightForWidth(widget.width())
                 if is_wrapped
-                else widget.width() < widget.fontMetrics().size(0, widget.text()).width()
+                else widget.width() < widget.fontMetrics().size(0, widget.text().replace("&", "")).width()
             )
             if is_small or not window.rect().contains(widget.mapTo(window, QPoint(widget.width() - 1, 0))):
                 yield widget.text()
@@ -67,7 +67,8 @@ def test_the_overview_leads_from_a_finding_to_its_evidence_its_manual_page_and_i
         window.settings.change(theme=theme)
         for stage in Stage:
             window.navigator.show_stage(stage)
-            QApplication.processEvents()
+            curator.settle()
+            curator.qtbot.wait(30)
             assert (stage, list(cut_off(window)), window.size().toTuple()) == (stage, [], (1280, 720))
 
     curator.press("Ctrl+3")
