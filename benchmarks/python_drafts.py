@@ -64,14 +64,16 @@ def eligible(root):
 def run_group(root, out, keys):
     job = Job(parallelism=1)
     result = import_source(Origin(str(root)), out, job, select=keys)
-    rows = {link.key: ["skeleton" if link.is_skeleton else "refused", link.refusal] for link in result.links}
+    chosen = [link for link in result.links if link.is_chosen]
+    rows = {link.key: ["skeleton" if link.is_skeleton else "refused", link.refusal] for link in chosen}
     try:
         compared = {api.comparison.name: api.comparison for api in compare_task(result.task, job)}
     except StudioError as error:
-        return rows | {link.key: ["broken", str(error)] for link in result.links if not link.refusal}
-    for link in (link for link in result.links if not link.refusal and link.lean in compared):
+        return rows | {link.key: ["broken", str(error)] for link in chosen if not link.refusal}
+    for link in (link for link in chosen if not link.refusal and link.lean in compared):
         found = compared[link.lean]
         state = "agrees" if found.agrees else "differs" if found.mismatches else "not compared"
+        state = "drafted around a skeleton" if link.waits_for else state
         rows[link.key] = [state, found.reason or [vars(mismatch) for mismatch in found.mismatches] or found.inputs]
     return rows
 
@@ -83,7 +85,10 @@ def main(root, out, count="300", skip="0"):
     with ProcessPoolExecutor(2) as pool:
         starts = range(0, len(sample), GROUP)
         groups = [pool.submit(run_group, root, Path(out, f"group{at}"), sample[at : at + GROUP]) for at in starts]
-        rows = {key: row for group in groups for key, row in group.result().items()}
+        rows = {}
+        for at, group in zip(starts, groups, strict=True):
+            failure = group.exception()
+            rows |= dict.fromkeys(sample[at : at + GROUP], ("broken", repr(failure))) if failure else group.result()
     Path(out, "results.json").write_text(json.dumps(rows, indent=1))
     print(f"{len(sample)} of {len(keys)} functions")
     for state, number in Counter(state for state, _ in rows.values()).most_common():

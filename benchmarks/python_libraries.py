@@ -14,7 +14,7 @@ from pathlib import Path
 
 from python_drafts import run_group
 
-BEST_FIRST = ["agrees", "differs", "not compared", "skeleton", "refused", "broken"]
+BEST_FIRST = ["agrees", "differs", "not compared", "drafted around a skeleton", "skeleton", "refused", "broken"]
 
 
 def run_library(source, out, names):
@@ -40,7 +40,9 @@ def main(choices, sources, out, *only):
             for name, entry in libraries.items()
         }
         for library, run in runs.items():
-            for name, (state, detail) in run.result().items():
+            failure = run.exception()
+            rows = dict.fromkeys(libraries[library]["select"], ("broken", repr(failure))) if failure else run.result()
+            for name, (state, detail) in rows.items():
                 print(f"{library} {name}: {state}: {detail}", flush=True)
                 states[state] += 1
     for state, number in states.most_common():

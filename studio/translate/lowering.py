@@ -125,7 +125,8 @@ class _Lowering:
         """Writes the loop's function, and gives the call of it."""
         name, own = next(self._loop_names), ir.Const(self._definition.name)
         body = ir.rewritten(loop.body, lambda node: self._recursion if node == own else node)
-        if body != loop.body:
+        is_outermost = body != loop.body  # in a loop's own function, the definition is reached through the argument
+        if is_outermost:
             parameters = [binder.type for binder in self._definition.binders if binder.brackets == "()"]
             scope = {self._recursion.text: _Local(ir.function_type(parameters, self._definition.result)), **scope}
         changed, used = _changed(loop, scope), names_in((*body, ending))
@@ -166,7 +167,7 @@ class _Lowering:
         )
         stated = result if is_pure else ir.LeanType("Except", (self._definition.result.arguments[0], result))
         self.loops.append(ir.Def(name, (*hidden, *binders), stated, ir.Match((ir.Name(rounds.binders[0].name),), arms)))
-        return call(rounds.first, own)
+        return call(rounds.first, own if is_outermost else self._recursion)
 
     def _type_parameters(self, binders: Sequence[ir.Binder]) -> tuple[list[ir.Binder], list[ir.Term]]:
         """Those of the definition, and named arguments for those that the other binders do not show."""

@@ -26,7 +26,7 @@ class RejectedError(Exception):
 class Committer:
     def __init__(self, drafts: Drafts, variants: Variants, is_chosen: Callable[[Unit], bool]) -> None:
         self._drafts, self._compiler, self._variants, self._is_chosen = drafts, drafts.compiler, variants, is_chosen
-        self._names: dict[Hashable, str] = {}
+        self._names: dict[tuple[Hashable, str], str] = {}
         self._committed: set[Hashable] = set()
         self._named_items: set[SourceItem] = set()
 
@@ -52,7 +52,11 @@ class Committer:
 
     def commit(self, placeholder: str, user: SourceItem, doc: str | None = None) -> str:
         """Its name. What has no item of its own is counted with `user`."""
-        layouts = self.layouts()
+        layouts, unit = self.layouts(), self._variants.units.get(placeholder)
+        if unit and unit.key in self._committed and self._is_chosen(unit) and unit.item not in self._named_items:
+            # Another draft had it as a helper, before it was chosen at these types.
+            self._committed.remove(unit.key)
+            self._names = {key: name for key, name in self._names.items() if key[0] != unit.key}
         for name in self.needs(placeholder):
             if name in layouts:
                 self._commit_class(layouts[name], user)
@@ -124,6 +128,13 @@ class Committer:
             self._committed.add(unit.key)
             self._variants.accept(placeholder)
             return
+        if (
+            unit.item in self._named_items
+            and unit.item
+            and self._real(placeholder) == self._compiler.name_of(unit.item, "")
+        ):
+            self._named_items.remove(unit.item)  # its name is free for the next attempt
+            del self._names[unit.key, ""]
         self._variants.reject(placeholder, refusal)
         raise RejectedError
 

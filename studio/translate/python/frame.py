@@ -80,6 +80,7 @@ class Callee:
     raises_late: bool = False  # it may raise once it has changed a parameter
     callers: tuple[tuple[str, ir.LeanType], ...] = ()  # those that it calls back, and so takes as arguments
     assumed: frozenset[str] = frozenset()
+    linked: frozenset[tuple[str, str]] = frozenset()  # parameters that it may leave holding the same object
 
     @property
     def lean_result(self) -> ir.LeanType:
@@ -147,6 +148,7 @@ class Inferred:
     raises_late: bool = False
     callers: dict[str, ir.LeanType] = field(default_factory=dict)
     assumed: set[str] = field(default_factory=set)
+    linked: set[tuple[str, str]] = field(default_factory=set)
     broken: set[tuple[int, Linear | str]] = field(default_factory=set)  # what a loop turned out not to keep
     carried: dict[int, Sharing] = field(default_factory=dict)  # from a loop's end to its start
 

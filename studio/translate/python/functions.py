@@ -116,6 +116,7 @@ def _own(inferred: Inferred, function: PythonFunction, names: list[str], name: s
         inferred.raises_late,
         tuple(inferred.callers.items()),
         frozenset(inferred.assumed),
+        frozenset(inferred.linked),
     )
 
 

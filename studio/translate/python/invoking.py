@@ -134,6 +134,7 @@ def _put_back(frame: Frame, callee: Callee, name: str, new: ir.Term, values: Nam
     if name in callee.globals or (name not in callee.lends and not t.is_mutable(changed.type) and not kinds):
         places.assign(frame, place, changed)
         return
-    added = kept_in(others - given.shares, changed.type, is_new=True)
+    stored = (argument.shares for other, argument in values.items() if other != name and (name, other) in callee.linked)
+    added = kept_in(frozenset().union(*stored) - given.shares, changed.type, is_new=True)
     places.change(frame, place, changed, added, kinds)
     aliasing.outdate_below(frame, place, callee.rebinds)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -54,6 +55,7 @@ def skeleton(signatures: Signatures, routine: Routine, types: Mapping[str, Ty], 
     # Nothing is known of what its result shares with its arguments, or of when it raises.
     callee = Callee(name, types, result, raises, changed, lends=frozenset(taken), raises_late=raises and bool(changed))
     callee = replace(callee, changed_kinds=frozenset(part for key in changed for part in t.held_by(taken[key])))
+    callee = replace(callee, linked=frozenset(product(taken, taken)))
     binders: list[ir.Binder] = []
     for key, type_ in taken.items():
         word = unused_name(lean_word(key), {*reserved_names(), *(binder.name for binder in binders)})

@@ -206,6 +206,7 @@ def leave(frame: Frame, value: Value) -> None:
     inferred.result = t.join(inferred.result, replace(t.widened(value.type), is_lazy=is_lazy))
     inferred.returned.add(value.path if value.path in variables else "")
     inferred.lends |= {key for key, _ in value.shares if key in own.parameters}
+    inferred.linked |= {(one, other) for one, other, _ in frame.sharing.links if {one, other} <= own.parameters.keys()}
     parts = [v.coerced(value, inferred.result).term] if len(own.outputs) > len(own.changed) else []
     frame.steps.append(ir.Return(ir.tuple_of([*parts, *(ir.Name(frame.scope[key]) for key in own.changed)])))
     frame.is_reachable = False

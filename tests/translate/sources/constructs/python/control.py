@@ -81,6 +81,14 @@ def recursion(n: int) -> int:
     return 1 if n <= 0 or n > 20 else n * recursion(n - 1)
 
 
+def recursion_in_nested_loops(n: int) -> int:
+    total = 1
+    for i in range(n % 4):
+        for _ in range(i):
+            total += recursion_in_nested_loops(i - 1)
+    return total
+
+
 def is_even(n: int) -> bool:
     return True if n <= 0 or n > 40 else _is_odd(n - 1)
 
@@ -99,6 +107,33 @@ def inner_function(items: list[int]):
     for item in items:
         add(item)
     return total
+
+
+def _extend(path, found, depth):
+    if depth <= 0:
+        found.append(path[:])
+        return
+    for choice in (0, 1):
+        path.append(choice)
+        _extend(path, found, depth - 1)
+        path.pop()
+
+
+def backtracking(depth: int):
+    found = []
+    _extend([], found, depth % 4)
+    return found
+
+
+def _keep(path, found):
+    found.append(path)
+
+
+def kept_and_then_changed(n: int):  # refused: changed by another name
+    path, found = [n], [[0]]
+    _keep(path, found)
+    path.append(1)
+    return found
 
 
 def generator(n: int):

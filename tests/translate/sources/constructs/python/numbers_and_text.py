@@ -41,6 +41,10 @@ def parsed(text: str):
     return int(text)
 
 
+def parsed_in_base(text: str, base: int):
+    return int(text, base)
+
+
 def text_methods(text: str):
     return text.strip().lower().replace("a", "bb").split("b"), text.find("0"), text.startswith(("a", "1"))
 
