@@ -109,7 +109,7 @@ def inventory_of(folder, files):
         ),
         (
             "bags.dfy",
-            "type Bags.Core.Bag, function Bags.Core.Bag.Size, contract Bags.Core.Bag.Size.contract, constant Bags.Core.Brace, function Bags.Core.Twice, lemma Bags.Core.Even, test Bags.Core.Tries",
+            "type Bags.Core.Bag, function Bags.Core.Bag.Size, contract Bags.Core.Bag.Size.contract, constant Bags.Core.Brace, function Bags.Core.Twice, contract Bags.Core.Twice.contract, lemma Bags.Core.Even, test Bags.Core.Tries",
             "Bags.Core.Bag.Size",
             (4, 4, 6, "function method {:opaque} Size(): (n: nat)", "How many items it holds.", []),
         ),

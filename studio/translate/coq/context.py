@@ -31,7 +31,7 @@ def read_facts(text: str) -> FileFacts:
     facts, stack, scanner = FileFacts(), [Context()], Scanner(text, SYNTAX)
     for sentence in sentences(scanner):
         command = sentence[command_at(sentence) :]
-        words, current = [token.text for token in command], stack[-1]
+        words, current = [*(token.text for token in command), "", ""], stack[-1]  # a command may be cut short
         facts.contexts[command[0].start] = current
         if words[0] in ("Section", "Module") and ":=" not in words:
             has_parameters = "(" in words or "Type" in words
