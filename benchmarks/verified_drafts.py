@@ -63,6 +63,16 @@ def exclusion(catalogue: Catalogue, method: SourceItem) -> str:
     return "" if {"returns", "modifies", "function", "predicate"} & set(words) else "no result"
 
 
+def is_drafted(link: Link) -> bool:
+    return not link.refusal and not link.waits_for
+
+
+def progress(link: Link) -> str:
+    if link.refusal:
+        return "skeleton" if link.is_skeleton else "refused"
+    return "waits for a skeleton" if link.waits_for else "drafted"
+
+
 def report_methods(catalogue: Catalogue, links: Mapping[str, Link], verdicts: Mapping[str, str]) -> None:
     """A `function … by method` counts as drafted only if its draft is the method."""
     outcomes = Counter[tuple[str, str]]()
@@ -72,14 +82,14 @@ def report_methods(catalogue: Catalogue, links: Mapping[str, Link], verdicts: Ma
             continue
         if reason := exclusion(catalogue, item):
             outcome = f"left out: {reason}"
-        elif link.refusal:
-            outcome = "refused"
+        elif not is_drafted(link):
+            outcome = progress(link)
         elif kind != "method" and (link.role is not Role.API or link.assumed):
             outcome = "drafted from its function"
         elif contract is None or contract.role is not Role.SPEC:
             outcome = "drafted, and ensures nothing"
         else:
-            outcome = f"drafted, contract {'refused' if contract.refusal else verdicts[contract.lean]}"
+            outcome = f"drafted, contract {verdicts[contract.lean] if is_drafted(contract) else progress(contract)}"
         if not reason:
             print(f"  {item.name}: {outcome}", link.refusal)
         outcomes[kind, outcome] += 1
@@ -92,15 +102,17 @@ def main(repository: str, out: str) -> None:
     result = import_source(Origin(repository), Path(out), job)
     task, catalogue = result.task, catalogue_of(result.task, job)
     kinds = {link.key: kind_of(catalogue, catalogue.by_key[link.key]) for link in result.links}
-    drafted = Counter(kinds[link.key] for link in result.links if not link.refusal)
     for kind, total in Counter(kinds.values()).items():
-        print(f"{kind}: {drafted[kind]} of {total} ({drafted[kind] / total:.0%})", flush=True)
+        counts = Counter(progress(link) for link in result.links if kinds[link.key] == kind)
+        drafted = counts.pop("drafted", 0)
+        print(f"{kind}: {drafted} of {total} ({drafted / total:.0%})", dict(counts), flush=True)
     lean = Lean.for_task(task, job)
     build = lean.build(task, task.manifest.lean_files, "Building")
     print(f"{len(build.errors)} errors in the build of the whole task", *build.errors[:10], sep="\n", flush=True)
     tested = ask_about(task, job, lambda queries: asyncio.gather(*map(queries.tested, queries.elaborated.specs)))
     verdicts = {spec.name: str(spec.verdict) for spec, _ in tested}
-    print(dict(Counter(verdicts.values())))
+    waiting = {link.lean for link in result.links if link.waits_for}
+    print(dict(Counter(f"{verdict}, waiting" if name in waiting else verdict for name, verdict in verdicts.items())))
     for spec, _ in tested:
         if spec.verdict is Verdict.REFUTED and spec.counterexample:
             print("refuted:", spec.name, spec.counterexample.assignment)

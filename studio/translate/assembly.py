@@ -151,15 +151,14 @@ class Assembly:
                 texts.append(api_text(unit.declared, "\n".join(hidden)))
                 hidden = []
             elif unit.name in self._frozen and unit.name not in self._over_impl:
-                texts.append(Printer().declaration(unit.declared))
+                texts.append(unit.text)
             elif unit.name in self._of_code:
-                hidden.append(Printer().declaration(unit.declared))
+                hidden.append(unit.text)
         return texts + hidden
 
     def _claim(self, unit: DraftUnit, printer: Printer) -> str:
-        return printer.declaration(
-            replace(unit.declared, name=self._spec_side(unit.name), binders=(_IMPL, *unit.declared.binders))
-        )
+        over_impl = replace(unit.declared, name=self._spec_side(unit.name), binders=(_IMPL, *unit.declared.binders))
+        return unit.in_block(printer.declaration(over_impl))
 
 
 def _is_type(unit: DraftUnit) -> bool:

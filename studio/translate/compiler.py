@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 from studio.errors import StudioError
 from studio.lean.job import Job
@@ -21,10 +21,13 @@ from studio.task.markers import slot_text
 from studio.task.scaffold import new_task
 from studio.task.source_text import unused_name
 from studio.translate import ir
+from studio.translate.cycles import components
 from studio.translate.prelude import Prelude
 from studio.translate.printer import Printer, signature_text
 from studio.translate.quoting import doc_comment, lean_word, reserved_names
 from studio.translate.refusal import RefusalError
+
+V = TypeVar("V")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class DraftUnit:
     source: SourceItem
     role: Role
     needs: tuple[str, ...]
+    group: tuple[str, ...] = ()  # the units of its `mutual` block, which all have the same needs
 
     @property
     def name(self) -> str:
@@ -42,7 +46,12 @@ class DraftUnit:
     def text(self) -> str:
         if self.role is Role.API and isinstance(self.declared, ir.Def):
             return api_text(self.declared)
-        return Printer().declaration(self.declared)
+        return self.in_block(Printer().declaration(self.declared))
+
+    def in_block(self, text: str) -> str:
+        """Its text, with the line that opens or closes its `mutual` block."""
+        opening = "mutual\n\n" if self.group[:1] == (self.name,) else ""
+        return opening + text + ("\nend\n" if self.group[-1:] == (self.name,) else "")
 
 
 def api_text(definition: ir.Def, helpers: str = "") -> str:
@@ -52,6 +61,17 @@ def api_text(definition: ir.Def, helpers: str = "") -> str:
     return "\n".join(
         [f"abbrev {signature} := {signature_text(definition)}\n", slot_text("code_aux", name, helpers), header + code]
     )
+
+
+def _first_accepted(versions: Iterable[V], add: Callable[[V], None]) -> int:
+    refusals: list[RefusalError] = []
+    for version in versions:
+        try:
+            add(version)
+            return len(refusals)
+        except RefusalError as error:
+            refusals.append(error)
+    raise refusals[0]
 
 
 class DraftCompiler:
@@ -81,6 +101,9 @@ class DraftCompiler:
         )
         self._taken |= {name, signature_name(name)}
         return name
+
+    def unit_of(self, source: SourceItem) -> DraftUnit | None:
+        return self.units.get(self._names.get(source, ""))
 
     def is_taken(self, name: str) -> bool:
         return name in self._taken
@@ -112,20 +135,32 @@ class DraftCompiler:
             )
             has_role = declared is declarations[-1] and (is_code or role is Role.SPEC)
             units[declared.name] = DraftUnit(declared, source, role if has_role else Role.HELPER, needs)
+        self._keep(units)
+
+    def add_together(self, declarations: Sequence[tuple[ir.Declared, SourceItem]]) -> None:
+        """All or none, as helpers. They may come in any order, and those that use each other share a `mutual` block."""
+        given = {declared.name: (declared, source) for declared, source in declarations}
+        uses = {name: ir.mentioned(declared) for name, (declared, _) in given.items()}
+        units = {}
+        for names in components(list(given), lambda name: uses[name] & given.keys()):
+            needs = sorted({need for name in names for need in uses[name] if need in self.units or need in given})
+            for name in names:
+                others = tuple(need for need in needs if need != name)
+                units[name] = DraftUnit(*given[name], Role.HELPER, others, tuple(names) if names[1:] else ())
+        self._keep(units)
+
+    def _keep(self, units: Mapping[str, DraftUnit]) -> None:
         self._load(*units.values())
         self.units |= units
         self._taken |= units.keys()
 
     def add_first(self, versions: Iterable[Sequence[ir.Declared]], source: SourceItem, role: Role) -> int:
         """The position of the first version that builds. All but its last declaration are helpers."""
-        refusals: list[RefusalError] = []
-        for version in versions:
-            try:
-                self.add_all(version, source, role)
-                return len(refusals)
-            except RefusalError as error:
-                refusals.append(error)
-        raise refusals[0]
+        return _first_accepted(versions, lambda version: self.add_all(version, source, role))
+
+    def add_first_together(self, versions: Iterable[Sequence[tuple[ir.Declared, SourceItem]]]) -> int:
+        """The position of the first version that builds."""
+        return _first_accepted(versions, self.add_together)
 
     def with_inferred_types(self, definition: ir.Def, source: SourceItem) -> ir.Def:
         """Lean fills in the types that are holes."""
@@ -164,7 +199,7 @@ class DraftCompiler:
         if names <= self._loaded:
             return
         for name in (need for unit in units for need in unit.needs if need not in names):
-            self._load(self.units[name])
+            self._load(*(self.units[member] for member in self.units[name].group or (name,)))
         text = "\n".join(unit.text for unit in units)
         try:
             for piece in (part for part in self.prelude.needed_by([text]) if part not in self._loaded):

@@ -8,6 +8,7 @@ from studio.sources.declarations import SourceItem
 from studio.task.links import Link, Links, Role
 from studio.translate.catalogue import Catalogue
 from studio.translate.compiler import DraftCompiler
+from studio.translate.cycles import reached
 from studio.translate.refusal import MissingNeedError, RefusalError
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Drafts:
         self.notes: dict[SourceItem, dict[str, Any]] = {}  # fields of its link
         self.guards: dict[str, list[str]] = {}  # by API
         self.kept: set[str] = set()  # units that belong in the task though nothing uses them
+        self.skeletons: dict[str, RefusalError] = {}  # why each of these units has no body
         self._chosen = {link.key: link for link in links.items if link.is_chosen}
         self._done: dict[_Key, Any] = {}
         self._failed: dict[tuple[_Key, Hashable], RefusalError] = {}
@@ -52,8 +54,15 @@ class Drafts:
     def note_skeleton(self, item: SourceItem, obstacle: RefusalError) -> None:
         self.note(item, is_skeleton=True, refusal=str(obstacle.at(item.line)))
 
-    def is_current(self, item: SourceItem) -> bool:
-        return bool(self._open) and self._open[-1][0] == item
+    def note_waits(self, item: SourceItem) -> None:
+        """Notes which of `skeletons` the item's draft is, or rests on."""
+        units, own = self.compiler.units, self.compiler.unit_of(item)
+        needs = reached(own.name, lambda name: units[name].needs) if own else []
+        sources = {units[name].source: self.skeletons[name] for name in needs if name in self.skeletons}
+        for source, obstacle in sources.items():
+            self.note_skeleton(source, obstacle)
+        if keys := tuple(self.catalogue.keys[source] for source in sources if source != item):
+            self.note(item, waits_for=keys)
 
     def is_open(self, item: SourceItem) -> bool:
         return any(key[0] == item for key in self._open)

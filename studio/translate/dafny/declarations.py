@@ -12,6 +12,7 @@ from studio.translate.verified.syntax import (
     FunctionSyntax,
     ParameterSyntax,
     Syntax,
+    body_or_refusal,
 )
 
 _MODIFIERS = ("ghost", "static", "opaque", "abstract")
@@ -61,20 +62,24 @@ class DafnyParser(DafnyStatementParser):
             raise self.unexpected()
         if keyword == "method" and self.peek():
             found.body, found.is_method = self._method_body(found), True
-        elif keyword != "lemma" and self.take("{"):
-            found.body = self.expression()
-            self.take(";")
-            self.expect("}")
+        elif keyword != "lemma" and self.peek():
+            found.body = body_or_refusal(self, self._function_body)
             if self.take("by") and self.take("method"):
-                method = self.attempt(lambda: self._method_body(found))
                 found.definition, found.is_method = found.body, True
                 found.ensures.append(self.binary("==", self.node("name", text=found.results[0].name), found.body))
-                found.body = method or self.refused("its statements cannot be translated yet")
+                found.body = self._method_body(found)
         return found
 
     def _method_body(self, found: FunctionSyntax) -> Expr:
         self.first_result = found.results[0].name if found.results else ""
-        return self.block()
+        return body_or_refusal(self, self.block)
+
+    def _function_body(self) -> Expr:
+        self.expect("{")
+        found = self.expression()
+        self.take(";")
+        self.expect("}")
+        return found
 
     def _variables(self) -> list[str]:
         def variable() -> str:

@@ -98,7 +98,12 @@ class DafnyNames:
         for _ in range(_DEEPEST):
             if current:
                 yield current
-                current = self._absolute(current, current.refines) if current.refines else None
+                current = self._base(current) if current.refines else None
+
+    def _base(self, module: DafnyModule) -> DafnyModule | None:
+        """The module that it refines, which may be named through an import of the one around it."""
+        around = (self._module(outer, module.refines) for outer in self._around(module))
+        return self._absolute(module, module.refines) or next(filter(None, around), None)
 
     def _absolute(self, user: DafnyModule, path: Sequence[str]) -> DafnyModule | None:
         outer = user.name.split(".")
@@ -119,8 +124,13 @@ class DafnyNames:
                 around = (self._module(outer, target) for outer in self._around(holder))
                 start = start or next(filter(None, around), None)
                 return self._module(start, path[1:]) if start and path[1:] else start
-        opened = (self._called(".".join([outer.name, *path]), user) for outer in self._opened(user))
-        return self._absolute(user, path) or next(filter(None, opened), None)
+        # Opening a module shows its submodules and its imports, which hide the modules further out.
+        for holder in (user, *self._opened(user)):
+            if found := self._called(".".join([holder.name, *path]), user):
+                return found
+            if holder is not user and any(path[0] in base.imports for base in self._lineage(holder)):
+                return self._module(holder, path)
+        return self._absolute(user, path)
 
     def _around(self, module: DafnyModule) -> list[DafnyModule]:
         return [

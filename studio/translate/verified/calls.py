@@ -306,7 +306,7 @@ def _function(
 ) -> Typed:
     if item.declaration.kind is ItemKind.LEMMA:
         raise LemmaCallError
-    callee = scope.own if scope.own and scope.own.item == item else scope.world.signature(item)
+    callee = scope.callee(item)
     syntax = callee.syntax
     if syntax.is_constant and given and not syntax.parameters:
         return _applied(scope, _function(scope, item, (), site, types), [arg for arg in given if isinstance(arg, Expr)])

@@ -93,9 +93,8 @@ def outputs_remark(own: Prototype) -> str:
     )
 
 
-def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tuple[ir.Def, ...]]:
-    """The best first. Each one's last definition is the function itself. `own` comes to fit the version."""
-    scope.own, scope.is_machine_code = own, own.syntax.is_machine_code
+def written_body(scope: Scope, own: Prototype) -> tuple[list[ir.Binder], Typed]:
+    scope.is_machine_code = own.syntax.is_machine_code
 
     def body() -> tuple[list[ir.Binder], Typed]:
         binders = bind_parameters(scope, own)
@@ -106,19 +105,39 @@ def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tup
             return binders, value
         return binders, Typed(coerced(scope, value, own.result), own.result)
 
-    def whole(binders: Sequence[ir.Binder], term: ir.Term, measure: ir.Term | None = None) -> ir.Def:
-        own.needs |= scope.needs
-        own.is_classical = scope.is_classical
-        result = ir.PROP if own.is_prop else s.lean_type(own.result)
-        keyword = "noncomputable def" if own.is_classical and not own.is_prop else "def"
-        return ir.Def(
-            own.name, (*type_binders(own.syntax.variables, own.needs), *binders), result, term, doc, measure, keyword
-        )
+    return settled(scope, body)
 
-    binders, value = settled(scope, body)
+
+def as_definition(scope: Scope, own: Prototype, binders: Sequence[ir.Binder], body: ir.Term, doc: str) -> ir.Def:
+    own.needs |= scope.needs
+    own.is_classical |= scope.is_classical
+    result = ir.PROP if own.is_prop else s.lean_type(own.result)
+    keyword = "noncomputable def" if own.is_classical and not own.is_prop else "def"
+    return ir.Def(
+        own.name, (*type_binders(own.syntax.variables, own.needs), *binders), result, body, doc, None, keyword
+    )
+
+
+def until_stable(group: Sequence[Prototype], write: Callable[[], T]) -> T:
+    """Writes definitions that call each other, until none learns more of its signature from the others."""
+    while True:
+        before = [(own.is_prop, own.is_classical, set(own.needs)) for own in group]
+        written = write()
+        if before == [(own.is_prop, own.is_classical, own.needs) for own in group]:
+            return written
+
+
+def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tuple[ir.Def, ...]]:
+    """The best first. Each one's last definition is the function itself. `own` comes to fit the version."""
+    scope.own = own
+
+    def whole(binders: Sequence[ir.Binder], term: ir.Term, measure: ir.Term | None = None) -> ir.Def:
+        return replace(as_definition(scope, own, binders, term, doc), measure=measure)
+
+    binders, value = written_body(scope, own)
     if scope.recursions and (value.is_prop or scope.needs):
         own.is_prop, own.needs = value.is_prop, set(scope.needs)
-        binders, value = settled(scope, body)
+        binders, value = written_body(scope, own)
     own.is_prop, recursions = value.is_prop, scope.recursions
     *loops, main = lowered(whole(binders, value.term), scope.world.compiler.loop_names(own.name))
     value = replace(value, term=main.body)
@@ -126,10 +145,7 @@ def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tup
     if not recursions:
         return
     scope.is_machine_code = False
-    needs, is_classical = set(scope.needs), scope.is_classical
-    guard, measures, is_stated = settled(scope, lambda: _guard_and_measures(scope, own, recursions))
-    scope.needs |= needs
-    scope.is_classical |= is_classical
+    measures, is_stated = settled(scope, lambda: _measures(scope, own, recursions))
     provable = measures
     if role is not Role.API or own.is_prop or own.is_classical:
         # A spec's copy of a helper calls the solver's APIs, whose bodies no proof of termination can unfold.
@@ -139,6 +155,7 @@ def versions(scope: Scope, own: Prototype, doc: str, role: Role) -> Iterator[tup
         provable = [measure for measure in measures if opaque.isdisjoint(ir.nodes(measure))]
     for measure in provable:
         yield (*loops, whole(binders, value.term, measure))
+    guard = settled(scope, lambda: _guard(scope, own)) if provable else None
     scope.need(DEFAULT, own.result)
     if guard:
         for measure in provable:
@@ -176,14 +193,19 @@ def _reaches_api(scope: Scope, term: ir.Term) -> bool:
     return any(units[name].role is Role.API for name in reached)
 
 
-def _guard_and_measures(
-    scope: Scope, own: Prototype, recursions: Sequence[Sequence[ir.Term]]
-) -> tuple[ir.Term | None, list[ir.Term], bool]:
-    """The precondition, sizes that may fall with each call, and whether the source says that the first one does."""
+def _guard(scope: Scope, own: Prototype) -> ir.Term | None:
+    """What can be computed of the precondition."""
+    bind_parameters(scope, own)
+    scope.entry = dict(scope.locals)
+    given = [premise for premise in requirements(scope, own.syntax.requires) if premise.is_decidable]
+    return all_of(given).term if given else None
+
+
+def _measures(scope: Scope, own: Prototype, recursions: Sequence[Sequence[ir.Term]]) -> tuple[list[ir.Term], bool]:
+    """Sizes that may fall with each call, and whether the source says that the first one does."""
     bind_parameters(scope, own)
     scope.entry = dict(scope.locals)
     values = [scope.locals[parameter.name] for parameter in own.syntax.parameters if parameter.name in scope.locals]
-    given = [premise for premise in requirements(scope, own.syntax.requires) if premise.is_decidable]
     changing = [
         value
         for at, value in enumerate(values)
@@ -200,7 +222,7 @@ def _guard_and_measures(
     ]
     measures = walked[:1] or stated or changing
     sizes = [size for measure in measures if scope.is_final and (size := size_of(scope, measure))]
-    return all_of(given).term if given else None, sizes, len(sizes) == len(measures) == 1
+    return sizes, len(sizes) == len(measures) == 1
 
 
 def _is_field_of(scope: Scope, part: ir.Term, whole: ir.Term) -> bool:

@@ -2,42 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.links import Role
 from studio.translate import ir
 from studio.translate.drafts import Drafts
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.quoting import lean_word
 from studio.translate.refusal import RefusalError
 from studio.translate.roles import usual_name
 from studio.translate.verified import definitions
 from studio.translate.verified import sorts as s
 from studio.translate.verified.expressions import elaborate
+from studio.translate.verified.functions import Functions, with_remarks
 from studio.translate.verified.matching import field_word
+from studio.translate.verified.ranks import Ranks
 from studio.translate.verified.scope import Prototype, Scope
 from studio.translate.verified.sorts import Sort
 from studio.translate.verified.syntax import FunctionSyntax, Names, Symbol, TraitSyntax
 from studio.translate.verified.types import Types
-
-
-def _with_remarks(doc: str, *remarks: str) -> str:
-    """They come first, since only the start of a doc is written."""
-    return " ".join(filter(None, (*remarks, doc)))
+from studio.translate.verified.validity import Validities
 
 
 class VerifiedDrafter:
     def __init__(self, drafts: Drafts, names: Names) -> None:
         self.names, self.compiler, self._drafts = names, drafts.compiler, drafts
-        self._types = Types(drafts, names, self._scope_for, partial(self._define, role=Role.HELPER))
+        self._types = Types(drafts, names, self._scope_for, lambda *given: self._functions.define(*given))
+        self._functions: Functions = Functions(drafts, names, self._opened, self._types.name_of)
+        self._validities, self._ranks = Validities(self.compiler, self._scope_for), Ranks(self.compiler)
 
     def draft(self, declaration: SourceItem) -> None:
+        try:
+            self._draft(declaration)
+        finally:
+            self._drafts.note_waits(declaration)
+
+    def _draft(self, declaration: SourceItem) -> None:
         item = Symbol(declaration)
         if declaration.kind in (ItemKind.LEMMA, ItemKind.CONTRACT):
             self._drafts.once(declaration, lambda: self._statement(declaration))
         elif declaration.kind is not ItemKind.TYPE:
             self.signature(item)
+            if refusal := self._drafts.refusals.get(declaration):  # it has a skeleton
+                raise refusal
         elif self.names.is_rust and "trait" in declaration.signature.split():
             self.trait_name(item)
         else:
@@ -59,28 +65,25 @@ class VerifiedDrafter:
         return self._types.size_function(data)
 
     def validity(self, sort: Sort) -> Prototype:
-        return self._types.validity(sort)
+        return self._validities.of(sort)
+
+    def rank(self, term: ir.Term, sort: Sort, user: SourceItem) -> ir.Term:
+        return self._ranks.of(term, sort, user)
 
     def predicate(self, subset: s.Subset) -> Prototype:
         return self._types.predicate(subset)
 
     def signature(self, item: Symbol) -> Prototype:
-        return self._drafts.once(item.declaration, lambda: self._function(item), variant=item.context)
+        return self._functions.signature(item)
 
     def header(self, item: Symbol) -> Prototype:
-        return self._opened(item, self._function_syntax(item))[1]
+        return self._opened(item, self._functions.syntax(item))[1]
 
     def trait_name(self, trait: Symbol) -> str:
         return self._drafts.once(trait.declaration, lambda: self._trait(trait))
 
     def _scope_for(self, item: Symbol, variables: Sequence[str]) -> Scope:
         return Scope(self, item, variables, elaborate)
-
-    def _function_syntax(self, item: Symbol) -> FunctionSyntax:
-        syntax = self.names.syntax(item)
-        if not isinstance(syntax, FunctionSyntax):
-            raise RefusalError(f"`{item.declaration.name}` is not a function")
-        return syntax
 
     def _opened(self, item: Symbol, syntax: FunctionSyntax) -> tuple[Scope, Prototype]:
         scope, traits = self._scope_for(item, syntax.variables), []
@@ -94,35 +97,6 @@ class VerifiedDrafter:
         results = [self.sort_of(result.type, scope) for result in syntax.real_results]
         result = s.product([*results, *(parameters[at] for at in syntax.changed)])
         return scope, Prototype(item, "", syntax, parameters, result, list(dict.fromkeys(traits)))
-
-    def _function(self, item: Symbol) -> Prototype:
-        syntax, declaration = self._function_syntax(item), item.declaration
-        if syntax.body is ABSENT:
-            raise RefusalError("it has no body, and an axiom would not be faithful")
-        role = self._drafts.role_of(declaration) if item.context is None else Role.HELPER
-        if not syntax.real_results and not syntax.changed:
-            raise RefusalError("it returns nothing and changes no argument, so there is nothing to compute")
-        name = self._types.name_of(item, lean_word(declaration.short_name))
-        if syntax.changed:
-            self._drafts.note(declaration, changed_arguments=tuple(syntax.changed))
-        if syntax.definition is ABSENT:
-            return self._define(item, syntax, name, role)
-        # A `function … by method`. Specs are better put in terms of the function, so only an API takes the method.
-        remark = ""
-        if role is Role.API:
-            try:
-                return self._define(item, syntax, name, role)
-            except RefusalError as error:
-                remark = f"This is the source's function, and not its `by method`: {error.reason}."
-                self._drafts.note(declaration, assumed=("its `by method` computes its function",))
-        return self._define(item, replace(syntax, body=syntax.definition, is_method=False), name, role, remark)
-
-    def _define(self, item: Symbol, syntax: FunctionSyntax, name: str, role: Role, remark: str = "") -> Prototype:
-        scope, own = self._opened(item, syntax)
-        own.name = name
-        doc = _with_remarks(item.declaration.doc, self.names.remark(item), remark, definitions.outputs_remark(own))
-        self.compiler.add_first(definitions.versions(scope, own, doc, role), item.declaration, role)
-        return own
 
     def _trait(self, trait: Symbol) -> str:
         syntax = self.names.syntax(trait)
@@ -144,7 +118,7 @@ class VerifiedDrafter:
             items = catalogue.in_file[declaration.file]
             source = items[items.index(declaration) - 1]
             function = self.signature(Symbol(source))
-        syntax = self._function_syntax(Symbol(source))
+        syntax = self._functions.syntax(Symbol(source))
         if function is None and not syntax.is_proved:
             raise RefusalError("the source assumes it, and has no proof of it")
         if syntax.assumes and (syntax.is_method or syntax.is_machine_code) and syntax.definition is ABSENT:
@@ -167,7 +141,7 @@ class VerifiedDrafter:
             return
         name = self.compiler.name_of(declaration, usual_name(declaration))
         doc = declaration.doc or (f"The contract of `{function.name}`." if function else "")
-        doc = _with_remarks(doc, self.names.remark(Symbol(source)))
+        doc = with_remarks(doc, self.names.remark(Symbol(source)))
         made = definitions.statement(scope, replace(own), function, name, doc)
         self.compiler.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
         self._drafts.note(declaration, statement=declaration.signature, is_assumed=not syntax.is_proved)

@@ -252,6 +252,12 @@ def _equal(scope: Scope, node: Expr, left: Typed, right: Typed) -> Typed:
         return proposition(ir.FALSE)  # each list is a value of its own
     if s.carrier(left.sort).name in (*s.FINITE, "iset"):
         return library.apply(scope, node, "==", [left, right])
+    for one, other in ((left, right), (right, left)):
+        # Whether a list is empty can be computed, even where its items cannot be compared.
+        is_open = not s.has_equality(one.sort) or (scope.wants_bool and s.variables_in(one.sort))
+        if other.term == ir.Bracketed("[]", ()) and is_open:
+            s.flow(one.sort, other.sort)
+            return proposition(ir.Infix("=", ir.idiom("$0.length", scope.anchored(one.term, one.sort)), ir.Number(0)))
     sort = scope.unknown(node, "both")
     for side in (left, right):
         s.flow(side.sort, sort)

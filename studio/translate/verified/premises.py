@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from studio.translate import ir
 from studio.translate.refusal import RefusalError
 from studio.translate.verified import sorts as s
+from studio.translate.verified.folds import shape_of
 from studio.translate.verified.matching import field_word
 from studio.translate.verified.scope import Prototype, Scope, Typed, proposition
 from studio.translate.verified.sorts import Sort
@@ -47,6 +48,8 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
     if isinstance(sort.of, s.Subset):
         own = [_holds(scope, scope.world.predicate(sort.of), term, sort.args)] if sort.of.predicate else []
         return premises(scope, term, s.base_of(sort)) + own
+    if validity := scope.validities.get(shape_of(sort)):
+        return [_is_valid(scope, validity, term)]
     if sort.name == "tuple":
         return [
             premise
@@ -63,7 +66,7 @@ def premises(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
             return [proposition(listed_test(variable, items, inner.term, is_universal=True))]
         return [proposition(ir.idiom("∀ @0 ∈ $1, @2", name, term, inner.term), inner)]
     if isinstance(sort.of, s.Data) and (validity := scope.world.validity(sort)):
-        return [_holds(scope, validity, term, [s.variable(variable) for variable in validity.syntax.variables])]
+        return [_is_valid(scope, validity, term)]
     if sort.name == "fn":
         with scope.nested():
             names = [scope.bind("argument", arg) for arg in sort.args[:-1]]
@@ -98,6 +101,10 @@ def length_limits(scope: Scope, term: ir.Term, sort: Sort) -> list[Typed]:
 
 def _holds_itself(sort: Sort) -> bool:
     return sum(part.of is sort.of for part in s.parts(sort, set())) > 1
+
+
+def _is_valid(scope: Scope, validity: Prototype, term: ir.Term) -> Typed:
+    return _holds(scope, validity, term, [s.variable(variable) for variable in validity.syntax.variables])
 
 
 def _holds(scope: Scope, predicate: Prototype, term: ir.Term, types: Sequence[Sort]) -> Typed:

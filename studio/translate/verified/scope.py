@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from studio.sources.declarations import SourceItem
 from studio.task.source_text import unused_name
 from studio.translate import ir
 from studio.translate.compiler import DraftCompiler
@@ -80,6 +81,7 @@ class VerifiedWorld(Protocol):
     def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term: ...
     def is_accessor(self, function: ir.Term) -> bool: ...
     def size_function(self, data: s.Data) -> ir.Term | None: ...
+    def rank(self, term: ir.Term, sort: Sort, user: SourceItem) -> ir.Term: ...
     def validity(self, sort: Sort) -> Prototype | None: ...
     def predicate(self, subset: s.Subset) -> Prototype: ...
 
@@ -98,6 +100,10 @@ class Scope:
         self.traits: dict[tuple[str, Symbol], ir.Term] = {}
         self.needs: set[tuple[str, str]] = set()
         self.own: Prototype | None = None
+        self.peers: Mapping[Symbol, Prototype] = {}  # what it calls in place of the functions that call it back
+        self.signature: Callable[[Symbol], Prototype] = world.signature  # of any other function
+        self.validities: Mapping[Sort, Prototype] = {}  # those that are being defined together
+        self.obstacles: list[RefusalError] | None = None  # where refusals are listed, and the reading goes on
         self.is_classical = self.is_final = self.is_machine_code = self.in_premise = False
         self.wants_bool = True  # or else a quantifier may stay as it is written
         self.recursions: list[Sequence[ir.Term]] = []
@@ -109,6 +115,9 @@ class Scope:
         self.reads: set[str] = set()  # the variables that the statement has read so far
         self.statement_value: Callable[[Expr, Sort | None], Typed] | None = None
         self._elaborate = elaborate
+
+    def callee(self, item: Symbol) -> Prototype:
+        return self.peers.get(item) or (self.own if self.own and self.own.item == item else self.signature(item))
 
     def unknown(self, node: Expr, label: str = "") -> Sort:
         """The same one in every pass."""
@@ -123,7 +132,10 @@ class Scope:
                 raise error.at(node.line) from None
             return Typed(ir.WILDCARD, expected or s.unknown())
         except RefusalError as error:
-            raise error.at(node.line) from None
+            if self.obstacles is None or isinstance(error, EffectError | LemmaCallError):
+                raise error.at(node.line) from None
+            self.obstacles.append(error.at(node.line))
+            return Typed(ir.WILDCARD, expected or s.unknown())
         finally:
             self.wants_bool = outer
 
@@ -181,12 +193,13 @@ class Scope:
     @contextmanager
     def specification(self) -> Iterator[None]:
         """For what the source writes inside its code, but does not run. Nothing overflows there."""
-        outer, self.is_machine_code = self.is_machine_code, False
+        outer = self.is_machine_code, self.obstacles
+        self.is_machine_code, self.obstacles = False, None  # a loop may do without a measure that is refused
         try:
             with self.collecting(allows_steps=False):
                 yield
         finally:
-            self.is_machine_code = outer
+            self.is_machine_code, self.obstacles = outer
 
     def need(self, kind: str, sort: Sort) -> None:
         if kind == EQUALITY and any(part.name in s.FINITE for part in s.parts(sort, set())):

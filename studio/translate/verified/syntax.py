@@ -1,16 +1,28 @@
 """Declarations as the parsers give them, and what each language has to say about its names."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from studio.sources.declarations import SourceItem
-from studio.translate.parsing import ABSENT, Expr
+from studio.translate.parsing import ABSENT, Cursor, Expr
+from studio.translate.refusal import RefusalError
 
 MUTABLE = Expr("mutable")  # under a name in a pattern, whose variable may be assigned
 FRESH = Expr("fresh")  # under the `true` that stands for Dafny's `fresh(…)`
 NO_STATEMENTS = Expr("block")
 RESULT = "result'"  # the name of a result that the source does not name
+
+
+def body_or_refusal(parser: Cursor, parse: Callable[[], Expr]) -> Expr:
+    """Of the braces that come next. A body that cannot be read must not cost its signature and contract."""
+    at, tokens = parser.at, list(parser.tokens)
+    try:
+        return parse()
+    except RefusalError as error:
+        parser.at, parser.tokens = at, tokens
+        parser.skip()
+        return Expr("refused", text=error.reason, line=error.line or 0)
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,11 @@ class FunctionSyntax:
     def changed(self) -> list[int]:
         """The positions of the parameters that the Lean returns, after the results."""
         return [at for at, parameter in enumerate(self.parameters) if parameter.is_changed]
+
+    @property
+    def as_function(self) -> "FunctionSyntax":
+        """Without its `by method`."""
+        return self if self.definition is ABSENT else replace(self, body=self.definition, is_method=False)
 
     def clauses(self, keyword: str) -> list[Expr]:
         """The list that a clause with this keyword goes into. Other clauses are dropped."""

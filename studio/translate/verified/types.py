@@ -1,20 +1,19 @@
 """The source's types as Lean's, with the definitions that go with them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import suppress
 
-from studio.sources.declarations import SourceItem
 from studio.task.links import Role
 from studio.translate import ir
+from studio.translate.cycles import component
 from studio.translate.drafts import Drafts
 from studio.translate.parsing import ABSENT, Expr
 from studio.translate.quoting import lean_word
-from studio.translate.refusal import RefusalError
+from studio.translate.refusal import MissingNeedError, RefusalError
 from studio.translate.verified import sorts as s
-from studio.translate.verified.definitions import settled, type_binders
+from studio.translate.verified.definitions import type_binders
 from studio.translate.verified.matching import constructor_word, field_word
-from studio.translate.verified.premises import all_of, premises
-from studio.translate.verified.scope import DEFAULT, Prototype, Scope, as_prop
+from studio.translate.verified.scope import DEFAULT, Prototype, Scope
 from studio.translate.verified.sorts import Sort
 from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Names, ParameterSyntax, Symbol
 
@@ -34,6 +33,43 @@ _ARITIES = {
 _DERIVING = (("DecidableEq", "Inhabited", "Repr"), ("Inhabited",), ())
 
 
+def _fields(data: s.Data) -> list[Sort]:
+    return [field for fields in data.constructors.values() for field in fields.values()]
+
+
+def _simplest_first(group: Sequence[s.Data]) -> list[s.Data]:
+    """Lean derives `Inhabited` in the order of a `mutual` block, so each must have a value made of those before it."""
+
+    def has_value(sort: Sort, waiting: Sequence[s.Data]) -> bool:
+        kind = s.carrier(sort)
+        if kind.of in waiting:
+            return False
+        if isinstance(kind.of, s.Data) and kind.of not in group:
+            return can_make(s.fields_of(kind), [*waiting, kind.of])
+        return kind.name != "tuple" or all(has_value(part, waiting) for part in kind.args)
+
+    def can_make(constructors: dict[str, dict[str, Sort]], waiting: Sequence[s.Data]) -> bool:
+        return any(all(has_value(field, waiting) for field in fields.values()) for fields in constructors.values())
+
+    ordered, left = [], list(group)
+    while left:
+        ordered.append(next((data for data in left if can_make(data.constructors, left)), left[0]))
+        left.remove(ordered[-1])
+    return ordered
+
+
+def _inductive(data: s.Data, doc: str, deriving: tuple[str, ...]) -> ir.Inductive:
+    constructors = tuple(
+        ir.Constructor(
+            constructor_word(data, case),
+            tuple(ir.Binder(field_word(key), s.lean_type(sort)) for key, sort in fields.items()),
+        )
+        for case, fields in data.constructors.items()
+    )
+    binders = tuple(type_binders(data.variables, set(), "()"))
+    return ir.Inductive(data.name, binders, constructors, doc, deriving, data.is_structure)
+
+
 class Types:
     """The half of a drafter that deals in types."""
 
@@ -47,10 +83,12 @@ class Types:
         self._define = define
         self._drafts, self._names, self._scope_for = drafts, names, scope_for
         self._compiler = drafts.compiler
-        self._started: dict[Symbol, Sort] = {}
+        self._datatypes: dict[Symbol, Sort] = {}
+        self._forming: set[Symbol] = set()  # the types whose fields are being read
+        self._mentions: dict[Symbol, list[Symbol]] = {}
         self._accessors: dict[tuple[s.Data, str, str], ir.Term] = {}
         self._sizes: dict[s.Data, ir.Term] = {}
-        self._validities: dict[str, Prototype] = {}
+        self._predicates: dict[str, Prototype] = {}
 
     def name_of(self, item: Symbol, wanted: str) -> str:
         if item.context is None:
@@ -91,44 +129,80 @@ class Types:
         return self.named_sort(item, arguments)
 
     def named_sort(self, item: Symbol, arguments: Sequence[Sort]) -> Sort:
-        general = self._started.get(item) if self._drafts.is_current(item.declaration) else None
-        general = general or self._drafts.once(item.declaration, lambda: self._draft(item), variant=item.context)
+        syntax = self._names.syntax(item) if item in self._forming else None
+        if isinstance(syntax, AliasSyntax):  # its `abbrev` can only come after the types that it stands for
+            general = self.sort_of(syntax.base, self._scope_for(item, syntax.variables))
+        elif syntax:
+            general = self._datatypes[item]
+        else:
+            general = self._drafts.once(item.declaration, lambda: self._draft(item), variant=item.context)
         variables = getattr(self._names.syntax(item), "variables", ())
+        if item in self._datatypes:
+            variables = [variable.name[1:] for variable in general.args]
         return s.substituted(general, dict(zip(variables, arguments, strict=False)))
 
     def _draft(self, item: Symbol) -> Sort:
         syntax = self._names.syntax(item)
         if not isinstance(syntax, DataSyntax | AliasSyntax):
             raise RefusalError("a trait is used as a type")
-        scope, variables = self._scope_for(item, syntax.variables), tuple(map(s.variable, syntax.variables))
-        name = self.name_of(item, lean_word(item.declaration.short_name, capital=True))
         if isinstance(syntax, AliasSyntax):
-            return self._alias(item, syntax, scope, name)
-        data = s.Data(item, name, list(syntax.variables), {case: {} for case, _ in syntax.constructors})
-        scope.types["Self"] = self._started[item] = Sort(name, variables, data)
-        data.constructors = {
-            case: {field.name: self.sort_of(field.type, scope) for field in fields}
-            for case, fields in syntax.constructors
-        }
-        constructors = tuple(
-            ir.Constructor(
-                constructor_word(data, case),
-                tuple(ir.Binder(field_word(key), s.lean_type(sort)) for key, sort in fields.items()),
-            )
-            for case, fields in data.constructors.items()
+            return self._alias(item, syntax, self._scope_for(item, syntax.variables), self._type_name(item))
+        group = sorted(component(item, self._mentioned), key=lambda it: (it.declaration.file, it.declaration.span))
+        try:
+            self._drafts.once(group[0].declaration, lambda: self._add_datatypes(group), variant=tuple(group))
+        except MissingNeedError as error:
+            raise error.cause if group[0] == item else error from None
+        return self._datatypes[item]
+
+    def _type_name(self, item: Symbol) -> str:
+        return self.name_of(item, lean_word(item.declaration.short_name, capital=True))
+
+    def _mentioned(self, item: Symbol) -> list[Symbol]:
+        """The types that its definition names."""
+        if item not in self._mentions:
+            self._mentions[item] = []
+            with suppress(RefusalError):  # its draft will meet the same refusal
+                syntax = self._names.syntax(item)
+                written = [syntax.base] if isinstance(syntax, AliasSyntax) else []
+                if isinstance(syntax, DataSyntax):
+                    written = [field.type for _, fields in syntax.constructors for field in fields]
+                names = [node.text for type_ in written for node in type_.walk() if node.op == "type"]
+                paths = [name.split(".") for name in names if name not in getattr(syntax, "variables", ())]
+                self._mentions[item] = [found for path in paths if (found := self._names.type_named(path, item))]
+        return self._mentions[item]
+
+    def _add_datatypes(self, group: Sequence[Symbol]) -> None:
+        """Of types that hold each other, with the aliases through which they do."""
+        syntaxes = {item: self._names.syntax(item) for item in group}
+        written = {item: syntax for item, syntax in syntaxes.items() if isinstance(syntax, DataSyntax)}
+        if any(isinstance(syntax, AliasSyntax) and syntax.constraint is not ABSENT for syntax in syntaxes.values()):
+            raise RefusalError("it holds itself through a subset type")
+        variables = list(next(iter(written.values())).variables)  # Lean wants the same for all
+        if any(len(syntax.variables) != len(variables) for syntax in written.values()):
+            raise RefusalError("types that hold each other have different type parameters")
+        members = [s.Data(item, self._type_name(item), variables) for item in written]
+        for item, data in zip(written, members, strict=True):
+            self._datatypes[item] = Sort(data.name, tuple(map(s.variable, variables)), data)
+        self._forming.update(group)
+        try:
+            for (item, syntax), data in zip(written.items(), members, strict=True):
+                scope = self._scope_for(item, ())
+                scope.types = dict(zip(syntax.variables, map(s.variable, variables), strict=True))
+                scope.types["Self"] = self._datatypes[item]
+                data.constructors = {
+                    case: {field.name: self.sort_of(field.type, scope) for field in fields}
+                    for case, fields in syntax.constructors
+                }
+        finally:
+            self._forming.difference_update(group)
+        is_plain = all(s.has_equality(field) for data in members for field in _fields(data))
+        pairs = [(data, data.item.declaration) for data in _simplest_first(members) if data.item]
+        position = self._compiler.add_first_together(
+            [(_inductive(data, source.doc, deriving), source) for data, source in pairs]
+            for deriving in (_DERIVING if is_plain else _DERIVING[1:])
         )
-        declared = ir.Inductive(
-            name,
-            tuple(type_binders(syntax.variables, set(), "()")),
-            constructors,
-            item.declaration.doc,
-            (),
-            data.is_structure,
-        )
-        is_plain = all(s.has_equality(field) for fields in data.constructors.values() for field in fields.values())
-        tried = ((replace(declared, deriving=names),) for names in (_DERIVING if is_plain else _DERIVING[1:]))
-        data.has_equality = self._compiler.add_first(tried, item.declaration, Role.HELPER) == 0 and is_plain
-        return self._started[item]
+        for data in members:
+            data.has_equality = is_plain and position == 0
 
     def _alias(self, item: Symbol, syntax: AliasSyntax, scope: Scope, name: str) -> Sort:
         base = self.sort_of(syntax.base, scope)
@@ -151,11 +225,11 @@ class Types:
                 body=syntax.constraint,
             )
             subset.predicate = self._compiler.fresh_name(f"is{name}")
-            self._validities[subset.predicate] = self._define(item, test, subset.predicate)
+            self._predicates[subset.predicate] = self._define(item, test, subset.predicate)
         return Sort(name, tuple(map(s.variable, syntax.variables)), subset)
 
     def predicate(self, subset: s.Subset) -> Prototype:
-        return self._validities[subset.predicate]
+        return self._predicates[subset.predicate]
 
     def accessor(self, sort: Sort, field: str, constructor: str) -> ir.Term:
         """A field that only some constructors have."""
@@ -200,8 +274,7 @@ class Types:
 
     def size_function(self, data: s.Data) -> ir.Term | None:
         """It counts a value's constructors. There is none for a type that holds itself inside another."""
-        inner = [field for fields in data.constructors.values() for field in fields.values()]
-        nested = (part for field in inner if s.carrier(field).of is not data for part in s.parts(field, set()))
+        nested = (part for field in _fields(data) if s.carrier(field).of is not data for part in s.parts(field, set()))
         if not data.item or any(part.of is data for part in nested):
             return None
         if data not in self._sizes:
@@ -220,44 +293,3 @@ class Types:
             self._compiler.add(size, data.item.declaration, Role.HELPER)
             self._sizes[data] = own
         return self._sizes[data]
-
-    def validity(self, sort: Sort) -> Prototype:
-        """That each field of a value is in its own type."""
-        data, key = sort.of, str(sort)
-        assert isinstance(data, s.Data) and data.item
-        if key not in self._validities:
-            variables = sorted(s.variables_in(sort))
-            own = Prototype(
-                data.item, self._compiler.fresh_name(f"is{data.name}"), FunctionSyntax(variables), [sort], s.BOOL, []
-            )
-            self._validities[key], scope = own, self._scope_for(data.item, variables)
-            try:
-                definition = settled(scope, lambda: self._validity(scope, own, sort, data))
-                home = self._latest_need(definition) if sort.args else data.item.declaration
-                self._compiler.add(definition, home, Role.HELPER)
-            except RefusalError:
-                del self._validities[key]
-                raise
-        return self._validities[key]
-
-    def _latest_need(self, definition: ir.Def) -> SourceItem:
-        """A generic type's module must not come to import those of its arguments, which import it."""
-        needs = ir.mentioned(definition)
-        return next(unit.source for name, unit in reversed(self._compiler.units.items()) if name in needs)
-
-    def _validity(self, scope: Scope, own: Prototype, sort: Sort, data: s.Data) -> ir.Def:
-        whole, cases = scope.bind("whole", sort), []
-        for name, fields in s.fields_of(sort).items():
-            with scope.nested():
-                names = [scope.bind(field_word(key), field) for key, field in fields.items()]
-                given = [premises(scope, *pair) for pair in zip(names, fields.values(), strict=True)]
-                pattern = ir.applied(
-                    f".{constructor_word(data, name)}",
-                    *(field if its else ir.WILDCARD for field, its in zip(names, given, strict=True)),
-                )
-                cases.append((pattern, all_of([part for its in given for part in its])))
-        own.is_prop = not all(body.is_decidable for _, body in cases)
-        arms = tuple(((pattern,), as_prop(body) if own.is_prop else scope.as_bool(body)) for pattern, body in cases)
-        own.needs, own.is_classical = scope.needs, scope.is_classical
-        binders = (*type_binders(own.syntax.variables, scope.needs), ir.Binder(whole.text, s.lean_type(sort)))
-        return ir.Def(own.name, binders, ir.PROP if own.is_prop else ir.BOOL, ir.Match((whole,), arms))

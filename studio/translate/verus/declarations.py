@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verified.syntax import (
+    RESULT,
+    AliasSyntax,
+    DataSyntax,
+    FunctionSyntax,
+    ParameterSyntax,
+    Syntax,
+    body_or_refusal,
+)
 from studio.translate.verus.statements import VerusStatementParser
 
 _KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
@@ -152,7 +160,7 @@ class VerusParser(VerusStatementParser):
         found.assumes = self.mentions("assume", "admit")
         found.is_proved = self.peek() == "{" and not is_trusted and not found.assumes
         if self.peek() == "{" and not is_proof and not is_trusted:
-            found.body = self.block()
+            found.body = body_or_refusal(self, self.block)
             if domain:
                 found.body = self.node("if", domain, found.body, self.node("default", found.results[0].type))
         return found
