@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,7 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
         Origin(str(SOURCES)), tmp_path / "mixed", Job(), select=[each.name for each in SOURCES.iterdir()]
     )
     refused = {each.name.removeprefix("Numbers.") for each in result.links if each.refusal}
-    assert refused == {"Any", "Any.contract", "Unknown", "AboutUnknown", "Anything", "decided"}
+    assert refused == {"Any", "Unknown", "AboutUnknown", "Anything", "decided"}
     task = replaced(result.task, "manifest.json", ',\n    "codeproof"', "")
     task = task.apply(record_fidelity(task, ["numbers.dfy:Numbers.WrapsAround"]))
     assert fidelity_of(read_links(task).of_lean("spec_wraps_around"), task) == "equivalent"
@@ -51,6 +52,21 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
     assert len(report.specs) == 12
     assert [each.name for each in report.specs if each.verdict not in ("proved", "tested")] == ["spec_wraps_around"]
     assert "mistranslated" in next(each.message for each in report.findings if each.code == "spec.refuted")
+
+
+def test_apis_that_call_each_other_keep_their_slots_and_no_spec_of_a_skeleton_passes(tmp_path):
+    result = import_source(Origin(str(SOURCES.parent / "unfinished")), tmp_path / "parity", Job())
+    assert [(link.name, link.is_skeleton) for link in result.links if link.refusal] == [("Parity.Any", True)]
+    task, code = result.task, "Parity/Impl/Parity.lean"
+    assert {api.name for _, api in task.manifest.apis} == {"up", "down", "walk", "any", "double"}
+    assert "Rec" not in re.sub(r"(?s)@start (code\w*) .*?@end \1 ", "", task.text(code)), "a solver sees a copy"
+
+    task = replaced(task, "manifest.json", ',\n    "codeproof"', "")
+    passing = {spec.name for spec in check_task(task).specs if spec.verdict in ("proved", "tested")}
+    assert passing == {"spec_up", "spec_down", "spec_always_left"}
+    report = check_task(replaced(task, code, "sorry", "s[0]!"))
+    assert [spec.verdict in ("proved", "tested") for spec in report.specs] == [True] * 6
+    assert "source.pending" not in {finding.code for finding in report.findings}
 
 
 def damaged(file):

@@ -3,6 +3,7 @@
 //= CLAIM             holds of the drafts when it is run
 //: NAME := TERM      the draft of a statement is this very term
 //! ITEM: WORDS       the item is refused, and the reason has these words
+//? ITEM: SKELETONS   the item waits for these skeletons or, with none, is one
 """
 
 import re
@@ -77,6 +78,14 @@ def test_what_cannot_be_kept_faithful_is_refused_with_its_reason(drafted, table,
     assert words in reasons.get(name, "it is drafted")
 
 
+@pytest.mark.parametrize(("table", "row"), rows(r"\?"))
+def test_a_refused_body_leaves_a_skeleton_that_its_users_wait_for(drafted, table, row):
+    name, _, awaited = row.partition(":")
+    notes = next(notes for item, notes in drafted(table).notes.items() if item.name == name)
+    assert [key.partition(":")[2] for key in notes.get("waits_for", ())] == awaited.split()
+    assert notes.get("is_skeleton", False) == (not awaited)
+
+
 @pytest.mark.parametrize("table", NAMES)
 def test_nothing_else_is_refused(drafted, table):
     listed = {row.partition(": ")[0] for _, row in rows("!", [table])}
@@ -86,6 +95,7 @@ def test_nothing_else_is_refused(drafted, table):
 
 def test_a_draft_says_how_it_was_read(drafted):
     assert "As `Decimal` inherits it" in drafted("dafny").compiler.units["digitCount"].text
+    assert "What the trait `Default` requires or ensures" in drafted("verus").compiler.units["spec_default"].text
     assert "maybe infinite" in drafted("old-verus").compiler.units["evens"].text
 
 

@@ -44,6 +44,8 @@ def converted(scope: Scope, term: ir.Term, given: Sort, wanted: Sort) -> ir.Term
         return _number(scope, scope.anchored(term, given), given, wanted)
     if given.name == wanted.name and len(given.args) == len(wanted.args):
         inner = list(zip(given.args, wanted.args, strict=True))
+        if given.name == "map":
+            return converted(scope, term, *(Sort("seq", (s.product(side.args),)) for side in (given, wanted)))
         if given.name in ("seq", "set", "multiset") or given.of is s.OPTION:
             if isinstance(term, ir.Bracketed):
                 return ir.Bracketed("[]", tuple(converted(scope, item, *inner[0]) for item in term.items))

@@ -12,6 +12,7 @@ from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import AliasSyntax, DataSyntax, FunctionSyntax, Symbol, Syntax, TraitSyntax
 from studio.translate.verus.declarations import VerusParser
 from studio.translate.verus.edition import edition_of
+from studio.translate.verus.inheriting import inherited_clause
 
 _FOREIGN_CRATES = ("std", "core", "alloc", "vstd")
 _PRIMITIVE = re.compile(r"[ui](8|16|32|64|128|size)|char|bool")
@@ -46,6 +47,15 @@ class VerusNames:
         return Symbol(ranked[0]) if ranked else None
 
     def remark(self, item: Symbol) -> str:
+        return " ".join(filter(None, (self._trait_remark(item.declaration), self._edition_remark(item))))
+
+    def _trait_remark(self, declaration: SourceItem) -> str:
+        path = self._trait_path(declaration)
+        if not path or "ensures" not in declaration.mentions or self._inherited(declaration):
+            return ""
+        return f"What the trait `{path.rpartition('.')[2]}` requires or ensures is left out, as the source lacks it."
+
+    def _edition_remark(self, item: Symbol) -> str:
         if not (self._edition.is_guessed and item.declaration.mentions & {"Set", "Map"}):
             return ""
         reading = "finite, as in Verus since" if self._edition.has_finite_sets else "maybe infinite, as in Verus until"
@@ -131,13 +141,40 @@ class VerusNames:
             if item.kind is ItemKind.FUNCTION
         )
 
+    def _trait_path(self, declaration: SourceItem) -> str:
+        return self._parser(declaration.container, declaration.line).implemented_trait()
+
+    def _inherited(self, declaration: SourceItem) -> SourceItem | None:
+        """The trait's declaration of a function in an `impl`, if the source has it."""
+        path = self._trait_path(declaration)
+        trait = self.type_named(path.split("."), Symbol(declaration)) if path else None
+        if trait is None:
+            return None
+        found = self._members.get((trait.declaration.short_name, declaration.short_name), ())
+        own = (item for item in found if item.file == trait.declaration.file and item.container.startswith("trait"))
+        return next((item for item in own if item.name.rpartition(".")[0] == trait.declaration.name), None)
+
     def _with_trait_contract(self, declaration: SourceItem, own: FunctionSyntax) -> FunctionSyntax:
-        """A function in an `impl` of a trait may rely on what the trait requires, and does not repeat it."""
-        trait = self._parser(declaration.container, declaration.line).implemented_trait()
-        for item in self._members.get((trait, declaration.short_name), ()):
-            inherited = self.syntax(Symbol(item))
-            if item.container.startswith("trait") and isinstance(inherited, FunctionSyntax) and inherited.requires:
-                names = [[parameter.name for parameter in syntax.parameters] for syntax in (own, inherited)]
-                differs = Expr("refused", text="the trait's `requires` has other names for the parameters")
-                own.requires += inherited.requires if names[0] == names[1] else [differs]
+        """A function in an `impl` of a trait has the trait's contract, and does not repeat it."""
+        item = self._inherited(declaration)
+        inherited = self.syntax(Symbol(item)) if item else None
+        if item is None or not isinstance(inherited, FunctionSyntax):
+            return own
+        for keyword in ("requires", "ensures"):
+            for clause in reversed(inherited.clauses(keyword)):
+                problem = self._other_meaning(clause, item, declaration)
+                moved = Expr("refused", text=f"its trait's `{keyword}` {problem}") if problem else clause
+                own.clauses(keyword).insert(0, inherited_clause(moved, inherited, own))
         return own
+
+    def _other_meaning(self, clause: Expr, home: SourceItem, user: SourceItem) -> str:
+        """Why a trait's clause would not mean the same where the `impl` is."""
+        generics = set(re.findall(r"\w+", home.container.partition("<")[2].partition(">")[0]))
+        for node in (node for node in clause.walk() if node.op in ("name", "type")):
+            word = node.text.rpartition(".")[2]
+            if word in generics:
+                return f"uses the trait's type parameter `{word}`"
+            found = self._free.get(word, ())
+            if self._nearest(found, (), home) != self._nearest(found, (), user):
+                return f"uses `{word}`, which is another item here"
+        return ""

@@ -43,12 +43,12 @@ class VerusParser(VerusStatementParser):
         return found
 
     def implemented_trait(self) -> str:
-        """Its name, if this is the header of an `impl … for`."""
+        """Its path, if this is the header of an `impl … for`."""
         if not self.take("impl"):
             return ""
         self._generics(FunctionSyntax())
         trait = self.type()
-        return trait.text.rpartition(".")[2] if self.peek() == "for" else ""
+        return trait.text if self.peek() == "for" else ""
 
     def declaration(self, found: FunctionSyntax) -> Syntax:
         self.skip_to(*_KEYWORDS)

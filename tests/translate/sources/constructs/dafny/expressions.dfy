@@ -71,3 +71,18 @@ lemma OddWordsAreOdd(w: OddWords) ensures AllOdd(w.words) {}
 //= isOddWords ⟨[1, 3]⟩ ∧ !isOddWords ⟨[2]⟩
 predicate WordsWithin(a: multiset<bv64>, b: multiset<bv64>) { a <= b }
 //= wordsWithin [1, 1] [1, 2, 1] ∧ !wordsWithin [1, 1] [1]
+
+// An opened module shows its imports, which hide the modules further out.
+module Shop.Rates { function Rate(): int { 1 } }
+module Shop.Sale.Rates { function Rate(): int { 2 } }
+module Shop.Desk { import Sale.Rates }
+module Shop.Till {
+  import opened Desk
+  //= charged = 2
+  function Charged(): int { Rates.Rate() }
+}
+
+const Prices := map['a' := 1]
+function PriceIn(prices: map<char, nat>): nat requires 'a' in prices { prices['a'] }
+//= priceOfA = 1
+function PriceOfA(): nat { PriceIn(Prices) }
