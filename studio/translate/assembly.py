@@ -25,6 +25,9 @@ class Assembly:
         self, root: str, units: Mapping[str, DraftUnit], modules: Mapping[str, str], todos: Mapping[str, Sequence[str]]
     ) -> None:
         """`units` come each after those it needs, `modules` gives each one's module, and `todos` are by module."""
+        self._generators = [unit for unit in units.values() if unit.is_for_testing]
+        units = {name: unit for name, unit in units.items() if not unit.is_for_testing}
+        modules = {name: modules[name] for name in units}
         self._root, self._units = root, units
         self._apis = {name for name, unit in units.items() if unit.role is Role.API}
         self._over_impl: set[str] = set()  # what reaches an API, so that a spec must give it `impl`
@@ -125,8 +128,9 @@ class Assembly:
             head = import_lines([f"{root}.Harness"]) + imports("Spec", sorted(needed))
             files[module_file(packages[module], "Spec", module)] = "\n".join([head, f"open {root}\n", *claims[module]])
         apis = [unit.name for units in members.values() for unit in units if unit.name in self._apis]
-        if conditions := [self._precondition(root, name) for name in apis if f"pre_{name}" in self._units]:
-            files[TESTING] = "\n".join([imports("Spec", members), *conditions])
+        conditions = [self._precondition(root, name) for name in apis if f"pre_{name}" in self._units]
+        if hints := [*conditions, *self._generator_texts()]:
+            files[TESTING] = "\n".join([imports("Spec", members), *hints])
         tests = ["".join(f"{line}\n" for line in guards[name]) for name in apis if guards.get(name)]
         files[frame.manifest.test] = "\n".join([imports("Impl", members), f"open {root}\n", *tests])
         return files | wiring_texts(frame, packages, members)
@@ -134,6 +138,11 @@ class Assembly:
     def _precondition(self, root: str, api: str) -> str:
         argument = " canonical" if f"pre_{api}" in self._over_impl else ""
         return f"abbrev precondition.{api} := @{root}.pre_{api}{argument}\n"
+
+    def _generator_texts(self) -> list[str]:
+        printer = Printer({name: f"{self._spec_side(name)} canonical" for name in self._over_impl & self._frozen})
+        texts = [unit.in_block(printer.declaration(unit.declared)) for unit in self._generators]
+        return [f"open {self._root}\n", *texts] if texts else []
 
     def _is_in_spec(self, name: str) -> bool:
         return name in self._over_impl and name in self._frozen

@@ -37,6 +37,7 @@ class DraftUnit:
     role: Role
     needs: tuple[str, ...]
     group: tuple[str, ...] = ()  # the units of its `mutual` block, which all have the same needs
+    is_for_testing: bool = False  # it goes into `Testing.lean`, and not into the task
 
     @property
     def name(self) -> str:
@@ -137,16 +138,19 @@ class DraftCompiler:
             units[declared.name] = DraftUnit(declared, source, role if has_role else Role.HELPER, needs)
         self._keep(units)
 
-    def add_together(self, declarations: Sequence[tuple[ir.Declared, SourceItem]]) -> None:
+    def add_together(
+        self, declarations: Sequence[tuple[ir.Declared, SourceItem]], *, is_for_testing: bool = False
+    ) -> None:
         """All or none, as helpers. They may come in any order, and those that use each other share a `mutual` block."""
         given = {declared.name: (declared, source) for declared, source in declarations}
         uses = {name: ir.mentioned(declared) for name, (declared, _) in given.items()}
         units = {}
         for names in components(list(given), lambda name: uses[name] & given.keys()):
             needs = sorted({need for name in names for need in uses[name] if need in self.units or need in given})
+            group = tuple(names) if len(names) > 1 else ()
             for name in names:
                 others = tuple(need for need in needs if need != name)
-                units[name] = DraftUnit(*given[name], Role.HELPER, others, tuple(names) if names[1:] else ())
+                units[name] = DraftUnit(*given[name], Role.HELPER, others, group, is_for_testing)
         self._keep(units)
 
     def _keep(self, units: Mapping[str, DraftUnit]) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import re
 from pathlib import Path
 
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.analysis.checking import check_task
+from studio.analysis.task_analysis import ask_about
 from studio.checks.pending import fidelity_of
 from studio.folders import bundled
 from studio.lean.job import Job
@@ -55,18 +57,31 @@ def test_each_language_keeps_its_arithmetic_and_its_premises_and_a_refuted_draft
 
 
 def test_apis_that_call_each_other_keep_their_slots_and_no_spec_of_a_skeleton_passes(tmp_path):
-    result = import_source(Origin(str(SOURCES.parent / "unfinished")), tmp_path / "parity", Job())
-    assert [(link.name, link.is_skeleton) for link in result.links if link.refusal] == [("Parity.Any", True)]
+    source = Origin(str(SOURCES.parent / "unfinished"))
+    result = import_source(source, tmp_path / "parity", Job(), select=["parity.dfy", "Script.v"])
+    refused = {link.name: link.is_skeleton for link in result.links if link.refusal}
+    assert refused == {"Parity.Any": True, "scripted": True}
+    assert {link.name for link in result.links if link.waits_for} == {
+        *("Parity.Any.contract", "Parity.Double", "Parity.Double.contract", "Parity.AnyIsAny", "scripted_grows"),
+    }
     task, code = result.task, "Parity/Impl/Parity.lean"
-    assert {api.name for _, api in task.manifest.apis} == {"up", "down", "walk", "any", "double"}
+    assert {api.name for _, api in task.manifest.apis} == {"up", "down", "walk", "any", "double", "scripted"}
     assert "Rec" not in re.sub(r"(?s)@start (code\w*) .*?@end \1 ", "", task.text(code)), "a solver sees a copy"
 
     task = replaced(task, "manifest.json", ',\n    "codeproof"', "")
     passing = {spec.name for spec in check_task(task).specs if spec.verdict in ("proved", "tested")}
     assert passing == {"spec_up", "spec_down", "spec_always_left"}
+    task = replaced(task, "Parity/Impl/Script.lean", "sorry", "n + 1")
     report = check_task(replaced(task, code, "sorry", "s[0]!"))
-    assert [spec.verdict in ("proved", "tested") for spec in report.specs] == [True] * 6
+    assert [spec.verdict in ("proved", "tested") for spec in report.specs] == [True] * 7
     assert "source.pending" not in {finding.code for finding in report.findings}
+
+
+def test_a_spec_about_many_subset_types_is_tested_on_values_made_from_their_witnesses(tmp_path):
+    task = import_source(Origin(str(SOURCES.parent / "witnessed")), tmp_path / "markup", Job()).task
+    assert "sample" not in "".join(map(task.text, task.manifest.lean_files))
+    tested = ask_about(task, Job(), lambda queries: asyncio.gather(*map(queries.tested, queries.elaborated.specs)))
+    assert [(spec.name, spec.verdict) for spec, _ in tested] == [("spec_written", "tested")]
 
 
 def damaged(file):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -26,6 +27,7 @@ class CoqDrafter:
     def __init__(self, drafts: Drafts) -> None:
         self._drafts, self._compiler, self._catalogue = drafts, drafts.compiler, drafts.catalogue
         self._facts: dict[str, FileFacts] = {}
+        self.skeletons: dict[SourceItem, dict[str, Known]] = {}
         self._owners: dict[str, list[SourceItem]] = {}  # by each name that they declare
         for item in self._catalogue.keys:
             if not item.file.endswith(".v") or item.kind is ItemKind.LEMMA:
@@ -39,8 +41,15 @@ class CoqDrafter:
                 self._owners.setdefault(name, []).append(item)
 
     def draft(self, item: SourceItem) -> dict[str, Known]:
-        """The names that it declares."""
-        return self._drafts.once(item, lambda: _Declaring(self, self._drafts, item, self._text(item)).run())
+        """The names that it declares, in its draft or in its skeleton."""
+        try:
+            return self._drafts.once(item, lambda: _Declaring(self, self._drafts, item, self._text(item)).run())
+        except RefusalError:
+            if item not in self.skeletons:
+                raise
+            return self.skeletons[item]
+        finally:
+            self._drafts.note_waits(item)
 
     def _text(self, item: SourceItem) -> str:
         return self._catalogue.text(item.file)[slice(*item.span)]
@@ -80,6 +89,7 @@ class CoqDrafter:
 class _Declaring:
     def __init__(self, drafter: CoqDrafter, drafts: Drafts, item: SourceItem, text: str) -> None:
         self._drafts, self._compiler, self._item = drafts, drafts.compiler, item
+        self._skeletons = drafter.skeletons
         self._facts, files = drafter.facts(item.file), drafter.imported(item.file)
         self._context, self._parser = self._facts.contexts[item.span[0]], CoqParser(text, item.first_line)
         if self._context.problem:
@@ -106,11 +116,24 @@ class _Declaring:
             )
         if keyword not in ("Inductive", "Variant", "Record", "Structure", "Definition", "Fixpoint"):
             raise RefusalError(f"`{keyword}` cannot be translated yet")
-        if not parser.take(":="):
-            raise RefusalError("its body is a proof script")
-        if self._item.kind is ItemKind.TYPE:
-            return self._inductive(binders, stated, is_record=keyword in ("Record", "Structure"))
-        return self._definition(binders, stated, self._ended(parser.term()))
+        try:
+            if not parser.take(":="):
+                raise RefusalError("its body is a proof script")
+            if self._item.kind is ItemKind.TYPE:
+                return self._inductive(binders, stated, is_record=keyword in ("Record", "Structure"))
+            return self._definition(binders, stated, self._ended(parser.term()))
+        except RefusalError as refusal:
+            if self._states_its_signature(binders, stated):
+                with suppress(RefusalError):
+                    self._skeletons[self._item] = self._definition(binders, stated, ABSENT)
+                    self._drafts.skeletons[self._compiler.name_of(self._item, name)] = refusal
+            raise
+
+    def _states_its_signature(self, binders: Sequence[Expr], stated: Expr) -> bool:
+        """In a section, only the body shows which of the variables are parameters."""
+        is_value = self._item.kind is not ItemKind.TYPE and stated.text not in ("Type", "Set")
+        is_typed = ABSENT not in (stated, *(binder.args[0] for binder in binders))
+        return is_value and is_typed and not self._context.variables and not self._make_terms(()).is_claim(stated)
 
     def _is_mutual(self) -> bool:
         return sum(other.span == self._item.span for other in self._drafts.catalogue.in_file[self._item.file]) > 1
@@ -193,6 +216,7 @@ class _Declaring:
         )
 
     def _definition(self, binders: Sequence[Expr], stated: Expr, body: Expr) -> dict[str, Known]:
+        """Without a body, its skeleton."""
         short = self._item.short_name
         is_type = stated.text in ("Type", "Set") or (stated is ABSENT and self._is_type(body))
         name = self._compiler.name_of(self._item, lean_word(short, capital=is_type))
@@ -207,7 +231,10 @@ class _Declaring:
             terms.own[short] = _as_called_inside(known)
             typed = self._binders(terms, known.parameters)
             result = ir.SORT if is_type else ir.HOLE if stated is ABSENT else terms.type(stated)
-            value = ir.TypeTerm(terms.type(body)) if is_type else terms.term(body)
+            if body is ABSENT:
+                value: ir.Term = ir.Name("sorry")
+            else:
+                value = ir.TypeTerm(terms.type(body)) if is_type else terms.term(body)
             section = self._closed(terms.used)
         made = ir.Def(name, typed, result, value, self._item.doc, keyword="abbrev" if is_type else "def")
         is_open = ir.HOLE in (result, *(binder.type for binder in typed))

@@ -149,4 +149,7 @@ class DafnyParser(DafnyStatementParser):
             return AliasSyntax(variables, self.type(), is_new=is_new)
         name, base = self.word(), self.type() if self.take(":") else self.node("builtin", text="int")
         self.expect("|")
-        return AliasSyntax(variables, base, name, self.clause(), is_new)
+        constraint = self.clause()
+        self.take("ghost")
+        witness = self.attempt(self.clause) if self.take("witness") and self.peek() != "*" else None
+        return AliasSyntax(variables, base, name, constraint, is_new, witness or ABSENT)

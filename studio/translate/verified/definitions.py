@@ -113,9 +113,8 @@ def as_definition(scope: Scope, own: Prototype, binders: Sequence[ir.Binder], bo
     own.is_classical |= scope.is_classical
     result = ir.PROP if own.is_prop else s.lean_type(own.result)
     keyword = "noncomputable def" if own.is_classical and not own.is_prop else "def"
-    return ir.Def(
-        own.name, (*type_binders(own.syntax.variables, own.needs), *binders), result, body, doc, None, keyword
-    )
+    everything = (*type_binders(own.syntax.variables, own.needs), *binders)
+    return ir.Def(own.name, everything, result, body, doc, keyword=keyword)
 
 
 def until_stable(group: Sequence[Prototype], write: Callable[[], T]) -> T:

@@ -14,6 +14,7 @@ from studio.translate.verified import definitions
 from studio.translate.verified import sorts as s
 from studio.translate.verified.expressions import elaborate
 from studio.translate.verified.functions import Functions, with_remarks
+from studio.translate.verified.generators import Generators
 from studio.translate.verified.matching import field_word
 from studio.translate.verified.ranks import Ranks
 from studio.translate.verified.scope import Prototype, Scope
@@ -29,6 +30,7 @@ class VerifiedDrafter:
         self._types = Types(drafts, names, self._scope_for, lambda *given: self._functions.define(*given))
         self._functions: Functions = Functions(drafts, names, self._opened, self._types.name_of)
         self._validities, self._ranks = Validities(self.compiler, self._scope_for), Ranks(self.compiler)
+        self._generators = Generators(drafts, names, self._scope_for)
 
     def draft(self, declaration: SourceItem) -> None:
         try:
@@ -144,4 +146,5 @@ class VerifiedDrafter:
         doc = with_remarks(doc, self.names.remark(Symbol(source)))
         made = definitions.statement(scope, replace(own), function, name, doc)
         self.compiler.add(made, declaration, self._drafts.role_of(declaration, Role.SPEC))
+        self._generators.add(made, own.parameters, own.item, declaration)
         self._drafts.note(declaration, statement=declaration.signature, is_assumed=not syntax.is_proved)

@@ -66,7 +66,7 @@ class Survey:
         return scope, own
 
     def _obstacles_after(self, first: RefusalError, scope: Scope, own: Prototype) -> list[RefusalError]:
-        scope.obstacles = met = []
+        scope.obstacles = met = list[RefusalError]()
         with suppress(RefusalError, AssertionError, LookupError, ValueError):  # the reading goes on with unknown types
             written_body(scope, own)
         by_reason = {error.reason: error for error in reversed(met) if "`?" not in error.reason}

@@ -89,6 +89,7 @@ class AliasSyntax:
     bound: str = ""
     constraint: Expr = ABSENT
     is_new: bool = False
+    witness: Expr = ABSENT  # a value that meets the constraint
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ impl Shrink for Rope {
     fn cut(&self, step: u8) -> (left: u8) ensures left == self.length / step { self.length / step }
     proof fn positive(&self) {}
 }
-//: spec_cut := ∀ (r : Rope) (step : UInt8), step > 0 → (cut r step).toNat < size r ∧ (cut r step).toNat = r.length.toNat / step.toNat
+//: spec_cut := ∀ (r : Rope) (step : UInt8), step > 0 → (cut r step).toNat < size r ∧ cut r step = r.length / step
 //: spec_positive := ∀ r : Rope, size r > 0
 
 pub trait Pick<T> {
