@@ -96,7 +96,7 @@ class Functions:
         except RefusalError as error:
             refusal = error
         if item.context is None and not syntax.is_constant:
-            with suppress(RefusalError):
+            with suppress(RefusalError, _CycleError):
                 self._write_skeleton(item, syntax, refusal)
         raise refusal
 

@@ -5,7 +5,7 @@ module Parity {
   // Two helpers that call each other and an API, which calls them back.
   function Walk(n: nat): nat decreases n, 2 { if Left(n) then n else 0 }
   predicate Left(n: nat) decreases n, 1 { n == 0 || Right(n - 1) }
-  predicate Right(n: nat) decreases n, 3 { Left(n) && Walk(n) == n }
+  predicate Right(n: nat) decreases n, 3 { if n % 2 == 0 then Left(n) else Walk(n) == n }
   lemma AlwaysLeft(n: nat) ensures Left(n) && Right(n) {}
 
   function Any(s: seq<int>): (x: int) requires |s| > 0 ensures x in s { var x :| x in s; x }

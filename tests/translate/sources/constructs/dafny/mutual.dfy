@@ -70,3 +70,9 @@ lemma StartsWinning() ensures Wins(0) || true {}
 //! Plain: different type parameters
 datatype Uneven<T> = Nothing | Uneven(item: T, plain: Plain)
 datatype Plain = Plain(inner: Uneven<int>)
+
+// Dafny rejects this, and it must cost no more than its own items.
+//! Circular: defined by each other
+//! Round: defined by each other
+type Round = n: int | Circular(n)
+predicate Circular(n: Round) { true }

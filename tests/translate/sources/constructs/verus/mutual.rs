@@ -22,5 +22,8 @@ fn chase(n: u8) -> u8 { if n == 7 { 0 } else { flee(n) } }
 fn flee(n: u8) -> u8 { chase(n ^ 5) }
 //! chase: has no `decreases`
 //! flee: has no `decreases`
+//? chase:
+//? hunt: chase
+fn hunt() -> u8 { chase(2) }
 
 }
