@@ -140,8 +140,15 @@ class Assembly:
         return f"abbrev precondition.{api} := @{root}.pre_{api}{argument}\n"
 
     def _generator_texts(self) -> list[str]:
-        printer = Printer({name: f"{self._spec_side(name)} canonical" for name in self._over_impl & self._frozen})
-        texts = [unit.in_block(printer.declaration(unit.declared)) for unit in self._generators]
+        """With copies of the specs' helpers that call the reference. One skeleton keeps `canonical` from running."""
+        used = {need for unit in self._generators for need in unit.needs if need in self._units} - self._apis
+        wanted = (used | self._needed_by(used)) & (self._over_impl - self._of_code)
+        routes = {name: f"reference.{name}" for name in wanted}
+        printer, copies = Printer(routes), [unit for unit in self._units.values() if unit.name in wanted]
+        texts = [
+            unit.in_block(printer.declaration(replace(unit.declared, name=routes.get(unit.name, unit.name))))
+            for unit in (*copies, *self._generators)
+        ]
         return [f"open {self._root}\n", *texts] if texts else []
 
     def _is_in_spec(self, name: str) -> bool:
