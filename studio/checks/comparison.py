@@ -47,7 +47,8 @@ class _Source:
 
     @cached_property
     def observer(self) -> Observer:
-        return Observer(Catalogue.read(self._folder, self._job), self._interpreter())
+        chosen = {link.file for link in read_links(self._task).items if link.is_chosen}
+        return Observer(Catalogue.read(self._folder, self._job), self._interpreter(), chosen)
 
     def _interpreter(self) -> Interpreter:
         return self._stack.enter_context(Interpreter(self._folder, self._job, self._python))

@@ -99,7 +99,7 @@ def _drafting(
             if language == "coq":
                 return CoqDrafter(drafts)
             interpreter = stack.enter_context(Interpreter(catalogue.root, job, python))
-            return PythonDrafter(drafts, Observer(catalogue, interpreter), wanted)
+            return PythonDrafter(drafts, Observer(catalogue, interpreter, {item.file for item in wanted}), wanted)
 
         def draft(item: SourceItem, *, with_guards: bool) -> None:
             drafter, link = drafter_for(language_of(item.file)), drafts.link_of(item)

@@ -107,6 +107,8 @@ def _static_call(frame: Frame, meaning: Meaning, node: ast.Call) -> Value:
         return invoke(frame, routine, *_arguments(frame, node))
     if meaning.kind != "builtin":
         raise RefusalError(f"a `{meaning.name}` is called, and is no function")
+    if meaning.name == "object.__new__" and (class_ := frame.peek(node.args[0]).type.meaning):
+        return members.record_of(frame, class_, {})
     if meaning.name.startswith(_UNHEARD):
         return v.NONE
     if (stand_in := observer.meaning("", meaning.name.replace(".", "_"))).kind == "function":

@@ -32,6 +32,7 @@ def _closure(frame: Frame, target: ast.expr, items: Items, body: Callable[[], Va
         pattern = bound_pattern(frame, target, items)
         result = body()
     if outer.intersection(frame.changes[changes:]):
+        frame.wish("loops")
         raise RefusalError("a comprehension changes a variable")
     frame.resume([state])
     block = (*steps, ir.Return(v.anchored(result)))

@@ -48,6 +48,8 @@ def _require_no_cycle(layout: Layout, type_: Ty) -> None:
 
 def field_type(record: Ty, name: str) -> Ty | None:
     assert record.layout
+    if not record.fields and record.layout.left_out.keys() == {"contents"}:
+        raise RefusalError(f"a `{record}` links to itself, or is too large to be a Lean value")
     if name not in record.fields and name in record.layout.left_out:
         raise RefusalError(f"the field `{_shown(name)}` has no type in Lean: {record.layout.left_out[name]}")
     return record.fields.get(name) or record.layout.fixed.get(name)

@@ -87,6 +87,8 @@ def call_member(frame: Frame, member: Meaning, receiver: Value, given: Sequence[
     """`receiver` is an object, or else its class."""
     class_ = receiver.type.meaning
     assert class_
+    if member.name == "object.__new__" and not receiver.type.layout:
+        return record_of(frame, class_, {})
     if member.kind == "builtin" and receiver.type.layout:
         return call_inherited(frame, member, receiver, given, named)
     routine = routine_of(frame.world.observer, member)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +30,8 @@ class ObservedCall:
 
 
 class Observer:
-    def __init__(self, catalogue: Catalogue, interpreter: Interpreter) -> None:
+    def __init__(self, catalogue: Catalogue, interpreter: Interpreter, chosen: Collection[str] = ()) -> None:
+        """If some files are `chosen`, only their tests are run. A large library has too many."""
         self.catalogue, self.interpreter = catalogue, interpreter
         self._trees: dict[str, Tree] = {}
         self._traced: set[str] = set()
@@ -42,6 +43,7 @@ class Observer:
                 for used in (item, *catalogue.inventory.depends_on[item]):
                     uses.setdefault(used.file, Counter())[item.file] += 1
         self._testers = {file: [it for it, _ in counts.most_common(_MOST_TEST_FILES)] for file, counts in uses.items()}
+        self._testers = {file: own for file, own in self._testers.items() if file in chosen or not chosen}
 
     def tree(self, file: str) -> Tree:
         if file not in self._trees:

@@ -18,7 +18,7 @@ from studio.translate.refusal import RefusalError
 
 TRIAL_LINES = 5_000
 _MADE, _SEQUENCES, _LONGEST, _MOST_OBSERVED = 40, 16, 14, 60
-_VARIED = 250
+_VARIED, _MOST_METHODS = 250, 40
 _OPERATORS = ("__setitem__", "__getitem__", "__delitem__", "__iadd__", "__add__", "__mul__", "__or__", "__neg__")
 TypesOf = Callable[[Meaning, Meaning | None], Mapping[str, Ty]]  # of a class's constructor, or of its method
 
@@ -36,7 +36,8 @@ def instances_in(value: Any) -> Iterator[Any]:
 
 def is_whole(value: Any) -> bool:
     """Whether the source can be given it again."""
-    return not any(isinstance(part, Other) for part in instances_in(value))
+    has_recipe = isinstance(value, Instance) and value.recipe is not None
+    return has_recipe or not any(isinstance(part, Other) for part in instances_in(value))
 
 
 def _names(instance: Instance) -> frozenset[str]:
@@ -95,7 +96,7 @@ class Population:
     def add(self, value: Any, history: tuple[str, ...] = ()) -> None:
         for found in (part for part in instances_in(value) if isinstance(part, Instance)):
             objects = self._objects.setdefault((found.file, found.name), {})
-            if repr(found) not in objects:
+            if repr(found) not in objects or (found.recipe is not None and objects[repr(found)].recipe is None):
                 objects[repr(found)] = replace(found, history=history) if found is value else found
                 self._partial |= set() if is_whole(found) else {id(objects[repr(found)])}
                 self._usual.pop((found.file, found.name), None)
@@ -111,7 +112,7 @@ class Population:
                 for _ in range(_MADE // 2):
                     self._called(class_, types, {}, random)
         methods = self._methods[class_] = self._changing_methods(class_, random)
-        for _ in range(_SEQUENCES if methods else 0):
+        for _ in range(_SEQUENCES if methods and self._starts(class_) else 0):
             current = random.choice(self._starts(class_))
             weights = [random.choice((1, 1, 5)) for _ in methods]
             for method, types in random.choices(methods, weights, k=_LONGEST):
@@ -139,7 +140,9 @@ class Population:
     def _changing_methods(self, class_: Meaning, random: Random) -> list[tuple[Meaning, Mapping[str, Ty]]]:
         names = self._observer.interpreter.ask("members", path=class_.path) if self._starts(class_) else ()
         found = []
-        for name in (name for name in names if not name.startswith("_") or name in _OPERATORS):
+        public = [name for name in names if not name.startswith("_") or name in _OPERATORS]
+        own_first = sorted(public, key=lambda name: self._observer.member(class_, name).file != class_.file)
+        for name in own_first[:_MOST_METHODS]:
             with suppress(RefusalError):
                 method = self._observer.member(class_, name)
                 types = self._types_of(class_, method)
@@ -158,6 +161,10 @@ class Population:
             return None
         arguments = list(given.values())
         before = arguments.pop(0) if function.kind != "class" else None
+        if before is None and not is_whole(outcome.result):
+            fields = outcome.result.fields if isinstance(outcome.result, Instance) else (("contents", outcome.result),)
+            made = Instance(function.file, function.name, fields, recipe=tuple(given.items()))
+            outcome = replace(outcome, result=made)
         for after in (*outcome.after[: before is not None], outcome.result):
             if isinstance(after, Instance) and after != before and (before is None or after.name == before.name):
                 start = () if before is None else before.history or (repr(before),)

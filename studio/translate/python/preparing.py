@@ -2,7 +2,7 @@
 
 The wishes are: `global NAME`, to take a module's variable as a parameter; `copy NAME`, to assign a copy of a parameter
 and not the parameter; `settle LINE COLUMN VERDICT`, to keep only one branch of an `if`; `split LINE COLUMN`, to
-copy what follows an `if` into both branches; and `aliases`.
+copy what follows an `if` into both branches; `loops`, to write comprehensions as loops; and `aliases`.
 """
 
 import ast
@@ -15,6 +15,7 @@ from studio.translate.python.frame import PythonFunction, Wish
 from studio.translate.python.lifting import as_constructor, lift_inner_functions, shared_names
 from studio.translate.python.routines import Routine
 from studio.translate.python.simplifying import DEFAULT, assigned_names, code, expression, own_nodes, simplified
+from studio.translate.python.unrolling import unroll_comprehensions
 from studio.translate.python.variables import defaults_of, parameters_of, split_variables
 from studio.translate.refusal import RefusalError
 
@@ -24,6 +25,8 @@ def prepared(routine: Routine, given: Collection[str], wishes: frozenset[Wish]) 
     function = simplified(routine.node)
     _Settling(wishes).generic_visit(function)
     _split(function.body, wishes)
+    if ("loops",) in wishes:
+        unroll_comprehensions(function)
     cursors = rewrite_cursors(function) if ("aliases",) in wishes else frozenset()
     declared = {name for node in own_nodes(function) if isinstance(node, ast.Global) for name in node.names}
     taken = sorted({str(wish[1]) for wish in wishes if wish[0] == "global"} | (declared & assigned_names(function)))

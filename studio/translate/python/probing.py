@@ -95,7 +95,8 @@ def _score(types: Types, trial: Trial, objects: Objects) -> _Score:
             if outcome:
                 lines.update(outcome.reach["ran"])
                 is_wrong = bool(WRONG_TYPE.intersection(outcome.raised)) or "NotImplemented" in repr(outcome.result)
-                returned, wrong = returned + (not outcome.raised and not is_wrong), wrong + is_wrong
+                is_answer = not outcome.raised or outcome.raised[0] == "KeyError"  # as an empty container gives
+                returned, wrong = returned + (is_answer and not is_wrong), wrong + is_wrong
         if wrong > _CALLS // 2:
             break
     return _Score(returned > 0 and wrong <= _CALLS // 4, len(lines), wrong == 0)

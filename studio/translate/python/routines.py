@@ -40,9 +40,9 @@ def routine_of(observer: Observer, meaning: Meaning, makes: Meaning | None = Non
 
 
 def constructor_of(observer: Observer, class_: Meaning) -> Routine:
-    if "tuple" in class_.lineage:
-        return routine_of(observer, observer.member(class_, "__new__"))
-    initializer = observer.member(class_, "__init__")
+    maker, initializer = (observer.member(class_, name) for name in ("__new__", "__init__"))
+    if "tuple" in class_.lineage or (maker.kind, initializer.kind) == ("function", "builtin"):
+        return routine_of(observer, maker)
     if initializer.kind == "builtin":
         text = "def __init__(self): pass"
         initializer = Meaning("function", "object.__init__", initializer.path, "__init__", class_.file, text=text)

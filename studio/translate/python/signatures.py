@@ -65,19 +65,21 @@ class Signatures:
 
     def candidates(self, routine: Routine, owner: Meaning | None, *, is_hasty: bool = False) -> Iterator[Types]:
         """The likeliest first. A parameter that one leaves out stays at its default. `owner` is a method's class."""
-        stated, refusal = self.stated(routine, owner)
+        is_borrowed = is_hasty and owner is not None and owner.file != routine.meaning.file
+        stated, refusal = self.stated(routine, owner, with_tests=not is_borrowed)
         defaults = {name: self.default_of(routine, name) for name in defaults_of(routine.node.args) if name in stated}
         needless = {name for name, its in defaults.items() if t.is_erased(its) and not self._is_corrected(routine)}
         # A None or a marker that nothing overrides is the usual way to call it.
         unshown = {name for name in needless if not t.is_known(stated[name]) or stated[name] == t.NONE}
-        untested = self.stated(routine, owner, with_tests=False)[0]
+        untested, own_refusal = self.stated(routine, owner, with_tests=False)
         ways = [_without(stated, unshown), _without(stated, needless), _without(stated, {*defaults})]
         found: list[Types] = []
         # Some functions work only once a None is overridden.
         overridden = {name: _present(its) if defaults.get(name) == t.NONE else its for name, its in stated.items()}
         overridden = _without(overridden, {name for name in needless if defaults[name] != t.NONE})
-        for way in [*ways, _without(untested, needless), _without(untested, {*defaults}), overridden]:
-            is_refused = refusal and any(name in way for name in refusal)
+        plain = [_without(untested, needless), _without(untested, {*defaults})]
+        for way in [*ways, *plain, overridden]:
+            is_refused = way.keys() & (own_refusal if way in plain else refusal).keys()
             for types in () if is_refused else self._completed(routine, way, is_hasty):
                 if types not in found:
                     found.append(types)

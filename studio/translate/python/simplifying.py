@@ -2,12 +2,14 @@
 
 import ast
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
 from studio.task.source_text import unused_name
+from studio.translate.python.inside.wire import IMPORTED
 from studio.translate.python.variables import parameters_of
 from studio.translate.refusal import RefusalError
 
@@ -70,11 +72,31 @@ def simplified(function: ast.FunctionDef) -> ast.FunctionDef:
     if simplifier.yielded:
         start = code("found = []", function, found=simplifier.yielded)
         function.body = [*start, *function.body, *code("return", function.body[-1])]
+    _qualify_imports(function)
     _inline_bound_methods(function)
     _list_stepped_iterators(function)
     _answer_not_implemented(function)
     simplifier.generic_visit(function)
     return function
+
+
+def _qualify_imports(function: ast.FunctionDef) -> None:
+    """What the function itself imports from the standard library is named through its module."""
+    full: dict[str, str] = {}
+    for at, node in enumerate(function.body):
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
+            module = [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
+            paths = {alias.asname or alias.name: [*module, alias.name] for alias in node.names}
+            if all(path[0] in sys.stdlib_module_names for path in paths.values()):
+                full |= {name: IMPORTED + ".".join(path) for name, path in paths.items()}
+                function.body[at] = code("pass", node)[0]
+
+    class Qualifying(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> Any:
+            return expression(full[node.id], node) if node.id in full else node
+
+    if not full.keys() & assigned_names(function):
+        Qualifying().visit(function)
 
 
 def _inline_bound_methods(function: ast.FunctionDef) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import builtins
 import collections
 import functools
+import importlib
 import inspect
 import re
 import types
@@ -19,7 +20,7 @@ from . import stand_ins
 from .generated import generated_text
 from .loading import Absent, SourceFinder
 from .snapshots import Snapshots, container_of
-from .wire import TooLargeError
+from .wire import IMPORTED, TooLargeError
 
 _ROOM = 20_000
 _BUILT_IN = {**vars(builtins), **vars(collections), "None": type(None), "Iterator": types.GeneratorType}
@@ -131,6 +132,8 @@ def _unwrapped(found: Any) -> Any:
 
 def _stepped(found: Any, step: str) -> Any:
     sign, name = step[0], step[1:]
+    if sign == "^" and name.startswith(IMPORTED):
+        return importlib.import_module(name[len(IMPORTED) :])
     if sign == "^":
         function = _unwrapped(found)
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))  # noqa: B905

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import os
 import resource
@@ -17,9 +16,9 @@ from .budget import OverBudgetError, budget, is_limit
 from .loading import SourceFinder
 from .objects import Objects
 from .reach import Reach
-from .snapshots import Snapshots
+from .snapshots import Snapshots, bound
 from .tracing import Tracer
-from .wire import GLOBAL, decode
+from .wire import GLOBAL, TooLargeError, decode
 
 _MEMORY_BYTES = 2**29
 _ROOM = 20_000
@@ -71,12 +70,12 @@ class Server:
         getattr(function, "cache_clear", lambda: None)()
         try:
             with _with_globals(function, given) as read_back:
-                positional, named = _bound(function, given)
+                positional, named = bound(function, given)
                 with budget(lines, jumps=jumps):
                     result = function(*positional, **named)
                     result = list(result) if isinstance(result, Iterator) else result
                 given.update(read_back())
-            encode = self._snapshots.encoder(_ROOM, drains=True).encode
+            encode = self._snapshots.encoder(_ROOM, drains=True).encode if subject else self._roughly
             with budget(40 * _ROOM):
                 outcome = {"result": encode(result), "after": [encode(value) for value in given.values()]}
         except (Exception, SystemExit, OverBudgetError) as error:
@@ -85,6 +84,13 @@ class Server:
             outcome = {"raised": [kind.__name__ for kind in type(error).__mro__[:-1]]}
         ran = sorted({line for _, _, line in jumps})
         return {**outcome, "reach": self._reach.news(subject, jumps) if subject else {"ran": ran}}
+
+    def _roughly(self, value: Any) -> Any:
+        """For a trial, which is of use even where an object links to itself."""
+        try:
+            return self._snapshots.encoder(_ROOM, drains=True).encode(value)
+        except TooLargeError:
+            return {"other": ["", "a value that is too large, or that links to itself"]}
 
 
 @contextmanager
@@ -98,20 +104,6 @@ def _with_globals(function: Any, given: dict[str, Any]) -> Iterator[Callable[[],
         yield lambda: {name: module[own] for name, own in names.items()}
     finally:
         module.update(before)
-
-
-def _bound(function: Any, given: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-    """Arguments go by position, up to the first that is left at its default."""
-    named = {name: value for name, value in given.items() if not name.startswith(GLOBAL)}
-    is_class = inspect.isclass(function)
-    target = function if not is_class else function.__new__ if issubclass(function, tuple) else function.__init__
-    positional = []
-    for parameter in list(inspect.signature(target).parameters.values())[is_class:]:
-        if parameter.name not in named or parameter.kind is parameter.KEYWORD_ONLY:
-            break
-        value = named.pop(parameter.name)
-        positional += list(value) if parameter.kind is parameter.VAR_POSITIONAL else [value]
-    return positional, named
 
 
 def serve(root: str) -> None:

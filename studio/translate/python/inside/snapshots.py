@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import enum
+import inspect
 import sys
 from collections import OrderedDict, deque
 from contextlib import suppress
@@ -12,7 +13,7 @@ from types import BuiltinFunctionType, FunctionType, MemberDescriptorType
 from typing import Any
 
 from .loading import SourceFinder
-from .wire import BASE, IDENTITY, Encoder, Instance, Reference
+from .wire import BASE, GLOBAL, IDENTITY, Encoder, Instance, Reference
 
 CONTAINERS = (OrderedDict, dict, list, set, deque)
 
@@ -78,6 +79,9 @@ class Snapshots:
         if isinstance(instance, Reference):
             return self._found(instance.path[0], ".".join(instance.path[1:]))
         kind, fields = self._source.find(instance.file, instance.name), dict(instance.fields)
+        if instance.recipe is not None:
+            positional, named = bound(kind, dict(instance.recipe))
+            return kind(*positional, **named)
         for name in (name for name in fields if name.startswith(IDENTITY)):
             return self._source.find(instance.file, name[len(IDENTITY) :])
         base = container_of(kind)
@@ -99,3 +103,18 @@ def _items(value: Any, base: Any) -> list[Any]:
     """Without a call of any method that the class overrides."""
     keys = list(base.__iter__(value))
     return [(key, dict.__getitem__(value, key)) for key in keys] if issubclass(base, dict) else keys
+
+
+def bound(function: Any, given: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """Arguments go by position, up to the first that is left at its default."""
+    named = {name: value for name, value in given.items() if not name.startswith(GLOBAL)}
+    is_class = inspect.isclass(function)
+    is_new = is_class and (issubclass(function, tuple) or function.__init__ is object.__init__)
+    target = function if not is_class else function.__new__ if is_new else function.__init__
+    positional = []
+    for parameter in list(inspect.signature(target).parameters.values())[is_class:]:
+        if parameter.name not in named or parameter.kind is parameter.KEYWORD_ONLY:
+            break
+        value = named.pop(parameter.name)
+        positional += list(value) if parameter.kind is parameter.VAR_POSITIONAL else [value]
+    return positional, named

@@ -113,3 +113,22 @@ def itertools_zip_longest(first: Any, second: Any, fillvalue: Any = None) -> Any
     left, right = list(first), list(second)
     for at in range(max(len(left), len(right))):
         yield left[at] if at < len(left) else fillvalue, right[at] if at < len(right) else fillvalue
+
+
+def itertools_filterfalse(predicate: Any, iterable: Any) -> Any:
+    for item in iterable:
+        if not predicate(item):
+            yield item
+
+
+def itertools_compress(data: Any, selectors: Any) -> Any:
+    return iter([item for item, is_kept in zip(data, selectors) if is_kept])  # noqa: B905
+
+
+def math_perm(n: Any, k: Any) -> Any:
+    if n < 0 or k < 0:
+        raise ValueError
+    count = 1
+    for factor in range(n - k + 1, n + 1) if k <= n else range(1):
+        count *= factor
+    return count

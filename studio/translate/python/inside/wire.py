@@ -10,6 +10,7 @@ from typing import Any
 MOST_BITS = 14_000  # Python refuses to read longer numbers
 BASE = "__base__"  # the field for what an object holds as a `dict` or a `list`
 GLOBAL = "global "  # starts the name of a parameter that stands for a module's variable
+IMPORTED = "__imported_"  # starts the name of a standard module that a function imports for itself
 IDENTITY = "is "  # starts the field that marks an object as a module's constant
 _DEEPEST = 60
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, frozenset, deque, bytes, bytearray, list)}
@@ -29,6 +30,8 @@ class Instance:
     name: str
     fields: tuple[tuple[str, Any], ...]
     history: tuple[str, ...] = field(default=(), compare=False)  # the calls that made it
+    # The constructor's arguments by name, for one that cannot be put together from its fields.
+    recipe: tuple[tuple[str, Any], ...] | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.fields)})"
@@ -92,7 +95,8 @@ class Encoder:
             self._note(value, instance)
             fields = [[key, self.encode(part, depth + 1)] for key, part in instance.fields]
             self._holders.pop()
-            return {"instance": [instance.file, instance.name, fields]}
+            recipe = [] if instance.recipe is None else [self.encode(dict(instance.recipe))]
+            return {"instance": [instance.file, instance.name, fields, *recipe]}
         kind = _kind_of(value, self._drains)
         if kind and isinstance(value, dict):
             return {kind: [[self.encode(part, depth + 1) for part in item] for item in value.items()]}
@@ -125,8 +129,9 @@ def decode(data: Any, revive: Callable[[Instance | Reference], Any] = lambda ins
     if kind == "reference":
         return revive(Reference(tuple(content)))
     if kind == "instance":
-        file, name, fields = content
-        return revive(Instance(file, name, tuple((key, decode(part, revive)) for key, part in fields)))
+        file, name, fields, *recipe = content
+        parts = tuple((key, decode(part, revive)) for key, part in fields)
+        return revive(Instance(file, name, parts, (), tuple(decode(recipe[0], revive).items()) if recipe else None))
     if kind in _COLLECTIONS:
         return _COLLECTIONS[kind](decode(item, revive) for item in content)
     items = {decode(key, revive): decode(item, revive) for key, item in content}

@@ -225,3 +225,21 @@ class Line:
         else:
             self.last.next = link
         self.last = link
+
+
+class Ratio:
+    def __new__(cls, top: int, bottom: int = 1):
+        self = super().__new__(cls)
+        self.top, self.bottom = top, bottom
+        return self
+
+    def inverse(self):
+        return Ratio(self.bottom, self.top)
+
+
+class Splitter:
+    def __init__(self, width: int):  # refused: cannot be translated
+        self.width, self._lock = width, object()
+
+    def fits(self, size: int):
+        return size <= self.width

@@ -104,6 +104,17 @@ def comprehensions(items: list[int]):
     return [a * b for a in items if a > 0 for b in range(2)], {a: a % 3 for a in items}, {a % 3 for a in items}
 
 
+def comprehension_that_changes(items: list[int]):
+    return tuple(items.pop() + step for step in range(2) if items)
+
+
+def imports_for_itself(n: int, items: list[int]):
+    from itertools import compress, filterfalse
+    from math import perm
+
+    return perm(n % 9, 3), list(compress(items, items[1:])), list(filterfalse(bool, items))
+
+
 def sorting(words: list[str]):
     return sorted(words, key=len, reverse=True), min(words, key=lambda word: word[-1:], default="")
 
