@@ -43,6 +43,7 @@ class Observer:
                 for used in (item, *catalogue.inventory.depends_on[item]):
                     uses.setdefault(used.file, Counter())[item.file] += 1
         self._testers = {file: [it for it, _ in counts.most_common(_MOST_TEST_FILES)] for file, counts in uses.items()}
+        self._test_files = {file for file, counts in uses.items() if file in counts}
         self._testers = {file: own for file, own in self._testers.items() if file in chosen or not chosen}
 
     def tree(self, file: str) -> Tree:
@@ -123,7 +124,7 @@ class Observer:
         for file in (path for path in files if path not in self._traced):
             self._traced.add(file)
             with suppress(PythonError):
-                for call in self.interpreter.ask("trace", file=file, with_tests=file in self._testers.get(file, ())):
+                for call in self.interpreter.ask("trace", file=file, with_tests=file in self._test_files):
                     self._note(file, call)
 
     def _note(self, traced: str, call: dict[str, Any]) -> None:
