@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from studio.translate.parsing import ABSENT, Expr
-from studio.translate.verified.syntax import RESULT, AliasSyntax, DataSyntax, FunctionSyntax, ParameterSyntax, Syntax
+from studio.translate.verified.syntax import (
+    RESULT,
+    AliasSyntax,
+    DataSyntax,
+    FunctionSyntax,
+    ParameterSyntax,
+    Syntax,
+    body_or_refusal,
+)
 from studio.translate.verus.statements import VerusStatementParser
 
 _KEYWORDS = ("fn", "struct", "enum", "type", "const", "static", "union")
@@ -35,12 +43,12 @@ class VerusParser(VerusStatementParser):
         return found
 
     def implemented_trait(self) -> str:
-        """Its name, if this is the header of an `impl … for`."""
+        """Its path, if this is the header of an `impl … for`."""
         if not self.take("impl"):
             return ""
         self._generics(FunctionSyntax())
         trait = self.type()
-        return trait.text.rpartition(".")[2] if self.peek() == "for" else ""
+        return trait.text if self.peek() == "for" else ""
 
     def declaration(self, found: FunctionSyntax) -> Syntax:
         self.skip_to(*_KEYWORDS)
@@ -152,7 +160,7 @@ class VerusParser(VerusStatementParser):
         found.assumes = self.mentions("assume", "admit")
         found.is_proved = self.peek() == "{" and not is_trusted and not found.assumes
         if self.peek() == "{" and not is_proof and not is_trusted:
-            found.body = self.block()
+            found.body = body_or_refusal(self, self.block)
             if domain:
                 found.body = self.node("if", domain, found.body, self.node("default", found.results[0].type))
         return found
