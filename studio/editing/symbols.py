@@ -9,6 +9,7 @@ from functools import cache
 from studio.task.templates import template
 
 CURSOR = "|"
+STRING_ESCAPES = "\\\"'nrtxu"  # in a string, these keep their meaning after a backslash
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa mu nu xi pi rho sigma tau upsilon phi chi psi omega"
 _ALPHABETS = {"bb": "DOUBLE-STRUCK", "Mc": "SCRIPT"}
 

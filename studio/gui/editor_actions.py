@@ -12,8 +12,10 @@ from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.find_bar import FindBar
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.editor.text_editor import TextEditor
+from studio.gui.editor.wrapping import Wrapping
 from studio.gui.language.assistance import Assistance
-from studio.gui.navigation import Navigator
+from studio.gui.navigation import Navigator, Stage
+from studio.gui.panes.goals import GoalPane
 from studio.gui.panes.search import SearchPane
 
 
@@ -25,6 +27,8 @@ class EditorActions:
     find_bar: FindBar
     search: SearchPane
     assistance: Assistance
+    goals: GoalPane
+    wrapping: Wrapping
 
     def commands(self) -> list[MenuCommand]:
         controller, tabs, lean, find = self.controller, self.tabs, self.assistance, self.find_bar
@@ -35,6 +39,9 @@ class EditorActions:
         ask = partial(MenuCommand, menu="&Go", enabled=lean.is_available)
         undo = partial(edit, enabled=lambda: controller.session and controller.session.undo_label)
         redo = partial(edit, enabled=lambda: controller.session and controller.session.redo_label)
+        assist = partial(edit, enabled=lambda: tabs.editor and lean.is_available())
+        arrange = partial(view, enabled=lambda: tabs.currentWidget() and tabs.isVisible())
+        of_split = partial(view, enabled=lambda: tabs.is_split and tabs.isVisible())
         editing, viewing = self._editing, self._viewing
         fold = viewing(lambda code: code.folding.fold_around(code.textCursor().block()))
         return [
@@ -50,13 +57,17 @@ class EditorActions:
             edit("toggle_comment", "Toggle &Comment", editing(TextEditor.toggle_comment), "Ctrl+/", starts_group=True),
             edit("indent", "Indent", editing(partial(TextEditor.shift_lines, outwards=False)), "Ctrl+]"),
             edit("unindent", "Unindent", editing(partial(TextEditor.shift_lines, outwards=True)), "Ctrl+["),
-            edit("complete", "Complete", lean.complete, "Ctrl+Space", enabled=lean.is_available),
+            assist("complete", "Complete", lean.complete, "Ctrl+Space"),
+            assist("code_actions", "Code &Actions…", lean.code_actions.pop_up, "Ctrl+Return; Ctrl+Enter"),
             go("go_to_line", "Go to &Line…", self._go_to_line, "Ctrl+G"),
             edit("go_to_bracket", "Go to Matching &Bracket", editing(TextEditor.go_to_bracket), "Ctrl+M", menu="&Go"),
             ask("definition", "Go to &Definition", lean.go_to_definition, "F12", starts_group=True),
-            ask("references", "Find &References", lean.find_references, "Shift+F12"),
+            assist("references", "Find &References", lean.find_references, "Shift+F12", menu="&Go"),
             ask("back", "Go Back", lean.go_back, "Alt+Left", enabled=lean.can_go_back),
-            edit("hover", "Explain What Is at the Cursor", lean.hover, "F1", menu="&Go"),
+            go("hover", "Explain What Is at the Cursor", lean.hover, "F1"),
+            ask("goals", "Go to the &Goals", self._focus_goals, "Ctrl+Shift+G"),
+            ask("pin_goals", "Pin or Unpin the Goals Here", self.goals.toggle_pin, "Ctrl+Alt+P"),
+            view("soft_wrap", "Soft &Wrap", self.wrapping.toggle, "Alt+Z", checked=lambda: self.wrapping.is_on),
             view("fold", "Fold", fold, "Ctrl+Alt+["),
             view(
                 "unfold", "Unfold", viewing(lambda code: code.folding.unfold(code.textCursor().block())), "Ctrl+Alt+]"
@@ -64,6 +75,10 @@ class EditorActions:
             view("unfold_all", "Unfold All", viewing(lambda code: code.folding.unfold_all())),
             view("next_tab", "Next Tab", partial(tabs.cycle, 1), "Ctrl+PgDown", starts_group=True),
             view("previous_tab", "Previous Tab", partial(tabs.cycle, -1), "Ctrl+PgUp"),
+            view("split", "S&plit the Editor", tabs.split, "Ctrl+\\"),
+            arrange("move_tab", "Move Tab to the Other Side", tabs.move_to_other_group, "Ctrl+Alt+\\"),
+            of_split("other_group", "Go to the Other Side", tabs.focus_other_group, "Ctrl+F6"),
+            of_split("close_split", "Close the Split", tabs.close_split),
         ]
 
     def _editing(self, act: Callable[[TextEditor], object]) -> Callable[[], object]:
@@ -71,6 +86,10 @@ class EditorActions:
 
     def _viewing(self, act: Callable[[CodeView], object]) -> Callable[[], object]:
         return lambda: (view := self.tabs.view) and act(view)
+
+    def _focus_goals(self) -> None:
+        self.navigator.show_stage(Stage.AUTHOR)
+        self.goals.enter()
 
     def _find_in_task(self) -> None:
         view = self.tabs.view

@@ -1,6 +1,5 @@
 """Pieces of rich text. Each escapes what it is given."""
 
-import re
 from html import escape
 
 from studio.gui.theme import Mark, code_font, current_theme
@@ -52,16 +51,3 @@ def monospaced(html: str) -> str:
     """Unlike the others, it takes rich text."""
     families = ", ".join(f"&quot;{escape(family)}&quot;" for family in code_font().families())
     return f'<p style="white-space: pre-wrap; margin: 0; font-family: {families}">{html}</p>'
-
-
-def lean_doc(markdown: str) -> str:
-    """Render only code and paragraphs, so that a doc comment cannot bring in links, images or HTML."""
-    pieces = re.split(r"^ *```.*$", markdown, flags=re.MULTILINE)
-    parts = []
-    for index, piece in enumerate(pieces):
-        if index % 2:
-            parts.append(code(piece.strip("\n")))
-        else:
-            paragraphs = re.split(r"\n\n|\*\*\*|\n *[*-] ", piece)
-            parts += [prose(paragraph.strip("*\n ")) for paragraph in paragraphs if paragraph.strip()]
-    return "".join(parts)

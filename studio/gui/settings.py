@@ -33,6 +33,8 @@ class Preferences:
     language_server: bool = True
     complete_by_itself: bool = True
     type_symbols: bool = True
+    soft_wrap: bool = False
+    soft_wrap_beside_source: bool = True
     python: str = ""
     scheduler: str = ""
 

@@ -16,9 +16,11 @@ from studio.gui.author_actions import AuthorActions
 from studio.gui.commands import CommandSet, MenuCommand
 from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView
+from studio.gui.editor.context_menu import add_commands
 from studio.gui.editor.find_bar import FindBar
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.editor.text_editor import TextEditor
+from studio.gui.editor.wrapping import Wrapping
 from studio.gui.editor_actions import EditorActions
 from studio.gui.item_actions import ItemActions
 from studio.gui.jobs import JobQueue, Lane, keep_window_responsive
@@ -67,7 +69,7 @@ from studio.workspace.tasks import is_example
 
 TITLE = "Lean Task Studio"
 _MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "unmark")
-_IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
+_IN_EDITOR_MENU = ("rename", *_MARKING)
 _IN_OUTLINE_MENU = (
     "rename",
     "review",
@@ -134,6 +136,7 @@ class MainWindow(QMainWindow):
         self.inspector = Inspector(controller, self.selection, self.goals)
         self._side_by_side = SideBySide(controller, self.source, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
+        self._wrapping = Wrapping(self.settings, self.navigator, self.tabs, self.source.view)
         self.audit = AuditPage(controller)
         self.release = ReleasePage(controller, self.audit.auditor, self.workspace)
         self.picker, self.status = Picker(self), StatusBar(controller)
@@ -190,7 +193,14 @@ class MainWindow(QMainWindow):
             *SourceActions(*basics, self.source, self.comparison).commands(),
             *AssistantActions(self, self.controller, self.do, self.selection, self.source).commands(),
             *EditorActions(
-                self.controller, self.navigator, tabs, self.find_bar, self.search, self.assistance
+                self.controller,
+                self.navigator,
+                tabs,
+                self.find_bar,
+                self.search,
+                self.assistance,
+                self.goals,
+                self._wrapping,
             ).commands(),
             *ItemActions(
                 *basics, tabs, self.selection, self.outline, self.picker, self.playground, self.suggestions
@@ -247,7 +257,10 @@ class MainWindow(QMainWindow):
         self.search.hit_chosen.connect(navigator.show_hit)
         self.assistance.references_found.connect(self.search.show_references)
         self.assistance.references_found.connect(lambda: navigator.show_result(self.search))
-        self.tabs.currentChanged.connect(lambda: self.language.attend(getattr(self.tabs.editor, "path", None)))
+        self.tabs.currentChanged.connect(lambda: self.language.attend(getattr(self.tabs.view, "path", None)))
+        self.assistance.serve(self.goals.view)
+        self.goals.entered.connect(lambda: self.inspector.setCurrentWidget(self.goals))
+        self.source.view_added.connect(self._wrapping.apply_to)
         self.tabs.menu_opening.connect(self._extend_editor_menu)
         self.tabs.editor_added.connect(self._set_up_editor)
         self.workspace.task_chosen.connect(self._opener.open_task)
@@ -272,6 +285,7 @@ class MainWindow(QMainWindow):
             self.source.tree.itemSelectionChanged,
             self.audit.currentChanged,
             self.language.messages_changed,
+            self.language.file_opened,
         ):
             signal.connect(self._refresh)
 
@@ -313,7 +327,9 @@ class MainWindow(QMainWindow):
         editor.types_symbols = self.settings.now.type_symbols and editor.path.endswith(".lean")
 
     def _extend_editor_menu(self, menu: QMenu) -> None:
-        menu.insertActions(menu.actions()[0], [self.commands.actions[command] for command in _IN_EDITOR_MENU])
+        self.commands.refresh()
+        add_commands(menu, self.commands.actions, _IN_EDITOR_MENU)
+        self.assistance.code_actions.add_to(menu)
 
     def _count_findings(self) -> None:
         report = self.controller.report

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlparse
 
+from studio.task.positions import offset_at
+
 _LENGTH = re.compile(rb"Content-Length: *(\d+)\r\n(?:[^\r\n]+\r\n)*\r\n", re.IGNORECASE)
 ERROR, WARNING = 1, 2
 
@@ -32,7 +34,7 @@ class Unframer:
             del header, self._pending[:end]
             try:
                 message = json.loads(body)
-            except ValueError:
+            except (ValueError, RecursionError):
                 continue
             if isinstance(message, dict):
                 yield message
@@ -70,6 +72,33 @@ class Message:
 class Location(NamedTuple):
     file: Path
     range: Range
+
+
+class Replacement(NamedTuple):
+    range: Range
+    text: str
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """What a suggestion or a code action does to one version of a file."""
+
+    name: str
+    version: int
+    replacements: tuple[Replacement, ...]
+
+    def applied_to(self, text: str) -> tuple[str, int]:
+        """Give the new text, and the offset in it at which the last replacement ends."""
+        done, kept_from = "", 0
+        for (start, end), new in sorted(self.replacements, key=lambda replacement: replacement.range.start):
+            done += text[kept_from : offset_at(text, *start)] + new
+            kept_from = offset_at(text, *end)
+        return done + text[kept_from:], len(done)
+
+
+def is_library(name: str) -> bool:
+    """A task's file is named by its path in the task, and a library's by its whole path."""
+    return name.startswith("/")
 
 
 def path_of(uri: str) -> Path:

@@ -67,18 +67,18 @@ def test_diagnostics_progress_goals_and_colours_stay_right_after_astral_letters(
 
 
 def test_hover_and_completion(curator, folder):
-    assistance = curator.window.assistance
+    card = curator.window.assistance.card.text
     editor = append(
         curator, IMPL, "\n/-- Has <img src=x> in its *doc*. -/\ndef 𝔸𝔸 : Nat → Nat := id\ndef use := (𝔸𝔸 1, 𝔸𝔸 2)\n"
     )
     curator.elaborated(IMPL, "1, ")
     curator.run("hover")
-    curator.wait(lambda: "𝔸𝔸 : Nat → Nat" in assistance.hover_text)
-    assert "&lt;img src=x&gt;" in assistance.hover_text and "\\bbA" in assistance.hover_text
+    curator.wait(lambda: "𝔸𝔸 : Nat → Nat" in card.toPlainText())
+    assert "Has <img src=x> in its doc." in card.toPlainText() and "\\bbA" in card.toPlainText()
     curator.elaborated(IMPL, "𝔸𝔸 : Nat ")
     point = editor.cursorRect().center() + QPoint(3, 0)
     QApplication.sendEvent(editor.viewport(), QHelpEvent(QHelpEvent.Type.ToolTip, point, editor.mapToGlobal(point)))
-    assert "Type → as <code>\\to</code>" in assistance.hover_text
+    assert "Type → as \\to" in card.toPlainText()
 
     curator.window.settings.change(complete_by_itself=True)
     append(curator, IMPL, "def other (𝔸 : List Nat) := 𝔸")

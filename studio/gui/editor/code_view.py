@@ -2,9 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QIcon,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit, QTextEdit
 
 from studio.editing.line_states import LineStates
 from studio.editing.structure import matching_bracket
@@ -34,6 +45,11 @@ def tinted(role: str, opacity: float) -> QTextCharFormat:
 
 
 class CodeView(QPlainTextEdit):
+    scrolled = Signal(int)  # the line that is now at the top
+    hovered = Signal(QPoint)  # in the viewport
+    definition_wanted = Signal()
+    menu_opening = Signal(QMenu)
+
     def __init__(self, path: str, text: str, *, read_only: bool = True) -> None:
         super().__init__()
         self.path = path
@@ -42,6 +58,7 @@ class CodeView(QPlainTextEdit):
         self.text = LineStates()
         self.gutter = Gutter(self)
         self._layers: dict[str, list[QTextEdit.ExtraSelection]] = {}
+        self._announced_top = 1
         self.setAccessibleName(path)
         self.setFont(code_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -58,6 +75,7 @@ class CodeView(QPlainTextEdit):
         self.blockCountChanged.connect(self._place_gutter)
         self.updateRequest.connect(self._update_gutter)
         self.cursorPositionChanged.connect(self._show_brackets)
+        self.verticalScrollBar().valueChanged.connect(self._announce_scrolling)
         self._place_gutter()
 
     def exact_text(self) -> str:
@@ -76,6 +94,26 @@ class CodeView(QPlainTextEdit):
         """The cursor's line and column, from 0 and in code points."""
         cursor = self.textCursor()
         return cursor.blockNumber(), code_points(cursor.block().text(), cursor.positionInBlock())
+
+    @property
+    def top_line(self) -> int:
+        """The scroll bar counts rows on screen, which wrapping and folding make differ from lines."""
+        return self.document().findBlockByLineNumber(self.verticalScrollBar().value()).blockNumber() + 1
+
+    def scroll_to_line(self, line: int) -> None:
+        """Put a line at the top."""
+        block = self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1)
+        self.verticalScrollBar().setValue(block.firstLineNumber())
+
+    @property
+    def wraps(self) -> bool:
+        return self.lineWrapMode() != QPlainTextEdit.LineWrapMode.NoWrap
+
+    def set_wrapping(self, wraps: bool) -> None:
+        if wraps != self.wraps:
+            modes, top = QPlainTextEdit.LineWrapMode, self.top_line
+            self.setLineWrapMode(modes.WidgetWidth if wraps else modes.NoWrap)
+            self.scroll_to_line(top)
 
     def cursor_at(self, start: tuple[int, int], end: tuple[int, int] | None = None) -> QTextCursor:
         """Lines count from 0, and columns in UTF-16 units."""
@@ -150,6 +188,34 @@ class CodeView(QPlainTextEdit):
             for block, area in blocks:
                 self._paint_beside(painter, block, area)
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            self.hovered.emit(event.pos())
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.definition_wanted.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """A click outside the selection moves the cursor, so that the commands act on what was clicked."""
+        is_clicked, cursor = event.reason() == QContextMenuEvent.Reason.Mouse, self.textCursor()
+        clicked = self.cursorForPosition(event.pos())
+        if is_clicked and not cursor.selectionStart() <= clicked.position() <= cursor.selectionEnd():
+            self.setTextCursor(clicked)
+        self.setFocus()
+        menu = self.createStandardContextMenu()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setAccessibleName("Editor menu")
+        for action in menu.actions():
+            action.setIcon(QIcon())
+            if action.objectName() in ("edit-undo", "edit-redo", "edit-delete"):
+                menu.removeAction(action)
+        self.menu_opening.emit(menu)
+        menu.popup(event.globalPos() if is_clicked else self.viewport().mapToGlobal(self.cursorRect().bottomLeft()))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._place_gutter()
@@ -163,13 +229,20 @@ class CodeView(QPlainTextEdit):
         note = next((note for note in self.notes.at(block.blockNumber() + 1) if note.inline), None)
         words = " ".join(filter(None, ["⋯" if self.folding.is_folded(block) else "", note.inline if note else ""]))
         if words and block.layout().lineCount():
-            end = self.contentOffset().x() + block.layout().lineAt(0).naturalTextRect().right()
+            last_row = block.layout().lineAt(block.layout().lineCount() - 1)
+            end = self.contentOffset().x() + last_row.naturalTextRect().right()
+            area = QRectF(0, area.top() + last_row.y(), area.width(), last_row.height())
             area.setLeft(end + 2 * self.fontMetrics().horizontalAdvance(" "))
             painter.setPen(current_theme().colour(note.mark.role if note else "muted"))
             words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 8)
             area.setWidth(self.fontMetrics().horizontalAdvance(words) + 8 * bool(words))
             painter.fillRect(area, tinted(note.mark.role if note else "muted", 0.12).background())
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, words)
+
+    def _announce_scrolling(self) -> None:
+        if self.top_line != self._announced_top:
+            self._announced_top = self.top_line
+            self.scrolled.emit(self.top_line)
 
     def _show_brackets(self) -> None:
         pair = self.bracket_pair()

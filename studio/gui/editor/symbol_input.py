@@ -3,12 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
 
-from studio.editing.symbols import CURSOR, can_continue, expansion, is_final
+from studio.editing.symbols import CURSOR, STRING_ESCAPES, can_continue, expansion, is_final
 from studio.gui.editor.code_view import CodeView
 from studio.task.tokens import Kind
 
-_STRING_ESCAPES = "\\\"'nrtxu"
-_MODIFIERS = (Qt.Key.Key_Shift, Qt.Key.Key_AltGr, Qt.Key.Key_Alt, Qt.Key.Key_CapsLock)
+MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_AltGr, Qt.Key.Key_Alt, Qt.Key.Key_CapsLock)
 
 
 class SymbolInput:
@@ -23,7 +22,7 @@ class SymbolInput:
     def take(self, event: QKeyEvent) -> bool:
         """Handle a key, and say whether it was used up."""
         character = event.text() if event.text().isprintable() else ""
-        if self._pending is not None and event.key() not in _MODIFIERS and self._continue(event.key(), character):
+        if self._pending is not None and event.key() not in MODIFIER_KEYS and self._continue(event.key(), character):
             return True
         if character == "\\":
             self._view.insertPlainText(character)
@@ -49,7 +48,7 @@ class SymbolInput:
         if self._view.textCursor().position() != self._pending.position():
             self.finish()
             return False
-        is_escape = character and not typed and character in _STRING_ESCAPES and self._in_string()
+        is_escape = character and not typed and character in STRING_ESCAPES and self._in_string()
         if is_escape or key == Qt.Key.Key_Escape:
             self._extend_from(None)
             self._view.insertPlainText(character)

@@ -1,13 +1,15 @@
-"""The open files."""
+"""The open files, in one group of tabs or in two side by side."""
 
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.editor.code_view import CodeView
+from studio.gui.editor.tab_groups import TabGroups
 from studio.gui.editor.text_editor import TextEditor
 from studio.gui.editor.verdict_notes import show_verdicts
 from studio.gui.widgets import plain_tooltip
@@ -15,17 +17,20 @@ from studio.task.document import Document
 from studio.task.edit import Edit
 from studio.workspace.open_task import TYPING
 
+View = TypeVar("View", bound=CodeView)
 
-class EditorTabs(QTabWidget):
+
+class EditorTabs(TabGroups):
+    """A file that is open in both groups has two editors. Each follows the task's text, so they stay in step."""
+
     cursor_moved = Signal()
     menu_opening = Signal(QMenu)
+    view_added = Signal(CodeView)
     editor_added = Signal(TextEditor)
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(documentMode=True, tabsClosable=True, movable=True)
+        super().__init__()
         self._controller = controller
-        self.setAccessibleName("Open files")
-        self.tabCloseRequested.connect(self.close_tab)
         self.currentChanged.connect(self.cursor_moved)
         controller.opened.connect(self._reset)
         controller.edited.connect(self._follow)
@@ -33,7 +38,7 @@ class EditorTabs(QTabWidget):
 
     @property
     def editors(self) -> list[TextEditor]:
-        return [editor for index in range(self.count()) if isinstance(editor := self.widget(index), TextEditor)]
+        return [page for page in self.pages if isinstance(page, TextEditor)]
 
     @property
     def editor(self) -> TextEditor | None:
@@ -43,12 +48,20 @@ class EditorTabs(QTabWidget):
     @property
     def views(self) -> list[CodeView]:
         """The editors, and the libraries' files that are open for reading."""
-        return [view for index in range(self.count()) if isinstance(view := self.widget(index), CodeView)]
+        return [page for page in self.pages if isinstance(page, CodeView)]
 
     @property
     def view(self) -> CodeView | None:
         current = self.currentWidget()
         return current if isinstance(current, CodeView) else None
+
+    @property
+    def shown_views(self) -> list[CodeView]:
+        return [page for group in self.groups if isinstance(page := group.currentWidget(), CodeView)]
+
+    def views_of(self, path: str) -> list[CodeView]:
+        """The one in the active group comes first."""
+        return [view for view in self.views if view.path == path]
 
     def editor_of(self, path: str) -> TextEditor | None:
         return next((editor for editor in self.editors if editor.path == path), None)
@@ -59,22 +72,19 @@ class EditorTabs(QTabWidget):
             session.apply(session.task.edit_to(session.task.with_texts({editor.path: text}), label))
 
     def open_for_reading(self, file: Path) -> CodeView:
-        view = next((view for view in self.views if view.path == str(file)), None)
+        view = next(iter(self.views_of(str(file))), None)
         if view is None:
             try:
-                view = CodeView(str(file), Document(file.read_bytes()).text)
+                view = self._add(CodeView(str(file), Document(file.read_bytes()).text))
             except OSError as error:
                 raise InputError(f"cannot be read: {error.strerror}", str(file)) from error
-            view.cursorPositionChanged.connect(self.cursor_moved)
-            title = "/".join(file.parts[-2:]).replace("&", "&&")
-            self.setTabToolTip(self.addTab(view, f"{title} (library)"), plain_tooltip(str(file)))
         self.setCurrentWidget(view)
         view.setFocus()
         return view
 
     def show_page(self, page: QWidget, title: str) -> None:
         """Show something other than a file. Closing its tab only hides it."""
-        if self.indexOf(page) < 0:
+        if page not in self.pages:
             self.addTab(page, title)
         self.setCurrentWidget(page)
         page.setFocus()
@@ -86,7 +96,7 @@ class EditorTabs(QTabWidget):
         if "\0" in task.text(path):
             self._controller.failed.emit(InputError("not a text file", path))
             return None
-        editor = self.editor_of(path) or self._add(path, task.text(path))
+        editor = self.editor_of(path) or self._add(TextEditor(path, task.text(path)))
         self.setCurrentWidget(editor)
         if line:
             editor.go_to_line(line)
@@ -94,26 +104,44 @@ class EditorTabs(QTabWidget):
             editor.setFocus()
         return editor
 
-    def close_tab(self, index: int) -> None:
-        """Close a tab. Unsaved text belongs to the task, so nothing is lost."""
-        if editor := self.widget(index):
-            self.removeTab(index)
-            if isinstance(editor, CodeView):
-                editor.deleteLater()
+    def split(self) -> None:
+        """Show the current file in the other group too, at the same place."""
+        view = self.view
+        if view is None:
+            return
+        twin = next((other for other in self.views_of(view.path) if other is not view), None)
+        if twin is None:
+            kind = TextEditor if isinstance(view, TextEditor) else CodeView
+            twin = self._add(kind(view.path, view.exact_text()), beside=True)
+        self.setCurrentWidget(twin)
+        twin.setTextCursor(twin.cursor_at((view.line - 1, view.textCursor().positionInBlock())))
+        twin.scroll_to_line(view.top_line)
+        twin.setFocus()
 
-    def cycle(self, step: int) -> None:
-        self.setCurrentIndex((self.currentIndex() + step) % max(self.count(), 1))
+    def is_same(self, page: QWidget, other: QWidget) -> bool:
+        return isinstance(page, CodeView) and isinstance(other, CodeView) and page.path == other.path
 
-    def _add(self, path: str, text: str) -> TextEditor:
-        editor = TextEditor(path, text)
-        editor.typed.connect(self._typed)
-        editor.cursorPositionChanged.connect(self.cursor_moved)
-        editor.menu_opening.connect(self.menu_opening)
-        self.editor_added.emit(editor)
-        self.setTabToolTip(self.addTab(editor, ""), plain_tooltip(path))
+    def close_page(self, page: QWidget) -> None:
+        """Unsaved text belongs to the task, so nothing is lost."""
+        super().close_page(page)
+        if isinstance(page, CodeView):
+            page.deleteLater()
+
+    def _add(self, view: View, *, beside: bool = False) -> View:
+        view.cursorPositionChanged.connect(self._on_cursor)
+        view.menu_opening.connect(self.menu_opening)
+        self.view_added.emit(view)
+        if isinstance(view, TextEditor):
+            view.typed.connect(self._typed)
+            self.editor_added.emit(view)
+        self.addTab(view, f"{_title(view.path)} (library)", tooltip=plain_tooltip(view.path), beside=beside)
         self._show_titles()
         self._show_marks()
-        return editor
+        return view
+
+    def _on_cursor(self) -> None:
+        if self.sender() is self.currentWidget():
+            self.cursor_moved.emit()
 
     def _typed(self, text: str) -> None:
         editor = self.sender()
@@ -121,8 +149,8 @@ class EditorTabs(QTabWidget):
             self._controller.session.type_text(editor.path, text, origin=editor)
 
     def _reset(self) -> None:
-        while self.count():
-            self.close_tab(0)
+        for page in reversed(self.pages):
+            self.close_page(page)
         session = self._controller.session
         if session is None:
             return
@@ -138,9 +166,9 @@ class EditorTabs(QTabWidget):
         for editor in self.editors:
             if editor.path in changes and editor is not origin:
                 if document := changes[editor.path]:
-                    editor.show_text(document.text, follow=is_undone_typing)
+                    editor.show_text(document.text, follow=is_undone_typing and editor is self.editor_of(editor.path))
                 else:
-                    self.close_tab(self.indexOf(editor))
+                    self.close_page(editor)
         if is_undone_typing:
             self.open_file(edit.paths[0])
         for change in edit.changes:
@@ -151,9 +179,12 @@ class EditorTabs(QTabWidget):
     def _show_titles(self) -> None:
         unsaved = self._controller.session.unsaved.paths if self._controller.session else []
         for editor in self.editors:
-            title = "/".join(PurePosixPath(editor.path).parts[-2:]).replace("&", "&&")
-            self.setTabText(self.indexOf(editor), f"{title} ●" if editor.path in unsaved else title)
+            self.set_title(editor, _title(editor.path) + (" ●" if editor.path in unsaved else ""))
 
     def _show_marks(self) -> None:
         for editor in self.editors:
             show_verdicts(editor, self._controller.report, self._controller.is_outdated)
+
+
+def _title(path: str) -> str:
+    return "/".join(PurePosixPath(path).parts[-2:]).replace("&", "&&")

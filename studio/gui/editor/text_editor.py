@@ -3,18 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import (
-    QAction,
-    QContextMenuEvent,
-    QFocusEvent,
-    QHelpEvent,
-    QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
-    QTextCursor,
-)
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
 
 from studio.editing.structure import INDENT, PAIRS, comments_toggled, indent_after, indentation, shifted
 from studio.gui.editor.code_view import CodeView, on_screen
@@ -31,10 +21,7 @@ def _shared_length(old: str, new: str) -> int:
 
 class TextEditor(CodeView):
     typed = Signal(str)
-    menu_opening = Signal(QMenu)
     character_typed = Signal(str)
-    hovered = Signal(QPoint)  # in the viewport
-    definition_wanted = Signal()
 
     def __init__(self, path: str, text: str) -> None:
         super().__init__(path, text, read_only=False)
@@ -63,7 +50,7 @@ class TextEditor(CodeView):
         self.take_in(text)
         head = _shared_length(old, new)
         tail = _shared_length(old[head:][::-1], new[head:][::-1])
-        line, scrolled = self.line, self.verticalScrollBar().value()
+        line, top = self.line, self.top_line
         cursor = QTextCursor(self.document())
         cursor.setPosition(utf16_length(old[:head]))
         cursor.setPosition(utf16_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
@@ -73,7 +60,7 @@ class TextEditor(CodeView):
             self.setTextCursor(cursor)
         elif swallows_cursor:
             self.go_to_line(line)
-            self.verticalScrollBar().setValue(scrolled)
+            self.scroll_to_line(top)
 
     def toggle_comment(self) -> None:
         self._rewrite_lines(comments_toggled)
@@ -98,12 +85,6 @@ class TextEditor(CodeView):
                 event.ignore()
                 return True
         return super().event(event)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent):
-            self.hovered.emit(event.pos())
-            return True
-        return super().viewportEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (self.types_symbols and self.symbols.take(event)) or self.completions.take(event):
@@ -130,8 +111,6 @@ class TextEditor(CodeView):
         self.symbols.finish()
         self.completions.hide()
         super().mousePressEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and event.modifiers() & _CONTROL:
-            self.definition_wanted.emit()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.completions.hide()
@@ -165,17 +144,6 @@ class TextEditor(CodeView):
             self.setTextCursor(self.cursor_at((first - 1, 0), (last - 1, utf16_length(new[-1]))))
         else:
             self.setTextCursor(self.cursor_at((first - 1, max(column + len(new[0]) - len(old[0]), 0))))
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if not self.textCursor().hasSelection():
-            self.setTextCursor(self.cursorForPosition(event.pos()))
-        menu = self.createStandardContextMenu()
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for action in menu.actions():
-            if action.objectName() in ("edit-undo", "edit-redo"):
-                menu.removeAction(action)
-        self.menu_opening.emit(menu)
-        menu.popup(event.globalPos())
 
     def _take_in_change(self) -> None:
         if (text := self.exact_text()) != self._text:

@@ -1,35 +1,31 @@
-"""JSON-RPC with one server process."""
+"""One server process, with its pipes joined to an endpoint."""
 
 import os
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
-from typing import Any
 
 import psutil
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
 from studio.gui.widgets import timer
 from studio.lean import process, reaper
-from studio.lean.lsp import Unframer, framed
+from studio.lean.client.endpoint import Endpoint
 
 _MEMORY_CHECK_MS = 5000
 _KEPT_ERROR_BYTES = 2000
 
 
 class Connection(QObject):
-    notified = Signal(str, object)  # also for the server's requests, which need no real answer
     ended = Signal(str)  # not after `stop`
 
     def __init__(self, parent: QObject, command: Sequence[str], env: Mapping[str, str], cwd: Path) -> None:
         super().__init__(parent)
         self.pid = 0
-        self._ids = count(1)
-        self._awaited: dict[int, Callable[[Any], object]] = {}
-        self._unframer, self._errors = Unframer(), b""
+        self._errors = b""
         self._process = QProcess(self)
+        self.endpoint = Endpoint(self._process.write)
         environment = QProcessEnvironment()
         for name, value in env.items():
             environment.insert(name, value)
@@ -45,23 +41,9 @@ class Connection(QObject):
         watch = timer(self, _MEMORY_CHECK_MS, self._restrain, repeats=True)
         watch.start()
 
-    def request(self, method: str, parameters: Any, on_result: Callable[[Any], object]) -> int:
-        """Send a request. One that fails is answered with None."""
-        number = next(self._ids)
-        self._awaited[number] = on_result
-        self._process.write(framed({"id": number, "method": method, "params": parameters}))
-        return number
-
-    def cancel(self, number: int) -> None:
-        if self._awaited.pop(number, None):
-            self.notify("$/cancelRequest", {"id": number})
-
-    def notify(self, method: str, parameters: Any) -> None:
-        self._process.write(framed({"method": method, "params": parameters}))
-
     def stop(self) -> None:
         self._process.blockSignals(True)
-        self._awaited.clear()
+        self.endpoint.close()
         # Each file's worker has a session of its own.
         for member in self._family():
             with suppress(psutil.Error):
@@ -94,13 +76,7 @@ class Connection(QObject):
         process.lower_priority(self.pid)
 
     def _read(self) -> None:
-        for message in self._unframer.feed(bytes(self._process.readAllStandardOutput().data())):
-            if "method" in message:
-                if "id" in message:
-                    self._process.write(framed({"id": message["id"], "result": None}))
-                self.notified.emit(message["method"], message.get("params"))
-            elif on_result := self._awaited.pop(message.get("id", 0), None):
-                on_result(message.get("result"))
+        self.endpoint.feed(bytes(self._process.readAllStandardOutput().data()))
 
     def _keep_errors(self) -> None:
         self._errors = (self._errors + bytes(self._process.readAllStandardError().data()))[-_KEPT_ERROR_BYTES:]

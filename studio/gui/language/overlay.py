@@ -1,17 +1,17 @@
 """What the language server draws over the text: squiggles, progress, colours and auto-bound names."""
 
-from typing import Any
+from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 
+from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.notes import Note, NoteLayer
 from studio.gui.editor.tabs import EditorTabs
-from studio.gui.editor.text_editor import TextEditor
 from studio.gui.language.service import LanguageService
 from studio.gui.theme import FAILED, Mark, current_theme
 from studio.gui.widgets import timer
-from studio.lean.lsp import ERROR, WARNING, Message, Position, Range, semantic_runs
+from studio.lean.lsp import ERROR, WARNING, Message, Position, Range
 
 _MOST_MESSAGES = 300
 _MARGIN_LINES = 60
@@ -26,82 +26,67 @@ def message_mark(message: Message) -> Mark:
     return _MARKS.get(message.severity, _INFORMATION)
 
 
-def messages_of(service: LanguageService, path: str) -> list[Message]:
-    file = service.files.get(path)
-    if file is None or not file.imports.problem:
-        return list(file.messages) if file else []
-    header = Range(Position(0, 0), Position(0, len("import")))
-    return [Message(header, 0, WARNING, file.imports.problem), *file.messages]
-
-
 class Overlay(QObject):
     def __init__(self, service: LanguageService, tabs: EditorTabs) -> None:
         super().__init__(tabs)
         self._service = service
         self._tabs = tabs
-        self._requests: list[int] = []
         self._timer = timer(self, 150, self._ask_about_visible_lines)
         service.messages_changed.connect(self.show_messages)
         service.progress_changed.connect(self._show_progress)
-        tabs.editor_added.connect(self._follow)
+        tabs.view_added.connect(self._follow)
         tabs.currentChanged.connect(self._on_tab)
 
     def show_messages(self, path: str) -> None:
-        if editor := self._tabs.editor_of(path):
-            messages = messages_of(self._service, path)
-            near = sorted(messages, key=lambda message: abs(message.range.start.line - editor.line))
+        for view in self._tabs.views_of(path):
+            near = sorted(
+                self._service.messages_of(path), key=lambda message: abs(message.range.start.line - view.line)
+            )
             messages = sorted(near[:_MOST_MESSAGES], key=lambda message: message.severity)
-            editor.set_layer("messages", [_squiggle(editor, message) for message in reversed(messages)])
-            editor.set_notes(NoteLayer.LEAN, [_note(message) for message in messages])
+            view.set_layer("messages", [_squiggle(view, message) for message in reversed(messages)])
+            view.set_notes(NoteLayer.LEAN, [_note(message) for message in messages])
 
-    def _follow(self, editor: TextEditor) -> None:
-        editor.verticalScrollBar().valueChanged.connect(lambda: self._timer.start())
+    def _follow(self, view: CodeView) -> None:
+        view.scrolled.connect(lambda: self._timer.start())
 
     def _on_tab(self) -> None:
-        if editor := self._tabs.editor:
-            self.show_messages(editor.path)
-            self._show_progress(editor.path)
+        if view := self._tabs.view:
+            self.show_messages(view.path)
+            self._show_progress(view.path)
 
     def _show_progress(self, path: str) -> None:
         file = self._service.files.get(path)
-        if editor := self._tabs.editor_of(path):
-            editor.unfinished = file.unfinished if file else ()
-            editor.gutter.update()
+        for view in self._tabs.views_of(path):
+            view.unfinished = file.unfinished if file else ()
+            view.gutter.update()
         if not self._timer.isActive():
             self._timer.start()
 
     def _ask_about_visible_lines(self) -> None:
-        service, editor = self._service, self._tabs.editor
-        if editor is None or editor.path not in service.files:
+        queries, shown = self._service.queries, self._tabs.shown_views
+        if queries is None:
             return
-        for number in self._requests:
-            service.cancel(number)
-        path, version = editor.path, service.files[editor.path].version
-        shown = [block.blockNumber() for block, _ in editor.visible_blocks()] or [0]
-        edges = {"start": max(shown[0] - _MARGIN_LINES, 0), "end": min(shown[-1] + _MARGIN_LINES, editor.blockCount())}
-        span = {"range": {edge: Position(line, 0)._asdict() for edge, line in edges.items()}}
+        for path in {view.path for view in shown}:
+            views = [view for view in shown if view.path == path]
+            lines = [block.blockNumber() for view in views for block, _ in view.visible_blocks()] or [0]
+            first, last = max(min(lines) - _MARGIN_LINES, 0), min(max(lines) + _MARGIN_LINES, views[0].blockCount())
+            span = Range(Position(first, 0), Position(last, 0))
+            queries.semantic_tokens(path, span, partial(self._colour, path))
+            if not views[0].isReadOnly():
+                queries.inlay_hints(path, span, partial(self._show_hints, path))
 
-        def current() -> TextEditor | None:
-            file, now = service.files.get(path), self._tabs.editor
-            return now if now and now.path == path and file and file.version == version else None
+    def _colour(self, path: str, runs: dict[int, list[tuple[int, int, str]]]) -> None:
+        for view in self._tabs.views_of(path):
+            view.colouring.set_semantic(runs)
+            view.viewport().update()
 
-        def colour(reply: Any) -> None:
-            if reply and (view := current()):
-                view.colouring.set_semantic(semantic_runs(reply["data"], service.token_types))
-                view.viewport().update()
-
-        def hint(reply: Any) -> None:
-            if reply is not None and (view := current()):
-                view.set_notes(NoteLayer.HINTS, [_auto_bound(hint) for hint in reply if isinstance(hint["label"], str)])
-
-        self._requests = [
-            service.request(path, "textDocument/semanticTokens/range", span, colour),
-            service.request(path, "textDocument/inlayHint", span, hint),
-        ]
+    def _show_hints(self, path: str, hints: list[tuple[int, str]]) -> None:
+        for view in self._tabs.views_of(path):
+            view.set_notes(NoteLayer.HINTS, [_auto_bound(line, label) for line, label in hints])
 
 
-def _squiggle(editor: TextEditor, message: Message) -> tuple[QTextCursor, QTextCharFormat]:
-    cursor, look = editor.cursor_at(*message.range), QTextCharFormat()
+def _squiggle(view: CodeView, message: Message) -> tuple[QTextCursor, QTextCharFormat]:
+    cursor, look = view.cursor_at(*message.range), QTextCharFormat()
     if not cursor.hasSelection():
         moves = QTextCursor.MoveOperation
         step = moves.PreviousCharacter if cursor.atBlockEnd() else moves.NextCharacter
@@ -116,6 +101,6 @@ def _note(message: Message) -> Note:
     return Note(message.range.start.line + 1, message_mark(message), inline, message.text[:2000])
 
 
-def _auto_bound(hint: dict[str, Any]) -> Note:
-    names = hint["label"].strip(" {}")
-    return Note(hint["position"]["line"] + 1, Mark("▲", "caution"), f"auto-bound: {names}", _AUTO_BOUND.format(names))
+def _auto_bound(line: int, label: str) -> Note:
+    names = label.strip(" {}")
+    return Note(line + 1, Mark("▲", "caution"), f"auto-bound: {names}", _AUTO_BOUND.format(names))

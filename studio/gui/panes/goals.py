@@ -1,93 +1,174 @@
-"""The goal at the cursor, and what Lean says about its line."""
+"""The infoview: the goals, the expected type and the messages at the cursor, and at the places that are pinned."""
 
+from dataclasses import dataclass
 from functools import partial
-from html import escape
-from typing import Any
+from pathlib import PurePosixPath
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent, QTextCursor
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
+from studio.gui.editor.code_view import CodeView
 from studio.gui.editor.tabs import EditorTabs
+from studio.gui.infoview.paragraphs import OUT_OF_DATE, Heading, Hint, Paragraph, paragraphs_of
+from studio.gui.infoview.term_view import TermView
 from studio.gui.language.assistance import position_of
-from studio.gui.language.overlay import message_mark, messages_of
 from studio.gui.language.service import LanguageService
-from studio.gui.rich_text import code, monospaced, muted, status
-from studio.gui.theme import PASSED, current_theme
-from studio.gui.widgets import HtmlView, timer
+from studio.gui.theme import icon
+from studio.gui.widgets import column, plain_label, row, styled, timer
+from studio.lean.client.place_info import PlaceInfo
+from studio.lean.lsp import Position
 
-_LONGEST_TEXT = 6000
-_MOST_SHOWN = 8
-_METHODS = ("$/lean/plainGoal", "$/lean/plainTermGoal")
+_ASK_AFTER_MS = 50
+_DRAW_AFTER_MS = 15  # so that replies that come together are drawn once
+_PATIENCE_MS = 300  # before an old goal is marked, so that the mark does not flicker at each key
 
 
-class GoalPane(HtmlView):
+@dataclass(eq=False)
+class _Pin:
+    view: CodeView
+    anchor: QTextCursor  # it moves with the text
+    info: PlaceInfo
+
+
+class GoalPane(QFrame):
     changed = Signal()
+    entered = Signal()  # it is about to take the focus, and must be shown
 
     def __init__(self, service: LanguageService, tabs: EditorTabs) -> None:
-        super().__init__("Goals")
-        self._service = service
-        self._tabs = tabs
-        self._requests: list[int] = []
-        self._replies: dict[str, Any] = {}
+        super().__init__()
+        self.setObjectName("page")
+        self._service, self._tabs = service, tabs
         self.wants_attention = False  # the cursor is in a proof, or on a line that Lean has something to say about
-        self._timer = timer(self, 50, self._ask)
+        self._ask_timer, self._draw_timer = (
+            timer(self, _ASK_AFTER_MS, self._ask),
+            timer(self, _DRAW_AFTER_MS, self.refresh),
+        )
+        self._patience = timer(self, _PATIENCE_MS, self._lose_patience)
+        self._is_overdue = self._shows_all = False
+        self._here = PlaceInfo(self._draw_timer.start)
+        self._pins: list[_Pin] = []
+        self.view = TermView("Goals")
+        self.place, self.state = styled(plain_label(), "muted"), styled(plain_label(), "caution")
+        self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.pin_button = QToolButton()
+        self.pin_button.setCheckable(True)
+        self.pin_button.setToolTip("Keep this place's goals in view")
+        self.pin_button.setAccessibleName("Pin the goals at the cursor")
+        bar = row(self.place, self.state, self.pin_button, stretch=0)
+        bar.setContentsMargins(12, 4, 6, 0)
+        self.setLayout(column(bar, self.view, stretch=1))
+        self.setFocusProxy(self.view)
+        self.pin_button.clicked.connect(self.toggle_pin)
+        self.view.trace_chosen.connect(lambda trace: trace.toggle(self._draw_timer.start))
+        self.view.left.connect(self._leave)
         for signal in (tabs.cursor_moved, service.progress_changed, service.messages_changed, service.state_changed):
             signal.connect(self._ask_soon)
         self.refresh()
 
+    def toPlainText(self) -> str:
+        return self.view.toPlainText()
+
+    def enter(self) -> None:
+        self.entered.emit()
+        self.view.setFocus()
+        self.view.choose_first()
+
+    def toggle_pin(self) -> None:
+        if pin := self._pin_at_cursor():
+            self._unpin(pin)
+        elif view := self._tabs.view:
+            anchor = view.textCursor()
+            anchor.clearSelection()
+            anchor.setKeepPositionOnInsert(True)
+            self._pins.append(_Pin(view, anchor, PlaceInfo(self._draw_timer.start)))
+            self._ask()
+
     def refresh(self) -> None:
-        editor, service = self._tabs.editor, self._service
-        parts = [self._goals()]
-        for message in messages_of(service, editor.path) if editor else ():
-            if editor and message.range.start.line < editor.line <= message.last_line + 1 and len(parts) < _MOST_SHOWN:
-                heading = status(message_mark(message), f"Line {message.range.start.line + 1}")
-                parts.append(heading + code(message.text[:_LONGEST_TEXT]))
-        is_open = editor is not None and editor.path in service.files
-        waiting = "Put the cursor in a proof to see its goal." if is_open else "Goals show here once Lean has the file."
-        why_empty = service.problem or (waiting if service.is_wanted else "The language server is off in Settings.")
-        self.show_html("".join(parts) or muted(why_empty))
-        is_about = len(parts) > 1 or self._replies.get(_METHODS[0]) is not None
-        self.wants_attention = is_about and editor is not None and editor.isVisible()
+        for pin in [pin for pin in self._pins if pin.view not in self._tabs.views]:
+            self._pins.remove(pin)
+            pin.info.clear()
+        if all(info.is_current for info in (self._here, *(pin.info for pin in self._pins))):
+            self._patience.stop()
+            self._is_overdue = False
+        elif not self._is_overdue and not self._patience.isActive():
+            self._patience.start()
+        if self.isVisible():
+            self._draw()
+        view = self._tabs.view
+        self.wants_attention = (self._here.is_in_proof or self._here.has_messages) and bool(view and view.isVisible())
         self.changed.emit()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
+
+    def _draw(self) -> None:
+        here, is_open = self._paragraphs(self._here), self._here.name in self._service.files
+        page: list[Paragraph] = [*here] or [Hint(self._why_empty())]
+        for pin in self._pins:
+            state = f"  {OUT_OF_DATE}" if self._is_stale(pin.info) else ""
+            title = f"Pinned: {_place_name(pin.info)}{state}"
+            page.append(Heading(title, "text", "Unpin", partial(self._unpin, pin), starts_place=True))
+            page += self._paragraphs(pin.info) or [Hint("There is no goal here.")]
+        self.place.setText(_place_name(self._here) if is_open else "")
+        self.state.setText(OUT_OF_DATE if here and self._is_stale(self._here) else "")
+        self.pin_button.setIcon(icon("pinned" if self._pin_at_cursor() else "pin"))
+        self.pin_button.setChecked(self._pin_at_cursor() is not None)
+        self.pin_button.setEnabled(is_open)
+        self.view.show_paragraphs(page)
+
+    def _paragraphs(self, info: PlaceInfo) -> list[Paragraph]:
+        show_all = None if self._shows_all else self._show_all
+        return list(paragraphs_of(info, is_faded=self._is_stale(info), show_all=show_all))
+
+    def _is_stale(self, info: PlaceInfo) -> bool:
+        return self._is_overdue and not info.is_current
+
+    def _why_empty(self) -> str:
+        service = self._service
+        if service.problem or not service.is_wanted:
+            return service.problem or "The language server is off in Settings."
+        if self._here.name not in service.files:
+            return "Goals show here once Lean has the file."
+        return "Lean is working…" if self._is_stale(self._here) else "Put the cursor in a proof to see its goal."
+
     def _ask_soon(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
+        if not self._ask_timer.isActive():
+            self._ask_timer.start()
 
     def _ask(self) -> None:
-        for number in self._requests:
-            self._service.cancel(number)
-        editor = self._tabs.editor
-        if editor is None or editor.path not in self._service.files:
-            self._replies = {}
-        else:
-            at = position_of(editor.textCursor())
-            ask = partial(self._service.request_at, editor.path)
-            self._requests = [ask(method, at, partial(self._on_reply, method)) for method in _METHODS]
+        view, documents, before = self._tabs.view, self._service.documents, (self._here.name, self._here.at)
+        place = (view.path, position_of(view.textCursor())) if view else ("", Position(0, 0))
+        self._shows_all &= place == before
+        self._here.update(documents, *place)
+        for pin in self._pins:
+            if pin.view in self._tabs.views:
+                pin.info.update(documents, pin.view.path, position_of(pin.anchor))
+        self._draw_timer.start()
+
+    def _lose_patience(self) -> None:
+        self._is_overdue = True
         self.refresh()
 
-    def _on_reply(self, method: str, reply: Any) -> None:
-        self._replies[method] = reply
+    def _show_all(self) -> None:
+        self._shows_all = True
         self.refresh()
 
-    def _goals(self) -> str:
-        tactic, term = map(self._replies.get, _METHODS)
-        if tactic is None:
-            return muted("Expected type") + _goal(term["goal"]) if term else ""
-        goals = tactic["goals"]
-        if not goals:
-            return status(PASSED, "No goals")
-        return muted("1 goal" if len(goals) == 1 else f"{len(goals)} goals") + "".join(map(_goal, goals[:_MOST_SHOWN]))
+    def _pin_at_cursor(self) -> _Pin | None:
+        view = self._tabs.view
+        pins = (pin for pin in self._pins if pin.view is view)
+        return next((pin for pin in pins if pin.anchor.position() == pin.view.textCursor().position()), None)
+
+    def _unpin(self, pin: _Pin) -> None:
+        self._pins.remove(pin)
+        pin.info.clear()
+        self.refresh()
+
+    def _leave(self) -> None:
+        if view := self._tabs.view:
+            view.setFocus()
 
 
-def _goal(text: str) -> str:
-    theme, lines = current_theme(), []
-    for line in text[:_LONGEST_TEXT].split("\n"):
-        names, colon, rest = line.partition(" :")
-        if line.startswith(("⊢", "case ")):
-            head, _, rest = line.partition(" ")
-            lines.append(f"<span style='color: {theme.accent}'>{head}</span> {escape(rest)}")
-        elif colon and not line.startswith(" "):
-            lines.append(f"<span style='color: {theme.variable}'>{escape(names)}</span> :{escape(rest)}")
-        else:
-            lines.append(escape(line))
-    return monospaced("\n".join(lines))
+def _place_name(info: PlaceInfo) -> str:
+    return f"{PurePosixPath(info.name).name}:{info.at.line + 1}:{info.at.character + 1}"

@@ -6,6 +6,7 @@ from itertools import pairwise
 from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.gui.controller import Controller
+from studio.gui.editor.symbol_field import SymbolField
 from studio.gui.jobs import Lane
 from studio.gui.panes.api_choice import ApiChoice
 from studio.gui.performer import Performer
@@ -63,7 +64,7 @@ class Playground(QWidget):
         self.arguments = []
         for parameter in api.signature.inputs if api and api.signature else ():
             label = " : ".join(filter(None, [parameter.name, parameter.type.text]))
-            self.arguments.append(QLineEdit(placeholderText=label))
+            self.arguments.append(SymbolField(placeholderText=label))
             self.arguments[-1].setAccessibleName(label)
             self.arguments[-1].setFont(code_font())
             self.arguments[-1].returnPressed.connect(self.call_button.click)

@@ -25,7 +25,7 @@ class SideBySide(QObject):
         source.link_chosen.connect(lambda link: self._once(lambda: self._show_lean(link, 0)))
 
     def _watch(self, view: CodeView, follow: Callable[[CodeView, int], None]) -> None:
-        view.verticalScrollBar().valueChanged.connect(lambda top: self._once(lambda: follow(view, top + 1 + _MARGIN)))
+        view.scrolled.connect(lambda top: self._once(lambda: follow(view, top + _MARGIN)))
 
     def _once(self, move: Callable[[], None]) -> None:
         if not self._is_moving and self._source.isVisible():
@@ -51,7 +51,7 @@ class SideBySide(QObject):
 
     def _lean_scrolled(self, view: CodeView, line: int) -> None:
         task = self._controller.task
-        if not task:
+        if not task or view is not self._tabs.editor:
             return
         places = lean_places(task)
         above = [link for link in self._translated() if (view.path, 0) < places[link.lean] <= (view.path, line)]
@@ -77,4 +77,4 @@ def _share(line: int, first: int, last: int) -> float:
 
 
 def _scroll(view: CodeView, share: float, first: int, last: int) -> None:
-    view.verticalScrollBar().setValue(first + round(share * (last - first)) - 1 - _MARGIN)
+    view.scroll_to_line(first + round(share * (last - first)) - _MARGIN)

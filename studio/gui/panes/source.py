@@ -180,7 +180,7 @@ class SourcePane(QWidget):
             whole = view.cursor_at((declaration.first_line - 1, 0), (declaration.last_line - 1, MAX_SHOWN_BYTES))
             view.set_layer("declaration", [(whole, tinted("accent", 0.12))])
             view.go_to_line(declaration.line)
-            view.verticalScrollBar().setValue(declaration.first_line - 2)
+            view.scroll_to_line(declaration.first_line - 1)
         if declaration and (link := self._link_of(declaration)):
             self.link_chosen.emit(link)
 
