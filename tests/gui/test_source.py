@@ -43,9 +43,9 @@ def test_a_source_is_imported_chosen_from_drafted_and_compared_side_by_side(cura
 
     pane.tree.setCurrentItem(file.child(0))
     editors.editor.appendPlainText(filler)
-    pane.viewer.content.verticalScrollBar().setValue(161)
+    pane.viewer.content.scroll_to_line(162)
     assert editors.editor.path == "Parts/Impl/Sums.lean"
-    assert "twice" in editors.editor.text.lines[editors.editor.verticalScrollBar().value() + 3]
+    assert "twice" in editors.editor.text.lines[editors.editor.top_line + 2]
 
     curator.put_cursor("Parts/Impl/Sums.lean", "n / 2").insertPlainText("n.tdiv 2")
     curator.run("compare")

@@ -112,8 +112,11 @@ class CodeView(QPlainTextEdit):
     def set_wrapping(self, wraps: bool) -> None:
         if wraps != self.wraps:
             modes, top = QPlainTextEdit.LineWrapMode, self.top_line
+            showed_cursor = self.isVisible() and self.viewport().rect().intersects(self.cursorRect())
             self.setLineWrapMode(modes.WidgetWidth if wraps else modes.NoWrap)
             self.scroll_to_line(top)
+            if showed_cursor:
+                self.ensureCursorVisible()
 
     def cursor_at(self, start: tuple[int, int], end: tuple[int, int] | None = None) -> QTextCursor:
         """Lines count from 0, and columns in UTF-16 units."""

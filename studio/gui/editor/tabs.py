@@ -116,6 +116,7 @@ class EditorTabs(TabGroups):
         self.setCurrentWidget(twin)
         twin.setTextCursor(twin.cursor_at((view.line - 1, view.textCursor().positionInBlock())))
         twin.scroll_to_line(view.top_line)
+        twin.ensureCursorVisible()
         twin.setFocus()
 
     def is_same(self, page: QWidget, other: QWidget) -> bool:

@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from PySide6.QtGui import QFont, QFontMetrics, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
 
 from studio.editing.line_states import LineStates
 from studio.editing.structure import indentation
-from studio.gui.editor.code_view import on_screen, tinted
+from studio.gui.editor.code_view import on_screen
 from studio.gui.editor.colouring import Colouring
 from studio.gui.infoview.paragraphs import Code, Heading, Hint, Paragraph
 from studio.gui.theme import code_font, current_theme
@@ -160,11 +160,18 @@ def _lean_colouring() -> Colouring:
     return Colouring(".lean", LineStates(), is_fixed=True)
 
 
+def _blended(role: str) -> QColor:
+    """A tint that is opaque, since the backgrounds of neighbouring words overlap."""
+    tint, base = current_theme().colour(role), current_theme().colour("base")
+    channels = ((tint.red(), base.red()), (tint.green(), base.green()), (tint.blue(), base.blue()))
+    return QColor(*((over + 5 * under) // 6 for over, under in channels))
+
+
 def _look(role: str, change: Look | None, *, is_faded: bool) -> QTextCharFormat:
     look = QTextCharFormat()
     if change and not is_faded:
         tint, underline = _CHANGES[change]
-        look = tinted(tint, 0.18)
+        look.setBackground(_blended(tint))
         look.setUnderlineStyle(underline)
         look.setUnderlineColor(current_theme().colour(tint))
     look.setFont(code_font(), QTextCharFormat.FontPropertiesInheritanceBehavior.FontPropertiesSpecifiedOnly)

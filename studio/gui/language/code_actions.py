@@ -44,7 +44,7 @@ class CodeActions:
             self.add_to(menu, show)
 
     def add_to(self, menu: QMenu, then: "Callable[[list[CodeAction]], object]" = lambda actions: None) -> None:
-        """Add the actions at the cursor when they come. They go last, so that no item moves from under the mouse."""
+        """Add the actions at the cursor when they come. They go last, so that the other items keep their places."""
 
         def add(actions: "list[CodeAction]") -> None:
             if not isValid(menu):

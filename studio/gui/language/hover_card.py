@@ -4,9 +4,11 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QFrame, QWidget
 
+from studio.gui.theme import current_theme
 from studio.gui.widgets import HtmlView, column
 
 _WIDEST, _TALLEST, _BORDER, _SLACK = 520, 300, 3, 12
+_STYLE = "p, ul, ol { margin-top: 5px; margin-bottom: 5px } hr { background-color: %s }"
 _SCROLLING: dict[int, QAbstractSlider.SliderAction] = {
     Qt.Key.Key_PageDown: QAbstractSlider.SliderAction.SliderPageStepAdd,
     Qt.Key.Key_PageUp: QAbstractSlider.SliderAction.SliderPageStepSub,
@@ -23,7 +25,6 @@ class HoverCard(QFrame):
         self.text = HtmlView("Explanation")
         self.text.document().setDocumentMargin(6)
         self.text.document().setIndentWidth(18)
-        self.text.document().setDefaultStyleSheet("p, ul, ol { margin-top: 5px; margin-bottom: 5px }")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.text, margin=_BORDER - 1))
@@ -45,7 +46,7 @@ class HoverCard(QFrame):
     def fill(self, request: int, html: str) -> None:
         """Show an explanation, unless the curator has moved on since asking for it."""
         if request == self._request and self._subject and html:
-            self.text.show_html(html)
+            self.text.show_html(f"<style>{_STYLE % current_theme().border}</style>{html}")
             self._place(self._subject)
             self.show()
             self.raise_()

@@ -131,7 +131,10 @@ class GoalPane(QFrame):
             return service.problem or "The language server is off in Settings."
         if self._here.name not in service.files:
             return "Goals show here once Lean has the file."
-        return "Lean is working…" if self._is_stale(self._here) else "Put the cursor in a proof to see its goal."
+        if not self._is_stale(self._here):
+            return "Put the cursor in a proof to see its goal."
+        is_working = service.files[self._here.name].unfinished
+        return "Lean is working…" if is_working else "Lean gave no answer here. Look for an error on the first line."
 
     def _ask_soon(self) -> None:
         if not self._ask_timer.isActive():
@@ -171,4 +174,5 @@ class GoalPane(QFrame):
 
 
 def _place_name(info: PlaceInfo) -> str:
-    return f"{PurePosixPath(info.name).name}:{info.at.line + 1}:{info.at.character + 1}"
+    file = "/".join(PurePosixPath(info.name).parts[-2:])
+    return f"{file}:{info.at.line + 1}:{info.at.character + 1}"

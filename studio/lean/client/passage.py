@@ -201,7 +201,9 @@ class _Writer:
             self._spans.append(Span(start, end, change))
 
     def _embed(self, embed: dict[str, Any]) -> None:
-        if "expr" in embed:
+        if "expr" in embed and "text" in embed["expr"]:  # a message's own words come this way too
+            self._write(embed["expr"]["text"])
+        elif "expr" in embed:
             self._code(embed["expr"])
         elif "goal" in embed:
             self.goal(embed["goal"])
