@@ -155,6 +155,16 @@ def test_a_goal_is_wrapped_and_coloured_and_shows_what_the_tactic_changed(curato
     curator.wait(lambda: view.toPlainText() == "Expected type\nn : Nat\n⊢ Nat")
 
 
+def test_a_long_list_of_goals_is_shown_in_full_on_request(curator):
+    hypotheses = " ".join(f"(hypothesis{n} : 1000000 + {n} = {n} + 1000000)" for n in range(50))
+    write(curator, f"example {hypotheses} : True ∧ True := by\n  constructor\n  all_goals trivial\n")
+    view = goals_after(curator, "constructor", "and 1 more")
+    view.setFocus()
+    view.setTextCursor(cursor_in(view, "Show all"))
+    press(Key.Key_Return)
+    assert "case right" in view.toPlainText() and "Show all" not in view.toPlainText()
+
+
 def test_the_mouse_explains_a_subterm_and_goes_to_its_definition(curator):
     view = goals_after(curator, "intro positive", "positive :")
     move_mouse(view, point_on(view, "+ xs.length"))

@@ -8,7 +8,7 @@ from studio.lean.client.passage import Passage
 from studio.lean.client.place_info import PlaceInfo
 
 _MOST_MESSAGES = 8
-_CHARACTERS_AT_FIRST = 5000  # of goals. More would take long enough to draw to be felt while typing
+_CHARACTERS_AT_FIRST = 2000  # of goals. More would take long enough to draw to be felt while typing
 OUT_OF_DATE = "↺ Out of date"
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QTextEdit
 from studio.gui.editor.code_view import tinted
 from studio.gui.infoview.paragraphs import Paragraph
 from studio.gui.infoview.typesetting import Target, appearance_of, targets_of, typeset
+from studio.gui.theme import code_font, current_theme
 from studio.gui.widgets import timer
 from studio.lean.client.passage import Subterm, Trace
 from studio.lean.lsp import FileEdit
@@ -36,6 +37,7 @@ class TermView(QTextEdit):
         self.document().setDocumentMargin(12)
         self.viewport().setMouseTracking(True)
         self.targets: list[Target] = []
+        self._shown: object = None
         self._appearance: object = None
         self._pointer: QPoint | None = None
         self._pointed: Target | None = None
@@ -43,7 +45,9 @@ class TermView(QTextEdit):
 
     def show_paragraphs(self, paragraphs: Sequence[Paragraph]) -> None:
         """A page that looks like the last one keeps the selection, and only its references are new."""
-        self.targets = targets_of(paragraphs)
+        if (shown := (paragraphs, current_theme(), code_font())) == self._shown:
+            return
+        self._shown, self.targets = shown, targets_of(paragraphs)
         if (appearance := appearance_of(paragraphs)) != self._appearance:
             self._appearance, scrolled = appearance, self.verticalScrollBar().value()
             chosen = self.textCursor().selectionStart()
@@ -161,11 +165,15 @@ class TermView(QTextEdit):
     def _explain_pointed(self) -> None:
         if self._pointer and (target := self._target_at(self._pointer)) and isinstance(target.meaning, Subterm):
             row = self.cursorRect(self.cursorForPosition(self._pointer))
-            self.explanation_wanted.emit(target.meaning, row, True)
+            whole = row.united(self._rows_of(target))  # a term of a few rows is left uncovered
+            self.explanation_wanted.emit(target.meaning, whole if whole.height() < 4 * row.height() else row, True)
 
     def _explain(self, target: Target) -> None:
+        self.explanation_wanted.emit(target.meaning, self._rows_of(target) & self.viewport().rect(), False)
+
+    def _rows_of(self, target: Target) -> QRect:
         start, end = (self.cursorRect(self._cursor_on(at, at)) for at in target[:2])
-        self.explanation_wanted.emit(target.meaning, start.united(end), False)
+        return start.united(end)
 
     def _target_at(self, point: QPoint) -> Target | None:
         in_page = point + QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())

@@ -27,6 +27,7 @@ class _Answer:
     def __init__(self, on_change: Callable[[], object]) -> None:
         self.reply: Reply | None = None
         self.answered: _Question | None = None
+        self.passages: dict[int, Passage] = {}  # made from the reply, and kept while it stands
         self._asked: _Question | None = None
         self._call: RpcCall | None = None
         self._on_change = on_change
@@ -44,7 +45,7 @@ class _Answer:
         self._cancel()
         if self.reply:
             self.reply.release()
-        self.reply = self.answered = None
+        self.reply, self.answered, self.passages = None, None, {}
 
     def _cancel(self) -> None:
         if self._call:
@@ -59,7 +60,7 @@ class _Answer:
             return
         if self.reply:
             self.reply.release()
-        self.reply, self.answered = reply, question
+        self.reply, self.answered, self.passages = reply, question, {}
         self._on_change()
 
 
@@ -114,8 +115,11 @@ class PlaceInfo:
         return len(reply.value["goals"]) if reply and reply.value else 0
 
     def goal(self, index: int) -> Passage:
-        assert self._goals.reply
-        return goal_passage(self._goals.reply, self._goals.reply.value["goals"][index])
+        reply, passages = self._goals.reply, self._goals.passages
+        assert reply
+        if index not in passages:
+            passages[index] = goal_passage(reply, reply.value["goals"][index])
+        return passages[index]
 
     def expected_type(self) -> Passage | None:
         """In a proof the hypotheses are left out, as the goals show them."""
