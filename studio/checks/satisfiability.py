@@ -6,12 +6,13 @@ from dataclasses import replace
 from studio.checks.certificates import FAULT_SEARCH, Prover, with_proof
 from studio.checks.findings import Code, Finding, listed
 from studio.checks.resolved_spec import ResolvedSpec
-from studio.checks.verdicts import KillMatrix, Satisfiability, SpecResult, Verdict
+from studio.checks.verdicts import KillMatrix, Mutant, Satisfiability, SpecResult, Verdict
 from studio.lean.environment import Meaning
 from studio.lean.protocol import ProveConflict
 from studio.task.document import digest
 
 _MOST_RIVALS = 10
+_UNDECIDED = "testing cannot tell which side is wrong"
 
 
 async def _contradiction(prover: Prover, group: Sequence[ResolvedSpec], result: SpecResult) -> str | None:
@@ -59,16 +60,29 @@ def conflict_finding(group: Sequence[ResolvedSpec], proof: str) -> Finding:
 def with_blame(result: SpecResult, matrices: Sequence[KillMatrix], conflict: Sequence[ResolvedSpec]) -> SpecResult:
     """Say which side is wrong, by looking among the mutants for an implementation that meets a refuted spec."""
     meeting = [(matrix.api, mutant) for matrix in matrices for mutant, passes in matrix.column(result.name) if passes]
-    api, mutant = min(meeting, key=lambda pair: pair[1].passes.count(False)) if meeting else (None, None)
+    plausible = [(api, mutant) for api, mutant in meeting if not mutant.is_degenerate]
+    api, mutant = min(plausible, key=lambda pair: _distance(pair[1]), default=(None, None))
+    degenerate = [(api, mutant) for api, mutant in meeting if mutant.is_degenerate]
+    undemanding = next(((api, mutant) for api, mutant in degenerate if mutant.survives), None)
     if conflict:
         blame = f"it conflicts with {listed([spec.name for spec in conflict[1:]])}, so a spec is wrong"
+    elif undemanding and not (mutant and mutant.survives and mutant.reference):
+        blame = f"even `{undemanding[1].text}` passes all the specs of `{undemanding[0]}`, so {_UNDECIDED}"
     elif mutant and mutant.survives:
         blame = f"another `{api}` passes the tests of all its specs, so the reference may be what is wrong"
     elif mutant:
         blame = f"another `{api}` passes its tests, though not those of every other spec"
+    elif degenerate:
+        blame = f"only a `{degenerate[0][0]}` such as `{degenerate[0][1].text}` passes its tests, so {_UNDECIDED}"
     else:
         blame = "no implementation was found that meets it, and none was ruled out"
-    return replace(result, blame=blame, witness=f"-- This `{api}` passes its tests:\n{mutant.text}" if mutant else "")
+    witness = f"-- This `{api}` passes its tests:\n{mutant.excerpt}" if mutant else ""
+    return replace(result, blame=blame, witness=witness)
+
+
+def _distance(mutant: Mutant) -> tuple[int, bool]:
+    """From being the reference that was meant: the specs that it breaks, then whether it is more than one change."""
+    return mutant.passes.count(False), not mutant.reference
 
 
 def joint_satisfiability(

@@ -1,6 +1,7 @@
 """Do the specs tell the reference from wrong implementations?"""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from studio.checks.elaborated import ElaboratedTask
@@ -49,13 +50,30 @@ async def kill_matrix(
     if not isinstance(answer, Done):
         return None
 
-    def mutant(row: MutantRow) -> Mutant:
+    def mutant(row: MutantRow, label: str) -> Mutant:
         passes = dict(zip(runnable, row.passes, strict=True))
-        made = Mutant(row.label, tuple(map(passes.get, users)), row.text or "", _difference(row))
-        return replace(made, input=row.input, results=_results(row)) if row.text else made
+        return Mutant(
+            label,
+            tuple(map(passes.get, users)),
+            text=row.text or "",
+            difference=_difference(row),
+            reference=row.reference,
+            input=row.input,
+            results=_results(row),
+            key=row.key,
+            is_degenerate=row.is_degenerate,
+        )
 
-    names = tuple(spec.name for spec in users)
-    return KillMatrix(bound.api.name, names, tuple(map(mutant, answer.reply.rows)), answer.reply.cut_short)
+    names, rows = tuple(spec.name for spec in users), answer.reply.rows
+    return KillMatrix(bound.api.name, names, tuple(map(mutant, rows, _distinct_labels(rows))), answer.reply.cut_short)
+
+
+def _distinct_labels(rows: Sequence[MutantRow]) -> Iterator[str]:
+    """The same mistake can be made in several places."""
+    seen: Counter[str] = Counter()
+    for row in rows:
+        seen[row.label] += 1
+        yield row.label if seen[row.label] == 1 else f"{row.label} ({seen[row.label]})"
 
 
 def _results(row: MutantRow) -> tuple[str, ...]:
@@ -77,11 +95,11 @@ def check_weak(bound: BoundApi, matrix: KillMatrix) -> Finding | None:
     if not survivors:
         return None
     first, others = survivors[0], len(survivors) - 1
-    is_short = "\n" not in first.text and len(first.text) < 80
+    is_short = not first.reference and "\n" not in first.text and len(first.text) < 80
     message = f"`{first.text}`" if is_short else f"the reference with one change ({first.label})"
     message += " meets every spec"
     if others:
         message += f", as {'does' if others == 1 else 'do'} {counted(others, 'other')}"
-    evidence = "\n\n".join(f"{mutant.text}\n-- {mutant.difference}" for mutant in survivors[:_SHOWN_SURVIVORS])
+    evidence = "\n\n".join(f"{mutant.excerpt}\n-- {mutant.difference}" for mutant in survivors[:_SHOWN_SURVIVORS])
     finding = about_api(Code.API_WEAK, bound, message, evidence)
-    return replace(finding, rests_on=digest(*(mutant.label for mutant in survivors)))
+    return replace(finding, rests_on=digest(*(mutant.key for mutant in survivors)))

@@ -1,5 +1,6 @@
 """What is known about one spec."""
 
+import difflib
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -105,10 +106,22 @@ class Mutant:
     reference: str = ""  # the reference, printed as `text` is, where it is that with one change
     input: Assignment = ()  # on which the two differ
     results: tuple[str, ...] = ()  # its own on that input, and the reference's
+    key: str = ""  # what waivers know it by, however its label is worded
+    is_degenerate: bool = False  # it gives a constant, or hands back an argument
 
     @property
     def survives(self) -> bool:
         return all(self.passes)
+
+    @property
+    def excerpt(self) -> str:
+        """Its text, or the lines in which that differs from the reference's."""
+        if not self.reference:
+            return self.text
+        old, new = self.reference.split("\n"), self.text.split("\n")
+        changed = [line for line in difflib.unified_diff(old, new, n=0, lineterm="") if not line.startswith("@@")][2:]
+        header = [f"  {new[0]}"] if old[0] == new[0] else []
+        return "\n".join([*header, *(f"{line[0]} {line[1:]}" for line in changed)])
 
 
 @dataclass(frozen=True)

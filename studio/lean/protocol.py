@@ -228,9 +228,12 @@ class Preview(Request[SampleReply], frozen=True, tag="preview"):
 
 
 class MutantRow(Message, frozen=True):
+    key: str
     label: str
+    is_degenerate: bool
     passes: list[bool | None]
     text: str | None
+    reference: str
     input: Assignment
     facts: list[Fact]
 

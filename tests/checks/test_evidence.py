@@ -16,11 +16,10 @@ def finding(report, code):
 def test_a_sort_that_is_only_ordered_accepts_the_empty_list():
     report = check_task(case("weak-sort"))
     assert finding(report, "api.weak").evidence.startswith(
-        "fun _ => []\n-- At x = [0] it gives [], and the reference [0]"
+        "fun _ => []\n-- At xs = [0] it gives [], and the reference [0]"
     )
     (grid,) = report.grids
     assert {mutant.label: mutant.passes for mutant in grid.mutants}["reverse"] == (False,)
-    assert any("becomes" in mutant.label for mutant in grid.mutants)
     assert report.satisfiable == "tested"
 
 
@@ -44,13 +43,13 @@ def test_a_wrong_reference_is_told_from_a_wrong_spec():
     specs = {"spec_f": "∀ n, impl.demo.f n = n * n", "spec_g": "∀ n, impl.demo.g n < n"}
     report = check_task(demo_task({"f": (NAT, "fun n => n + n"), "g": (NAT, "fun n => n / 2")}, specs))
     assert "the reference may be what is wrong" in report.spec("spec_f").blame
-    assert "fun x => x * x" in report.spec("spec_f").witness
+    assert "fun n => n * n" in report.spec("spec_f").witness
     assert (report.spec("spec_g").verdict, report.spec("spec_g").certified) == ("unsatisfiable", True)
 
 
 def test_a_witness_is_found_though_it_differs_only_for_a_large_input():
     report = check_task(demo_task({"f": (NAT, "fun n => n % 1000")}, {"spec_f": "∀ n, n ≤ 1000 → impl.demo.f n = n"}))
-    assert "if x ≤ 1000 then x" in report.spec("spec_f").witness
+    assert "if n ≤ 1000 then n" in report.spec("spec_f").witness
 
 
 def test_specs_that_say_nothing():

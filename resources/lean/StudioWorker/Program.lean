@@ -20,8 +20,10 @@ def Harness.display (harness : Harness) (term : Expr) : MetaM String := do
 unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array Nat) (explain := false) :
     WorkerM Program :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
-    let translateAt (subject : Expr) :=
-      (translate (claim.beta #[subject])).run { explain, display := harness.display } |>.run #[]
+    let translateAt (subject : Expr) := do
+      let bundles ← if explain then harness.apis.mapM (mkProjection subject ·.package) else pure #[]
+      let isWiring (term : Expr) := term == subject || bundles.contains term || (term.isProj && term.projExpr! == subject)
+      (translate (claim.beta #[subject])).run { explain, display := harness.display, isWiring } |>.run #[]
     -- An API that is a type or a predicate has no code to call, so it must be unfolded in the reference.
     let (formula, variables) ← if ← apis.anyM (isTypeFormerType harness.apis[·]!.type) then
         let (formula, variables) ← translateAt harness.canonical

@@ -60,10 +60,10 @@ def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Sugge
     samples, matrix = ask_about(draft, job, try_laws)
     # With no spec to test it, an API has no matrix, and every mutant survives.
     today = (mutant for known in report.grids if known.api == api.name for mutant in known.mutants)
-    killed_today, suggestions = {mutant.label for mutant in today if not mutant.survives}, []
+    killed_today, suggestions = {mutant.key for mutant in today if not mutant.survives}, []
     for name, count in samples.items():
-        if matrix and (killed := [mutant.label for mutant, passes in matrix.column(name) if passes is False]):
-            survivors = tuple(label for label in killed if label not in killed_today)
+        if matrix and (killed := [mutant for mutant, passes in matrix.column(name) if passes is False]):
+            survivors = tuple(mutant.label for mutant in killed if mutant.key not in killed_today)
             suggestions.append(Suggestion(api, laws[name], count, survivors, len(killed)))
     return sorted(suggestions, key=lambda found: (-len(found.survivors_killed), -found.mutants_killed))
 

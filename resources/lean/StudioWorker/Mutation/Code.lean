@@ -1,5 +1,3 @@
-import Lean.Elab.PreDefinition.Structural.Eqns
-import Lean.Elab.PreDefinition.WF.Eqns
 import StudioWorker.Mutation.Outputs
 import StudioWorker.Proof.Tactics
 /-! Wrong implementations made from the inside: one operator, bound or branch of the reference is changed.
@@ -7,49 +5,71 @@ Nothing that termination depends on is touched, so each is a definition that a s
 open Lean Meta Elab
 namespace StudioWorker
 
-/-- A definition's body as it was written, before recursion was compiled away. -/
-def writtenBody? (env : Environment) (name : Name) : Option Expr :=
-  (Structural.eqnInfoExt.find? env name).map (·.value) <|> (WF.eqnInfoExt.find? env name).map (·.value) <|>
-    match env.find? name with
-    | some (.defnInfo info) => info.value
-    | _ => none
+private structure Mistake where
+  term : Expr
+  /-- What it does, in a few words. -/
+  summary : String
+  /-- The part that changes and what it becomes, where showing them says more than the summary. -/
+  parts : Option (Expr × Expr) := none
 
-private def otherConditions (condition : Expr) : MetaM (List Expr) :=
+private def otherConditions (condition : Expr) : MetaM (List Mistake) := do
+  let instead (term : Expr) (summary : String) : Mistake := { term, summary, parts := (condition, term) }
   match_expr condition with
-  | LT.lt _ _ a b => return [← mkLE a b]
-  | LE.le _ _ a b => return [← mkLT a b]
-  | GT.gt _ _ a b => return [← mkLE b a]
-  | GE.ge _ _ a b => return [← mkLT b a]
-  | And a b => return [a, b]
-  | Or a b => return [a, b]
+  | LT.lt _ _ a b => return [instead (← mkLE a b) "≤ instead of <"]
+  | LE.le _ _ a b => return [instead (← mkLT a b) "< instead of ≤"]
+  | GT.gt _ _ a b => return [instead (← mkLE b a) "≥ instead of >"]
+  | GE.ge _ _ a b => return [instead (← mkLT b a) "> instead of ≥"]
+  | And a b => return [instead a "only the left of ∧", instead b "only the right of ∧"]
+  | Or a b => return [instead a "only the left of ∨", instead b "only the right of ∨"]
   | _ => return []
 
 /-- Mistakes that could stand in place of `term`. -/
-private def mistakes (steersRecursion : Bool) (term : Expr) : MetaM (List Expr) := do
-  let swapped (operator : Name) (a b : Expr) := return [← mkAppM operator #[a, b]]
+private def mistakes (steersRecursion : Bool) (term : Expr) : MetaM (List Mistake) := do
+  let instead (wrong : Expr) (summary : String) : Mistake := { term := wrong, summary, parts := (term, wrong) }
+  let swapped (operator : Name) (a b : Expr) (summary : String) := return [instead (← mkAppM operator #[a, b]) summary]
   match_expr term with
-  | HAdd.hAdd _ _ _ _ a b => swapped ``HSub.hSub a b
-  | HSub.hSub _ _ _ _ a b => swapped ``HAdd.hAdd a b
-  | HMul.hMul _ _ _ _ a b => swapped ``HAdd.hAdd a b
-  | HDiv.hDiv _ _ _ _ a b => swapped ``HMod.hMod a b
-  | HMod.hMod _ _ _ _ a _ => return [a]
-  | HAppend.hAppend _ _ _ _ a b => swapped ``HAppend.hAppend b a
-  | Max.max _ _ a b => swapped ``Min.min a b
-  | Min.min _ _ a b => swapped ``Max.max a b
-  | Bool.and a b => return [a, b]
-  | Bool.or a b => return [a, b]
-  | OfNat.ofNat type n _ => n.rawNatLit?.toList.mapM fun n => mkNumeral type (n + 1)
-  | Decidable.decide condition _ => (← otherConditions condition).mapM mkDecide
+  | HAdd.hAdd _ _ _ _ a b => swapped ``HSub.hSub a b "- instead of +"
+  | HSub.hSub _ _ _ _ a b => swapped ``HAdd.hAdd a b "+ instead of -"
+  | HMul.hMul _ _ _ _ a b => swapped ``HAdd.hAdd a b "+ instead of *"
+  | HDiv.hDiv _ _ _ _ a b => swapped ``HMod.hMod a b "% instead of /"
+  | HMod.hMod _ _ _ _ a _ => return [instead a "without its %"]
+  | HAppend.hAppend _ _ _ _ a b => swapped ``HAppend.hAppend b a "the sides of ++ swapped"
+  | Max.max _ _ a b => swapped ``Min.min a b "min instead of max"
+  | Min.min _ _ a b => swapped ``Max.max a b "max instead of min"
+  | Bool.and a b => return [instead a "only the left of &&", instead b "only the right of &&"]
+  | Bool.or a b => return [instead a "only the left of ||", instead b "only the right of ||"]
+  | OfNat.ofNat type n _ => n.rawNatLit?.toList.mapM fun n => return instead (← mkNumeral type (n + 1)) "a constant one too large"
+  | Decidable.decide condition _ => (← otherConditions condition).mapM fun other => return { other with term := ← mkDecide other.term }
   | ite _ condition _ yes no =>
     if steersRecursion then return []
-    return (← (← otherConditions condition).mapM (mkAppM ``ite #[·, yes, no])) ++ [no, yes]
+    let others ← (← otherConditions condition).mapM fun other => return { other with term := ← mkAppM ``ite #[other.term, yes, no] }
+    return others ++ [{ term := no, summary := "always the else branch" }, { term := yes, summary := "always the then branch" }]
   | _ => return []
+
+private def Mistake.label (mistake : Mistake) : MetaM String := do
+  let some (right, wrong) := mistake.parts | return mistake.summary
+  let spelled := s!"{← oneLine wrong} instead of {← oneLine right}"
+  return if spelled.length ≤ 36 && !spelled.contains '✝' then spelled else mistake.summary
+
+private def keyOf (right wrong : Expr) : MetaM String := do
+  let short (text : String) := if text.length > 40 then (text.take 39).toString ++ "…" else text
+  return s!"{short (← oneLine right)} becomes {short (← oneLine wrong)}"
+
+/-- Parameters that only a pattern match binds have no names, and would be printed as `x`, `x_1` and so on. -/
+private def withPlainNames (body : Expr) (position := 0) : Expr :=
+  match body with
+  | .lam name type rest binder =>
+    .lam (if name.hasMacroScopes && binder.isExplicit then plainName position else name) type (withPlainNames rest (position + 1)) binder
+  | _ => body
+
+private def definitionText (name : Name) (body : Expr) : MetaM String :=
+  return (f!"def {privateToUserName name} :=" ++ .nest 2 (.line ++ (← ppExpr (withPlainNames body)))).pretty 72
 
 private structure Mutation where
   definition : Name
   body : Expr
 
-/-- The body with its `wanted`-th mistake made. The state counts the mistakes that were passed. -/
+/-- The body with its `wanted`-th mistake made. The state counts the mistakes that were passed, and gets its key and label. -/
 private def mutated (name : Name) (body : Expr) (wanted : Option Nat) : StateRefT (Nat × String × String) MetaM Expr := do
   let env ← getEnv
   let group := ((Structural.eqnInfoExt.find? env name).map (·.declNames) <|> (WF.eqnInfoExt.find? env name).map (·.declNames)).getD #[]
@@ -60,9 +80,9 @@ private def mutated (name : Name) (body : Expr) (wanted : Option Nat) : StateRef
     for mistake in ← (try mistakes byMeasure term catch _ => pure []) do
       let index ← modifyGet fun (count, texts) => (count, count + 1, texts)
       if wanted == some index then
-        let texts := (← oneLine term, ← oneLine mistake)
+        let texts := (← keyOf term mistake.term, ← mistake.label)
         modify fun (count, _) => (count, texts)
-        return .done mistake
+        return .done mistake.term
     return if term.isAppOf ``OfNat.ofNat then .done term else .continue)
 
 /-- Copy the definitions between the API and the mistake, and return the API's copy. -/
@@ -95,14 +115,13 @@ def codeMutants (reference : Expr) (most : Nat) : WorkerM (Array Mutant) := do
     return (Array.range count).map (name, body, ·)
   let count := min most sites.size
   (Array.range count).filterMapM fun position => do
-    let (name, body, index) := sites[position * sites.size / count]!
+    let (name, written, index) := sites[position * sites.size / count]!
     let made ← bounded 4000 do
-      let (body, _, before, after) ← (mutated name body index).run (0, "", "")
+      let (body, _, key, label) ← (mutated name written index).run (0, "", "")
       check body
-      let short (text : String) := if text.length > 40 then (text.take 39).toString ++ "…" else text
-      let text := return s!"-- The reference, with {name} changed to\n{(← ppExpr body).pretty 100}"
+      let label := if reference.isConstOf name then label else s!"{label}, in {name.componentsRev.headD name}"
       let term ← copyWith reference definitions { definition := name, body }
-      return { label := s!"{short before} becomes {short after}", term, text : Mutant }
+      return { key, label, term, text := definitionText name body, reference := definitionText name written : Mutant }
     return made.toOption
 
 end StudioWorker

@@ -1,14 +1,20 @@
-import StudioWorker.Translation.Context
+import StudioWorker.Mutation.Parameters
 /-! Wrong implementations made from the outside: constants, arguments, and changes to what the reference returns. -/
 open Lean Meta
 namespace StudioWorker
 
 structure Mutant where
-  label : String
+  /-- What waivers and random seeds know it by. Its wording must not change. -/
+  key : String
+  label : String := key
   /-- A term of the API's type. -/
   term : Expr
   /-- Lean text for the curator to read. -/
   text : MetaM String
+  /-- For one that changes a definition, that definition before the change, printed as `text` is. -/
+  reference : MetaM String := pure ""
+  /-- It computes nothing: it gives a constant, or hands back an argument. -/
+  isDegenerate : Bool := false
   /-- It was made with a purpose, so its difference from the reference is worth looking for among large inputs too. -/
   isAimed : Bool := false
 
@@ -64,7 +70,7 @@ private def constantsOf (type : Expr) : WorkerM Labelled := do
       let some (.inductInfo info) := (← getEnv).find? name | pure []
       let bare ← info.ctors.filterM fun constructor => return (← getConstInfoCtor constructor).numFields == 0
       pure (if bare.isEmpty then ["default"] else (bare.take 3).map toString)
-  texts.toArray.filterMapM fun text => return (← bounded 2000 (elaborateText text type)).toOption.map (s!"always {text}", ·)
+  texts.toArray.filterMapM fun text => return (← bounded 2000 (elaborateText text type)).toOption.map (text, ·)
 
 /-- Tests that hold for some inputs only. -/
 private def conditionsOn (typeName : Name) : List (String × String) :=
@@ -75,36 +81,35 @@ private def conditionsOn (typeName : Name) : List (String × String) :=
   | ``Array => [("long", "fun x => decide (3 < x.size)"), ("empty", "(·.isEmpty)")]
   | _ => []
 
-/-- `fun x _ => body`, with `_` for what the body does not use. -/
-def functionText (parameters : Array Expr) (body : Expr) : MetaM String := do
-  let explicit ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
-  let names ← explicit.toList.mapM fun x => do if body.containsFVar x.fvarId! then oneLine x else return "_"
-  let text ← oneLine body
-  return if names.isEmpty then text else s!"fun {" ".intercalate names} => {text}"
-
-/-- Open an API's parameters under plain names. -/
-partial def withParameters {α : Type} (type : Expr) (use : Array Expr → Expr → WorkerM α) (opened : Array Expr := #[]) :
-    WorkerM α := do
-  let .forallE name domain body binder ← whnfD type | use opened type
-  let name := (← getLCtx).getUnusedName (if name.hasMacroScopes then #[`x, `y, `z, `w].getD opened.size `x else name)
-  withLocalDecl name binder domain fun x => withParameters (body.instantiate1 x) use (opened.push x)
+private structure Output where
+  key : String
+  label : String := key
+  body : Expr
+  isDegenerate : Bool := false
 
 def outputMutants (reference type : Expr) : WorkerM (Array Mutant) := withParameters type fun parameters result => do
   let output := mkAppN reference parameters
+  let readable ← contextWithSourceNames reference type parameters
+  let naming (x : Expr) (sentence : String → String) : MetaM (String × String) :=
+    return (sentence (← oneLine x), sentence (← withLCtx' readable (oneLine x)))
   let data ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit && !(← isProof x) && !(← isType x)
-  let mut bodies ← constantsOf result
+  let mut degenerate : Array Output := (← constantsOf result).map fun (text, body) =>
+    { key := s!"always {text}", label := s!"always {(text.splitOn ".").getLast!}", body, isDegenerate := true }
   for x in data do
     for (verb, text) in [("return", "fun x => x"), ("return some", "fun x => some x"), ("return the head of", "fun x => List.headD x default")] do
-      if let some body ← applied? text x result then bodies := bodies.push (s!"{verb} {← oneLine x}", body); break
-  let changes ← changed output 3
-  let partly ← data.flatMapM fun x => do
+      let some body ← applied? text x result | continue
+      let (key, label) ← naming x (s!"{verb} {·}")
+      degenerate := degenerate.push { key, label, body, isDegenerate := true }
+      break
+  let changes : Array Output := (← changed output 3).map fun (key, body) => { key, body }
+  let partly : Array Output ← data.flatMapM fun x => do
     (conditionsOn (← typeNameOf (← inferType x))).toArray.filterMapM fun (when, text) => do
       let some test ← applied? text x (mkConst ``Bool) | return none
       -- Emptying an empty input's output would often change nothing.
-      let some (label, wrong) := (if when == "empty" then changes.back? else changes[0]?) <|> bodies[0]? | return none
-      return some (s!"{label}, when {← oneLine x} is {when}", ← mkAppM ``cond #[test, wrong, output])
-  let context ← getLCtx
-  (bodies ++ changes.take 10 ++ partly.take 4).mapM fun (label, body) =>
-    return { label, term := ← mkLambdaFVars parameters body, text := withLCtx' context (functionText parameters body) }
+      let some wrong := (if when == "empty" then changes.back? else changes[0]?) <|> degenerate[0]? | return none
+      let (key, label) ← naming x (s!", when {·} is {when}")
+      return some { key := wrong.key ++ key, label := wrong.label ++ label, body := ← mkAppM ``cond #[test, wrong.body, output] }
+  (degenerate ++ changes.take 10 ++ partly.take 4).mapM fun { key, label, body, isDegenerate } =>
+    return { key, label, isDegenerate, term := ← mkLambdaFVars parameters body, text := withLCtx' readable (functionText parameters body) }
 
 end StudioWorker

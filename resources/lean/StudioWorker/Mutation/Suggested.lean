@@ -11,7 +11,7 @@ def curatorMutants (api : ApiField) : WorkerM (Array Mutant) := do
     name.getPrefix == `wrong ++ api.field && !name.isInternalDetail
   (own.qsort Name.lt).mapM fun name => do
     let text := pure s!"-- In Testing.lean\n{name}"
-    return { label := name.getString!, term := ← elaborateText name.toString api.type, text, isAimed := true }
+    return { key := name.getString!, term := ← elaborateText name.toString api.type, text, isAimed := true }
 
 /-- If a spec says `api a b = value`, the implementation that does just that, and elsewhere what the reference does. -/
 def mutantFromEquation? (harness : Harness) (api : ApiField) (spec : Name) : WorkerM (Option Mutant) := do
@@ -31,7 +31,12 @@ def mutantFromEquation? (harness : Harness) (api : ApiField) (spec : Name) : Wor
         else mkAppM ``ite #[mkAndN conditions.toList, inParameters value, mkAppN api.reference parameters]
       let term ← mkLambdaFVars parameters body
       guard (!term.hasFVar)
-      return { label := s!"as {spec} says", isAimed := true, term, text := withLCtx' (← getLCtx) (functionText parameters body) : Mutant }
+      -- The spec's own variables would keep the parameters from taking their names.
+      let outer := binders.foldl (·.erase ·.fvarId!) (← getLCtx)
+      let readable ← withLCtx' outer (contextWithSourceNames api.reference api.type parameters)
+      return {
+        key := s!"as {spec} says", isAimed := true, isDegenerate := !parameters.isEmpty && (body.isFVar || !body.hasFVar)
+        term, text := withLCtx' readable (functionText parameters body) : Mutant }
   return outcome.toOption
 
 end StudioWorker

@@ -18,11 +18,14 @@ structure MutateRequest where
   deriving FromJson
 
 structure MutantRow where
+  key : String
   label : String
+  isDegenerate : Bool
   /-- For each spec, whether the mutant passed its tests. Null where the spec could not be run. -/
   passes : Array (Option Bool)
   /-- Present if it passes every spec, or one that the reference breaks. -/
   text : Option String := none
+  reference : String := ""
   input : Assignment := []
   facts : Array Fact := #[]
   deriving ToJson
@@ -44,6 +47,11 @@ private def agreement (harness : Harness) (api : ApiField) : WorkerM Expr :=
       let holds ← mkAppM precondition explicit
       claim ← mkArrow (← if ← isProp holds then pure holds else mkEq holds (toExpr true)) claim
     mkLambdaFVars #[impl] (← mkForallFVars parameters claim)
+
+/-- Each variable of `agreement`, with the name to show it under. -/
+private def sourceNames (api : ApiField) : WorkerM (List (String × String)) := withParameters api.type fun parameters _ => do
+  let readable ← contextWithSourceNames api.reference api.type parameters
+  parameters.toList.mapM fun x => return (← oneLine x, ← withLCtx' readable (oneLine x))
 
 /-- The spec's variables, given the values of `input` in order wherever the types agree. -/
 private def aimedAt (input : Input) (program : Program) : Input :=
@@ -116,19 +124,20 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let specs ← (programs.zip (known.zip request.stages)).mapM fun (program, known, stages) =>
     program.mapM fun program => return { program, known, stages, formula := ← program.load : LoadedSpec }
   let run ← samplerFor request.options support
+  let names ← sourceNames api
   let limit := (← Steps.taken.get) + request.steps
   let mut reply : MutateReply := {}
   for mutant in mutants, index in [0:mutants.size] do
     if (← Steps.taken.get) > limit then return { reply with cutShort := true }
-    let some (passes, input, isNotable) ← run (hash mutant.label) #[] (runMutant request.options agrees specs (implOf index) mutant.isAimed)
+    let some (passes, input, isNotable) ← run (hash mutant.key) #[] (runMutant request.options agrees specs (implOf index) mutant.isAimed)
       | continue
-    let mut row : MutantRow := { label := mutant.label, passes }
+    let mut row : MutantRow := { key := mutant.key, label := mutant.label, isDegenerate := mutant.isDegenerate, passes }
     if isNotable then
       let facts ← bounded 100000 do
         let explained ← (← harness.compileClaim claim #[position] (explain := true)).load
         (← samplerFor request.options support) 0 #[] (explain (fun _ => explained (implOf index)) input)
-      let input := (← (← read).shapes.get).assignment input
-      row := { row with text := ← mutant.text, input, facts := facts.toOption.getD #[] }
+      let input := ((← (← read).shapes.get).assignment input).map fun (name, value) => ((names.lookup name).getD name, value)
+      row := { row with text := ← mutant.text, reference := ← mutant.reference, input, facts := facts.toOption.getD #[] }
     reply := { reply with rows := reply.rows.push row }
   return reply
 

@@ -1,10 +1,7 @@
 import StudioWorker.Requests.Test
-/-! Specs and APIs as a reader needs them: statements with nothing left implicit, signatures, and the value of a call. -/
+/-! Specs and APIs as a reader needs them: statements as Lean prints them, signatures, and the value of a call. -/
 open Lean Meta
 namespace StudioWorker
-
-private def explicitly {α : Type} (action : WorkerM α) : WorkerM α :=
-  withOptions (fun options => [`pp.parens, `pp.numericTypes, `pp.funBinderTypes, `pp.coercions.types].foldl (·.setBool · true) options) action
 
 /-- The parts of a statement that often do not mean what their writer thought. -/
 private def pitfallsIn (statement : Expr) : WorkerM (Array (String × String)) := do
@@ -25,7 +22,7 @@ structure SpecReading where
 private def readSpec (harness : Harness) (spec : Name) : WorkerM SpecReading :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
     let statement := (← unfoldDefinition (.app (← lowestConst spec) impl)).headBeta
-    return { statement := ← explicitly do return (← ppExpr statement).pretty 64, pitfalls := ← pitfallsIn statement }
+    return { statement := (← ppExpr statement).pretty 64, pitfalls := ← pitfallsIn statement }
 
 /-- A type's text, with the name and arguments of its head. -/
 structure TypeOutline where

@@ -15,6 +15,8 @@ structure Translation.Context where
   /-- Keep the text and the sides of each comparison, to show why a counterexample fails. -/
   explain : Bool := false
   display : Expr → MetaM String := oneLine
+  /-- Whether a term is the implementation or one of its bundles, which have no value worth showing. -/
+  isWiring : Expr → Bool := fun _ => false
 
 /-- The state lists the variables that were bound, with their shapes. -/
 abbrev TranslateM := ReaderT Translation.Context (StateRefT (Array (String × ShapeId)) WorkerM)

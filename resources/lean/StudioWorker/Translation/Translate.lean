@@ -84,7 +84,8 @@ private unsafe def translateDefinition (proposition : Expr) : TranslateM Expr :=
 
 private unsafe def explained (proposition formula : Expr) : TranslateM Expr := do
   unless (← read).explain do return formula
-  let parts ← observations translate (← comparedTerms proposition)
+  let isWiring := (← read).isWiring
+  let parts ← observations translate ((← comparedTerms proposition).filter (!isWiring ·))
   return mkApp3 (mkConst ``Formula.explained) (toExpr (← (← read).display proposition)) parts formula
 end
 
