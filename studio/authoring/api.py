@@ -29,8 +29,11 @@ class _Names:
 
 
 def mark_api(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
-    workbench = Workbench(task, job)
-    target = workbench.locate(name, near)
+    return api_edit(Workbench(task, job), name, near)
+
+
+def api_edit(workbench: Workbench, name: str, near: Near) -> Edit:
+    task, target = workbench.task, workbench.locate(name, near)
     module = _module_for(task, target)
     names = _choose_names(task, module, target)
     candidates = _candidates(workbench, module, target, names)

@@ -43,6 +43,8 @@ class Definition(Message, frozen=True):
     keyword: str
     is_proof: bool
     is_proposition: bool
+    is_type: bool  # or a proposition, or a family of either
+    is_private: bool
     takes_impl: bool
     span: Span
     keyword_span: Span
@@ -77,6 +79,10 @@ class LeanCommand(Message, frozen=True):
     references: list[Reference]
     lines: Span = Span(0, 0)  # the whole lines that it covers
 
+    def uses(self, other: "LeanCommand") -> bool:
+        names = {definition.name for definition in other.definitions}
+        return other is not self and any(use.constant in names for use in self.references)
+
 
 class OutlineReply(Message, frozen=True):
     """Its spans count bytes."""
@@ -88,7 +94,7 @@ class OutlineReply(Message, frozen=True):
 class ReadOutline(Request[OutlineReply], frozen=True, tag="outline"):
     seconds: ClassVar[float] = 600
     text: str
-    focus: str  # the end of the name whose meaning is wanted
+    focus: list[str]  # the ends of the names whose meanings are wanted
     routes: list[tuple[str, str]]  # each API's definition, and the term that reaches it through `impl`
 
 
@@ -101,6 +107,10 @@ class Outline:
 
     def line(self, offset: int) -> int:
         return line_at(self.text, offset)
+
+    @property
+    def located(self) -> list["Located"]:
+        return [Located(self, command, definition) for command in self.commands for definition in command.definitions]
 
     def namespace_at(self, offset: int) -> str:
         following = [command for command in self.commands if command.span.start >= offset]
@@ -120,6 +130,13 @@ class Located:
     @property
     def line(self) -> int:
         return self.outline.line(self.definition.identifier.start)
+
+    @property
+    def stated_references(self) -> list[Reference]:
+        """What it mentions, outside a theorem's proof."""
+        definition = self.definition
+        end = definition.value.start if definition.is_proof and definition.value else definition.span.end
+        return [use for use in self.command.references if Span(definition.span.start, end).holds(use.span)]
 
     def refusal(self, cause: str) -> InputError:
         return InputError(f"`{self.definition.name}` {cause}", self.outline.file, self.line)

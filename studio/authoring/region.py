@@ -17,8 +17,11 @@ _SCOPE_CHANGES = {"namespace": 1, "section": 1, "end": -1}
 
 
 def mark_helper(task: Task, job: Job, *, name: str, api: str | None = None, near: Near = None) -> Edit:
-    workbench = Workbench(task, job)
-    target = workbench.locate(name, near)
+    return helper_edit(Workbench(task, job), name, near, api)
+
+
+def helper_edit(workbench: Workbench, name: str, near: Near, api: str | None = None) -> Edit:
+    task, target = workbench.task, workbench.locate(name, near)
     _require_impl_file(task, target.outline.file, target.line)
     owners: list[str | None] = [api] if api else [*_sole_user(task, target.outline, target.command), None]
     return _move(workbench, target.outline, [target.command], owners)
@@ -140,7 +143,8 @@ def _versions(task: Task, outline: Outline, block: Span, namespace: str, owner: 
     held, comes_first = slot.body(text), block.start < start
     slot_namespace = outline.namespace_at(start)
     to_slot = to_block = None
-    if (placed := _in_namespace(body, namespace, slot_namespace)) is not None:
+    placed = _in_namespace(body, namespace, slot_namespace)
+    if placed is not None and not _would_pass_a_use(outline, block, Span(start, end)):
         to_slot = spliced(
             text, [_taking_out(text, block), Splice(start, end, _filled(slot, placed, held, comes_first))]
         )
@@ -151,6 +155,14 @@ def _versions(task: Task, outline: Outline, block: Span, namespace: str, owner: 
     # An empty `global_aux` is only a placeholder, and can as well stand where the first helper does.
     order = (to_block, to_slot) if owner is None and comes_first and not held.strip() else (to_slot, to_block)
     yield from filter(None, order)
+
+
+def _would_pass_a_use(outline: Outline, block: Span, slot: Span) -> bool:
+    """Whether taking a block to a slot would put a declaration after one that uses it."""
+    gap = Span(min(block.end, slot.end), max(block.start, slot.start))
+    moved, passed = ([command for command in outline.commands if span.holds(command.span)] for span in (block, gap))
+    earlier, later = (moved, passed) if block.start < slot.start else (passed, moved)
+    return any(user.uses(used) for user in later for used in earlier)
 
 
 def _taking_out(text: str, block: Span) -> Splice:

@@ -18,8 +18,11 @@ _LINE_WIDTH = 100
 
 
 def mark_spec(task: Task, job: Job, *, name: str, near: Near = None) -> Edit:
-    workbench = Workbench(task, job)
-    target = workbench.locate(name, near, workbench.routes)
+    return spec_edit(Workbench(task, job), name, near)
+
+
+def spec_edit(workbench: Workbench, name: str, near: Near) -> Edit:
+    task, target = workbench.task, workbench.locate(name, near, workbench.routes)
     _require_statement(workbench, target)
     prepared, module = with_spec_file(task, target.outline.file)
     spec_name = _spec_name(workbench, target)
@@ -78,9 +81,7 @@ def with_spec_file(task: Task, file: str) -> tuple[Task, Module]:
 
 def _spec_name(workbench: Workbench, target: Located) -> str:
     parts = [part.replace("'", "").replace(" ", "_") for part in name_parts(target.definition.name)]
-    taken = {spec.name for _, spec in workbench.manifest.specs} | set(workbench.environment.declarations) - {
-        target.definition.name
-    }
+    taken = {spec.name for _, spec in workbench.manifest.specs} | workbench.taken_names - {target.definition.name}
     name = "spec_" + parts[-1].removeprefix("spec_")
     if name in taken and len(parts) > 1:
         name = f"spec_{parts[-2].lower()}_{parts[-1].removeprefix('spec_')}"
@@ -92,7 +93,7 @@ def _candidates(workbench: Workbench, listed: Task, spec_file: str, target: Loca
     original = command.lines.of(outline.text)
     # The generated theorem stubs open nothing, so a spec must stand outside all namespaces.
     stays = outline.file == spec_file and not command.namespace
-    for marked in _texts(workbench, target, name, stays):
+    for marked in _texts(workbench, spec_file, target, name, stays):
         if stays:
             texts = {spec_file: spliced(outline.text, [Splice(*command.lines, marked)])}
         else:
@@ -103,7 +104,7 @@ def _candidates(workbench: Workbench, listed: Task, spec_file: str, target: Loca
         yield with_original(listed.with_texts(texts), name, kept)
 
 
-def _texts(workbench: Workbench, target: Located, name: str, stays: bool) -> Iterator[str]:
+def _texts(workbench: Workbench, spec_file: str, target: Located, name: str, stays: bool) -> Iterator[str]:
     """The curator's own words if they can be kept, and otherwise the statement as Lean prints it."""
     text, command, definition = target.outline.text, target.command, target.definition
     doc = f"{definition.doc.of(text)}\n" if definition.doc else ""
@@ -111,6 +112,8 @@ def _texts(workbench: Workbench, target: Located, name: str, stays: bool) -> Ite
     namespaces = dict.fromkeys([*(join_name(parts[: count + 1]) for count in range(len(parts))), *command.opened])
     wrappers = text[command.span.start : definition.span.start]
     openings = [wrappers] if stays or not namespaces else [wrappers, f"open {' '.join(namespaces)} in\n{wrappers}"]
+    if openings[1:] and _namespaces_relied_on(workbench, target) - workbench.opened_at_root(spec_file):
+        openings.reverse()
     if definition.takes_impl:
         own = _renamed_spec(workbench, target, name)
         yield from (opening + own for opening in openings)
@@ -120,6 +123,17 @@ def _texts(workbench: Workbench, target: Located, name: str, stays: bool) -> Ite
         yield from (f"{opening}{header}  {written}\n" for opening in openings)
     if target.meaning.restated:
         yield f"{header}  {indented(target.meaning.restated, 2)}\n"
+
+
+def _namespaces_relied_on(workbench: Workbench, target: Located) -> set[str]:
+    """Those without which the statement's names would be unknown, or would mean something else."""
+    text, routes = target.outline.text, workbench.routes
+    written = [
+        (use.constant, use.span.of(text))
+        for use in target.stated_references
+        if use.constant not in routes and "." not in text[use.span.start - 1 : use.span.start + 1]
+    ]
+    return {constant.removesuffix(f".{word}") for constant, word in written if constant.endswith(f".{word}")}
 
 
 def _renamed_spec(workbench: Workbench, target: Located, name: str) -> str:

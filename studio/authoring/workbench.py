@@ -1,7 +1,7 @@
 """Lean's advice on a task that is being changed: where things are, and whether a change still builds."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from studio.authoring.outline import Located, Outline, ReadOutline, outline_of
@@ -68,6 +68,10 @@ class Workbench:
             if bound.declaration and bound.field
         }
 
+    @property
+    def taken_names(self) -> set[str]:
+        return set(self.environment.declarations)
+
     def require_built(self, files: Iterable[str]) -> None:
         for unit in self.build.closure(self.build.units[file] for file in files if file in self.build.units):
             if error := next(iter(unit.errors), None):
@@ -76,10 +80,14 @@ class Workbench:
                 raise InputError(f"`{token.text}` is not available here", unit.file, token.line)
 
     def outline(self, file: str, focus: str = "", routes: Mapping[str, str] | None = None) -> Outline:
-        text, unit = self.task.text(file), self.build.units[file]
+        return self.read(file, self.task.text(file), [focus] if focus else [], routes)
+
+    def read(self, file: str, text: str, focus: Sequence[str], routes: Mapping[str, str] | None) -> Outline:
+        """Outline any version of a file, on top of its imports as they are built."""
+        unit = self.build.units[file]
         self.require_built(imported.file for imported in unit.imports)
         self.job.report(f"Reading {file}")
-        request = ReadOutline(text, focus, list((routes or {}).items()))
+        request = ReadOutline(text, list(focus), list((routes or {}).items()))
         with Worker(self._lean.program, self.build, unit.imports, unit.libraries) as worker:
             return outline_of(file, text, reply_of(self._lean.ask(worker, request)))
 
@@ -90,17 +98,10 @@ class Workbench:
             file: [line for word, line in declared_names(self.task.text(file)) if name_parts(word)[-1:] == last]
             for file in files
         }
-        found = [
-            Located(outline, command, definition)
-            for outline in (
-                self.outline(file, name, routes) for file in files if hints[file] and file in self.build.units
-            )
-            for command in outline.commands
-            for definition in command.definitions
-            if definition.is_called(name)
-        ]
-        exact = [match for match in found if (match.line == near[1] if near else match.definition.name == name)]
-        found = exact or found
+        outlines = [self.outline(file, name, routes) for file in files if hints[file] and file in self.build.units]
+        found = [match for outline in outlines for match in outline.located if match.definition.is_called(name)]
+        on_line = [match for match in found if near and match.line == near[1]]
+        found = on_line or [match for match in found if match.definition.name == name] or found
         if len(found) > 1:
             choices = ", ".join(f"`{match.definition.name}` ({match.outline.file}:{match.line})" for match in found)
             raise InputError(f"`{name}` could mean {choices}; give more of the name")
@@ -122,6 +123,14 @@ class Workbench:
         found = (definition for definition in definitions if definition.name == declaration.display_name)
         return next(((declaration.file, outline.line(definition.identifier.start)) for definition in found), None)
 
+    def opened_at_root(self, file: str) -> set[str]:
+        """The words of the `open` commands that hold to the end of a file."""
+        if file not in self.build.units or "open" not in self.task.text(file):
+            return set()
+        outline = self.outline(file)
+        opens = [command for command in outline.commands if command.kind == "open" and not command.scopes]
+        return {word for command in opens for word in command.span.of(outline.text).split()}
+
     def appended_at_root(self, file: str, text: str, addition: str) -> str:
         """A file's text with something at its end, after whatever namespaces and sections it leaves open."""
         may_have_scopes = file in self.build.units and ("namespace" in text or "section" in text)
@@ -135,7 +144,7 @@ class Workbench:
         problem: Diagnostic | None = None
         tolerable = None
         for candidate in candidates:
-            errors = self._build(candidate, "Checking the change").errors
+            errors = self.errors_in(candidate)
             after = Counter(error.file for error in errors)
             new = [error for error in errors if after[error.file] > before[error.file]]
             new += self._marker_problems(candidate)
@@ -149,6 +158,9 @@ class Workbench:
         cause = f"{problem.file} would no longer build: {problem.message}" if problem else "there is no place for it"
         where = (place.outline.file, place.line) if place else (None, None)
         raise InputError(f"cannot {doing}: {cause}", *where)
+
+    def errors_in(self, candidate: Task) -> list[Diagnostic]:
+        return self._build(candidate, "Checking the change").errors
 
     def _marker_problems(self, candidate: Task) -> list[Diagnostic]:
         return [

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from studio.authoring.marking import MarkAs, Marking
+from studio.authoring.proposal import with_role
 from studio.cli.options import DryRunOption, TaskArgument, WorkspaceOption
 from studio.cli.session import TerminalTask
 from studio.cli.terminal import say
@@ -23,6 +25,10 @@ mark = typer.Typer(help="Mark ordinary Lean as an API, a spec or an editable reg
 commands.add_typer(mark, name="mark")
 
 NameArgument = Annotated[str, typer.Argument(help="The Lean name. Its last parts will do if they are unique.")]
+NamesArgument = Annotated[
+    list[str], typer.Argument(metavar="NAME...", help="Lean names. The last parts of each will do if they are unique.")
+]
+RoleOption = Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Give these this role instead.")]
 ApiOption = Annotated[str | None, typer.Option(metavar="NAME", help="Use this API's `code_aux` slot.")]
 SourceOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder of source files to show beside the Lean.")
@@ -86,10 +92,10 @@ def properties(
 
 @mark.command("api")
 def api_command(
-    path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
+    path: TaskArgument, names: NamesArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
 ) -> None:
-    """Make a `def` an API: signature, slots, bundle, harness and manifest follow."""
-    TerminalTask(path, workspace, dry_run).change(editing.MARK_API, name=name)
+    """Make each `def` an API: signature, slots, bundle, harness and manifest follow."""
+    TerminalTask(path, workspace, dry_run).change(editing.MARK_MANY, [Marking(name, MarkAs.API) for name in names])
 
 
 @mark.command("helper")
@@ -106,10 +112,47 @@ def helper_command(
 
 @mark.command("spec")
 def spec_command(
-    path: TaskArgument, name: NameArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
+    path: TaskArgument, names: NamesArgument, dry_run: DryRunOption = False, workspace: WorkspaceOption = None
 ) -> None:
-    """Make a theorem or proposition a spec, stated through `impl`."""
-    TerminalTask(path, workspace, dry_run).change(editing.MARK_SPEC, name=name)
+    """Make each theorem or proposition a spec, stated through `impl`."""
+    TerminalTask(path, workspace, dry_run).change(editing.MARK_MANY, [Marking(name, MarkAs.SPEC) for name in names])
+
+
+@mark.command("file")
+def file_command(
+    path: TaskArgument,
+    file: Annotated[str, typer.Argument(help="An Impl or a Spec file.")],
+    api: RoleOption = None,
+    spec: RoleOption = None,
+    helper: RoleOption = None,
+    leave: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help="Leave these unmarked.")] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Show the roles, and mark nothing.")] = False,
+    dry_run: DryRunOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Propose a role for each declaration of a file, and mark them all."""
+    opened = TerminalTask(path, workspace, dry_run)
+    proposals = opened.run(editing.PROPOSE_MARKS, _in_task(opened, file))
+    for role, lists in ((MarkAs.API, api), (MarkAs.SPEC, spec), (MarkAs.HELPER, helper), (None, leave)):
+        for name in ",".join(lists or []).replace(",", " ").split():
+            proposals = with_role(proposals, name, role)
+    width = max((len(proposal.name) for proposal in proposals), default=0)
+    for proposal in proposals:
+        role_text = (f"{proposal.role or 'leave':7}", "bold")
+        say(role_text, f"{proposal.name:{width}}  ", (proposal.reason, "dim"), error=dry_run)
+    markings = [proposal.marking(proposal.role) for proposal in proposals if proposal.role]
+    if not markings:
+        say("There is nothing to mark.", error=dry_run)
+    elif not only_list:
+        opened.change(editing.MARK_MANY, markings)
+
+
+def _in_task(opened: TerminalTask, file: str) -> str:
+    """A file may be named from the task's folder, or from the current one."""
+    path, given = Path(file).as_posix(), Path(file).resolve()
+    if path not in opened.task.documents and given.is_relative_to(opened.folder):
+        return given.relative_to(opened.folder).as_posix()
+    return path
 
 
 @mark.command("region")
@@ -125,9 +168,7 @@ def region_command(
     if not found:
         raise StudioError(f"`{lines}` is not of the form FILE:FIRST-LAST")
     opened = TerminalTask(path, workspace, dry_run)
-    file, given = Path(found[1]).as_posix(), Path(found[1]).resolve()
-    if file not in opened.task.documents and given.is_relative_to(opened.folder):
-        file = given.relative_to(opened.folder).as_posix()
+    file = _in_task(opened, found[1])
     opened.change(editing.MARK_REGION, file=file, first=int(found[2]), last=int(found[3] or found[2]), api=api)
 
 

@@ -1,8 +1,11 @@
 """The operations that build a task up: marking, renaming, modules, properties, calls and suggested specs."""
 
 from studio.authoring.api import mark_api
+from studio.authoring.marking import mark_many
+from studio.authoring.proposal import propose_marks, require_markable_file
 from studio.authoring.region import mark_helper, mark_region
 from studio.authoring.rename import rename
+from studio.authoring.selected import mark_selected
 from studio.authoring.spec import mark_spec
 from studio.authoring.unmark import unmark
 from studio.checks.items import Item
@@ -27,6 +30,9 @@ MARK_API = Operation("mark_api", "Mark as API", mark_api, runs_code=True)
 MARK_HELPER = Operation("mark_helper", "Mark as Helper", mark_helper, runs_code=True)
 MARK_REGION = Operation("mark_region", "Mark as Editable Region", mark_region, runs_code=True)
 MARK_SPEC = Operation("mark_spec", "Mark as Spec", mark_spec, runs_code=True)
+MARK_MANY = Operation("mark_many", "Mark", mark_many, runs_code=True)
+MARK_SELECTED = Operation("mark_selected", "Mark the Selection", mark_selected, runs_code=True)
+PROPOSE_MARKS = Operation("mark_file", "Mark the File", propose_marks, runs_code=True, require=require_markable_file)
 UNMARK = Operation("unmark", "Unmark", unmark, runs_code=True)
 RENAME = Operation("rename", "Rename an API, Spec or Module", rename, runs_code=True)
 NEW_MODULE = Operation("new_module", "New Module", instant(add_module))

@@ -10,7 +10,7 @@ abbrev Span := Nat × Nat
 
 def spanOf (stx : Syntax) : Option Span := stx.getRange?.map fun range => (range.start.byteIdx, range.stop.byteIdx)
 
-/-- What only the declaration that is being marked needs. -/
+/-- What only a declaration that is being marked needs. -/
 structure Meaning where
   type : String
   universes : List Name
@@ -28,6 +28,9 @@ structure DeclarationOutline where
   keyword : String
   isProof : Bool
   isProposition : Bool
+  /-- A type, a proposition, or a family of either. -/
+  isType : Bool
+  isPrivate : Bool
   takesImpl : Bool
   span : Option Span
   doc : Option Span
@@ -131,6 +134,8 @@ private def outlineDeclaration (step : Step) (infos : List TermInfo) (focus : Na
     name, keyword := keyword.getAtomVal
     isProof := ← isProp info.type
     isProposition := ← isPropFormerType info.type
+    isType := ← isTypeFormerType info.type
+    isPrivate := isPrivateName info.name
     takesImpl := info.type.isForall && info.type.bindingDomain!.getAppFn.constName?.any (· matches .str _ "RepoImpl")
     span := spanOf stx, doc := spanOf stx[0][0], keywordSpan := spanOf keyword, identifier := spanOf identifier
     binders := spanOf signature[0], type := spanOf ascription[1], value := spanOf value
@@ -139,8 +144,8 @@ private def outlineDeclaration (step : Step) (infos : List TermInfo) (focus : Na
 
 structure OutlineRequest where
   text : String
-  /-- The end of the name whose meaning is wanted. -/
-  focus : String
+  /-- The ends of the names whose meanings are wanted. -/
+  focus : Array String
   routes : Array (Name × String)
   deriving FromJson
 
@@ -151,7 +156,7 @@ structure OutlineReply where
 
 def outline (request : OutlineRequest) : WorkerM OutlineReply := do
   let steps ← elaborateSource request.text
-  let focus (name : Name) := name.toString == request.focus || name.toString.endsWith ("." ++ request.focus)
+  let focus (name : Name) := request.focus.any fun ending => s!".{name}".endsWith s!".{ending}"
   let mut commands := #[]
   for step in steps do
     let some span := spanOf step.command | continue
