@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding, Severity, TextRange
+from studio.checks.layout import without_idle_hub_fix
 from studio.checks.pending import with_source_blame
 from studio.checks.report import Report, with_waivers
 from studio.checks.verdicts import KillMatrix, SpecResult
@@ -49,7 +50,8 @@ class ReportBuilder:
         specs = tuple(self.results[name] for name in names if name in self.results)
         findings = {*filter(None, map(self.finding_of, specs))}.union(*self.topics.values())
         matrices = tuple(matrix for _, matrix in sorted(self.matrices.items()))
-        report = replace(self.header, findings=tuple(sorted(findings, key=_order)), specs=specs, grids=matrices)
+        ordered = tuple(sorted(without_idle_hub_fix(findings, task), key=_order))
+        report = replace(self.header, findings=ordered, specs=specs, grids=matrices)
         report = with_waivers(report, readable_waivers(task))
         if report.was_interrupted:
             return with_waivers(replace(report, complete=False), readable_waivers(task))

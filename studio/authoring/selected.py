@@ -13,11 +13,13 @@ from studio.task.model import Task
 
 
 def mark_selected(task: Task, job: Job, *, file: str, first: int, last: int, role: MarkAs) -> Edit:
-    """Give a role to each declaration that the lines touch. Those of another kind, or marked already, are passed over."""
+    """Give a role to each declaration that the lines touch. Pass over those of another kind, or marked."""
     lines = task.text(file).split("\n")[first - 1 : last]
     if role is MarkAs.HELPER and not read_markup("\n".join(lines)).markers:
         return mark_region(task, job, file=file, first=first, last=last, widen=True)
     workbench = Workbench(task, job)
+    if file not in workbench.build.units:
+        raise InputError("the task does not use this file, so nothing in it can be marked", file, first)
     outline = workbench.outline(file)
     touched = [
         target

@@ -19,6 +19,7 @@ from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.sources.inventory import walk_source
+from studio.sources.stored_keys import keyed_as_stored
 from studio.task.curation import source_folder
 from studio.task.document import digest
 from studio.task.links import BRIDGE, Link, is_as_drafted, read_links
@@ -47,7 +48,8 @@ class _Source:
 
     @cached_property
     def observer(self) -> Observer:
-        return Observer(Catalogue.read(self._folder, self._job), self._interpreter())
+        catalogue = keyed_as_stored(Catalogue.read(self._folder, self._job), read_links(self._task))
+        return Observer(catalogue, self._interpreter())
 
     def _interpreter(self) -> Interpreter:
         return self._stack.enter_context(Interpreter(self._folder, self._job, self._python))

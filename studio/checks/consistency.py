@@ -12,6 +12,7 @@ from studio.lean.build import Build
 from studio.lean.environment import Declaration, Environment, Harness
 from studio.lean.protocol import SameType
 from studio.task.model import Task
+from studio.task.render import unlisted_code_slots
 from studio.task.tokens import code_tokens
 
 
@@ -99,7 +100,7 @@ def _harness(task: Task, environment: Environment, harness: Harness, apis: list[
         if field not in claimed and field.name not in excused and field.package in known_packages:
             place = environment.declarations.get(field.projection, canonical)
             message = "in the bundle, but the manifest does not list it as an API"
-            has_slot = any(task.markup(file).find("code", field.name) for file in manifest.impl_files)
+            has_slot = any(field.name in unlisted_code_slots(task, file) for file in manifest.impl_files)
             finding = Finding(Code.MANIFEST_MISMATCH, field.name, message, place.file, place.line)
             yield finding.fixed_by(QuickFix.LIST_SLOTS if has_slot else None)
 

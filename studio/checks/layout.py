@@ -1,6 +1,7 @@
 """The manifest against the files, without Lean."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from studio.checks.findings import Code, Finding, QuickFix, listed
@@ -133,7 +134,25 @@ def _unlisted_files(task: Task) -> Iterator[Finding]:
     left_out = [file for file in manifest.lean_files if file in task.documents and file not in by_hub]
     if left_out and manifest.hub in task.documents:
         message = f"the hub does not import {listed(left_out)}, so a plain `lake build` skips them"
-        yield Finding(Code.LAYOUT_REMARK, manifest.hub, message, manifest.hub, 1).fixed_by(QuickFix.COMPLETE_HUB)
+        finding = Finding(Code.LAYOUT_REMARK, manifest.hub, message, manifest.hub, 1)
+        yield finding.fixed_by(QuickFix.COMPLETE_HUB if _importable_by_hub(task) else None)
+
+
+def without_idle_hub_fix(findings: Collection[Finding], task: Task) -> Iterator[Finding]:
+    """The hub is given only files that build, which its own check cannot know."""
+    failures = (finding for finding in findings if finding.code in (Code.BUILD_FAILED, Code.GUARD_FAILED))
+    broken = {finding.file for finding in failures if finding.file}
+    for finding in findings:
+        is_idle = QuickFix.COMPLETE_HUB in finding.fixes and broken and not _importable_by_hub(task, broken)
+        yield replace(finding, fixes=()) if is_idle else finding
+
+
+def _importable_by_hub(task: Task, broken: Collection[str] = ()) -> list[str]:
+    """The listed files that the hub lacks, but for those that rest on the hub itself or on a broken file."""
+    hub = task.manifest.hub
+    by_hub = task.imported_files([hub])
+    left_out = (file for file in task.manifest.lean_files if file in task.documents and file not in by_hub)
+    return [file for file in left_out if task.imported_files([file]).isdisjoint([hub, *broken])]
 
 
 def _build_settings(task: Task) -> Iterator[Finding]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding, QuickFix
+from studio.checks.hiding import hideable, is_hidden
 from studio.checks.vacuity import about_api
 from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment
 from studio.lean.protocol import FindResemblances, Resemblance
 from studio.task.manifest import Mode
-from studio.task.markers import AUX_KEYS
 from studio.task.model import Task
 from studio.task.render import graded_copy
 from studio.task.tokens import Kind, code_tokens
@@ -23,11 +23,6 @@ class Leak:
     api: BoundApi
     source: Declaration
     is_called: bool  # and not just repeated
-
-
-def is_hidden(task: Task, declaration: Declaration) -> bool:
-    slot = task.markup(declaration.file).slot_at(declaration.line)
-    return declaration.file in task.manifest.impl_files and slot is not None and slot.key in ("code", *AUX_KEYS)
 
 
 def find_leaks(
@@ -72,10 +67,11 @@ def _leak_findings(
     task: Task, environment: Environment, apis: Sequence[BoundApi], resemblance: Mapping[str, Resemblance]
 ) -> Iterator[Finding]:
     leaks = list(find_leaks(task, environment, apis, resemblance))
+    movable = hideable([leak.source for leak in leaks if leak.is_called], task, environment, apis) if leaks else []
     for leak in leaks:
         how = "hands its work to" if leak.is_called else "repeats"
         message = f"its code {how} `{leak.source.display_name}`, which the solver can read in {leak.source.file}"
-        can_hide = leak.is_called and leak.source.file in task.manifest.impl_files
+        can_hide = leak.is_called and leak.source in movable
         yield about_api(Code.LEAK_REFERENCE, leak.api, message).fixed_by(QuickFix.HIDE_HELPERS if can_hide else None)
     elaborated = {found.file for found in environment.declarations.values()}
     shown = {

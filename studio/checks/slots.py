@@ -6,7 +6,7 @@ from studio.checks.findings import Code, Finding, QuickFix, listed
 from studio.task.manifest import MANIFEST
 from studio.task.markers import AUX_KEYS, FILE_KEYS, NAMED_KEYS, Marker, Slot, slot_label
 from studio.task.model import Task
-from studio.task.render import sample_folders, scheduled_slots
+from studio.task.render import sample_folders, scheduled_slots, unlisted_code_slots
 from studio.task.source_text import header_end, offset_of_line
 from studio.task.tokens import Kind, code_tokens, tokenize
 
@@ -73,7 +73,8 @@ def _schedule(task: Task, file: str) -> Iterator[Finding]:
             yield _invalid(slot, file, "needs `def=NAME`")
         elif (slot.key, slot.name) not in scheduled:
             finding = _invalid(slot, file, "not in the manifest, so the grader drops what a solver writes here")
-            yield finding.fixed_by(QuickFix.LIST_SLOTS if markup.find("code", slot.name) else None)
+            can_list = slot.key in ("code", "code_aux") and slot.name in unlisted_code_slots(task, file)
+            yield finding.fixed_by(QuickFix.LIST_SLOTS if can_list else None)
         seen.add(slot.label)
     apis = [api for module, api in manifest.apis if module.impl == file]
     present = {marker.label for marker in markup.markers}

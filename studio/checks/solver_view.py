@@ -14,7 +14,14 @@ from studio.lean.environment import Environment
 from studio.lean.session import Lean
 from studio.task.manifest import MANIFEST, Mode, Module
 from studio.task.model import Task
-from studio.task.render import graded_copy, joint_file, proof_files, scheduled_slots, with_reference_pasted
+from studio.task.render import (
+    graded_copy,
+    joint_file,
+    proof_files,
+    scheduled_slots,
+    unlisted_code_slots,
+    with_reference_pasted,
+)
 from studio.task.tokens import Kind, code_tokens
 
 
@@ -45,7 +52,8 @@ def check_gradable(task: Task, mode: Mode) -> Iterator[Finding]:
         if stranded and mode is Mode.CODEPROOF:
             names = listed([slot.name or "" for slot in stranded])
             message = f"the code of {names} stays `sorry` when grading, because the manifest does not list it"
-            yield Finding(Code.RENDER_BROKEN, mode, message, file, stranded[0].start_line).fixed_by(QuickFix.LIST_SLOTS)
+            finding = Finding(Code.RENDER_BROKEN, mode, message, file, stranded[0].start_line)
+            yield finding.fixed_by(QuickFix.LIST_SLOTS if unlisted_code_slots(task, file) else None)
         for token in code_tokens(task.text(file)):
             # The grader looks for the words inside strings too.
             found = token.kind in (Kind.WORD, Kind.STRING) and re.search(r"\b(unsafe|implemented_by)\b", token.text)
@@ -125,26 +133,42 @@ def _origin(task: Task, environment: Environment, copy: Task, error: Diagnostic)
             declaration = bind_spec(environment, module, spec)
             if declaration is None:
                 return _Origin(MANIFEST, manifest.line_of(spec.pointer))
-            names = {spec.name: declaration.name, "canonical": environment.harness and environment.harness.canonical}
-            hidden = [
-                f"the stubs say `{short}`, but its name is `{full}`" for short, full in names.items() if short != full
-            ]
-            if hidden:
-                return _Origin(declaration.file, declaration.line, hidden[0], QuickFix.EXPORT_NAMES)
+            names = [(spec.name, declaration.name, declaration.file)]
+            names += [("canonical", environment.harness.canonical, manifest.harness)] if environment.harness else []
+            for short, full, file in names:
+                if short != full and not _is_exported(task.text(file), short):
+                    cause = f"the stubs say `{short}`, but its name is `{full}`"
+                    fix = None if full.startswith("_private.") else QuickFix.EXPORT_NAMES
+                    return _Origin(declaration.file, declaration.line, cause, fix)
             return _Origin(declaration.file, declaration.line)
     if error.file not in task.documents:
         return _Origin(MANIFEST, 1)
     line = _original_line(task.text(error.file), copy.text(error.file), error.line)
+    apis = [bound.declaration for bound in bind_apis(task, environment) if bound.declaration]
+    # Only a header that the failing file can see may be what it misses.
+    seen = task.imported_files([error.file])
+    holders = (task.markup(api.file).slot_at(api.line) for api in apis if api.file in seen)
+    header_fix = QuickFix.FREEZE_HEADERS if any(slot and slot.key == "code" for slot in holders) else None
     users = [user for user in environment.in_file(error.file) if user.first_line <= line <= user.last_line]
     for used in (
         environment.declarations[name] for user in users for name in user.uses if name in environment.declarations
     ):
         if used not in users and (slot := task.markup(used.file).slot_at(used.line)):
             cause = f"`{users[0].display_name}` needs `{used.display_name}` from `{slot.label}`, which is emptied"
-            return _Origin(error.file, line, cause, QuickFix.FREEZE_HELPERS)
-    apis = [bound.declaration for bound in bind_apis(task, environment) if bound.declaration]
-    has_header_in_slot = any(task.markup(api.file).slot_at(api.line) for api in apis)
-    return _Origin(error.file, line, fix=QuickFix.FREEZE_HEADERS if has_header_in_slot else None)
+            if slot.key == "code":
+                return _Origin(error.file, line, cause, header_fix)
+            return _Origin(error.file, line, cause, None if used in apis else QuickFix.FREEZE_HELPERS)
+    return _Origin(error.file, line, fix=header_fix)
+
+
+def _is_exported(text: str, name: str) -> bool:
+    """Whether it is among the bracketed names of an `export`."""
+    is_in_export = False
+    for token in code_tokens(text):
+        is_in_export = token.text == "export" or (is_in_export and token.text != ")")
+        if is_in_export and token.text == name:
+            return True
+    return False
 
 
 def _original_line(original: str, rendered: str, line: int) -> int:

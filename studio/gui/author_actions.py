@@ -6,6 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from studio.authoring.marking import MarkAs
+from studio.authoring.proposal import Proposal
 from studio.authoring.workbench import name_at
 from studio.errors import StudioError
 from studio.gui import dialogs
@@ -13,6 +15,7 @@ from studio.gui.commands import MenuCommand
 from studio.gui.controller import Controller
 from studio.gui.editor.tabs import EditorTabs
 from studio.gui.editor.text_editor import TextEditor
+from studio.gui.marking_form import MarkingForm
 from studio.gui.navigation import Navigator, Stage
 from studio.gui.performer import Performer
 from studio.operations.author import editing
@@ -34,10 +37,11 @@ class AuthorActions:
         task = partial(self.do.command, menu="&Task", asks=True)
         for_api = replace(editing.MARK_REGION, name="mark_api_region", title="Mark as Helpers of an API")
         return [
-            mark(editing.MARK_API, partial(self._at_cursor, editing.MARK_API), "Ctrl+Shift+A", key="A"),
+            mark(editing.MARK_API, partial(self._mark, editing.MARK_API, MarkAs.API), "Ctrl+Shift+A", key="A"),
             mark(editing.MARK_REGION, self._mark_region, "Ctrl+Shift+R", key="R"),
             mark(for_api, self._mark_for_api, key="H", asks=True),
-            mark(editing.MARK_SPEC, partial(self._at_cursor, editing.MARK_SPEC), "Ctrl+Shift+S", key="S"),
+            mark(editing.MARK_SPEC, partial(self._mark, editing.MARK_SPEC, MarkAs.SPEC), "Ctrl+Shift+S", key="S"),
+            mark(editing.PROPOSE_MARKS, self._mark_file, "Ctrl+Shift+M", on=self._lean_file, key="F", asks=True),
             mark(editing.UNMARK, partial(self._at_cursor, editing.UNMARK), "Ctrl+Shift+X", key="U", starts_group=True),
             task(editing.NEW_MODULE, self._new_module, "Ctrl+Shift+N", key="M", starts_group=True),
             task(editing.SET_PROPERTIES, self._edit_properties, "Alt+Return", key="P"),
@@ -48,6 +52,28 @@ class AuthorActions:
         editor = self.tabs.editor
         return editor if editor and editor.path.endswith(".lean") else None
 
+    def _lean_file(self) -> str | None:
+        return editor.path if (editor := self._lean_editor()) else None
+
+    def _mark(self, operation: Operation[..., Edit], role: MarkAs, editor: TextEditor) -> None:
+        first, last = editor.selected_lines
+        if first < last:
+            self._mark_selected(role, editor)
+        else:
+            self._at_cursor(operation, editor)
+
+    def _mark_selected(self, role: MarkAs, editor: TextEditor) -> None:
+        first, last = editor.selected_lines
+        self.do.change(editing.MARK_SELECTED, file=editor.path, first=first, last=last, role=role)
+
+    def _mark_file(self, file: str) -> None:
+        def show(proposals: list[Proposal]) -> None:
+            if not proposals:
+                raise StudioError(f"{file} has no declaration left to mark")
+            MarkingForm(self.parent, self.controller, self.do, proposals).open()
+
+        self.do.run(editing.PROPOSE_MARKS, show, file)
+
     def _at_cursor(self, operation: Operation[..., Edit], editor: TextEditor) -> None:
         found = name_at(editor.exact_text(), editor.line)
         if found is None:
@@ -56,7 +82,7 @@ class AuthorActions:
 
     def _mark_region(self, editor: TextEditor) -> None:
         if editor.textCursor().hasSelection():
-            self._mark_lines(editor)
+            self._mark_selected(MarkAs.HELPER, editor)
         else:
             self._at_cursor(editing.MARK_HELPER, editor)
 
@@ -64,7 +90,7 @@ class AuthorActions:
         note = "The selected declarations move into this API's code_aux slot."
         dialogs.ask_text(self.parent, "Helpers of an API", note, "API", partial(self._mark_lines, editor))
 
-    def _mark_lines(self, editor: TextEditor, api: str | None = None) -> None:
+    def _mark_lines(self, editor: TextEditor, api: str) -> None:
         first, last = editor.selected_lines
         self.do.change(editing.MARK_REGION, file=editor.path, first=first, last=last, widen=True, api=api)
 

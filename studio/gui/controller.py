@@ -54,6 +54,7 @@ class Controller(QObject):
         jobs.failed.connect(self.failed)
         self._ready_for: str | None = None  # the pinned version that Lean is set up for
         self._wants_check = self._set_up_has_failed = False
+        self._watch_failure = ""
         self.is_typing_on = self._was_typing = False  # after the first key, little changes until a pause
         self._preview_timer = timer(self, _PREVIEW_PAUSE_MS, self._preview)
         self._idle_timer = timer(self, _IDLE_MS, self._check_deeply)
@@ -160,8 +161,15 @@ class Controller(QObject):
         self.jobs.start(Lane.OPERATION, label, work, partial(finish, on_done), partial(finish, self.failed.emit))
 
     def notice_outside_changes(self) -> None:
-        if self.session and not self.attempt(self.session.notice_outside_changes):
-            self._watch_timer.stop()
+        """A folder that cannot be read is reported once, and still watched."""
+        try:
+            if self.session:
+                self.session.notice_outside_changes()
+            self._watch_failure = ""
+        except StudioError as error:
+            if str(error) != self._watch_failure:
+                self._watch_failure = str(error)
+                self.failed.emit(error)
 
     def check(self, *, quick: bool = False, use_cache: bool = True) -> None:
         """Until the folder is trusted, only what needs no Lean is checked."""
@@ -173,7 +181,7 @@ class Controller(QObject):
         self._wants_check = not quick and self._ready_for != task.pinned_lean
         quick = quick or not self.has_lean()
         # The history is of the folder, so drafts and quick looks stay out of it.
-        is_recorded = not (quick or self.session.unsaved.changes)
+        is_recorded = not (quick or self.session.unsaved.changes or self.session.is_missing)
         follow = self._following(Lane.CHECK, CheckOptions(quick=quick, use_cache=use_cache, python=self.python))
 
         def work(job: Job) -> Report:

@@ -51,20 +51,27 @@ class Form(QDialog):
         self.problem = plain_label(wrap=True)
         self.problem.setStyleSheet(f"color: {current_theme().bad}")
         self.problem.hide()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
         intro, body = plain_label(note, wrap=True), fields[""] if list(fields) == [""] else form(fields)
-        self.setLayout(column(intro, body, self.problem, buttons, margin=16, spacing=12, stretch=1))
+        self.setLayout(column(intro, body, self.problem, self.buttons, margin=16, spacing=12, stretch=1))
 
     def accept(self) -> None:
+        if self.submit():
+            super().accept()
+
+    def submit(self) -> bool:
         try:
             self._submit()
         except StudioError as error:
-            self.problem.setText(f"✗ {error}")
-            self.problem.show()
-            return
-        super().accept()
+            self.show_problem(error)
+            return False
+        return True
+
+    def show_problem(self, problem: Exception | str) -> None:
+        self.problem.setText(f"✗ {problem}")
+        self.problem.show()
 
 
 def ask_text(parent: QWidget, title: str, note: str, label: str, submit: Callable[[str], object]) -> None:

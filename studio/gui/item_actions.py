@@ -84,7 +84,7 @@ class ItemActions:
     def _call(self) -> None:
         self.playground.apis.choose(self._subject()[0])
         self.navigator.show_result(self.playground)
-        next(iter(self.playground.arguments), self.playground.call_button).setFocus()
+        self.playground.focus_arguments()
 
     def _suggest(self) -> None:
         self.suggestions.apis.choose(self.selection.name or "")

@@ -54,6 +54,7 @@ class Lane(Enum):
     SUGGESTIONS = auto()
     SOURCE = auto()
     PLAYGROUND = auto()
+    SIGNATURES = auto()
     LANGUAGE = auto()
     TRIAL = auto()
     INBOX = auto()
@@ -67,7 +68,8 @@ class Lane(Enum):
 # The status bar shows the first of these that is busy, and Cancel stops them all.
 SHOWN = (Lane.OPERATION, Lane.SET_UP, Lane.CHECK, Lane.IMPORT, Lane.RECHECK, Lane.SUGGESTIONS, Lane.SOURCE)
 _CHECKS = (Lane.CHECK, Lane.PREVIEW, Lane.DEEP_CHECK)
-OF_OPEN_TASK = (Lane.OPERATION, Lane.SET_UP, *_CHECKS, Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.LANGUAGE)
+_OF_PANES = (Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.SIGNATURES)
+OF_OPEN_TASK = (Lane.OPERATION, Lane.SET_UP, *_CHECKS, *_OF_PANES, Lane.LANGUAGE)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """The commands that check the open task, and act on what a check found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -47,7 +47,7 @@ class ValidateActions:
                 FIX,
                 self._fix,
                 "Ctrl+.",
-                on=lambda: [fix for found in chosen() for fix in found.fixes],
+                on=lambda: self._fixes_of(chosen()),
                 key="x",
                 asks=True,
             ),
@@ -70,7 +70,12 @@ class ValidateActions:
 
     def _all_fixes(self) -> list[QuickFix]:
         report = self.controller.report
-        return list(dict.fromkeys(fix for finding in report.findings for fix in finding.fixes)) if report else []
+        return self._fixes_of(report.findings) if report else []
+
+    def _fixes_of(self, findings: Iterable[Finding]) -> list[QuickFix]:
+        """A stale finding may have been mended already."""
+        standing = (finding for finding in findings if finding.fixes and not self.controller.is_outdated(finding))
+        return list(dict.fromkeys(fix for finding in standing for fix in finding.fixes))
 
     def _check(self, *, use_cache: bool = True) -> None:
         if self.do.may_run_code([self.controller.open_task.folder]):

@@ -66,7 +66,7 @@ from studio.operations.setup.doctor import Diagnosis, diagnose
 from studio.workspace.tasks import is_example
 
 TITLE = "Lean Task Studio"
-_MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "unmark")
+_MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "mark_file", "unmark")
 _IN_EDITOR_MENU = ("definition", "references", "rename", *_MARKING)
 _IN_OUTLINE_MENU = (
     "rename",
@@ -100,7 +100,7 @@ class MainWindow(QMainWindow):
         self._make_panes(controller)
         self._make_results(controller)
         self.tour = Tour(controller, self.navigator, self.selection)
-        self._opener = WorkspaceActions(self, controller, self.navigator, self.workspace, self.tour)
+        self._opener = WorkspaceActions(self, controller, self.navigator, self.workspace, self.tour, self.tabs)
         self._arrange()
         self.commands = CommandSet(self, self._commands(), controller.failed.emit)
         self.rail.connect_to(self.commands.actions)
@@ -237,6 +237,7 @@ class MainWindow(QMainWindow):
         self.do.trusted.connect(self.notices.refresh)
         self.outline.chosen.connect(navigator.show_node)
         self.notices.place_wanted.connect(navigator.go_to)
+        self.notices.save_as_wanted.connect(self.commands.actions["save_as"].trigger)
         self.findings.picked.connect(navigator.show_finding)
         self.specs.picked.connect(navigator.show_item)
         self.specs.entered.connect(lambda spec: navigator.show_item(spec, focus=True))

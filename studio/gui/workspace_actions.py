@@ -10,6 +10,7 @@ from studio.errors import StudioError
 from studio.gui import dialogs
 from studio.gui.commands import MenuCommand
 from studio.gui.controller import Controller
+from studio.gui.editor.tabs import EditorTabs
 from studio.gui.jobs import Lane
 from studio.gui.navigation import Navigator, Stage
 from studio.gui.panes.workspace import WorkspaceList
@@ -18,6 +19,7 @@ from studio.operations.setup.tutorial import make_tutorial
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.task.reading import find_tasks
+from studio.workspace.copying import save_as
 from studio.workspace.tasks import create_task, example_workspace, is_example
 
 
@@ -28,6 +30,7 @@ class WorkspaceActions:
     navigator: Navigator
     workspace: WorkspaceList
     tour: Tour
+    tabs: EditorTabs
 
     def commands(self) -> list[MenuCommand]:
         file, helping = partial(MenuCommand, menu="&File"), partial(MenuCommand, menu="&Help")
@@ -38,6 +41,7 @@ class WorkspaceActions:
             source("import", "&Import a Source…", self._import, "Ctrl+Shift+I"),
             file("examples", "Open the &Examples", lambda: self.open_path(example_workspace())),
             file("start_page", "Start &Page", self.navigator.start_wanted.emit),
+            file("save_as", "Save &As…", self._save_as, enabled=lambda: self.controller.task, starts_group=True),
             helping("tour", "Take the &Tour", self._start_tour),
             helping("tutorial", "Start the Tut&orial…", self._start_tutorial),
         ]
@@ -85,16 +89,32 @@ class WorkspaceActions:
         return self.workspace.root.parent if self.workspace.root in self.workspace.folders else self.workspace.root
 
     def _open_made(self, made: Path, stage: Stage) -> None:
-        root = self._root
         if not self.may_leave():
             self.controller.failed.emit(StudioError(f"{made} was made, but not opened"))
         elif self._switch(made):
-            if made.is_relative_to(root):
-                self.workspace.set_tasks(root, sorted([*self.workspace.folders, made]))
-            else:
-                self.workspace.set_tasks(made, [made])
+            self._list(made)
             self.navigator.show_stage(stage)
             self.navigator.leave_start()
+
+    def _list(self, made: Path) -> None:
+        if made.is_relative_to(self._root):
+            self.workspace.set_tasks(self._root, sorted({*self.workspace.folders, made}))
+        else:
+            self.workspace.set_tasks(made, [made])
+
+    def _save_as(self) -> None:
+        def save(folder: Path) -> None:
+            editor = self.tabs.editor
+            place = (editor.path, editor.line) if editor else None
+            made = save_as(self.controller.open_task.task, folder)
+            self.controller.open(made, discard=True)
+            self._list(made)
+            if place:
+                self.tabs.open_file(*place)
+
+        own = self.controller.open_task.folder
+        note = "The task and its curation folder are written anew, with your unsaved changes, and you work on there."
+        dialogs.ask_folder(self.parent, "Save As", note, own.with_name(f"{own.name}-copy"), save)
 
     def _new_task(self) -> None:
         def create(folder: Path, module: str, source: Path | None) -> None:

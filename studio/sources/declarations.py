@@ -26,6 +26,7 @@ class SourceItem:
     mentions: frozenset[str] = field(default=frozenset(), repr=False, compare=False)  # words that may name others
     span: tuple[int, int] = field(default=(0, 0), repr=False, compare=False)  # offsets in its file's text
     container: str = field(default="", repr=False, compare=False)  # the header of the Rust `impl` or trait around it
+    overloads: int = field(default=0, repr=False, compare=False)  # Python's `@overload` stubs that it stands for too
 
     @property
     def short_name(self) -> str:

@@ -2,7 +2,9 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
@@ -17,19 +19,45 @@ _TEST_NAME = re.compile(r"test(_|$)|Test[A-Z_]")
 def read_python(file: str, text: str) -> Reading:
     root, reading = Parser(_LANGUAGE).parse(text.encode("utf-8", "replace")).root_node, Reading()
     pending = [(root, "", True)]
+    overload_names, stubs = {"overload"}, set()
     while pending:
         node, scope, is_module_level = pending.pop()
         if node.is_error or node.is_missing:
             reading.problem = reading.problem or f"line {node.start_point.row + 1}: not valid Python"
         if node.type in ("import_statement", "import_from_statement"):
             reading.imports.update(_words(node))
+            aliased = (list(_words(child)) for child in node.named_children if child.type == "aliased_import")
+            overload_names.update(words[-1] for words in aliased if words[0] == "overload")
         elif name := _declared_name(node, is_module_level):
             reading.declarations.append(_declaration(file, node, name, scope))
             scope = f"{reading.declarations[-1].name}."
+            if _is_decorated_with(node, overload_names):
+                stubs.add(reading.declarations[-1])
         # Assignments under `if __name__ == "__main__"` and the like are no part of what a module offers.
         stays_outermost = node.type in ("module", "expression_statement") and is_module_level
         pending += [(child, scope, stays_outermost) for child in reversed(node.children) if _may_declare(child)]
+    reading.declarations = list(_with_stubs_merged(reading.declarations, stubs))
     return reading
+
+
+def _is_decorated_with(node: Node, names: Container[str]) -> bool:
+    siblings = node.parent.named_children if node.parent and node.parent.type == "decorated_definition" else []
+    decorators = (list(_words(sibling)) for sibling in siblings if sibling.type == "decorator")
+    return any(words and words[-1] in names for words in decorators)
+
+
+def _with_stubs_merged(items: Sequence[SourceItem], stubs: Container[SourceItem]) -> Iterator[SourceItem]:
+    """An implementation stands for the `@overload` stubs before it. Where there is none, the last stub does."""
+    left = Counter(item.name for item in items)
+    waiting: dict[str, list[SourceItem]] = {}
+    for item in items:
+        left[item.name] -= 1
+        if item in stubs and left[item.name]:
+            waiting.setdefault(item.name, []).append(item)
+        elif own := waiting.pop(item.name, None):
+            yield replace(item, overloads=len(own), doc=item.doc or next((stub.doc for stub in own if stub.doc), ""))
+        else:
+            yield item
 
 
 def _may_declare(node: Node) -> bool:

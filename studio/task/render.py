@@ -83,6 +83,13 @@ def scheduled_slots(manifest: Manifest, impl_file: str) -> list[tuple[str, str |
     return [("imports", None), ("global_aux", None), *((key, name) for name in names for key in ("code_aux", "code"))]
 
 
+def unlisted_code_slots(task: Task, impl_file: str) -> set[str]:
+    """The names of the `code` slots that the manifest does not list."""
+    scheduled = scheduled_slots(task.manifest, impl_file)
+    slots = (slot for slot in task.markup(impl_file).slots if (slot.key, slot.name) not in scheduled)
+    return {slot.name for slot in slots if slot.key == "code" and slot.name}
+
+
 def _blanked(text: str) -> str:
     slots = [slot for slot in read_markup(text).slots if slot.key in ("code", *AUX_KEYS)]
     return fill_slots(text, {slot: STUB if slot.key == "code" else "" for slot in slots})

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from studio.analysis.task_analysis import TaskAnalysis
 from studio.checks.report import Report
+from studio.errors import StudioError
 from studio.task.document import Document
 from studio.task.edit import Change, Edit
-from studio.task.model import Task
+from studio.task.model import CURATION, Task
 from studio.task.reading import disk_signature, read_task
 from studio.task.saving import ChangedOutsideError, save_edit
 from studio.task.skeletons import settled
@@ -32,6 +33,7 @@ class OpenTask:
         self._report: tuple[Report | None, Task] | None = None  # with the version that it was made for
         # Files changed both here and outside, with what is on disk now.
         self.conflicts: dict[str, Document | None] = {}
+        self.is_missing = False  # its files are gone from the disk, and may come back, as with a change of branch
         self.listeners: list[Listener] = []
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
@@ -102,6 +104,8 @@ class OpenTask:
 
     def save(self) -> None:
         self.notice_outside_changes()
+        if self.is_missing:
+            raise StudioError(f"{self.folder} is gone, so nothing was saved; restore it, or use Save As")
         if self.conflicts:
             raise ChangedOutsideError(list(self.conflicts))
         self.apply(self.task.edit_to(settled(self.task), "Clear what is written"))
@@ -118,9 +122,16 @@ class OpenTask:
     def notice_outside_changes(self) -> None:
         """Take in what changed on disk. A file that has unsaved changes here too becomes a conflict."""
         signature = disk_signature(self.folder)
-        if signature != self._signature:
+        if signature == self._signature:
+            return
+        # Git leaves a folder standing if it holds ignored files.
+        has_files = any(size for path, _, size in signature if not path.startswith(CURATION))
+        self.is_missing = bool(self.saved.files) and not has_files
+        if self.is_missing:
+            self._announce(Edit("Reload from disk", ()), None)
+        else:
             self._merge_disk()
-            self._signature = signature
+        self._signature = signature
 
     def resolve_conflict(self, path: str, *, keep_mine: bool) -> None:
         """Keep one version of a file that changed both here and outside. The other is one Undo away."""

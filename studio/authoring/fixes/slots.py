@@ -40,12 +40,15 @@ def _listed(workbench: Workbench, task: Task, module: Module, outline: Outline, 
     command, definition = next(
         ((command, declared) for command, declared in definitions if declared.span.end > start), (None, None)
     )
-    if command is None or definition is None or definition.type is None:
+    if command is None or definition is None:
         return task
     signature = next((use.constant for use in command.references if use.span == definition.type), None)
     values = (declared.value for _, declared in definitions if declared.name == signature)
     meaning = next((value.of(outline.text) for value in values if value), None)
-    written = (meaning or definition.type.of(outline.text)).removeprefix(":=")
+    if definition.type:
+        written = (meaning or definition.type.of(outline.text)).removeprefix(":=")
+    else:
+        written = workbench.locate(definition.name, (outline.file, 0)).meaning.type
     entry = {
         "name": slot.name,
         "sig": signature.rpartition(".")[2] if signature else None,

@@ -18,18 +18,20 @@ _LONGEST_NOTICE = 400
 
 
 class NoticeBar(Holder):
-    """Shows one thing at a time: a conflict with the disk, then a failure, then the question of trust."""
+    """Shows one thing at a time: a missing folder, a conflict with the disk, a failure, the question of trust."""
 
     place_wanted = Signal(str, int)
+    save_as_wanted = Signal()
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._passing: tuple[str, Choices] | None = None
+        self._was_missing = False
         self.text = ""
         self.hide()
         controller.opened.connect(self._on_opened)
-        controller.edited.connect(self.refresh)
+        controller.edited.connect(self._on_edit)
         controller.failed.connect(self._on_failure)
         controller.jobs.watch(self._on_operation, Lane.OPERATION)
 
@@ -51,7 +53,10 @@ class NoticeBar(Holder):
 
     def _most_urgent(self) -> tuple[str, Choices]:
         session = self._controller.session
-        if session and session.conflicts:
+        if session and session.is_missing and not self._passing:
+            text = f"{session.folder} is gone from the disk. Your work is kept here until it comes back."
+            return text, {"Save As…": self.save_as_wanted.emit}
+        if session and session.conflicts and not session.is_missing:
             path = next(iter(session.conflicts))
             resolve = partial(session.resolve_conflict, path)
             take, keep = partial(resolve, keep_mine=False), partial(resolve, keep_mine=True)
@@ -73,9 +78,15 @@ class NoticeBar(Holder):
 
     def _on_opened(self) -> None:
         session = self._controller.session
-        self._passing = None
+        self._passing, self._was_missing = None, False
         if session and session.recovered:
             self._passing = "Unsaved work from last time was restored. Save it, or undo to drop it.", {}
+        self.refresh()
+
+    def _on_edit(self) -> None:
+        is_missing = self._controller.open_task.is_missing
+        if is_missing != self._was_missing:
+            self._was_missing, self._passing = is_missing, None
         self.refresh()
 
     def _on_operation(self) -> None:
@@ -87,7 +98,10 @@ class NoticeBar(Holder):
         choices: Choices = {}
         if isinstance(error, InputError) and error.file and session and error.file in session.task.documents:
             choices["Show"] = partial(self.place_wanted.emit, error.file, error.line or 1)
-        self._passing = None if session and session.conflicts else (str(error) or repr(error), choices)
+        if session and session.is_missing:
+            choices["Save As…"] = self.save_as_wanted.emit
+        is_overruled = session and session.conflicts and not session.is_missing
+        self._passing = None if is_overruled else (str(error) or repr(error), choices)
         self.refresh()
 
 

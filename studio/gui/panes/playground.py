@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.gui.controller import Controller
 from studio.gui.jobs import Lane
-from studio.gui.panes.api_choice import ApiChoice
+from studio.gui.panes.api_choice import EagerApiChoice
 from studio.gui.performer import Performer
 from studio.gui.theme import code_font
 from studio.gui.widgets import Holder, button, column, panel, row
@@ -22,7 +22,8 @@ class Playground(QWidget):
         super().__init__()
         self._controller, self._do = controller, do
         self._call: Call | None = None
-        self.apis, self._holder = ApiChoice(controller), Holder()
+        self._wants_focus = False
+        self.apis, self._holder = EagerApiChoice(controller), Holder()
         self.arguments: list[QLineEdit] = []
         self.call_button = button("Call", partial(controller.attempt, self._call_api))
         self.pin_button = button(PIN_CALL.title, partial(controller.attempt, self._pin))
@@ -34,8 +35,14 @@ class Playground(QWidget):
         self.setLayout(column(bar, self.outcome, stretch=1))
         self.setFocusProxy(self.apis)
         self.apis.changed.connect(self._make_fields)
+        self.apis.failed.connect(lambda error: self.outcome.setPlainText(f"✗ {error}"))
         controller.edited.connect(self._forget_call)
         self._make_fields()
+
+    def focus_arguments(self) -> None:
+        """If the APIs are still being read, the focus waits on their list, and then moves on."""
+        self._wants_focus = self.apis.api is None
+        (self.apis if self._wants_focus else next(iter(self.arguments), self.call_button)).setFocus()
 
     def _call_api(self) -> None:
         api = self.apis.api
@@ -72,5 +79,9 @@ class Playground(QWidget):
         for earlier, later in pairwise([self.apis, *self.arguments, self.call_button]):
             self.setTabOrder(earlier, later)
         self.call_button.setEnabled(api is not None)
+        if self._wants_focus and self.apis.hasFocus():
+            self.focus_arguments()
+        else:
+            self._wants_focus = False
         self.outcome.clear()
         self._forget_call()

@@ -18,6 +18,7 @@ from studio.gui.panes.inventory_tree import InventoryTree
 from studio.gui.widgets import Holder, column, flow, panel, plain_label, plain_tooltip, row, splitter, styled, timer
 from studio.sources.declarations import SourceItem
 from studio.sources.inventory import Inventory
+from studio.sources.stored_keys import keyed_as_stored
 from studio.task.curation import source_folder
 from studio.task.document import Document
 from studio.task.links import Link, Links, read_links
@@ -159,7 +160,8 @@ class SourcePane(QWidget):
             self._controller.jobs.start(Lane.SOURCE, "Reading the source", read, self._take, say, cancelled)
 
     def _take(self, catalogue: Catalogue) -> None:
-        self.catalogue, inventory, self.tree.is_offered = catalogue, catalogue.inventory, catalogue.is_offered
+        self.catalogue = keyed_as_stored(catalogue, self.links)
+        inventory, self.tree.is_offered = catalogue.inventory, catalogue.is_offered
         self.viewer.hold("There is no Python, Dafny, Verus, Coq or Lean file in this folder.")
         self._list()
         if inventory.files:

@@ -12,7 +12,7 @@ from studio.checks.items import Item
 from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
-from studio.operations.author.playground import call_api, pin_call
+from studio.operations.author.playground import call_api, callable_apis, pin_call
 from studio.operations.author.suggestions import Suggestion, add_suggestion, suggest_specs
 from studio.operations.operation import Needs, Operation, instant
 from studio.task.curation import set_source_folder
@@ -39,6 +39,7 @@ NEW_MODULE = Operation("new_module", "New Module", instant(add_module))
 SET_PROPERTIES = Operation("properties", "Properties", instant(set_properties))
 SET_SOURCE = Operation("source", "Choose the Source Folder", instant(set_source_folder))
 CALL = Operation("playground", "Call an API", call_api, runs_code=True)
+LIST_APIS = Operation("list_apis", "Reading the APIs", callable_apis, runs_code=True)
 PIN_CALL = Operation("pin_call", "Pin as #guard", pin_call, runs_code=True)
 SUGGEST = Operation("suggest", "Suggest Specs", _suggest, runs_code=True, needs=Needs.REPORT)
 ADD_SUGGESTION = Operation("add_suggestion", "Add Spec", add_suggestion, runs_code=True)

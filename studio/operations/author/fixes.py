@@ -8,9 +8,9 @@ from studio.authoring.region import mark_helper
 from studio.authoring.unmark import unmark
 from studio.authoring.workbench import Workbench
 from studio.checks.findings import Code, QuickFix
-from studio.checks.leaks import find_leaks, is_hidden
+from studio.checks.hiding import hideable, is_hidden, needed_by
+from studio.checks.leaks import find_leaks
 from studio.errors import InputError
-from studio.lean.bindings import api_definitions
 from studio.lean.environment import Declaration
 from studio.lean.job import Job
 from studio.operations.operation import Operation
@@ -23,20 +23,6 @@ class AppliedFixes:
     edit: Edit
     done: tuple[str, ...]
     refused: tuple[str, ...]  # fixes that would have broken the build, with the cause
-
-
-def _needed_by_frozen_text(workbench: Workbench, roots: Collection[Declaration]) -> list[Declaration]:
-    """List what `roots` depend on, short of the APIs: their code is the solver's to replace."""
-    environment = workbench.environment
-    apis = api_definitions(workbench.apis)
-    found = {root.name: root for root in roots if root.name not in apis}
-    queue = list(found.values())
-    for declaration in queue:
-        for name in declaration.uses:
-            if name not in found and name not in apis and name in environment.declarations:
-                found[name] = environment.declarations[name]
-                queue.append(found[name])
-    return sorted(queue, key=lambda declared: (declared.file, declared.line))
 
 
 def _move_each(workbench: Workbench, helpers: list[Declaration], move: Callable[..., Edit], *, hide: bool) -> Task:
@@ -53,7 +39,8 @@ def _freeze_needed_helpers(workbench: Workbench) -> Task:
     frozen = [
         declared for declared in workbench.environment.declarations.values() if not is_hidden(workbench.task, declared)
     ]
-    needed = [declared for declared in _needed_by_frozen_text(workbench, frozen) if is_hidden(workbench.task, declared)]
+    reached = needed_by(frozen, workbench.environment, workbench.apis)
+    needed = [declared for declared in reached if is_hidden(workbench.task, declared)]
     return _move_each(workbench, needed, unmark, hide=False)
 
 
@@ -63,12 +50,7 @@ def _hide_leaking_helpers(workbench: Workbench) -> Task:
     sources = [
         leak.source for leak in find_leaks(task, environment, workbench.apis, workbench.resemblance) if leak.is_called
     ]
-    frozen = [declared for declared in environment.declarations.values() if not is_hidden(task, declared)]
-    leaking = [helper for helper in _needed_by_frozen_text(workbench, sources) if not is_hidden(task, helper)]
-    algorithm = [helper for helper in leaking if helper.kind in ("def", "partial")]
-    others = [declared for declared in frozen if declared not in algorithm]
-    needed = {declared.name for declared in _needed_by_frozen_text(workbench, others)}
-    movable = [helper for helper in algorithm if helper.name not in needed and helper.file in task.manifest.impl_files]
+    movable = hideable(sources, task, environment, workbench.apis)
     return _move_each(workbench, movable[::-1], mark_helper, hide=True)
 
 

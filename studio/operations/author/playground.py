@@ -8,9 +8,9 @@ from studio.authoring.workbench import Workbench
 from studio.checks.items import Item
 from studio.errors import InputError
 from studio.lean.job import Job
-from studio.lean.protocol import Evaluate
+from studio.lean.protocol import Evaluate, Read
 from studio.lean.session import Lean
-from studio.lean.worker import RequestError, WorkerLostError
+from studio.lean.worker import RequestError, WorkerLostError, reply_of
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated, with_import
@@ -26,6 +26,19 @@ class Call:
     text: str
     value: str
     type: str
+
+
+def callable_apis(task: Task, job: Job) -> list[Item]:
+    """The APIs with what a call needs and no more, for when no check has read them yet."""
+    workbench, lean = Workbench(task, job), Lean.for_task(task, job).for_workers()
+    apis = workbench.apis
+    with lean.worker(workbench.build) as worker:
+        signatures = reply_of(lean.ask(worker, Read([], []))).apis
+    return [
+        Item("api", bound.api.name, found.name, found.file, found.line, "", "", signature=signature)
+        for bound in apis
+        if (found := bound.declaration) and bound.field and (signature := signatures.get(bound.field.projection))
+    ]
 
 
 def call_api(task: Task, job: Job, api: Item, arguments: Sequence[str]) -> Call:

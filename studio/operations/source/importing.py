@@ -16,6 +16,7 @@ from studio.operations.source.comparison import compare_task, pin_mismatch
 from studio.sources.declarations import SourceItem
 from studio.sources.fetching import Origin, Snapshot, take_snapshot
 from studio.sources.licences import licence_notice
+from studio.sources.stored_keys import keyed_as_stored, without_stubs
 from studio.task.curation import source_folder
 from studio.task.edit import Edit
 from studio.task.links import BRIDGE, SNAPSHOTS, Link, Links, Role, read_links, snapshot_folder, with_links
@@ -122,7 +123,7 @@ def catalogue_of(task: Task, job: Job) -> Catalogue:
     if folder not in _catalogues:
         _catalogues.clear()
         _catalogues[folder] = Catalogue.read(folder, job)
-    return _catalogues[folder]
+    return keyed_as_stored(_catalogues[folder], read_links(task))
 
 
 def choose(
@@ -144,7 +145,8 @@ def choose(
 
 
 def draft(task: Task, job: Job, python: str | None = None) -> Translation:
-    return translate(task, catalogue_of(task, job), job, python)
+    catalogue = catalogue_of(task, job)
+    return translate(with_links(task, without_stubs(read_links(task), catalogue)), catalogue, job, python)
 
 
 def _choose(

@@ -9,6 +9,7 @@ from studio.lean.job import Job
 from studio.operations.operation import NothingToDoError, Operation, instant
 from studio.operations.source.importing import catalogue_of, place_of, require_source, with_provenance
 from studio.sources.fetching import Origin, take_snapshot
+from studio.sources.stored_keys import keyed_as_stored, without_stubs
 from studio.task.curation import RECORD, model_drafts, with_model_draft
 from studio.task.edit import Edit
 from studio.task.links import SNAPSHOTS, Link, read_links, with_links
@@ -28,9 +29,9 @@ def move_upstream(task: Task, job: Job, commit: str = "", location: str = "") ->
     origin = Origin(location, commit)
     origin = replace(origin, path=recorded.get("path") or "") if origin.is_url else origin
     snapshot = take_snapshot(origin, curation_folder(task.folder) / SNAPSHOTS, job)
-    catalogue = Catalogue.read(snapshot.folder, job)
+    catalogue = keyed_as_stored(Catalogue.read(snapshot.folder, job), links)
     moved = []
-    for link in links.items:
+    for link in without_stubs(links, catalogue).items:
         item = catalogue.by_key.get(link.key)
         has_changed = item is None or catalogue.hash_of(item) != link.source_hash
         moved.append(replace(link, has_changed=has_changed, lines=(item.first_line, item.last_line) if item else ()))
