@@ -73,7 +73,7 @@ def with_blame(result: SpecResult, matrices: Sequence[KillMatrix], conflict: Seq
     elif mutant:
         blame = f"another `{api}` passes its tests, though not those of every other spec"
     elif degenerate:
-        blame = f"only a `{degenerate[0][0]}` such as `{degenerate[0][1].text}` passes its tests, so {_UNDECIDED}"
+        blame = f"only code like `{degenerate[0][1].text}` for `{degenerate[0][0]}` passes its tests, so {_UNDECIDED}"
     else:
         blame = "no implementation was found that meets it, and none was ruled out"
     witness = f"-- This `{api}` passes its tests:\n{mutant.excerpt}" if mutant else ""

@@ -32,6 +32,7 @@ class CommandButton(QPushButton):
 
     def __init__(self, command: str, title: str, *, hides: bool = False) -> None:
         super().__init__(title)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the focus on what the command acts on
         self.command, self.hides = command, hides
         self._is_offered = True
 

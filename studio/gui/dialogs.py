@@ -36,6 +36,7 @@ class FolderField(QWidget):
     def _browse(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, self.edit.placeholderText(), self.edit.text()):
             self.edit.setText(chosen)
+            self.edit.setModified(True)
 
 
 class Form(QDialog):
@@ -45,7 +46,6 @@ class Form(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(540)
         self.fields = fields
         self._submit = submit
         self.problem = plain_label(wrap=True)
@@ -55,6 +55,7 @@ class Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         intro, body = plain_label(note, wrap=True), fields[""] if list(fields) == [""] else form(fields)
+        intro.setMinimumWidth(510)
         self.setLayout(column(intro, body, self.problem, self.buttons, margin=16, spacing=12, stretch=1))
 
     def accept(self) -> None:
@@ -105,10 +106,17 @@ def ask_new_task(parent: QWidget, start: Path, submit: Callable[[Path, str, Path
     Form(parent, "New Task", "An empty task that builds, ready for ordinary Lean.", fields, submit_task).open()
 
 
-def ask_import(parent: QWidget, submit: Callable[[Origin, Path], object]) -> None:
+def ask_import(parent: QWidget, submit: Callable[[Origin, Path], object], start: Path | None = None) -> None:
     location, place = FolderField("A folder, or a git URL"), FolderField("A new folder for the task")
     commit = QLineEdit(placeholderText="Optional: a commit, tag or branch")
     path = QLineEdit(placeholderText="Optional: a folder in it")
+
+    def propose_folder(source: str) -> None:
+        if start and not place.edit.isModified():
+            name = Path(source.strip()).stem
+            place.path = start / f"{name}-task" if name else None
+
+    location.edit.textChanged.connect(propose_folder)
 
     def submit_import() -> None:
         if place.path is None or location.path is None:

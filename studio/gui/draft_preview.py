@@ -9,8 +9,6 @@ from studio.gui.dialogs import Form
 from studio.gui.editor.code_view import CodeView, tinted
 from studio.task.edit import Edit
 
-_WHOLE_LINE = 10_000
-
 
 def ask_to_draft(parent: QWidget, note: str, edit: Edit, submit: Callable[[], object]) -> None:
     files = QTabWidget(documentMode=True)
@@ -24,8 +22,7 @@ def ask_to_draft(parent: QWidget, note: str, edit: Edit, submit: Callable[[], ob
         old = change.before.text.split("\n") if change.before else []
         steps = SequenceMatcher(None, old, change.after.text.split("\n")).get_opcodes()
         new = [(first, last) for tag, _, _, first, last in steps if tag in ("insert", "replace") and old]
-        view.set_layer(
-            "new", [(view.cursor_at((first, 0), (last - 1, _WHOLE_LINE)), tinted("good", 0.12)) for first, last in new]
-        )
+        tint = tinted("good", 0.12, to_the_edge=True)
+        view.set_layer("new", [(view.cursor_at((first, 0), (last, 0)), tint) for first, last in new])
         files.addTab(view, "/".join(change.path.split("/")[-2:]).replace("&", "&&"))
     Form(parent, "Draft", note, {"": files}, submit).open()

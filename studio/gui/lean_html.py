@@ -24,7 +24,7 @@ def lean(text: str, marked: Sequence[tuple[int, int]] = (), role: str = "bad") -
             roles[offset + start : offset + start + length] = [own] * length
         offset += len(line) + 1
     tinted = {at for start, end in marked for at in range(start, min(end, len(text)))}
-    tint = f"; background-color: #38{getattr(theme, role)[1:]}; text-decoration: underline"
+    tint = f"; background-color: {theme.tint(role)}; text-decoration: underline"
     pieces = []
     for (own, is_tinted), group in groupby(range(len(text)), lambda at: (roles[at], at in tinted)):
         style = f"color: {getattr(theme, own)}{tint if is_tinted else ''}"

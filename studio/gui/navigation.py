@@ -40,6 +40,7 @@ class Navigator(QObject):
         self._is_at_start = False
         self.start_wanted.connect(lambda: setattr(self, "_is_at_start", True))
         tabs.cursor_moved.connect(self._follow_cursor)
+        controller.reported.connect(lambda: None if selection.name or selection.findings else self._follow_cursor())
 
     def show_stage(self, stage: int) -> None:
         if stage != self.stage or self._is_at_start:

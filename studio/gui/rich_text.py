@@ -40,7 +40,8 @@ def link(target: str, text: str) -> str:
 def box(*rows: str) -> str:
     """Rich texts, one under the other, on a panel."""
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
-    return f"<table width='100%' cellpadding='5' cellspacing='0' bgcolor='{current_theme().window}'>{cells}</table>"
+    look = f"cellpadding='5' cellspacing='0' bgcolor='{current_theme().window}' style='margin-top: 4px'"
+    return f"<table width='100%' {look}>{cells}</table>"
 
 
 def code(text: str) -> str:

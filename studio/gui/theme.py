@@ -39,6 +39,12 @@ class Theme:
     type: str
     variable: str
 
+    def tint(self, role: str) -> str:
+        """A pale, opaque background. Translucent ones would darken where they meet."""
+        over, under = QColor(getattr(self, role)), QColor(self.window)
+        parts = ((over.red(), under.red()), (over.green(), under.green()), (over.blue(), under.blue()))
+        return QColor(*((top + 4 * bottom) // 5 for top, bottom in parts)).name()
+
     def colour(self, role: str) -> QColor:
         return QColor(getattr(self, role))
 

@@ -50,10 +50,13 @@ def named_panel(name: str, layout: QLayout) -> QFrame:
 
 def flow(*widgets: QWidget, margin: int = 0) -> QLayout:
     """A row that wraps."""
-    layout: QLayout = QFlowLayout()
+    layout = QFlowLayout()
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    # The layout would space hidden buttons too, so each brings a margin of its own.
+    layout.setHorizontalSpacing(0)
+    layout.setVerticalSpacing(0)
     for widget in widgets:
+        widget.setProperty("flows", True)
         layout.addWidget(widget)
     return layout
 

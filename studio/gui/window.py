@@ -321,6 +321,14 @@ class MainWindow(QMainWindow):
         self._stages.arrange(stage)
         self.rail.show_current(stage)
         self.goals.refresh()
+        first = (
+            self.source,
+            self.tabs,
+            self.validation.currentWidget(),
+            self.audit.inbox.table,
+            self.release.destination,
+        )
+        first[stage].setFocus()
         if stage == Stage.AUDIT and not self.jobs.is_busy(Lane.RECHECK):
             self.audit.auditor.recheck()
 

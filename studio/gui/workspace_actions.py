@@ -88,6 +88,10 @@ class WorkspaceActions:
     def _root(self) -> Path:
         return self.workspace.root.parent if self.workspace.root in self.workspace.folders else self.workspace.root
 
+    @property
+    def _place_for_new(self) -> Path:
+        return Path.home() if is_example(self._root) or not self._root.is_absolute() else self._root
+
     def _open_made(self, made: Path, stage: Stage) -> None:
         if not self.may_leave():
             self.controller.failed.emit(StudioError(f"{made} was made, but not opened"))
@@ -121,15 +125,14 @@ class WorkspaceActions:
             made = create_task(folder, module=module, source=source)
             self._open_made(made.folder, Stage.SOURCE if source else Stage.AUTHOR)
 
-        root = self._root
-        dialogs.ask_new_task(self.parent, Path.home() if is_example(root) or not root.is_absolute() else root, create)
+        dialogs.ask_new_task(self.parent, self._place_for_new, create)
 
     def _import(self) -> None:
         def start(origin: Origin, folder: Path) -> None:
             work, made = partial(import_source, origin, folder, select=[]), folder.resolve()
             self.controller.start_operation("Importing", work, lambda _: self._open_made(made, Stage.SOURCE))
 
-        dialogs.ask_import(self.parent, start)
+        dialogs.ask_import(self.parent, start, self._place_for_new)
 
     def _start_tour(self) -> None:
         if self.open_path(example_workspace()):

@@ -37,8 +37,9 @@ def on_screen(text: str) -> str:
     return text.translate(_TO_SCREEN) if any(character in text for character in _BREAKING) else text
 
 
-def tinted(role: str, opacity: float) -> QTextCharFormat:
+def tinted(role: str, opacity: float, *, to_the_edge: bool = False) -> QTextCharFormat:
     colour, made = current_theme().colour(role), QTextCharFormat()
+    made.setProperty(QTextCharFormat.Property.FullWidthSelection, to_the_edge)
     colour.setAlphaF(opacity)
     made.setBackground(colour)
     return made

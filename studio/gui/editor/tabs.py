@@ -18,6 +18,7 @@ from studio.task.edit import Edit
 from studio.workspace.open_task import TYPING
 
 View = TypeVar("View", bound=CodeView)
+_MOST_REOPENED = 2  # of the files that replace the one being edited: a module has two
 
 
 class EditorTabs(TabGroups):
@@ -172,9 +173,10 @@ class EditorTabs(TabGroups):
                     self.close_page(editor)
         if is_undone_typing:
             self.open_file(edit.paths[0])
-        for change in edit.changes:
-            if lost_current and change.before is None and change.path.endswith(".lean"):
-                self.open_file(change.path)
+        added = [change.path for change in edit.changes if change.before is None and change.path.endswith(".lean")]
+        in_modules = [path for path in added if "/Impl/" in path or "/Spec/" in path]
+        for path in (in_modules or added)[:_MOST_REOPENED] if lost_current else ():
+            self.open_file(path)
         self._show_titles()
 
     def _show_titles(self) -> None:

@@ -1,6 +1,11 @@
 """Evidence as rich text: a counterexample with both sides of what failed, and a wrong implementation that survives."""
 
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from html import escape
+from itertools import permutations
+from textwrap import dedent, indent
 
 from studio.checks.verdicts import CONJUNCT, Counterexample, Mutant
 from studio.editing.differences import differing_spans
@@ -15,30 +20,22 @@ def counterexample_html(example: Counterexample) -> str:
 
 
 def survivor_html(mutant: Mutant) -> str:
-    if mutant.reference:
-        gone, new = differing_spans(mutant.reference, mutant.text)
-        shown = box(_diff_html(mutant.reference, gone, "−", "bad") + _diff_html(mutant.text, new, "+", "good"))
-    else:
-        shown = box(lean(mutant.text))
+    shown = box("".join(_diff_html(mutant.reference, mutant.text)) if mutant.reference else lean(mutant.text))
     if not mutant.results:
         return shown + (prose(mutant.difference) if mutant.difference else "")
-    sides = _sides((("It gives", mutant.results[0]), ("The reference gives", mutant.results[1])), is_lean=False)
+    sides = _values_html(list(zip(("It gives", "The reference gives"), mutant.results, strict=True)), (0, 1))
     return shown + _input_html(mutant.input) + section("Results") + box(*sides)
 
 
-def _diff_html(text: str, spans: list[tuple[int, int]], sign: str, role: str) -> str:
-    """Its changed lines."""
-    lines, offset = [], 0
-    for line in text.split("\n"):
-        own = [
-            (start - offset + 2, end - offset + 2)
-            for start, end in spans
-            if start < offset + len(line) and end > offset
-        ]
-        if own:
-            lines.append(lean(f"{sign} {line}", [(max(start, 2), end) for start, end in own], role))
-        offset += len(line) + 1
-    return "".join(lines)
+def _diff_html(old_text: str, new_text: str) -> Iterator[str]:
+    """The changed lines, with the changed words marked."""
+    old, new = old_text.split("\n"), new_text.split("\n")
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal":
+            sides = [dedent("\n".join(lines)) for lines in (old[old_start:old_end], new[new_start:new_end])]
+            signed = [indent(text, f"{sign} ") for text, sign in zip(sides, "−+", strict=True)]
+            spans = differing_spans(*(indent(text, "  ") for text in sides))
+            yield from (lean(*shown) for shown in zip(signed, spans, ("bad", "good"), strict=True) if shown[0])
 
 
 def _input_html(assignment: Assignment) -> str:
@@ -48,16 +45,24 @@ def _input_html(assignment: Assignment) -> str:
 
 def _fact_html(fact: Fact) -> str:
     heading = section("This holds" if fact.holds else "This fails")
-    return heading + box(lean(fact.text), *_sides(fact.values, is_lean=True))
+    values = [(f"{term} is", value) for term, value in fact.values]
+    return heading + box(lean(fact.text), *_values_html(values, _compared(fact)))
 
 
-def _sides(values: Assignment, *, is_lean: bool) -> list[str]:
-    """The last two are the sides of a comparison, whose difference is marked."""
-    spans: list[list[tuple[int, int]]] = [[] for _ in values]
-    if len(values) >= 2:
-        spans[-2:] = differing_spans(values[-2][1], values[-1][1])
+def _compared(fact: Fact) -> tuple[int, int] | None:
+    """Which of its values are the two sides of its relation, if both are there."""
+    text, terms = " ".join(fact.text.split()), [" ".join(term.split()) for term, _ in fact.values]
+    for left, right in permutations(range(len(terms)), 2):
+        if re.fullmatch(rf"\(?{re.escape(terms[left])} \S+ {re.escape(terms[right])}(\) = true)?", text):
+            return left, right
+    return None
+
+
+def _values_html(values: Sequence[tuple[str, str]], compared: tuple[int, int] | None) -> list[str]:
+    """Each under its caption, with the difference between two of them marked."""
+    spans = dict(zip(compared, differing_spans(*(values[at][1] for at in compared)), strict=True)) if compared else {}
     style = f"color: {current_theme().muted}; margin: 0"
     return [
-        f"<p style='{style}'>{escape(term)}{' is' if is_lean else ''}</p>{lean(value, marked)}"
-        for (term, value), marked in zip(values, spans, strict=True)
+        f"<p style='{style}'>{escape(caption)}</p>{lean(value, spans.get(at, ()))}"
+        for at, (caption, value) in enumerate(values)
     ]

@@ -1,7 +1,6 @@
 """What the cursor is in: Lean's goal in a proof, the evidence for a spec, and the specs and examples of an API."""
 
 import re
-from dataclasses import replace
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QTabWidget
@@ -47,7 +46,7 @@ class Inspector(QTabWidget):
         self.text = HtmlView("Evidence")
         titles = _OF_PLAIN_LEAN | _OF_APIS | _OF_SPECS | _OF_FINDINGS | {"review": "Reviewed"}
         self._buttons = {command: CommandButton(command, text, hides=True) for command, text in titles.items()}
-        self._evidence = named_panel("page", column(self.text, flow(*self._buttons.values(), margin=6), stretch=0))
+        self._evidence = named_panel("page", column(self.text, flow(*self._buttons.values(), margin=4), stretch=0))
         self._evidence.setFocusProxy(self.text)
         self.addTab(self._evidence, "Evidence")
         self.addTab(goals, "Goals")
@@ -67,18 +66,24 @@ class Inspector(QTabWidget):
     def refresh(self) -> None:
         spec, item, findings = self._selection.spec, self._selection.item, self._selection.findings
         parts = [self._spec_html(spec, item)] if spec else [self._api_head(item)] if item else []
+        verdict = spec.finding() if spec else None
         for finding in findings:
-            is_verdict = spec is not None and spec.finding() == replace(finding, waiver=None)
-            parts.append(self._finding_foot(finding) if is_verdict else self._finding_html(finding))
+            if verdict and finding.code is verdict.code:  # shown above, but for what the source adds to it
+                added = finding.message.removeprefix(verdict.message.rstrip(".")).lstrip(". ")
+                parts.append((prose(added) if added else "") + self._finding_foot(finding))
+            else:
+                parts.append(self._finding_html(finding))
         parts += [self._spec_foot(spec, item)] if spec else [self._api_foot(item)] if item else []
         if any(map(self._controller.is_outdated, [spec] if spec else [item, *findings])) and parts:
             parts.insert(0, status(Mark("↺", "muted"), "Stale: the task has changed since this was checked."))
         if self._mutant:
-            verdict = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
-            parts = [title("A wrong implementation"), muted(verdict), survivor_html(self._mutant)]
+            fate = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
+            parts = [title("A wrong implementation"), muted(fate), survivor_html(self._mutant)]
         for commands, is_offered in ((_OF_APIS, item and item.kind == "api"), (_OF_PLAIN_LEAN, not parts)):
             for command in commands:
                 self._buttons[command].offer(bool(is_offered))
+        if any(finding.code is Code.GUARD_MISSING for finding in findings):
+            self._buttons["playground"].offer(True)
         self.text.show_html("".join(parts) or f"<div style='color: {current_theme().muted}'>{_HINT}</div>")
 
     def _follow_selection(self) -> None:

@@ -19,6 +19,8 @@ from studio.operations.release.readiness import with_obstacles
 _FINDING = Qt.ItemDataRole.UserRole
 _MOST_UNFOLDED = 12
 _MOST_MODULE_ROWS = 6
+_BESIDE_A_NAME = 76  # pixels, for the indent and the icon
+_WIDEST_NAME = 340
 
 
 class Overview(QFrame):
@@ -109,7 +111,7 @@ class Overview(QFrame):
             parent.setFont(0, font)
             for finding in step.findings:
                 message = " ".join(finding.message.replace("`", "").split())
-                child = QTreeWidgetItem(parent, [finding.subject.rpartition("/")[2] or finding.code, message])
+                child = QTreeWidgetItem(parent, [_name(finding), message])
                 child.setIcon(0, finding_mark(finding).icon())
                 child.setData(0, _FINDING, [finding])
                 child.setToolTip(1, plain_tooltip(message))
@@ -117,7 +119,8 @@ class Overview(QFrame):
                 if [finding] == chosen:
                     self.steps.setCurrentItem(child)
             parent.setExpanded(number == 1 or len(step.findings) <= _MOST_UNFOLDED)
-        self.steps.setColumnWidth(0, min(self.steps.sizeHintForColumn(0) + 16, self.width() // 2))
+        names = (self.fontMetrics().horizontalAdvance(_name(finding)) for step in steps for finding in step.findings)
+        self.steps.setColumnWidth(0, min(max(names, default=0) + _BESIDE_A_NAME, _WIDEST_NAME))
         self.steps.verticalScrollBar().setValue(scrolled)
         self.steps.blockSignals(False)
 
@@ -135,3 +138,7 @@ class Overview(QFrame):
         grid.setColumnStretch(1, 1)
         self._modules.setWidget(named_panel("page", grid))
         self._modules.setFixedHeight(max(min(len(modules), _MOST_MODULE_ROWS), 1) * (self.fontMetrics().height() + 8))
+
+
+def _name(finding: Finding) -> str:
+    return finding.subject.rpartition("/")[2] or finding.code

@@ -14,6 +14,7 @@ from studio.gui.theme import code_font
 from studio.gui.widgets import Holder, button, column, panel, row
 from studio.operations.author.editing import CALL, PIN_CALL
 from studio.operations.author.playground import Call
+from studio.task.edit import Edit
 
 _HINT = "Type a Lean term for each argument, and press Enter to call the reference."
 
@@ -60,7 +61,11 @@ class Playground(QWidget):
 
     def _pin(self) -> None:
         if self._call:
-            self._do.change(PIN_CALL, self._call)
+            self._do.run(PIN_CALL, self._show_pinned, self._call)
+
+    def _show_pinned(self, edit: Edit) -> None:
+        self._controller.apply(edit)
+        self.outcome.appendPlainText(f"✓ Pinned in {edit.paths[0]}")
 
     def _forget_call(self) -> None:
         self._call = None

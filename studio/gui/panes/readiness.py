@@ -1,5 +1,6 @@
 """Every task of the workspace, with what stands between it and a release."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -69,7 +70,9 @@ class ReadinessPane(QWidget):
         self.refresh()
 
     def _show(self, rows: list[Readiness]) -> None:
-        self._rows = rows
+        session = self._controller.session
+        edited = session.folder if session and session.unsaved.changes else None  # its row is of the saved files
+        self._rows = rows = [replace(task, state="unsaved") if task.folder == edited else task for task in rows]
         self._summary.setText(f"{sum(task.state == 'ready' for task in rows)} of {len(rows)} ready")
         self._list()
 

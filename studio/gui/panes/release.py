@@ -36,6 +36,8 @@ class ReleasePage(QWidget):
         exporting = row(self.export_button, CommandButton("verify", "Verify a Release…"), self.outcome, stretch=2)
         state = (self.readiness, self.headline, self._summary, self.obstacles, waiving)
         self.setLayout(column(*state, form({**fields, "": self.whole_workspace}), exporting, margin=14, spacing=7))
+        for field in (self.version, self.destination.edit, self.earlier.edit):
+            field.returnPressed.connect(self.export_button.click)
         controller.opened.connect(self._suggest_folder)
         controller.reported.connect(self.refresh)
         self.readiness.policy_changed.connect(self.refresh)

@@ -3,7 +3,7 @@
 import logging
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QPlainTextEdit
 
 from studio.checks.findings import Finding
@@ -16,13 +16,14 @@ from studio.gui.widgets import Row, Table
 from studio.operations.validate.history import task_history
 
 FINDING_COLUMNS = ("Finding", "Subject", "Where", "Message")
+_WIDTH_FOR_PLACES = 900
 
 
 def finding_row(finding: Finding, *, stale: bool = False) -> Row:
     message = f"waived: {finding.waiver}" if finding.waiver else finding.message
     place = "/".join(finding.place.split("/")[-2:])
     subject = "" if finding.subject == finding.file else finding.subject
-    cells = (finding.code, subject, place, " ".join(message.split()))
+    cells = (finding.code, subject, place, " ".join(message.replace("`", "").split()))
     return Row(cells, finding_mark(finding), finding, stale or bool(finding.waiver))
 
 
@@ -47,6 +48,11 @@ class FindingsTable(Table):
         report, is_outdated = self._controller.report, self._controller.is_outdated
         rows = [finding_row(finding, stale=is_outdated(finding)) for finding in report.findings] if report else []
         self.set_rows(rows, _empty_hint(self._controller, "No findings. Export the task from the Release stage."))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The message matters more than the place, which a click goes to."""
+        self.setColumnHidden(FINDING_COLUMNS.index("Where"), self.width() < _WIDTH_FOR_PLACES)
+        super().resizeEvent(event)
 
     def select_next(self) -> Finding:
         findings: list[Finding] = [row.value for row in self.rows]

@@ -179,8 +179,8 @@ class SourcePane(QWidget):
         self._current = declaration
         self._describe()
         if declaration and isinstance(view := self.viewer.content, CodeView):
-            whole = view.cursor_at((declaration.first_line - 1, 0), (declaration.last_line - 1, MAX_SHOWN_BYTES))
-            view.set_layer("declaration", [(whole, tinted("accent", 0.12))])
+            whole = view.cursor_at((declaration.first_line - 1, 0), (declaration.last_line, 0))
+            view.set_layer("declaration", [(whole, tinted("accent", 0.08, to_the_edge=True))])
             view.go_to_line(declaration.line)
             view.scroll_to_line(declaration.first_line - 1)
         if declaration and (link := self._link_of(declaration)):
