@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 
 from studio.errors import StudioError
 from studio.gui.picker import Choice
@@ -25,6 +25,7 @@ class MenuCommand:
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], bool] | None = None
     starts_group: bool = False
+    within: QWidget | None = None  # where the focus must be for the shortcut, if other panes use those keys
 
 
 class CommandButton(QPushButton):
@@ -56,6 +57,9 @@ class CommandSet:
                 menus[command.menu].addSeparator()
             action = self.actions[command.id] = QAction(command.title, window)
             action.setShortcuts(QKeySequence.listFromString(command.shortcut) if command.shortcut else [])
+            if command.within:
+                action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+                command.within.addAction(action)
             action.setCheckable(command.checked is not None)
             action.triggered.connect(lambda _=False, command=command: self._run(command))
             menus[command.menu].addAction(action)

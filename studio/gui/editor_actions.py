@@ -57,7 +57,7 @@ class EditorActions:
             edit("toggle_comment", "Toggle &Comment", editing(TextEditor.toggle_comment), "Ctrl+/", starts_group=True),
             edit("indent", "Indent", editing(partial(TextEditor.shift_lines, outwards=False)), "Ctrl+]"),
             edit("unindent", "Unindent", editing(partial(TextEditor.shift_lines, outwards=True)), "Ctrl+["),
-            assist("complete", "Complete", lean.complete, "Ctrl+Space"),
+            assist("complete", "Complete", lean.complete, "Ctrl+Space", within=tabs),
             assist("code_actions", "Code &Actions…", lean.code_actions.pop_up, "Ctrl+Return; Ctrl+Enter"),
             go("go_to_line", "Go to &Line…", self._go_to_line, "Ctrl+G"),
             edit("go_to_bracket", "Go to Matching &Bracket", editing(TextEditor.go_to_bracket), "Ctrl+M", menu="&Go"),

@@ -315,6 +315,7 @@ class MainWindow(QMainWindow):
         self.goals.refresh()
         self.outline.refresh(force=True)
         self.rail.draw()
+        self.start.refresh()
         controller.reported.emit()
 
     def _enter_stage(self, stage: int) -> None:

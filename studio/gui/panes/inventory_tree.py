@@ -42,6 +42,7 @@ class InventoryTree(QTreeWidget):
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self._states: Mapping[SourceItem, str] = {}
         self._by_file: dict[str, list[SourceItem]] = {}
+        self._has_problems = False
         self.is_offered: Callable[[SourceItem], bool] = lambda _: True
         self.itemExpanded.connect(self._fill)
         self.currentItemChanged.connect(self._announce)
@@ -62,11 +63,13 @@ class InventoryTree(QTreeWidget):
                 declaration = self._by_file[parent.text(0)][row.data(0, _VALUE)]
                 row.setText(1, states.get(declaration, ""))
                 row.setToolTip(1, plain_tooltip(row.text(1)))
+        self.setColumnHidden(1, not states and not self._has_problems)
 
     def show_inventory(self, inventory: Inventory, search: str) -> None:
         """List the files. A file's rows are made when it is unfolded, so that a large source lists at once."""
         words, chosen = search.lower().split(), self.selected if self._by_file else []
         problems = {problem.file: problem.reason for problem in inventory.unparsed}
+        self._has_problems = bool(problems)
         self._by_file = {file: [] for file in inventory.files if all(word in file.lower() for word in words)}
         for declaration in inventory.declarations:
             facts = (declaration.file, declaration.name, declaration.kind, self._states.get(declaration, ""))

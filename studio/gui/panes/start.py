@@ -49,14 +49,13 @@ class StartPage(QFrame):
         centred = row(None, content, None, margin=24)
         centred.setStretch(1, 20)
         self.setLayout(centred)
-        settings.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._refresh()
+        self.refresh()
         (self.recent if self.recent.rows else self.ways["import"]).setFocus()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         for command, button in self.ways.items():
             button.setIcon(icon(_WAYS[command][2], "accent"))
         folders = [folder for folder in self._settings.recent if folder.is_dir()]
