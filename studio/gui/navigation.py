@@ -15,6 +15,7 @@ from studio.gui.editor.tabs import EditorTabs
 from studio.gui.panes.outline import OutlineNode
 from studio.gui.selection import Selection
 from studio.task.curation import PROOFS
+from studio.task.links import LINKS
 from studio.task.positions import utf16_length
 
 _DECLARATION = re.compile(r"(def|theorem|lemma|structure|inductive|instance|class)\b")
@@ -67,7 +68,10 @@ class Navigator(QObject):
         if finding.code is Code.AUDIT_OPEN:
             self.show_stage(Stage.AUDIT)
             return
-        self.go_to(finding.file, finding.line, focus)
+        if finding.file != LINKS or finding.code is Code.CURATION_INVALID:
+            self.go_to(finding.file, finding.line, focus)
+        elif focus:  # an item that has no Lean yet
+            self.show_stage(Stage.SOURCE)
         report = self._controller.report
         is_named = report and (report.spec(finding.subject) or report.item(finding.subject))
         self._selection.select(finding.subject if is_named else None, finding)

@@ -1,5 +1,6 @@
 """Pieces of rich text. Each escapes what it is given."""
 
+import re
 from html import escape
 
 from studio.gui.theme import Mark, code_font, current_theme
@@ -10,7 +11,8 @@ def status(mark: Mark, text: str) -> str:
 
 
 def prose(text: str) -> str:
-    pieces = escape(text[:1].upper() + text[1:]).split("`")
+    starts_with_word = re.match(r"[a-z]+,? ", text)  # and not with a path or a name
+    pieces = escape(text[0].upper() + text[1:] if starts_with_word else text).split("`")
     marked = "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces))
     return f"<p>{marked}</p>"
 

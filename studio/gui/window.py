@@ -169,7 +169,7 @@ class MainWindow(QMainWindow):
             source_side=self.source,
             search=self.search,
             source_view=self.source.view,
-            editor=panel(column(self.tabs, self.find_bar)),
+            editor=panel(column(self.tabs, self.find_bar, stretch=0)),
             bottom=self.results,
             overview=self.validation,
             inspector=self.inspector,

@@ -28,6 +28,7 @@ class FindBar(QWidget):
         self._replacing = panel(row(self.fields.replacement, *replacing))
         finding = row(self.fields.find, *self.fields.options, self.count, *steps)
         self.setLayout(column(finding, self._replacing, margin=4, spacing=4))
+        self.setTabOrder(self.fields.find, self.fields.replacement)
         self.hide()
         self._recount = timer(self, 150, self._show_matches)
         self.fields.changed.connect(lambda: self.step(0))

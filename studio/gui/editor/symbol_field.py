@@ -12,11 +12,13 @@ from studio.task.tokens import Kind
 
 
 class SymbolField(QLineEdit):
+    takes_symbols = True
     _typed: str | None = None  # what follows the backslash, while an abbreviation is being typed
 
     def event(self, event: QEvent) -> bool:
         """Keys are taken here, since Tab would move the focus before `keyPressEvent` saw it."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._take(event):
+        is_press = self.takes_symbols and event.type() == QEvent.Type.KeyPress
+        if is_press and isinstance(event, QKeyEvent) and self._take(event):
             return True
         if isinstance(event, QFocusEvent | QMouseEvent) and event.type() != QEvent.Type.MouseMove:
             self._finish()
