@@ -79,8 +79,9 @@ class _Loader(importlib.machinery.SourceFileLoader):
             except (Exception, SystemExit, OverBudgetError) as error:
                 failures.append(f"line {statement.lineno}: {type(error).__name__}: {error}"[:200])
                 if isinstance(error, ImportError) and isinstance(statement, (ast.Import, ast.ImportFrom)):
+                    absent = Absent(f"{module.__name__} failed at {failures[-1]}")
                     for alias in statement.names:
-                        vars(module).setdefault(alias.asname or alias.name.partition(".")[0], Absent(failures[-1]))
+                        vars(module).setdefault(alias.asname or alias.name.partition(".")[0], absent)
         vars(module)["__doc__"] = ast.get_docstring(tree, clean=False)
 
 
