@@ -62,6 +62,8 @@ def truth(frame: Frame, value: Value) -> Test:
             return Test(
                 ir.Infix("≠", v.anchored(value), empty), facts.given(size - 1), facts.given(size * -1), (size - 1,)
             )
+        case "optional" if value.type.item.flavour == "Match":
+            return _is_none(frame, value).negated()
         case "optional":
             value = frame.kept(value, "value") if ir.has_effects(value.term) else value
             return _connected(frame, True, _is_none(frame, value).negated(), lambda: truth(frame, _held(value)))

@@ -185,5 +185,8 @@ def _test(kind: str, content: Any, flags: int) -> str:
         case "CATEGORY":
             test = _CLASSES[str(content).rpartition("_")[2]][bool(flags & re.ASCII)]
             return f"!({test})" if "NOT" in str(content) else test
-    tests = " || ".join(_test(str(its), part, flags) for its, part in content if str(its) != "NEGATE")
+    members = [(str(its), part) for its, part in content if str(its) != "NEGATE"]
+    letters = "".join(chr(part) for its, part in members if its == "LITERAL")
+    listed = [f"{quoted(letters)}.toList.contains c"] if len(letters) > 2 else []
+    tests = " || ".join(listed + [_test(its, part, flags) for its, part in members if not listed or its != "LITERAL"])
     return f"!({tests})" if str(content[0][0]) == "NEGATE" else tests

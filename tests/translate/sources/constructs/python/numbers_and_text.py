@@ -123,5 +123,11 @@ def halved(n: int):  # refused: gives a float
     return n / 2
 
 
+def starts_with_vowels(text: str):
+    if not re.match(r"[aeiou0-9]+[^abc\"]?", text):
+        return 0
+    return len(text)
+
+
 def repeated_word(text: str):  # refused: refers back
     return bool(re.match(r"(a+)\1", text))
