@@ -42,6 +42,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _COMMENT_EDGE = re.compile(r"/-|-/")
+_INTERPOLATION_STARTS = ('s!"', 'm!"', 'f!"')
 _INTERPOLATION_EDGE = re.compile(r'\\.|["{}]', re.DOTALL)
 _LONG_TEXT = 20_000
 _HEADER_WORDS = ("module", "prelude", "public", "meta")
@@ -115,7 +116,7 @@ def tokenize_once(text: str) -> Iterator[Token]:
         start, offset = found.span()
         if found.group() == "/-":
             offset = _comment_end(text, offset)
-        elif found.lastgroup == "STRING" and found.group()[1:] == '!"':
+        elif found.group() in _INTERPOLATION_STARTS:
             offset = _interpolation_end(text, offset)
         if breaks := text.count("\n", counted, start):
             line += breaks

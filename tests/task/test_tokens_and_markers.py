@@ -23,6 +23,10 @@ def test_words_in_comments_and_strings_are_not_code():
     assert [token.text for token in code_tokens(text) if token.kind is Kind.WORD] == ["f'", "x.y?"]
 
 
+def test_a_string_of_an_exclamation_mark_opens_no_interpolation():
+    assert [token.text for token in code_tokens('["!", "--"] x')] == ["[", '"!"', ",", '"--"', "]", "x"]
+
+
 def test_imports_end_at_the_first_command():
     text = "/- import No -/\nimport A.«b c»\npublic import all B\ndef x := 1\nimport Late"
     assert [token.text for token in imports(text)] == ["A.«b c»", "B"]
