@@ -68,6 +68,7 @@ def capture_goals(window: MainWindow, folder: Path) -> None:
     editor = window.tabs.editor
     editor.moveCursor(QTextCursor.MoveOperation.EndOfLine)
     editor.insertPlainText("\n  intro column\n  simp only [canonical, ColumnCodec.differences]\n  induction column")
+    editor.horizontalScrollBar().setValue(0)
     settle(window)
     window.grab().save(str(folder / "goals.png"))
     while session.undo():

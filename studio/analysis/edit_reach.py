@@ -3,6 +3,7 @@
 This only decides what the window goes on showing meanwhile. The check that follows asks Lean about everything.
 """
 
+import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from studio.task.curation import TESTING
 from studio.task.model import TOOLCHAIN, Task
 
 _HARMLESS_STARTS = (*MODIFIERS, *PLAIN_KEYWORDS, "--", "/-", "-/", "|", " ", "termination_by", "decreasing_by", "where")
+_OTHER_LINE = re.compile(rf"\n(?!{'|'.join(map(re.escape, _HARMLESS_STARTS))}|(?:d|de|.*-/)?$)", re.MULTILINE)
 _MOST_LINES_COMPARED = 1000
 
 # The old lines from the first up to the second, counted from 0, with the lines that replace them.
@@ -46,7 +48,7 @@ def touched_declarations(before: ElaboratedTask, task: Task) -> frozenset[str] |
 
 def _are_harmless(lines: list[str]) -> bool:
     """Whether these lines can only be comments and plain definitions, or the start of one."""
-    return all(line.startswith(_HARMLESS_STARTS) or "def".startswith(line) or line.endswith("-/") for line in lines)
+    return not _OTHER_LINE.search("\n" + "\n".join(lines))
 
 
 def moved_line(before: Task, task: Task, file: str | None, line: int | None) -> int | None:

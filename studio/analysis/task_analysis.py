@@ -82,11 +82,12 @@ class TaskAnalysis:
         with self._checking:
             return self._check(task, job, options, take)
 
-    def preview(self, task: Task, job: Job) -> None:
-        """Give the spec that was edited a first verdict, without building anything."""
+    def preview(self, task: Task, job: Job) -> bool:
+        """Give the spec that was edited a first verdict, without building anything. Says whether there was one."""
         edited = self._standing.edited_spec(task, self.focus)
         if result := edited and self._preview.result(task, edited, job):
             self._standing.take_preview(task, result)
+        return bool(result)
 
     def prepare_for_edits(self, task: Task, job: Job) -> None:
         """Start the worker that gives an edited spec its first verdict."""

@@ -1,5 +1,6 @@
 """`doctor`, `tutorial`, and opening the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -28,6 +29,7 @@ def open_window(path: Annotated[Path | None, typer.Argument(help="A task or a fo
             raise StudioError("there is no display to open the window on; `studio --help` lists what works without one")
         if missing := missing_libraries():
             raise StudioError(f"the window needs system libraries; run: {install_command(missing)}")
+    gc.disable()  # until the window is made: collections take a fifth of the time to start, and find nothing
     # The other commands must work where Qt cannot be loaded.
     from studio.gui.application import run_window
 

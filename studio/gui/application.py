@@ -1,5 +1,6 @@
 """Start the window."""
 
+import gc
 import logging
 import signal
 from pathlib import Path
@@ -21,4 +22,6 @@ def run_window(path: Path | None) -> int:
     window.show()
     if path:
         window.open_path(path)
+    gc.freeze()
+    gc.enable()
     return application.exec()

@@ -77,8 +77,8 @@ class CommandSet:
             button.setCheckable(self.actions[button.command].isCheckable())
             button.clicked.connect(self.actions[button.command].trigger)
 
-    def refresh(self) -> None:
-        for command in self._commands:
+    def refresh(self, *only: str) -> None:
+        for command in (command for command in self._commands if not only or command.id in only):
             self.actions[command.id].setEnabled(bool(command.enabled()))
             if command.checked:
                 self.actions[command.id].setChecked(command.checked())

@@ -229,7 +229,9 @@ class Controller(QObject):
     def _preview(self) -> None:
         if self._may_run_unasked:
             work = partial(self.open_task.analysis.preview, self.open_task.task)
-            self.jobs.start(Lane.PREVIEW, "Testing", work, lambda _: self._show_results(0), _log.info)
+            self.jobs.start(
+                Lane.PREVIEW, "Testing", work, lambda found: self._show_results(0) if found else None, _log.info
+            )
 
     def has_lean(self) -> bool:
         """Whether the task's code may run, and Lean is set up for it. If it only needs setting up, that begins."""

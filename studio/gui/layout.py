@@ -11,9 +11,9 @@ from studio.gui.widgets import column, named_panel, splitter
 _SHARES = {
     "source_columns": [290, 900, 0],
     "source_editors": [50, 50],
-    "author_columns": [225, 630, 345],
+    "author_columns": [245, 615, 340],
     "author_rows": [78, 22],
-    "validate_columns": [225, 630, 345],
+    "validate_columns": [245, 615, 340],
 }
 
 

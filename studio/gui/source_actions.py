@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
@@ -21,7 +22,9 @@ from studio.operations.validate.waivers import ACCEPT_MISMATCH, still_to_waive
 from studio.sources.declarations import Declaration
 from studio.task.edit import Edit
 from studio.task.links import BRIDGE, Link, Role
-from studio.translate.translation import Translation
+
+if TYPE_CHECKING:
+    from studio.translate.translation import Translation
 
 
 @dataclass
@@ -92,7 +95,7 @@ class SourceActions:
                 self.do.run(CHOOSE, opened.apply, catalogue, new, None)
         task = opened.task
 
-        def preview(result: Translation) -> None:
+        def preview(result: "Translation") -> None:
             if not result.links:
                 raise InputError("select the items of the source that are to be drafted")
             edit, refused = task.edit_to(result.task, "Draft"), sum(bool(link.refusal) for link in result.links)

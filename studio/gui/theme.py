@@ -152,7 +152,8 @@ def load_fonts() -> None:
         QFontDatabase.addApplicationFont(str(file))
 
 
-def apply_theme(choice: str, code_size: int | None = None) -> None:
+def apply_theme(choice: str, code_size: int | None = None, *, with_styles: bool = True) -> None:
+    """While a window is being made, styles are left out: Qt would work them out again for each widget that is placed."""
     global _code_size
     _code_size = code_size or _code_size
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -177,7 +178,7 @@ def apply_theme(choice: str, code_size: int | None = None) -> None:
         if not application.styleSheet():
             QApplication.setStyle("Fusion")
         QApplication.setPalette(palette)
-        application.setStyleSheet(sheet)
+        application.setStyleSheet(sheet if with_styles else "")
 
 
 def _style_sheet(theme: Theme) -> str:

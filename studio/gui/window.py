@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTa
 
 from studio.checks.findings import Finding, Severity
 from studio.folders import bundled
+from studio.gui import context_menus
 from studio.gui.assistant_actions import AssistantActions
 from studio.gui.audit.page import AuditPage
 from studio.gui.audit_actions import AuditActions
@@ -65,25 +66,11 @@ from studio.gui.widgets import column, panel, row
 from studio.gui.workspace_actions import WorkspaceActions
 from studio.operations.audit.inbox import NEEDS_ATTENTION
 from studio.operations.setup.doctor import Diagnosis, diagnose
+from studio.task.edit import Edit
+from studio.workspace.open_task import TYPING
 from studio.workspace.tasks import is_example
 
 TITLE = "Lean Task Studio"
-_MARKING = ("mark_api", "mark_region", "mark_api_region", "mark_spec", "mark_file", "unmark")
-_IN_EDITOR_MENU = ("rename", *_MARKING)
-_IN_OUTLINE_MENU = (
-    "rename",
-    "review",
-    "playground",
-    "suggest",
-    "write_proof",
-    "pin",
-    "keep",
-    "waive",
-    "unmark",
-    "new_module",
-)
-_IN_SOURCE_MENU = ("survey", "choose_role", "draft", "equivalent", "weaker", "acknowledge", "assist_item")
-_IN_FINDINGS_MENU = ("fix", "waive", "withdraw", "pin", "write_proof")
 
 
 class MainWindow(QMainWindow):
@@ -95,7 +82,7 @@ class MainWindow(QMainWindow):
         load_fonts()
         self.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "studio.svg")))
         self.settings = Settings(self)
-        apply_theme(self.settings.now.theme, self.settings.now.font_size)
+        apply_theme(self.settings.now.theme, self.settings.now.font_size, with_styles=False)
         self.jobs = JobQueue(self)
         controller = self.controller = Controller(self, self.jobs)
         self.selection, self.do = Selection(controller), Performer(controller, self)
@@ -237,11 +224,11 @@ class MainWindow(QMainWindow):
         self.workspace.root_changed.connect(self.settings.note_recent)
         auditor.entries_changed.connect(self._count_findings)
         for pane, commands in (
-            (self.outline, _IN_OUTLINE_MENU),
-            (self.specs, _IN_OUTLINE_MENU),
-            (self.source.tree, _IN_SOURCE_MENU),
-            (self.findings, _IN_FINDINGS_MENU),
-            (self.overview, _IN_FINDINGS_MENU),
+            (self.outline, context_menus.OUTLINE),
+            (self.specs, context_menus.OUTLINE),
+            (self.source.tree, context_menus.SOURCE),
+            (self.findings, context_menus.FINDINGS),
+            (self.overview, context_menus.FINDINGS),
         ):
             pane.menu_wanted.connect(partial(self.commands.pop_up, commands))
         self.do.trusted.connect(self.notices.refresh)
@@ -273,7 +260,7 @@ class MainWindow(QMainWindow):
         self.tour.ended.connect(lambda: self.settings.store.setValue("toured", True))
         self.settings.changed.connect(self._apply_settings)
         controller.reported.connect(self._count_findings)
-        controller.edited.connect(lambda: None if controller.is_typing_on else self._refresh())
+        controller.edited.connect(self._on_edit)
         self.jobs.watch(self._refresh, Lane.OPERATION, Lane.IMPORT, Lane.TRIAL)
         for table in (self.findings, self.release.obstacles, self.comparison.table, self.audit.inbox.table):
             table.selectionModel().selectionChanged.connect(self._refresh)
@@ -290,9 +277,20 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._refresh)
 
+    def _on_edit(self, edit: Edit) -> None:
+        """Most commands ask the report, which is too slow to work out for each key. They follow at the next redraw."""
+        if edit.label != TYPING:
+            self._refresh()
+        elif not self.controller.is_typing_on:
+            self.commands.refresh("undo", "redo", "save")
+            self._show_edit_state()
+
     def _refresh(self) -> None:
-        session, actions = self.controller.session, self.commands.actions
         self.commands.refresh()
+        self._show_edit_state()
+
+    def _show_edit_state(self) -> None:
+        session, actions = self.controller.session, self.commands.actions
         for command, label in (("undo", session and session.undo_label), ("redo", session and session.redo_label)):
             actions[command].setText(f"{command.title()} {label or ''}".strip().replace("&", "&&"))
         self.setWindowTitle(f"{session.task.id.replace('[*]', '')}[*] – {TITLE}" if session else f"{TITLE}[*]")
@@ -338,7 +336,7 @@ class MainWindow(QMainWindow):
 
     def _extend_editor_menu(self, menu: QMenu) -> None:
         self.commands.refresh()
-        add_commands(menu, self.commands.actions, _IN_EDITOR_MENU)
+        add_commands(menu, self.commands.actions, context_menus.EDITOR)
         self.assistance.code_actions.add_to(menu)
 
     def _count_findings(self) -> None:

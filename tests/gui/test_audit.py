@@ -52,7 +52,7 @@ def test_from_import_through_a_fix_to_fixed_and_back(curator, workspace, tmp_pat
     choose(curator, GROWS)
     curator.run("triage_fix_spec")
     editor = curator.window.tabs.editor
-    assert (curator.window.navigator.stage, editor.path, editor.line) == (Stage.VALIDATE, SPECS, 8)
+    assert (curator.window.navigator.stage, editor.path, editor.line) == (Stage.AUTHOR, SPECS, 8)
     curator.put_cursor(SPECS, "n < impl").insertPlainText("n ≤ impl")
     assert states(curator)[GROWS] == "open (stale)"
     curator.run("save")

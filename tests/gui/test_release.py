@@ -27,3 +27,14 @@ def test_the_tutorial_opens_with_two_findings_in_its_inbox(curator, tmp_path):
         ("spec_capped",),
         ("spec_never_cheaper",),
     }
+
+
+def test_a_task_with_unsaved_edits_is_not_called_ready(curator, tmp_path):
+    curator.open(copy_case("sound-sort", tmp_path))
+    table = curator.window.release.readiness.table
+    curator.press("Ctrl+5")
+    curator.wait(lambda: [row.cells[1] for row in table.rows] == ["ready"])
+    curator.press("Ctrl+2")
+    curator.put_cursor("SoundSort/Spec/Core.lean", "xs.count x").insertPlainText("0")
+    curator.press("Ctrl+5")
+    curator.wait(lambda: [row.cells[1] for row in table.rows] == ["unsaved"])

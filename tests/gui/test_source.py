@@ -70,4 +70,4 @@ def test_a_try_shows_each_result_as_it_comes_and_keeps_them_when_it_is_cancelled
     curator.wait(lambda: file.child(1).text(1) == "can be drafted")
     curator.controller.cancel()
     curator.wait(lambda: not curator.controller.busy)
-    assert [file.child(at).text(1) for at in (0, 1, 99)] == ["can be drafted", "can be drafted", "function"]
+    assert [file.child(at).text(1) for at in (0, 1, 99)] == ["can be drafted", "can be drafted", ""]

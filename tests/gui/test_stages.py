@@ -20,6 +20,7 @@ from tests.support import copy_case
 
 def cut_off(window):
     """The controls that have less room than their text needs, or that reach out of the window."""
+    QApplication.sendPostedEvents()
     for widget in window.findChildren(QLabel) + window.findChildren(QAbstractButton):
         if widget.isVisible() and widget.text() and not widget.visibleRegion().isEmpty():
             is_wrapped = isinstance(widget, QLabel) and widget.wordWrap()

@@ -40,7 +40,7 @@ def test_a_spec_is_shown_as_lean_reads_it_with_hints(curator, tmp_path):
     curator.put_cursor(SPEC, "halves")
     text = " ".join(shown(curator).split())
     assert "Only <b>one</b> halves to zero." in text
-    assert "(((0 : Nat) < n) → ((half n) = (0 : Nat))) ↔" in text
+    assert "∀ (n : Nat), 0 < n → half n = 0 ↔" in text
     for hint in ("is read as (a → b) ↔ c", "n - 1 subtracts in Nat", "n / 2 divides in Nat"):
         assert hint in text
     curator.put_cursor(SPEC, "def spec_meant")

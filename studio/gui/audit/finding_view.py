@@ -1,12 +1,12 @@
 """One finding: its spec, the reference, a counterexample, the proof and the history."""
 
 from collections.abc import Iterator
-from html import escape
 
 from PySide6.QtCore import QEvent, QUrl, Signal
 
 from studio.grading.counterproofs import Fault, Standing
-from studio.gui.rich_text import code, muted, prose, status
+from studio.gui.lean_html import lean
+from studio.gui.rich_text import box, code, link, muted, prose, section, status, title
 from studio.gui.theme import FAILED, PASSED, PENDING, Mark
 from studio.gui.widgets import HtmlView
 from studio.operations.audit.inbox import Entry, Excerpt, FindingDetails, State, Triage
@@ -66,24 +66,24 @@ class FindingView(HtmlView):
 
 def _sections(entry: Entry, details: FindingDetails) -> Iterator[str]:
     evidence = details.evidence
-    yield f"<h3>{escape(', '.join(entry.specs))}</h3>{status(state_mark(entry.state), entry.state)}"
+    yield title(", ".join(entry.specs)) + status(state_mark(entry.state), entry.state)
     unchecked = "it has not been rechecked: its task is not in this workspace, or is not trusted yet"
     yield prose(f"{entry.detail or unchecked}. {_PLANS.get(entry.triage, '')}") + muted(_CLAIMS[entry.kind])
     if evidence.counterexample:
-        yield f"<h4>Counterexample</h4>{code(evidence.counterexample)}"
+        yield section("Counterexample") + box(lean(evidence.counterexample))
     for index, excerpt in enumerate(evidence.excerpts):
-        link = f"<a href='#{index}'>{escape(excerpt.file)}:{excerpt.line}</a>"
-        yield f"<h4>{excerpt.role.title()} &nbsp; {link}</h4>{code(excerpt.text)}"
+        place = link(f"#{index}", f"{excerpt.file}:{excerpt.line}")
+        yield f"{section(excerpt.role.title())}<p>{place}</p>{box(lean(excerpt.text))}"
     for proof in details.proofs:
-        yield f"<h4>Counter-proof: {escape(proof.standing or 'not tried')}</h4>"
-        yield code(proof.text[:_LONGEST_PROOF].rstrip())
+        yield section(f"Counter-proof: {proof.standing or 'not tried'}")
+        yield box(lean(proof.text[:_LONGEST_PROOF].rstrip()))
         if proof.reason:
             yield muted(proof.reason) if proof.standing == Standing.HOLDS else code(proof.reason)
     if details.proof_count > len(details.proofs):
         yield muted(f"And {details.proof_count - len(details.proofs):,} more counter-proofs.")
     if evidence.own_proof:
-        yield f"<h4>The studio's proof</h4>{code(evidence.own_proof)}"
-    yield "<h4>History</h4>"
+        yield section("The studio's proof") + box(lean(evidence.own_proof))
+    yield section("History")
     for event in details.history:
         yield muted(f"{event.when:%Y-%m-%d %H:%M} · {event.author} · {event.action}")
         yield prose(event.text) if event.text else ""

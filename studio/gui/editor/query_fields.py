@@ -14,7 +14,9 @@ class QueryFields(QObject):
 
     def __init__(self, parent: QObject, scope: str) -> None:
         super().__init__(parent)
-        self.find, self.replacement = (SymbolField(placeholderText=hint) for hint in (f"Find in {scope}", "Replace with"))
+        self.find, self.replacement = (
+            SymbolField(placeholderText=hint) for hint in (f"Find in {scope}", "Replace with")
+        )
         self.options = [QToolButton(autoRaise=True) for _ in _OPTIONS]
         for field in (self.find, self.replacement):
             field.setAccessibleName(field.placeholderText())

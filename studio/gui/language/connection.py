@@ -25,7 +25,7 @@ class Connection(QObject):
         self.pid = 0
         self._errors = b""
         self._process = QProcess(self)
-        self.endpoint = Endpoint(self._process.write)
+        self.endpoint = Endpoint(self._write)
         environment = QProcessEnvironment()
         for name, value in env.items():
             environment.insert(name, value)
@@ -74,6 +74,11 @@ class Connection(QObject):
         self.pid = self._process.processId()
         reaper.watch(self.pid)
         process.lower_priority(self.pid)
+
+    def _write(self, data: bytes) -> None:
+        self._process.write(data)
+        if self._process.state() is QProcess.ProcessState.Running:
+            self._process.waitForBytesWritten(0)  # or Qt would send it only after the window has redrawn
 
     def _read(self) -> None:
         self.endpoint.feed(bytes(self._process.readAllStandardOutput().data()))

@@ -45,7 +45,8 @@ class OutlineTree(QTreeWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
-        self.setIndentation(14)
+        self.setIndentation(12)
+        self.header().setMinimumSectionSize(0)
         self.setUniformRowHeights(True)
         self.setAccessibleName("Outline")
         self.setFrameShape(QFrame.Shape.NoFrame)

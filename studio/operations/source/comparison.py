@@ -1,11 +1,11 @@
 """Compare a task's APIs with their source, and settle a mismatch."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from studio.analysis.queries import Queries
 from studio.analysis.task_analysis import ask_about
 from studio.authoring.workbench import Workbench
-from studio.checks.comparison import compare_apis, mismatch_finding
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Finding
 from studio.checks.report import waived
@@ -16,16 +16,21 @@ from studio.task.curation import source_folder, waivers
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.translate.python.comparing import Comparison
+
+if TYPE_CHECKING:
+    from studio.translate.python.comparing import Comparison
 
 
 @dataclass(frozen=True)
 class Compared:
-    comparison: Comparison
+    comparison: "Comparison"
     findings: tuple[Finding, ...]  # one for each mismatch. To accept it is to waive this.
 
 
 def compare_task(task: Task, job: Job, seed: int = 0, python: str | None = None) -> list[Compared]:
+    # The window would start slowly with the drafters' libraries.
+    from studio.checks.comparison import compare_apis, mismatch_finding
+
     if source_folder(task) is None:
         raise InputError("this task has no source to compare with; import one, or set its source folder")
     Workbench(task, job).require_built(task.manifest.impl_files)

@@ -1,4 +1,7 @@
-"""From a source to a task: import it, choose among its items, and draft them."""
+"""From a source to a task: import it, choose among its items, and draft them.
+
+The drafters are imported where they are used, since the window would start slowly with them.
+"""
 
 import os
 import shutil
@@ -6,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
@@ -25,12 +28,12 @@ from studio.task.model import CURATION, Task, curation_folder
 from studio.task.reading import read_task
 from studio.task.saving import PENDING_SUFFIX, new_folder, require_unused, write_files
 from studio.task.scaffold import new_task, require_module_name
-from studio.translate.bridge.first import completed_bridge, first_bridge
 from studio.translate.catalogue import Catalogue
-from studio.translate.python.signatures import parse_correction
 from studio.translate.roles import default_roles
-from studio.translate.translation import Translation, remember_as_drafted, survey, translate
 from studio.workspace.tasks import trust
+
+if TYPE_CHECKING:
+    from studio.translate.translation import Translation
 
 _UNFINISHED = f".import{PENDING_SUFFIX}"
 _catalogues: dict[Path, Catalogue] = {}
@@ -38,7 +41,7 @@ _catalogues: dict[Path, Catalogue] = {}
 
 def import_source(
     origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None, python: str | None = None
-) -> Translation:
+) -> "Translation":
     """Make a task from a source, or nothing. `select` is what to draft: None is the library, and [] nothing yet."""
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
@@ -74,7 +77,9 @@ def _clear_unfinished(curation: Path) -> None:
 
 def _first_draft(
     origin: Origin, folder: Path, snapshot: Snapshot, select: Sequence[str] | None, job: Job, python: str | None
-) -> Translation:
+) -> "Translation":
+    from studio.translate.translation import Translation, remember_as_drafted, translate
+
     catalogue = Catalogue.read(snapshot.folder, job)
     chosen = catalogue.library() if select is None else catalogue.select(select)
     items = tuple(_linked(catalogue, item, role) for item, role in default_roles(catalogue, chosen).items())
@@ -135,6 +140,8 @@ def choose(
     if changes.get("module"):
         require_module_name(changes["module"].split("."))
     if changes.get("types"):
+        from studio.translate.python.signatures import parse_correction
+
         parse_correction(changes["types"])
     links, chosen = read_links(task), []
     known = {link.key: link for link in links.items}
@@ -144,7 +151,9 @@ def choose(
     return task.edit_to(with_links(task, links.updated(chosen)), "Choose source items")
 
 
-def draft(task: Task, job: Job, python: str | None = None) -> Translation:
+def draft(task: Task, job: Job, python: str | None = None) -> "Translation":
+    from studio.translate.translation import translate
+
     catalogue = catalogue_of(task, job)
     return translate(with_links(task, without_stubs(read_links(task), catalogue)), catalogue, job, python)
 
@@ -163,6 +172,8 @@ def _survey(
     on_tried: Callable[[Link], None] = lambda _: None,
 ) -> Sequence[Link]:
     """Try drafting these items, to see which can be drafted. `on_tried` is told of each at once, from any thread."""
+    from studio.translate.translation import survey
+
     catalogue, found = catalogue_of(task, job), []
     for link in survey(task.apply(choose(task, catalogue, items)), catalogue, list(dict.fromkeys(items)), job, python):
         found.append(link)
@@ -172,6 +183,8 @@ def _survey(
 
 def write_bridge(task: Task, job: Job) -> Edit:
     """Write a first `bridge.py`, or add the APIs that it lacks."""
+    from studio.translate.bridge.first import completed_bridge, first_bridge
+
     links, apis = read_links(task), [api for _, api in task.manifest.apis]
     catalogue = catalogue_of(task, job) if links.snapshot else None
     if BRIDGE not in task.documents:
