@@ -29,7 +29,7 @@ FILE = "ColumnCodec/Impl/Runs.lean"
 TYPED = "/- note -/ theorem typed (xs : List Nat) : xs.length \\le xs.length + 1 := by\romega\r" * 3
 BARE_WINDOW = """
 import alembic, fastjsonschema, filelock, jsonschema, platformdirs, psutil, pygments.lexers, rich.console, sqlmodel
-import tomlkit, typer
+import msgspec, qtawesome, superqt, tomlkit, typer
 from PySide6.QtWidgets import QApplication, QMainWindow
 application = QApplication([]); window = QMainWindow(); window.show(); application.processEvents()
 """

@@ -273,8 +273,9 @@ class Controller(QObject):
             self._redraw_soon()
 
     def _protect(self) -> None:
-        if self.session:
-            self.session.protect_unsaved_work()
+        """In a job, since it waits for the disk."""
+        if session := self.session:
+            self.jobs.start(Lane.RECOVERY, "Keeping edits", lambda _: session.protect_unsaved_work(), lambda _: None)
 
     def _show_results(self, within_ms: int = _REDRAW_MS) -> None:
         self.open_task.take_results()

@@ -63,13 +63,14 @@ class Lane(Enum):
     LEMMAS = auto()
     READINESS = auto()
     TASK_LIST = auto()
+    RECOVERY = auto()
 
 
 # The status bar shows the first of these that is busy, and Cancel stops them all.
 SHOWN = (Lane.OPERATION, Lane.SET_UP, Lane.CHECK, Lane.IMPORT, Lane.RECHECK, Lane.SUGGESTIONS, Lane.SOURCE)
 _CHECKS = (Lane.CHECK, Lane.PREVIEW, Lane.DEEP_CHECK)
 _OF_PANES = (Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.SIGNATURES)
-OF_OPEN_TASK = (Lane.OPERATION, Lane.SET_UP, *_CHECKS, *_OF_PANES, Lane.LANGUAGE)
+OF_OPEN_TASK = (Lane.RECOVERY, Lane.OPERATION, Lane.SET_UP, *_CHECKS, *_OF_PANES, Lane.LANGUAGE)
 
 
 @dataclass

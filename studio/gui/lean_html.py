@@ -17,7 +17,7 @@ def lean(text: str, marked: Sequence[tuple[int, int]] = (), role: str = "bad") -
     text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]} …"
     theme, states = current_theme(), LineStates()
     states.update(text)
-    colouring, roles, offset = Colouring(".lean", states, is_fixed=True), ["text"] * len(text), 0
+    colouring, roles, offset = Colouring("Term.lean", states, is_fixed=True), ["text"] * len(text), 0
     for number, line in enumerate(states.lines):
         for start, length, own in colouring.runs(number, line, states.state(number)):
             length = min(length, len(line) - start)

@@ -153,7 +153,7 @@ def load_fonts() -> None:
 
 
 def apply_theme(choice: str, code_size: int | None = None, *, with_styles: bool = True) -> None:
-    """While a window is being made, styles are left out: Qt would work them out again for each widget that is placed."""
+    """While a window is being made, styles are left out: Qt would work them out anew for each widget placed."""
     global _code_size
     _code_size = code_size or _code_size
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -1,5 +1,6 @@
 """A task that is being worked on: its unsaved state, its one undo history, its analysis, and outside changes."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -39,6 +40,7 @@ class OpenTask:
         self._redo: list[Edit] = []
         self._last_typed = 0.0
         self._recovery = Recovery(self.folder) if recovers else None
+        self._protecting = threading.Lock()
         self.recovered = self._restore()
 
     @property
@@ -116,8 +118,10 @@ class OpenTask:
         self._announce(Edit("Save", ()), None)
 
     def protect_unsaved_work(self) -> None:
-        if self._recovery:
-            self._recovery.write(self.unsaved)
+        """From any thread: whoever writes last reads the latest text."""
+        with self._protecting:
+            if self._recovery:
+                self._recovery.write(self.unsaved)
 
     def notice_outside_changes(self) -> None:
         """Take in what changed on disk. A file that has unsaved changes here too becomes a conflict."""

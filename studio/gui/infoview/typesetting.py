@@ -157,7 +157,7 @@ def _syntax_roles(term: str) -> tuple[str, ...]:
 
 @cache
 def _lean_colouring() -> Colouring:
-    return Colouring(".lean", LineStates(), is_fixed=True)
+    return Colouring("Term.lean", LineStates(), is_fixed=True)
 
 
 def _blended(role: str) -> QColor:
