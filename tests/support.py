@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -78,6 +79,12 @@ def demo_task(apis, specs, *, prelude="", helpers="", spec_prelude="", trusted=(
 def proof_task(apis, specs, **details):
     """A check of it takes half the builds, for tests that are not about the solver's copy."""
     return demo_task(apis, specs, modes=["proof"], **details)
+
+
+def through_impl(statements, apis):
+    """The statements, with `impl.demo.` before each API's name."""
+    names = re.compile(rf"(?<![\w.])({'|'.join(apis)})\b")
+    return {name: names.sub(r"impl.demo.\1", text) for name, text in statements.items()}
 
 
 def faults(report):

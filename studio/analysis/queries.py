@@ -5,17 +5,20 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from msgspec import structs
+
 from studio.analysis.options import CheckOptions, Effort
-from studio.checks import satisfiability, strength, testing, vacuity
+from studio.checks import exploration, reading, satisfiability, strength, testing, vacuity
 from studio.checks.certificates import LONG_SEARCH, SHORT_SEARCH, Prover, with_proof
 from studio.checks.elaborated import ElaboratedTask
+from studio.checks.exploration import Explored
 from studio.checks.findings import Finding
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import Tested
 from studio.checks.verdicts import KEPT, KillMatrix, SpecResult, Verdict
 from studio.lean.bindings import BoundApi, allowed_axioms
-from studio.lean.environment import Declaration
-from studio.lean.protocol import SamplingOptions
+from studio.lean.environment import BundleField, Declaration
+from studio.lean.protocol import ReadReply, SamplingOptions, Seeds, SpecReading
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,8 +48,21 @@ class Queries:
         self._on_result = on_result
 
     @query
+    async def statements(self) -> ReadReply:
+        return await reading.read_statements(self.elaborated)
+
+    @query
+    async def seeds(self) -> Seeds:
+        return await exploration.find_seeds(self.elaborated, testing.plain_options(self._options.seed))
+
+    @query
     async def sampling(self) -> SamplingOptions:
-        return await testing.sampling_options(self.elaborated, self._options.seed)
+        """What every sampling request is given, the arguments of the task's guards included."""
+        return structs.replace(testing.plain_options(self._options.seed), examples=(await self.seeds()).examples)
+
+    @query
+    async def explored(self, field: BundleField) -> Explored:
+        return await exploration.explore(self.elaborated, field, await self.seeds(), await self.sampling())
 
     @query
     async def inconsistent_axioms(self) -> list[tuple[list[Declaration], str]]:
@@ -67,11 +83,12 @@ class Queries:
     @query
     async def tested(self, spec: ResolvedSpec) -> Tested:
         """The result of the spec's tests, with any counterexample replayed in the kernel."""
-        result, stages = await testing.sample_spec(self.elaborated, spec, await self.sampling())
+        explored = await gather(*map(self.explored, sorted(spec.fields, key=lambda field: field.projection)))
+        tested = await testing.sample_spec(self.elaborated, spec, await self.sampling(), explored=explored)
+        self._on_result(tested.result)
+        result = await (await self.prover()).replay(spec, tested.result)
         self._on_result(result)
-        result = await (await self.prover()).replay(spec, result)
-        self._on_result(result)
-        return Tested(result, stages)
+        return tested._replace(result=result)
 
     @query
     async def screened(self, spec: ResolvedSpec) -> SpecResult:
@@ -114,8 +131,16 @@ class Queries:
             return (await self.tested(spec))._replace(result=result)
 
         specs = [spec for spec in self.elaborated.specs if bound.field in spec.fields]
+        if bound.field is None or not specs:
+            return None
         tested = dict(zip(specs, await gather(*map(before_mutants, specs)), strict=True))
-        return await strength.kill_matrix(self.elaborated, bound, tested, await self.sampling())
+        readings = (await self.statements()).specs
+        equations = [equation for spec in specs for equation in readings.get(spec.lean_name, SpecReading()).equations]
+        is_defined = any(equation.is_total and equation.projection == bound.field.projection for equation in equations)
+        options, explored = await self.sampling(), await self.explored(bound.field)
+        return await strength.kill_matrix(
+            self.elaborated, bound, tested, options, explored, searches_results=not is_defined
+        )
 
     async def matrices_of(self, spec: ResolvedSpec) -> list[KillMatrix]:
         apis = [bound for bound in self.elaborated.apis if bound.field in spec.fields]

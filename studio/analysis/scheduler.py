@@ -39,10 +39,10 @@ class Priority(Enum):
 
 _RANKS = {priority: rank for rank, priority in enumerate(Priority)}
 _REQUESTS = {
-    Priority.TESTS: (protocol.Sample, protocol.Refute),
+    Priority.TESTS: (protocol.Cover, protocol.Sample, protocol.Refute),
     Priority.KERNEL: (protocol.CheckProof, protocol.Recheck),
     Priority.FAULTS: (protocol.ProveVacuous, protocol.ProveConflict, protocol.ProveInconsistent),
-    Priority.MUTANTS: (protocol.Mutate, protocol.ProveTrivial),
+    Priority.MUTANTS: (protocol.Mutate, protocol.ProveTrivial, protocol.FindDeadClause, protocol.FindDefaults),
     Priority.PROOFS: (protocol.FindProof, protocol.ProveFromLemmas),
 }
 _SEARCHES = (Priority.TESTS, Priority.FAULTS, Priority.MUTANTS, Priority.PROOFS)

@@ -9,15 +9,28 @@ from studio.analysis.options import CheckOptions, Effort
 from studio.analysis.queries import Queries
 from studio.analysis.report_builder import ReportBuilder
 from studio.analysis.scheduler import Priority, Scheduler
-from studio.checks import axioms, consistency, layout, leaks, pending, reading, slots, solver_view, strength, vacuity
+from studio.checks import (
+    axioms,
+    consistency,
+    layout,
+    leaks,
+    pending,
+    reading,
+    slots,
+    solver_view,
+    statements,
+    strength,
+    vacuity,
+)
 from studio.checks.findings import Code, Finding, listed
 from studio.checks.resolved_spec import ResolvedSpec, unchecked
 from studio.checks.satisfiability import conflict_finding, joint_satisfiability
 from studio.checks.testing_hints import check_hints
-from studio.checks.verdicts import SpecResult
+from studio.checks.verdicts import SpecResult, Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.environment import Environment
 from studio.lean.job import Job
+from studio.lean.protocol import SpecReading
 from studio.task.curation import source_folder
 from studio.task.links import read_links
 from studio.task.manifest import Mode
@@ -102,7 +115,9 @@ class Topics:
         return vacuity.check_bypass(self._environment, self._elaborated.apis, spec)
 
     async def _read_items(self) -> None:
-        items = tuple(await reading.read_items(self._elaborated))
+        read = await self._queries.statements()
+        self._builder.put("statements", statements.check_readings(self._elaborated, read.specs))
+        items = tuple(reading.items_of(self._elaborated, read))
         self._builder.header = replace(self._builder.header, items=items, axioms=self._environment.axioms_digest)
 
     async def _check_spec(self, spec: ResolvedSpec) -> None:
@@ -114,9 +129,19 @@ class Topics:
             return result if self._options.effort is Effort.STANDARD else await queries.proved(spec, Effort.STANDARD)
 
         result, matrices = await asyncio.gather(verdict(), queries.matrices_of(spec))
-        findings = [vacuity.check_opaque(spec, result)]
+        read = (await queries.statements()).specs.get(spec.lean_name, SpecReading())
+        prover, options = await queries.prover(), await queries.sampling()
+        searches = []
         if not self._bypass(spec):
-            findings.append(await vacuity.check_trivial(await queries.prover(), spec, result, matrices))
+            searches.append(
+                vacuity.check_trivial(prover, spec, result, matrices, asks_for_witness=read.asks_for_witness)
+            )
+        if result.samples and result.verdict in (Verdict.PROVED, Verdict.TESTED):
+            if (await queries.tested(spec)).has_idle_clause:
+                searches.append(statements.check_clauses(prover, spec, options))
+            if read.may_use_default:
+                searches.append(statements.check_defaults(self._elaborated, spec, options))
+        findings = [vacuity.check_opaque(spec, result), *await asyncio.gather(*searches)]
         self._builder.put(f"spec {spec.name}", findings)
 
     async def _check_api(self, position: int, bound: BoundApi) -> None:

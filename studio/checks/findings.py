@@ -35,6 +35,10 @@ class Code(StrEnum):
     SPEC_BYPASS = "spec.bypass"
     SPEC_TRIVIAL = "spec.trivial"
     SPEC_OPAQUE = "spec.opaque"
+    SPEC_PARTLY_VACUOUS = "spec.partly_vacuous"
+    SPEC_DUPLICATE = "spec.duplicate"
+    SPEC_DEFAULT_VALUE = "spec.default_value"
+    SPEC_GIVES_CODE = "spec.gives_code"
     API_UNCONSTRAINED = "api.unconstrained"
     API_WEAK = "api.weak"
     SOURCE_PENDING = "source.pending"
@@ -63,6 +67,9 @@ _WARNINGS = {
     Code.SPEC_UNKNOWN,
     Code.SPEC_TRIVIAL,
     Code.SPEC_OPAQUE,
+    Code.SPEC_PARTLY_VACUOUS,
+    Code.SPEC_DUPLICATE,
+    Code.SPEC_DEFAULT_VALUE,
     Code.API_UNCONSTRAINED,
     Code.API_WEAK,
     Code.LEAK_REFERENCE,
@@ -72,7 +79,14 @@ _WARNINGS = {
     Code.MODEL_DRAFTED,
     Code.CHECK_INTERRUPTED,
 }
-_REMARKS = {Code.LEAN_VERSION, Code.LAYOUT_REMARK, Code.CHECK_INCOMPLETE, Code.CHECK_CLOCK, Code.WAIVER_LAPSED}
+_REMARKS = {
+    Code.SPEC_GIVES_CODE,
+    Code.LEAN_VERSION,
+    Code.LAYOUT_REMARK,
+    Code.CHECK_INCOMPLETE,
+    Code.CHECK_CLOCK,
+    Code.WAIVER_LAPSED,
+}
 # Some work was lost, so a fault may have been missed.
 INTERRUPTIONS = (Code.CHECK_CLOCK, Code.CHECK_INTERRUPTED)
 
@@ -115,6 +129,7 @@ class Finding:
     range: TextRange | None = None
     fixes: tuple[QuickFix, ...] = ()
     weak_basis: str = ""  # what `basis` was in format 1, where that differs
+    is_remark: bool = False  # a milder case than its code usually stands for
 
     def about(self, meaning: Meaning) -> "Finding":
         """The same, with a waiver that holds while this meaning does."""
@@ -125,7 +140,7 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        return self.code.severity
+        return Severity.INFO if self.is_remark else self.code.severity
 
     @property
     def basis(self) -> str:

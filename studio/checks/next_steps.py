@@ -20,7 +20,9 @@ _ORDER: dict[str, tuple[Code, ...]] = {
     "Make the solver's copy work": (Code.RENDER_BROKEN,),
     "Settle what is unchecked": (Code.SPEC_UNKNOWN, Code.CHECK_INTERRUPTED, Code.CHECK_CLOCK),
     "Meet the release policy": (Code.POLICY_UNMET,),
+    "Mend the specs that say something else than was meant": (Code.SPEC_PARTLY_VACUOUS, Code.SPEC_DEFAULT_VALUE),
     "Strengthen the specs": (Code.API_UNCONSTRAINED, Code.API_WEAK, Code.SPEC_TRIVIAL),
+    "Remove the specs that repeat others": (Code.SPEC_DUPLICATE,),
     "Keep the reference from solvers": (Code.LEAK_REFERENCE,),
     "Review": (Code.SOURCE_CHANGED, Code.MODEL_DRAFTED, Code.SOURCE_UNCOMPARED),
 }

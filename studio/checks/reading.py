@@ -21,11 +21,15 @@ _DIGEST_LENGTH, _WEAK_LENGTH = 32, 16
 _SEPARATORS = (",", ":=", "=>", "↦", ":")
 
 
-async def read_items(elaborated: ElaboratedTask) -> list[Item]:
+async def read_statements(elaborated: ElaboratedTask) -> ReadReply:
+    request = Read([spec.lean_name for spec in elaborated.specs], [])
+    return (elaborated.environment.harness and await elaborated.reply(request)) or ReadReply({}, {}, {})
+
+
+def items_of(elaborated: ElaboratedTask, reply: ReadReply) -> list[Item]:
     environment = elaborated.environment
     if environment.harness is None:
         return []
-    reply = await elaborated.reply(Read([spec.lean_name for spec in elaborated.specs], [])) or ReadReply({}, {}, {})
     files = {declaration.file for declaration in environment.declarations.values()}
     lines = {file: split_lines(elaborated.task.text(file)) for file in files}
 

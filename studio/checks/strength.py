@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from studio.checks.elaborated import ElaboratedTask
+from studio.checks.exploration import Explored
 from studio.checks.findings import Code, Finding, counted
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import STAGE_STEPS, Tested
@@ -16,7 +17,9 @@ from studio.lean.protocol import Done, MutantRow, Mutate, SamplingOptions
 from studio.task.document import digest
 
 MUTANT_STEPS = 60 * STAGE_STEPS  # for all the mutants of one API
-_SHOWN_SURVIVORS = 3
+# For the search over results: the steps that a task's APIs share, and the least that each gets.
+_OUTPUT_STEPS, _LEAST_OUTPUT_STEPS = 48 * STAGE_STEPS, 3 * STAGE_STEPS
+_SHOWN_CAUSES = 4
 
 
 async def kill_matrix(
@@ -24,15 +27,22 @@ async def kill_matrix(
     bound: BoundApi,
     tested: Mapping[ResolvedSpec, Tested],
     options: SamplingOptions,
+    explored: Explored,
+    *,
     steps: int = MUTANT_STEPS,
+    searches_results: bool = True,
 ) -> KillMatrix | None:
     """Run the specs that use an API against its mutants. None if nothing could be run."""
     users = {spec: found for spec, found in tested.items() if found.result.verdict is not Verdict.VACUOUS}
     runnable = {
-        spec: result for spec, (result, _) in users.items() if result.samples and result.verdict is not Verdict.UNKNOWN
+        spec: found.result
+        for spec, found in users.items()
+        if found.result.samples and found.result.verdict is not Verdict.UNKNOWN
     }
     if bound.field is None or not runnable:
         return None
+    # A spec that cannot be run might reject any result.
+    searches_results &= len(runnable) == len(users)
     request = Mutate(
         projection=bound.field.projection,
         specs=[spec.lean_name for spec in runnable],
@@ -44,6 +54,10 @@ async def kill_matrix(
         ],
         options=options,
         steps=steps,
+        output_steps=max(_OUTPUT_STEPS // len(elaborated.apis), _LEAST_OUTPUT_STEPS) if searches_results else 0,
+        guarded=explored.guarded,
+        rare=explored.rare,
+        states=explored.states,
     )
     key = elaborated.dependency_key(list(runnable))
     answer = await ask_with_hints(elaborated, request, key, bound.api.name, bound.field.name)
@@ -59,13 +73,25 @@ async def kill_matrix(
             difference=_difference(row),
             reference=row.reference,
             input=row.input,
-            results=_results(row),
+            results=row.results,
             key=row.key,
             is_degenerate=row.is_degenerate,
+            is_within_room=row.is_within_room,
+            cause=_cause(bound.api.name, row),
+            is_uncovered=bool(row.cause and row.cause.is_uncovered),
         )
 
-    names, rows = tuple(spec.name for spec in users), answer.reply.rows
-    return KillMatrix(bound.api.name, names, tuple(map(mutant, rows, _distinct_labels(rows))), answer.reply.cut_short)
+    reply, names = answer.reply, tuple(spec.name for spec in users)
+    mutants = tuple(map(mutant, reply.rows, _distinct_labels(reply.rows)))
+    return KillMatrix(
+        bound.api.name, names, mutants, reply.cut_short, reply.assumed, explored.coverage, _basis(reply.rows)
+    )
+
+
+def _basis(rows: Sequence[MutantRow]) -> str:
+    """What only the aimed searches find counts where nothing else survives, so that a waiver does not hang on them."""
+    plain = [row.key for row in rows if row.passes_plain_tests]
+    return digest(*(plain or [row.key for row in rows if all(row.passes) and not row.is_within_room]))
 
 
 def _distinct_labels(rows: Sequence[MutantRow]) -> Iterator[str]:
@@ -76,30 +102,43 @@ def _distinct_labels(rows: Sequence[MutantRow]) -> Iterator[str]:
         yield row.label if seen[row.label] == 1 else f"{row.label} ({seen[row.label]})"
 
 
-def _results(row: MutantRow) -> tuple[str, ...]:
-    sides = tuple(value for fact in row.facts[:1] for _, value in fact.values)
-    return sides[-2:] if len(sides) >= 2 else ()
+def _cause(api: str, row: MutantRow) -> str:
+    if row.cause is None:
+        return ""
+    if row.cause.is_uncovered:
+        return f"nothing constrains `{api}` {row.cause.words or 'on some inputs'}"
+    return f"the specs leave open {row.cause.words}"
 
 
 def _difference(row: MutantRow) -> str:
     if not row.text:
         return ""
     values = show_assignment(row.input)
-    sides = _results(row)
+    sides = row.results
     outputs = f" gives {sides[0]}, and the reference {sides[1]}" if sides else " differs from the reference"
     return f"{f'At {values} it' if values else 'It'}{outputs}"
 
 
 def check_weak(bound: BoundApi, matrix: KillMatrix) -> Finding | None:
-    survivors = [mutant for mutant in matrix.mutants if mutant.survives]
-    if not survivors:
+    groups = matrix.survivors_by_cause
+    if not groups:
         return None
-    first, others = survivors[0], len(survivors) - 1
+    first, others = groups[0][0], sum(map(len, groups)) - 1
     is_short = not first.reference and "\n" not in first.text and len(first.text) < 80
     message = f"`{first.text}`" if is_short else f"the reference with one change ({first.label})"
     message += " meets every spec"
     if others:
         message += f", as {'does' if others == 1 else 'do'} {counted(others, 'other')}"
-    evidence = "\n\n".join(f"{mutant.excerpt}\n-- {mutant.difference}" for mutant in survivors[:_SHOWN_SURVIVORS])
-    finding = about_api(Code.API_WEAK, bound, message, evidence)
-    return replace(finding, rests_on=digest(*(mutant.key for mutant in survivors)))
+    if first.is_uncovered:
+        message = f"{first.cause}: {message}"
+    evidence = "\n\n".join(map(_group_text, groups[:_SHOWN_CAUSES]))
+    return replace(about_api(Code.API_WEAK, bound, message, evidence), rests_on=matrix.basis)
+
+
+def _group_text(survivors: Sequence[Mutant]) -> str:
+    """One survivor stands for all that have its cause."""
+    first = survivors[0]
+    lines = [first.excerpt, f"-- {first.difference}"]
+    if first.cause:
+        lines.append(f"-- Cause: {first.cause} ({counted(len(survivors), 'survivor')})")
+    return "\n".join(lines)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from studio.checks.elaborated import ElaboratedTask
+from studio.checks.exploration import Explored, states_of
 from studio.checks.findings import counted, listed
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing_hints import ask_with_hints
@@ -14,7 +15,7 @@ from studio.checks.verdicts import Counterexample, SpecResult, Verdict, show_ass
 from studio.errors import InputError
 from studio.lean.evidence import Assignment
 from studio.lean.process import Interrupted
-from studio.lean.protocol import FindExamples, Refused, Sample, SampleReply, SamplingOptions
+from studio.lean.protocol import Refused, Sample, SampleReply, SamplingOptions
 from studio.task.curation import pinned_inputs
 from studio.task.model import Task
 
@@ -28,20 +29,11 @@ _LONGEST_INPUT = 200
 class Tested(NamedTuple):
     result: SpecResult
     stages: int = STAGES  # of growing inputs, for which the reference was quick enough
+    has_idle_clause: bool = False  # no sample met the premises of one of its clauses
 
 
 def plain_options(seed: int) -> SamplingOptions:
     return SamplingOptions(seed, [], STAGES, STAGE_STEPS, (_MOST_SAMPLE_STEPS, _SAMPLE_STEPS))
-
-
-async def sampling_options(elaborated: ElaboratedTask, seed: int) -> SamplingOptions:
-    """What every sampling request is given, the arguments of the task's guards included."""
-    task, test = elaborated.task, elaborated.task.manifest.test
-    if test not in task.documents:
-        return plain_options(seed)
-    mentioned = [spec.lean_name for spec in elaborated.specs if spec.name in task.text(test)]
-    examples = await elaborated.reply(FindExamples(text=task.text(test)), elaborated.keys.of_all_code(mentioned), test)
-    return structs.replace(plain_options(seed), examples=examples or [])
 
 
 def pinned_assignments(task: Task, spec: str) -> list[Assignment]:
@@ -52,22 +44,31 @@ def pinned_assignments(task: Task, spec: str) -> list[Assignment]:
 
 
 async def sample_spec(
-    elaborated: ElaboratedTask, spec: ResolvedSpec, options: SamplingOptions, first: Sequence[Assignment] = ()
+    elaborated: ElaboratedTask,
+    spec: ResolvedSpec,
+    options: SamplingOptions,
+    first: Sequence[Assignment] = (),
+    explored: Sequence[Explored] = (),
 ) -> Tested:
-    """Test a spec against the reference, trying the inputs in `first` and the pinned ones before any other."""
+    """Test a spec against the reference, trying the inputs in `first` and the pinned ones before any other.
+
+    `explored` has what is known of the inputs of its APIs.
+    """
     if obstacle := _obstacle(spec):
         return Tested(spec.result(Verdict.UNKNOWN, reason=obstacle))
     may_loop = bool(spec.of_kind("partial"))
     if may_loop:
         options = structs.replace(options, sample_steps=(_MOST_SAMPLE_STEPS, _MOST_SAMPLE_STEPS))
-    request = Sample(spec.lean_name, options, [*first, *pinned_assignments(elaborated.task, spec.name)])
+    pinned = [*first, *pinned_assignments(elaborated.task, spec.name)]
+    rare = [(api.projection, api.rare) for api in explored if api.rare]
+    request = Sample(spec.lean_name, options, pinned, states_of(explored), rare)
     answer = await ask_with_hints(elaborated, request, elaborated.dependency_key([spec]), spec.name, spec.name)
     if isinstance(answer, Refused):
         return Tested(spec.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.message.split())}"))
     if isinstance(answer, Interrupted):
         return Tested(spec.result(Verdict.UNKNOWN, reason=str(answer), cut_short=True))
-    limit = answer.reply.size_limit
-    return Tested(verdict_of(spec.result(Verdict.UNKNOWN), answer.reply, may_loop), limit.stages if limit else STAGES)
+    result, limit = verdict_of(spec.result(Verdict.UNKNOWN), answer.reply, may_loop), answer.reply.size_limit
+    return Tested(result, limit.stages if limit else STAGES, answer.reply.has_idle_clause)
 
 
 def _obstacle(spec: ResolvedSpec) -> str | None:

@@ -52,16 +52,23 @@ def check_unconstrained(apis: Sequence[BoundApi], specs: Sequence[ResolvedSpec])
 
 
 async def check_trivial(
-    prover: Prover, spec: ResolvedSpec, result: SpecResult, matrices: Sequence[KillMatrix]
+    prover: Prover, spec: ResolvedSpec, result: SpecResult, matrices: Sequence[KillMatrix], *, asks_for_witness: bool
 ) -> Finding | None:
-    if result.verdict not in (Verdict.PROVED, Verdict.TESTED):
+    holds = result.verdict in (Verdict.PROVED, Verdict.TESTED)
+    if not holds and not (asks_for_witness and result.verdict is Verdict.UNKNOWN and result.counterexample):
         return None
     if not spec.fields:
-        return spec.finding(Code.SPEC_TRIVIAL, "it never uses `impl`, so no implementation can break it")
-    if any(passes is False for matrix in matrices for _, passes in matrix.column(spec.name)):
+        return (
+            spec.finding(Code.SPEC_TRIVIAL, "it never uses `impl`, so no implementation can break it")
+            if holds
+            else None
+        )
+    outcomes = [passes for matrix in matrices for _, passes in matrix.column(spec.name)]
+    # A mutant can also fail because the search for a witness did.
+    if outcomes.count(False) > (len(outcomes) // 5 if asks_for_witness else 0):
         return None
-    # A proof for every implementation is seldom within reach when one for the reference was not.
-    effort = FAULT_SEARCH if result.verdict is Verdict.PROVED else FAULT_SEARCH // 4
+    # A proof for every implementation is seldom within reach when one for the reference was not, but for a witness.
+    effort = FAULT_SEARCH if result.verdict is Verdict.PROVED or asks_for_witness else FAULT_SEARCH // 4
     if proof := await prover.certified(ProveTrivial(spec.lean_name, effort), [spec]):
         return spec.finding(Code.SPEC_TRIVIAL, "every implementation meets it, as this proof shows", proof)
     return None

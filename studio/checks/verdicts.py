@@ -108,10 +108,13 @@ class Mutant:
     results: tuple[str, ...] = ()  # its own on that input, and the reference's
     key: str = ""  # what waivers know it by, however its label is worded
     is_degenerate: bool = False  # it gives a constant, or hands back an argument
+    is_within_room: bool = False  # it differs only outside the precondition that the specs assume
+    cause: str = ""  # for a survivor, why the specs accept it
+    is_uncovered: bool = False  # no spec calls the API on `input`
 
     @property
     def survives(self) -> bool:
-        return all(self.passes)
+        return all(self.passes) and not self.is_within_room
 
     @property
     def excerpt(self) -> str:
@@ -125,6 +128,22 @@ class Mutant:
 
 
 @dataclass(frozen=True)
+class Branch:
+    definition: str
+    condition: str  # under which it is taken
+    file: str
+    line: int  # of the definition
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which branches of an API's reference, and of its helpers, generated inputs have taken."""
+
+    branches: int
+    unreached: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
 class KillMatrix:
     """The specs that use one API, against its mutants."""
 
@@ -132,6 +151,18 @@ class KillMatrix:
     specs: tuple[str, ...]
     mutants: tuple[Mutant, ...]
     cut_short: bool = False  # the steps ran out before the mutants did
+    assumed: tuple[str, ...] = ()  # the premises that were taken for the API's precondition
+    coverage: Coverage | None = None
+    basis: str = ""  # a digest of the survivors, by which a waiver holds
+
+    @property
+    def survivors_by_cause(self) -> list[list[Mutant]]:
+        """Inputs that no spec covers come first."""
+        groups: dict[str, list[Mutant]] = {}
+        for mutant in self.mutants:
+            if mutant.survives:
+                groups.setdefault(mutant.cause, []).append(mutant)
+        return sorted(groups.values(), key=lambda group: not group[0].is_uncovered)
 
     def column(self, spec: str) -> list[tuple[Mutant, bool | None]]:
         """Each mutant, with whether it passes a spec. Empty for a spec that does not use the API."""

@@ -75,6 +75,10 @@ def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
         say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
     for finding in report.findings:
         print_finding(finding)
+    for matrix in report.grids if with_specs else ():
+        for branch in matrix.coverage.unreached if matrix.coverage else ():
+            words = f"no input of `{matrix.api}` reached the branch of `{branch.definition}` where {branch.condition}"
+            say((f"  {branch.file}:{branch.line}: {words}", "dim"))
     if report.specs and with_specs:
         say(f"  {report.satisfiable.sentence}")
     say("  ", ("ok", "green") if report.ok else ("not ok", "red"), f": {report.summary}")

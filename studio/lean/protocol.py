@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from studio.lean.environment import Description
 from studio.lean.evidence import Assignment, Fact, Signature
@@ -68,9 +68,22 @@ class SameType(Request[bool | None], frozen=True, tag="sameType"):
     text: str
 
 
+class ApiEquation(Message, frozen=True):
+    """A spec's claim that an API is equal to some code over its arguments."""
+
+    projection: str
+    code: str
+    is_total: bool  # it has no premises, so it leaves the API no freedom
+    is_slight: bool  # the code is a variable, a constant or one arithmetic operation
+
+
 class SpecReading(Message, frozen=True):
     statement: str = ""
     pitfalls: tuple[tuple[str, str], ...] = ()
+    same_as: str | None = None  # an earlier spec that says the same
+    equations: tuple[ApiEquation, ...] = ()
+    may_use_default: bool = False
+    asks_for_witness: bool = False
 
 
 class ReadReply(Message, frozen=True):
@@ -183,10 +196,7 @@ class CountSteps(Request[list[tuple[int, int]]], frozen=True, tag="pace"):
 
 
 Examples = list[tuple[str, list[Any]]]  # values by the text of their type, which only the worker reads
-
-
-class FindExamples(Request[Examples], frozen=True, tag="examples"):
-    text: str
+Calls = list[list[Any]]  # the arguments of some calls of one API, likewise
 
 
 class SamplingOptions(Message, frozen=True):
@@ -195,6 +205,36 @@ class SamplingOptions(Message, frozen=True):
     stages: int
     effort: int  # steps for each stage
     sample_steps: tuple[int, int]  # for the first sample, and for each of the others
+
+
+class BuiltStates(Message, frozen=True):
+    type: str
+    values: list[Any]
+    apis: list[str]  # the projections of those that take the type
+
+
+class Seeds(Message, frozen=True):
+    examples: Examples
+    calls: list[tuple[str, Calls]]  # in the guards, by projection
+    states: list[BuiltStates]
+
+
+class FindSeeds(Request[Seeds], frozen=True, tag="seeds"):
+    text: str  # of the test file
+    options: SamplingOptions
+
+
+class CoverReply(Message, frozen=True):
+    branches: int
+    unreached: list[tuple[str, str]]  # each with its definition and its condition
+    rare: Calls
+
+
+class Cover(Request[CoverReply], frozen=True, tag="cover"):
+    projection: str
+    options: SamplingOptions
+    guarded: Calls
+    states: Examples
 
 
 class SizeLimit(Message, frozen=True):
@@ -212,12 +252,15 @@ class SampleReply(Message, frozen=True):
     counterexample: Assignment | None
     suspect: Assignment | None
     facts: tuple[Fact, ...]
+    has_idle_clause: bool  # no sample met the premises of one of its clauses
 
 
 class Sample(Request[SampleReply], frozen=True, tag="test"):
     spec: str
     options: SamplingOptions
     pinned: list[Assignment]
+    states: Examples = field(default_factory=list)
+    rare: list[tuple[str, Calls]] = field(default_factory=list)  # calls that take rare branches, by projection
 
 
 class Preview(Request[SampleReply], frozen=True, tag="preview"):
@@ -227,20 +270,29 @@ class Preview(Request[SampleReply], frozen=True, tag="preview"):
     test: Sample
 
 
+class Cause(Message, frozen=True):
+    is_uncovered: bool  # no spec calls the API there
+    words: str  # where that is, if it could be put in words; or else what the specs leave open
+
+
 class MutantRow(Message, frozen=True):
     key: str
     label: str
     is_degenerate: bool
     passes: list[bool | None]
+    passes_plain_tests: bool  # it differs on small inputs, and passes the tests that are not aimed at a call
+    is_within_room: bool
     text: str | None
     reference: str
     input: Assignment
-    facts: list[Fact]
+    results: tuple[str, ...]
+    cause: Cause | None
 
 
 class MutateReply(Message, frozen=True):
     rows: list[MutantRow]
     cut_short: bool
+    assumed: tuple[str, ...]
 
 
 class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
@@ -251,6 +303,10 @@ class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
     refuted: list[tuple[str, Assignment]]
     options: SamplingOptions
     steps: int
+    output_steps: int
+    guarded: Calls
+    rare: Calls
+    states: Examples
 
 
 class Certificate(Message, frozen=True):
@@ -290,6 +346,27 @@ class ProveTrivial(Request[Certificate | None], frozen=True, tag="trivial"):
 class ProveVacuous(Request[Certificate | None], frozen=True, tag="vacuous"):
     spec: str
     effort: int
+
+
+class DeadClause(Message, frozen=True):
+    premises: str
+    certificate: Certificate
+
+
+class FindDeadClause(Request[DeadClause | None], frozen=True, tag="deadClause"):
+    spec: str
+    options: SamplingOptions
+
+
+class DefaultUse(Message, frozen=True):
+    is_division: bool
+    term: str
+    input: Assignment
+
+
+class FindDefaults(Request[DefaultUse | None], frozen=True, tag="defaults"):
+    spec: str
+    options: SamplingOptions
 
 
 class ProveConflict(Request[Certificate | None], frozen=True, tag="conflict"):

@@ -1,3 +1,4 @@
+import StudioWorker.CallSites
 import StudioWorker.Source.Frontend
 import StudioWorker.Translation.Translate
 import StudioWorker.Sampling.Sampler
@@ -9,6 +10,35 @@ deriving instance ToJson, FromJson for Value
 
 /-- Values by the text of their type, which unlike a `ShapeId` means the same in every worker. -/
 abbrev Examples := Array (String × Array Value)
+
+/-- The data arguments of some calls of one API. -/
+abbrev Calls := Array (Array Value)
+
+/-- The value of arithmetic on literals and on the task's constants, such as `4 * blockSize`, unless it is huge. -/
+private def constantValue? (env : Environment) (term : Expr) : (depth : Nat) → Option Nat
+  | 0 => none
+  | depth + 1 => term.nat? <|> do
+    if let .const name _ := term then return ← constantValue? env (← (← env.find? name).value?) depth
+    guard (term.getAppNumArgs == 6 && !term.hasLooseBVars)
+    let operations := [(``HAdd.hAdd, Nat.add), (``HSub.hSub, Nat.sub), (``HMul.hMul, Nat.mul), (``HDiv.hDiv, Nat.div),
+      (``HPow.hPow, fun a b => a ^ min b 64), (``HShiftLeft.hShiftLeft, fun a b => a <<< min b 64)]
+    let operation ← operations.lookup (← term.getAppFn.constName?)
+    operation (← constantValue? env term.appFn!.appArg! depth) (← constantValue? env term.appArg! depth)
+
+/-- The lengths at which code may change its ways, and its floating-point literals. -/
+private def withConstantsIn (env : Environment) (literals : Literals) (body : Expr) : BaseIO Literals := do
+  let found ← IO.mkRef literals
+  body.forEach (ω := IO.RealWorld) fun term => do
+    -- A length that is kept in a byte wraps around.
+    let length := if term.isConstOf ``Nat.toUInt8 || term.isConstOf ``UInt8.ofNat then some 256
+      else if term.isApp then constantValue? env term 6 else none
+    if let some n := length.filter fun n => 6 ≤ n && n ≤ 20000 then
+      found.modify fun l => if l.lengths.contains n then l else { l with lengths := l.lengths.binInsert (· < ·) n }
+    if term.isAppOfArity ``OfScientific.ofScientific 5 then
+      if let (some digits, some exponent) := ((term.getArg! 2).rawNatLit?, term.appArg!.rawNatLit?) then
+        let x := Float.ofScientific digits ((term.getArg! 3).isConstOf ``Bool.true) exponent
+        found.modify fun l => { l with floats := l.floats.push x }
+  found.get
 
 private partial def literalsIn (term : Expr) : StateM Literals Unit :=
   match term with
@@ -30,7 +60,7 @@ def literalsOf (definitions : Array Name) (examples : Examples) : MetaM Literals
     let .defnInfo info ← env.find? name | none
     guard (!name.components.any (·.toString.startsWith "inst") && info.value.approxDepth < 200)
     info.value
-  let found := (bodies.forM literalsIn).run {} |>.2
+  let found ← bodies.foldlM (withConstantsIn env · ·) ((bodies.forM literalsIn).run {} |>.2)
   let texts := examples.flatMap fun (_, values) => values.filterMap fun | .text s => some s | _ => none
   return { found with strings := found.strings ++ texts }
 
@@ -39,6 +69,10 @@ def poolFrom (examples : Examples) : WorkerM (Array (Array Value)) := do
   let empty := (← (← read).shapes.get).map fun _ => #[]
   return (← (← read).shapeIds.get).fold (init := empty) fun pool type shape =>
     (examples.find? (·.1 == toString type)).elim pool (pool.set! shape ·.2)
+
+/-- Those of the examples whose types this request has shapes for. -/
+def typedExamples (examples : Examples) : WorkerM (Array Typed) :=
+  return (← poolFrom examples).zipIdx.flatMap fun (values, shape) => values.map (⟨shape, ·⟩)
 
 /-- The closed data that the task's functions are applied to in a term. -/
 private def argumentsIn (term : Expr) : WorkerM (Array Expr) := do
@@ -63,9 +97,25 @@ private def guardTerms (text : String) : CoreM (Array Expr) := do
   if let some last := steps.back? then setEnv last.state.env
   terms.get
 
-unsafe def mineExamples (text : String) : WorkerM Examples := do
+/-- The calls of an API in some terms, as far as `values` has their arguments. -/
+private def guardedCalls (api : ApiField) (terms : Array Expr) (values : Std.HashMap Expr Value) : WorkerM Calls := do
+  let (some name, .ok (some parameters)) := (api.reference.constName?, ← bounded 2000 api.parameters?) | return #[]
+  let found ← IO.mkRef #[]
+  for term in terms do
+    term.forEach fun call => do
+      let arguments := if call.isAppOf api.projection then call.getAppArgs.extract 1 else call.getAppArgs
+      unless (call.isAppOf name || call.isAppOf api.projection) && arguments.size == parameters.arity do return
+      let some data := parameters.positions.mapM (values[arguments[·]!]?) | return
+      if parameters.areAtNat arguments && data.all fun value => value.isVisible && value.weight ≤ 150 then
+        found.modify (·.push data)
+  return ((← found.get).toList.eraseDups.take 16).toArray
+
+/-- The values in a test file's guards, and the calls of each API there. -/
+unsafe def mineExamples (text : String) (apis : Array ApiField) : WorkerM (Examples × Array (Name × Calls)) := do
+  let guards ← guardTerms text
+  let mut values : Std.HashMap Expr Value := {}
   let mut byType : Array (Expr × Array Expr) := #[]
-  for argument in ← (← guardTerms text).flatMapM argumentsIn do
+  for argument in ← guards.flatMapM argumentsIn do
     let type ← normalType (← inferType argument)
     byType := match byType.findIdx? (·.1 == type) with
       | some index => byType.modify index fun (type, terms) =>
@@ -77,12 +127,15 @@ unsafe def mineExamples (text : String) : WorkerM Examples := do
       let shape ← (shapeIdOf translate type).run {} |>.run' #[]
       let objects ← valueOf (List Obj) (← mkListLit type (terms.toList.take 40))
       let shapes ← (← read).shapes.get
-      return objects.toArray.flatMap fun object => shapes.addParts #[] ⟨shape, shapes.encode shape object⟩
-    parts := parts ++ found.toOption.getD #[]
+      return objects.toArray.map fun object => Typed.mk shape (shapes.encode shape object)
+    let found := found.toOption.getD #[]
+    values := values.insertMany (terms.zip (found.map (·.value)))
+    parts := parts ++ found.flatMap ((← (← read).shapes.get).addParts #[])
   let examples := (← (← read).shapeIds.get).toArray.map fun (type, shape) =>
-    let values := parts.toList.filterMap fun part =>
+    let own := parts.toList.filterMap fun part =>
       if part.shape == shape && part.value.weight ≤ 150 then some part.value else none
-    (toString type, (values.eraseDups.take 64).toArray)
-  return (examples.filter (!·.2.isEmpty)).qsort (·.1 < ·.1)
+    (toString type, (own.eraseDups.take 64).toArray)
+  let calls ← apis.mapM fun api => return (api.projection, ← guardedCalls api guards values)
+  return ((examples.filter (!·.2.isEmpty)).qsort (·.1 < ·.1), calls.filter (!·.2.isEmpty))
 
 end StudioWorker

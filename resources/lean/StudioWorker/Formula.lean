@@ -51,6 +51,8 @@ inductive Formula where
   | all (name : String) (shape : ShapeId) (domain : Domain) (body : Obj → Formula)
   /-- Values that a witness for `body` is likely to be made of. -/
   | hinted (hints : Unit → List Observation) (body : Formula)
+  /-- What a numbered clause claims once its premises are met. -/
+  | clause (index : Nat) (body : Formula)
   | explained (text : String) (parts : Unit → List Observation) (body : Formula)
   deriving Inhabited
 

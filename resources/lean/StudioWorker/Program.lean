@@ -10,6 +10,8 @@ structure Program where
   variables : Array (String × ShapeId)
   /-- Positions in `Harness.apis`. -/
   apis : Array Nat
+  /-- How many `Formula.clause`s it has. -/
+  clauses : Nat := 0
 
 /-- Show `impl.stack.push x` as `push x`. -/
 def Harness.display (harness : Harness) (term : Expr) : MetaM String := do
@@ -17,23 +19,26 @@ def Harness.display (harness : Harness) (term : Expr) : MetaM String := do
   return prefixes.eraseDups.foldl (·.replace · "") (← oneLine term)
 
 /-- Compile `claim impl`, a proposition about an implementation. -/
-unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array Nat) (explain := false) :
-    WorkerM Program :=
+unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array Nat) (explain := false)
+    (numberClauses := false) : WorkerM Program :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
+    let count ← IO.mkRef 0
+    let clauses := if numberClauses then some count else none
     let translateAt (subject : Expr) := do
       let bundles ← if explain then harness.apis.mapM (mkProjection subject ·.package) else pure #[]
       let isWiring (term : Expr) := term == subject || bundles.contains term || (term.isProj && term.projExpr! == subject)
-      (translate (claim.beta #[subject])).run { explain, display := harness.display, isWiring } |>.run #[]
+      (translate (claim.beta #[subject])).run { explain, display := harness.display, isWiring, clauses } |>.run #[]
     -- An API that is a type or a predicate has no code to call, so it must be unfolded in the reference.
     let (formula, variables) ← if ← apis.anyM (isTypeFormerType harness.apis[·]!.type) then
         let (formula, variables) ← translateAt harness.canonical
         let general := formula.replace fun term => if term == harness.canonical then impl else none
         pure (if ← isTypeCorrect general then general else formula, variables)
       else translateAt impl
-    return { formula := ← compile (← mkLambdaFVars #[impl] formula), variables, apis }
+    return { formula := ← compile (← mkLambdaFVars #[impl] formula), variables, apis, clauses := ← count.get }
 
-unsafe def Harness.compileSpec (harness : Harness) (spec : Name) (explain := false) : WorkerM Program := do
-  harness.compileClaim (← lowestConst spec) (← harness.apisOf spec) explain
+unsafe def Harness.compileSpec (harness : Harness) (spec : Name) (explain := false) (numberClauses := false) :
+    WorkerM Program := do
+  harness.compileClaim (← lowestConst spec) (← harness.apisOf spec) explain numberClauses
 
 /-- Compiled parts of an implementation. One API that cannot be compiled spoils only the specs that use it. -/
 structure Implementation where

@@ -1,7 +1,9 @@
 import StudioWorker.Requests.Describe
+import StudioWorker.Requests.Clauses
 import StudioWorker.Requests.Conflict
 import StudioWorker.Requests.Drafts
 import StudioWorker.Requests.Emptiness
+import StudioWorker.Requests.Explore
 import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
 import StudioWorker.Requests.Reading
@@ -36,7 +38,8 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "resemblance" => toJson <$> resemblance
   | "sameType" => handle sameType
   | "outline" => handle outline
-  | "examples" => handle fun (request : TextRequest) => mineExamples request.text
+  | "seeds" => handle findSeeds
+  | "cover" => handle coverBranches
   | "declare" => handle fun (request : TextRequest) => attemptExtension request.text
   | "signature" => handle signatureOf
   | "call" => handle callFunction
@@ -48,6 +51,8 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "refute" => handle refuteSpec
   | "trivial" => handle proveTrivial
   | "vacuous" => handle proveVacuous
+  | "deadClause" => handle findDeadClause
+  | "defaults" => handle findDefaults
   | "inconsistent" => handle proveInconsistent
   | "conflict" => handle proveConflict
   | "mutate" => handle mutate

@@ -38,6 +38,20 @@ unsafe def signedProduct (a b : Int) : Bool := product a.natAbs b.natAbs
 unsafe def allocation (size : Nat) : Bool := charge (size / 16)
 unsafe def textCopy (text : String) : Bool := charge (text.utf8ByteSize / 64)
 
+/-- For each branch of the code, the least gap by which its condition has missed it: 0 once it was taken. -/
+initialize gaps : IO.Ref (Array (Option Nat)) ← IO.mkRef #[]
+
+@[noinline] private unsafe def noteBranch (branch rival gap : Nat) : Bool := unsafeBaseIO do
+  gaps.modify fun known => (known.modify rival fun old => some (min (gap + 1) (old.getD (gap + 1)))).setIfInBounds branch (some 0)
+  return true
+
+/-- Stands around a branch. `gap` is how far the condition was from choosing `rival` instead. -/
+@[noinline, never_extract] unsafe def taking.{u} {α : Sort u} (branch rival gap : Nat) (rest : Bool → α) : α :=
+  rest (noteBranch branch rival gap)
+
+@[noinline] def apart (a b : Int) : Nat := (a - b).natAbs
+@[noinline] def excess (a b : Int) : Nat := (a - b).toNat
+
 /-- Run the action that `completes` has left for this thread. -/
 unsafe def runPending (_ : Unit) : Unit := unsafeBaseIO do discard (← IO.getStdin).flush.toBaseIO
 

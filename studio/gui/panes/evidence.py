@@ -7,7 +7,7 @@ from html import escape
 from itertools import permutations
 from textwrap import dedent, indent
 
-from studio.checks.verdicts import CONJUNCT, Counterexample, Mutant
+from studio.checks.verdicts import CONJUNCT, Counterexample, KillMatrix, Mutant
 from studio.editing.differences import differing_spans
 from studio.gui.lean_html import lean
 from studio.gui.rich_text import box, prose, section
@@ -25,6 +25,28 @@ def survivor_html(mutant: Mutant) -> str:
         return shown + (prose(mutant.difference) if mutant.difference else "")
     sides = _values_html(list(zip(("It gives", "The reference gives"), mutant.results, strict=True)), (0, 1))
     return shown + _input_html(mutant.input) + section("Results") + box(*sides)
+
+
+def survivors_html(matrix: KillMatrix) -> str:
+    """One survivor for each cause."""
+    parts = []
+    for first, *others in matrix.survivors_by_cause:
+        more = f" (and {len(others)} more do)" if others else ""
+        cause = f"{first.cause[:1].upper()}{first.cause[1:]}. " if first.cause else ""
+        parts += [prose(f"{cause}This wrong implementation meets every spec{more}:"), survivor_html(first)]
+    return "".join(parts)
+
+
+def coverage_html(matrix: KillMatrix) -> str:
+    """The inputs that an API's specs leave open on purpose, and the branches that no input reached."""
+    parts = []
+    if matrix.assumed:
+        parts += [section("Assumed precondition"), box(*map(lean, matrix.assumed))]
+    if matrix.coverage and matrix.coverage.branches:
+        branches, unreached = matrix.coverage.branches, matrix.coverage.unreached
+        parts += [section("Branches"), prose(f"Inputs reached {branches - len(unreached)} of {branches}.")]
+        parts += [prose(f"Not reached: in `{branch.definition}`, where {branch.condition}.") for branch in unreached]
+    return "".join(parts)
 
 
 def _diff_html(old_text: str, new_text: str) -> Iterator[str]:

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QTabWidget
 
 from studio.checks.findings import Code, Finding
 from studio.checks.items import Item
-from studio.checks.verdicts import Mutant, SpecResult
+from studio.checks.verdicts import KillMatrix, Mutant, SpecResult
 from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
 from studio.gui.lean_html import lean
-from studio.gui.panes.evidence import counterexample_html, survivor_html
+from studio.gui.panes.evidence import counterexample_html, coverage_html, survivor_html, survivors_html
 from studio.gui.panes.goals import GoalPane
 from studio.gui.rich_text import box, code, hint, link, muted, prose, section, status, title
 from studio.gui.selection import Selection
@@ -78,6 +78,8 @@ class Inspector(QTabWidget):
             parts.insert(0, status(Mark("↺", "muted"), "Stale: the task has changed since this was checked."))
         if self._mutant:
             fate = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
+            if self._mutant.is_within_room:
+                fate = "Differs only outside the premises that the specs share"
             parts = [title("A wrong implementation"), muted(fate), survivor_html(self._mutant)]
         for commands, is_offered in ((_OF_APIS, item and item.kind == "api"), (_OF_PLAIN_LEAN, not parts)):
             for command in commands:
@@ -148,19 +150,21 @@ class Inspector(QTabWidget):
         tests = task.text(task.manifest.test) if task and task.manifest.test in task.documents else ""
         guards = re.findall(rf"^#guard +((?:\w+\.)*{re.escape(api.name)}\b.*)", tests, re.MULTILINE)[:_MOST_EXAMPLES]
         examples = section("Examples") + box(*map(lean, guards)) if guards else ""
-        return f"{section('Specs')}<p>{'<br>'.join(lines) or 'None yet'}</p>{examples}{self._review_html()}"
+        coverage = coverage_html(matrix) if (matrix := self._matrix_of(api.name)) else ""
+        return f"{section('Specs')}<p>{'<br>'.join(lines) or 'None yet'}</p>{examples}{coverage}{self._review_html()}"
+
+    def _matrix_of(self, api: str) -> KillMatrix | None:
+        report = self._controller.report
+        return next((matrix for matrix in report.grids if matrix.api == api), None) if report else None
 
     def _review_html(self) -> str:
         review = self._selection.review
         return "" if review is Review.NONE else status(review_mark(review), review)
 
     def _finding_html(self, finding: Finding) -> str:
-        report = self._controller.report
-        grids = [grid for grid in report.grids if grid.api == finding.subject] if report else []
-        survivors = [mutant for grid in grids for mutant in grid.mutants if mutant.survives]
-        if finding.code is Code.API_WEAK and survivors:
-            others = f" (and {len(survivors) - 1} more do)" if len(survivors) > 1 else ""
-            body = prose(f"This wrong implementation meets every spec{others}:") + survivor_html(survivors[0])
+        matrix = self._matrix_of(finding.subject)
+        if finding.code is Code.API_WEAK and matrix and matrix.survivors_by_cause:
+            body = survivors_html(matrix)
         else:
             body = prose(finding.message) + (box(code(finding.evidence)) if finding.evidence else "")
         heading = title(finding.subject) if not self._selection.name and finding.subject else ""

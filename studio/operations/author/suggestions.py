@@ -54,7 +54,11 @@ def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Sugge
         bound = next(
             bound for bound in elaborated.apis if bound.declaration and bound.declaration.name == api.lean_name
         )
-        matrix = await strength.kill_matrix(elaborated, bound, passing, options, 3 * strength.MUTANT_STEPS)
+        assert bound.field
+        explored, steps = await queries.explored(bound.field), 3 * strength.MUTANT_STEPS
+        matrix = await strength.kill_matrix(
+            elaborated, bound, passing, options, explored, steps=steps, searches_results=False
+        )
         return {spec.name: found.result.samples for spec, found in passing.items()}, matrix
 
     samples, matrix = ask_about(draft, job, try_laws)

@@ -8,7 +8,7 @@ from typing import Any
 from studio.analysis.queries import Queries
 from studio.analysis.task_analysis import ask_about
 from studio.checks.items import Item
-from studio.checks.reading import read_items
+from studio.checks.reading import items_of
 from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
@@ -40,4 +40,4 @@ def with_current_digests(
 
 
 async def _read(queries: Queries) -> tuple[list[Item], str]:
-    return await read_items(queries.elaborated), queries.elaborated.environment.axioms_digest
+    return items_of(queries.elaborated, await queries.statements()), queries.elaborated.environment.axioms_digest

@@ -56,7 +56,7 @@ private def keyOf (right wrong : Expr) : MetaM String := do
   return s!"{short (← oneLine right)} becomes {short (← oneLine wrong)}"
 
 /-- Parameters that only a pattern match binds have no names, and would be printed as `x`, `x_1` and so on. -/
-private def withPlainNames (body : Expr) (position := 0) : Expr :=
+def withPlainNames (body : Expr) (position := 0) : Expr :=
   match body with
   | .lam name type rest binder =>
     .lam (if name.hasMacroScopes && binder.isExplicit then plainName position else name) type (withPlainNames rest (position + 1)) binder
@@ -85,23 +85,28 @@ private def mutated (name : Name) (body : Expr) (wanted : Option Nat) : StateRef
         return .done mistake.term
     return if term.isAppOf ``OfNat.ofNat then .done term else .continue)
 
-/-- Copy the definitions between the API and the mistake, and return the API's copy. -/
-private def copyWith (reference : Expr) (definitions : Array Name) (mutation : Mutation) : WorkerM Expr := do
-  let env ← getEnv
-  let affected ← definitions.filterM fun name => return (← reachable #[name]).contains mutation.definition
-  let copies ← affected.mapM fun _ => freshDefinitionName
+/-- Compile copies of some definitions with these bodies, and return `reference` as it is with the copies. -/
+def copyDefinitions (bodies : Array (Name × Expr)) (reference : Expr) : WorkerM Expr := do
+  let copies ← bodies.mapM fun _ => freshDefinitionName
   let renamed (term : Expr) := term.replace fun
-    | .const name levels => (affected.idxOf? name).map (.const copies[·]! levels)
+    | .const name levels => (bodies.findIdx? (·.1 == name)).map (.const copies[·]! levels)
     | _ => none
-  let declaration := Declaration.mutualDefnDecl <| ← (affected.zip copies).toList.mapM fun (name, copy) => do
+  let declaration := Declaration.mutualDefnDecl <| ← (bodies.zip copies).toList.mapM fun ((name, body), copy) => do
     let info ← getConstInfo name
-    let value := renamed (if name == mutation.definition then mutation.body else (writtenBody? env name).get!)
+    let value := renamed body
     return { name := copy, levelParams := info.levelParams, type := info.type, value, hints := .opaque, safety := .unsafe, all := copies.toList }
   Core.resetMessageLog
   addDecl declaration
   compileDecl declaration
   throwLoggedErrors
   return renamed reference
+
+/-- Copy the definitions between the API and the mistake, and return the API's copy. -/
+private def copyWith (reference : Expr) (definitions : Array Name) (mutation : Mutation) : WorkerM Expr := do
+  let env ← getEnv
+  let affected ← definitions.filterM fun name => return (← reachable #[name]).contains mutation.definition
+  let bodyOf (name : Name) := if name == mutation.definition then mutation.body else (writtenBody? env name).get!
+  copyDefinitions (affected.map fun name => (name, bodyOf name)) reference
 
 /-- Up to `most` mistakes, spread evenly over the API's definition and the helpers nearest to it. -/
 def codeMutants (reference : Expr) (most : Nat) : WorkerM (Array Mutant) := do

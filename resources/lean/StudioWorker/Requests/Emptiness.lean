@@ -1,5 +1,6 @@
 import StudioWorker.Proof.Portfolio
 import StudioWorker.Requests.Test
+import StudioWorker.Statement.Witnesses
 /-! Proofs that a spec says nothing, or that trusted axioms say too much. -/
 open Lean Meta
 namespace StudioWorker
@@ -14,7 +15,10 @@ structure SpecRequest where
 def proveTrivial (request : SpecRequest) : WorkerM (Option Certificate) := do
   let statement ← withLocalDeclD `impl (← findHarness).repoImpl fun impl => do
     mkForallFVars #[impl] (mkApp (← lowestConst request.spec) impl)
-  prove? (← unfoldableAmong (← reachable #[request.spec])) statement request.effort
+  let names ← unfoldableAmong (← reachable #[request.spec])
+  if ← asksForWitness request.spec then
+    if let some certificate ← proveByWitness? names statement request.effort then return certificate
+  prove? names statement request.effort
 
 /-- The claim that no values meet a statement's premises. Nothing if some part of it has none. -/
 private partial def unreachability (statement : Expr) (underBinder : Bool) : OptionT WorkerM Expr := do

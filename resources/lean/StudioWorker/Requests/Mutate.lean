@@ -1,6 +1,9 @@
+import StudioWorker.Exploration.States
+import StudioWorker.Mutation.Agreement
+import StudioWorker.Mutation.Causes
 import StudioWorker.Mutation.Code
+import StudioWorker.Mutation.Runner
 import StudioWorker.Mutation.Suggested
-import StudioWorker.Requests.Test
 /-! Run the specs that use one API against other implementations of it. -/
 open Lean Meta
 namespace StudioWorker
@@ -15,87 +18,43 @@ structure MutateRequest where
   options : SamplingOptions
   /-- No mutant is started after this many steps. -/
   steps : Nat
+  /-- For the search over results, which runs if no mutant has survived. -/
+  outputSteps : Nat
+  guarded : Calls
+  rare : Calls
+  states : Examples
   deriving FromJson
 
 structure MutantRow where
   key : String
   label : String
-  isDegenerate : Bool
+  isDegenerate : Bool := false
   /-- For each spec, whether the mutant passed its tests. Null where the spec could not be run. -/
   passes : Array (Option Bool)
+  passesPlainTests : Bool := false
+  isWithinRoom : Bool := false
   /-- Present if it passes every spec, or one that the reference breaks. -/
   text : Option String := none
   reference : String := ""
   input : Assignment := []
-  facts : Array Fact := #[]
+  /-- Its own on that input, and the reference's. -/
+  results : Array String := #[]
+  cause : Option Cause := none
   deriving ToJson
 
 structure MutateReply where
   rows : Array MutantRow := #[]
   /-- The steps ran out before the mutants did. -/
   cutShort : Bool := false
+  /-- The premises that were taken for the API's precondition. -/
+  assumed : Array String := #[]
   deriving ToJson
 
-/-- That `impl`'s version of an API agrees with the reference, where the curator's `precondition.API` holds. -/
-private def agreement (harness : Harness) (api : ApiField) : WorkerM Expr :=
-  withLocalDeclD `impl harness.repoImpl fun impl => withParameters api.type fun parameters _ => do
-    let field ← mkProjection (← mkProjection impl api.package) api.field
-    let mut claim ← mkEq (mkAppN field parameters) (mkAppN api.reference parameters)
-    let precondition := `precondition ++ api.field
-    if ← isLocal precondition then
-      let explicit ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
-      let holds ← mkAppM precondition explicit
-      claim ← mkArrow (← if ← isProp holds then pure holds else mkEq holds (toExpr true)) claim
-    mkLambdaFVars #[impl] (← mkForallFVars parameters claim)
-
-/-- Each variable of `agreement`, with the name to show it under. -/
-private def sourceNames (api : ApiField) : WorkerM (List (String × String)) := withParameters api.type fun parameters _ => do
+/-- The name to show each variable of `agreement` under. -/
+private def sourceNames (api : ApiField) : WorkerM (String → String) := withParameters api.type fun parameters _ => do
   let readable ← contextWithSourceNames api.reference api.type parameters
-  parameters.toList.mapM fun x => return (← oneLine x, ← withLCtx' readable (oneLine x))
-
-/-- The spec's variables, given the values of `input` in order wherever the types agree. -/
-private def aimedAt (input : Input) (program : Program) : Input :=
-  (program.variables.foldl (init := (#[], input.toList)) fun (plan, left) (name, shape) =>
-    match left.find? (·.shape == shape) with
-    | some binding => (plan.push { binding with name }, left.erase binding)
-    | none => (plan, left)).1
-
-private def quickStages : Array Stage := #[⟨3, 2, 6⟩, ⟨12, 4, 10⟩]
-
-private structure LoadedSpec where
-  program : Program
-  formula : Obj → Formula
-  stages : Nat
-  /-- Its counterexample, if the reference breaks it. -/
-  known : Option Input
-
-/-- Whether an implementation passes a spec's tests, with special attention to where it differs from the reference.
-Nothing if it is too slow even for small inputs. -/
-private unsafe def passes (options : SamplingOptions) (spec : LoadedSpec) (impl : Obj) (difference : Input)
-    (stages : Array Stage) (effort : Nat) : Sampler (Option Bool) := do
-  let first := spec.known.toArray.push (aimedAt difference spec.program)
-  let result ← { options.search fun _ => spec.formula impl with stages, effort, first, careful := false }.run
-  if result.counterexample.isSome || result.suspect.isSome then return false
-  return if result.unfinished.isSome && result.affordable.any (· < min 2 spec.stages) then none else true
-
-/-- Nothing if the mutant does not differ from the reference. The flag says whether it deserves to be shown. -/
-private unsafe def runMutant (options : SamplingOptions) (agrees : Obj → Formula) (specs : Array (Option LoadedSpec))
-    (impl : Obj) (isAimed : Bool) : Sampler (Option (Array (Option Bool) × Input × Bool)) := do
-  let effort := options.effort
-  let search := { options.search fun _ => agrees impl with careful := false }
-  let search := if isAimed then search else { search with stages := allStages.take 3, effort := effort / 8 }
-  let some difference := (← search.run).counterexample | return none
-  let difference ← shrink search.formula (·.truth == .no) false (effort / 8) difference
-  let shapes ← getShapes
-  modify ({ · with focus := difference.foldl (shapes.addParts · ·.toTyped) #[] })
-  let mut row ← specs.mapM (·.bindM (passes options · impl difference quickStages (effort / 80)))
-  -- A few inputs are enough to see a spec fail. Before saying that it passes, look as hard as at the reference.
-  for spec in specs, index in [0:specs.size] do
-    let some spec := spec | continue
-    if row[index]! == some true && (spec.known.isSome || !row.contains (some false)) then
-      row := row.set! index (← passes options spec impl difference (allStages.take spec.stages) (effort / 2))
-  let meetsRefutedSpec := (specs.zip row).any fun (spec, passed) => spec.any (·.known.isSome) && passed == some true
-  return some (row, difference, meetsRefutedSpec || !row.contains (some false))
+  let names ← parameters.toList.mapM fun x => return (← oneLine x, ← withLCtx' readable (oneLine x))
+  return fun name => (names.lookup name).getD name
 
 private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Name) : WorkerM (Array Mutant) := do
   let orNone (make : WorkerM (Array Mutant)) := return (← bounded 60000 make).toOption.getD #[]
@@ -103,42 +62,100 @@ private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Nam
   return (← curatorMutants api) ++
     suggested ++ (← orNone (outputMutants api.reference api.type)) ++ (← orNone (codeMutants api.reference 6))
 
+private def ifPossible {α : Type} (action : WorkerM α) : WorkerM (Option α) := (·.toOption) <$> bounded 200000 action
+
+/-- Compile and load all that is to be run. Also gives the code of the mutants. -/
+private unsafe def prepare (request : MutateRequest) (harness : Harness) (position : Nat) (parameters : Option Parameters)
+    (assumed : Array Expr) (mutants : Array Mutant) : WorkerM (MutantRunner × Array Obj) := do
+  let api := harness.apis[position]!
+  let programs ← request.specs.mapM fun spec => ifPossible (harness.compileSpec spec)
+  let known ← (request.specs.zip programs).mapM fun (spec, program) =>
+    (program.bind fun program => (request.refuted.find? (·.1 == spec)).map (program, ·.2)).mapM fun (program, values) =>
+      pinnedInput program values
+  let sites ← request.specs.mapM fun spec => parameters.elim (pure #[]) (harness.callSites api · spec)
+  let claim ← harness.agreement api
+  let agreement ← harness.compileClaim claim #[position]
+  let assumedAgreement ← if assumed.isEmpty then pure none else ifPossible do harness.compileClaim (← restricted claim assumed) #[position]
+  let canWatch := request.refuted.isEmpty && programs.all (·.isSome) && sites.all (·.all (·.isAtNat))
+  let watched ← (parameters.filter fun _ => canWatch).bindM fun parameters => ifPossible (compileWatched api parameters request.specs)
+  let compiled ← compile (← mkArrayLit objType (← mutants.toList.mapM (boxed ·.term)))
+  let reference ← harness.compileReference (programs.reduceOption.flatMap (·.apis) |>.push position)
+  let (apis, assemble) ← reference.load
+  let implOf (code : Obj) := assemble (apis.set! position code)
+  let specs ← (programs.zip (known.zip (request.stages.zip sites))).mapM fun (program, known, stages, sites) =>
+    program.mapM fun program => return { program, known, stages, sites, formula := ← program.load : LoadedSpec }
+  let (agrees, assumedAgreement) := (← agreement.load, ← assumedAgreement.mapM (·.load))
+  let (states, seeds, names) := (← typedExamples request.states, request.guarded ++ request.rare, parameters.elim #[] (·.names))
+  let hasOwnResult ← parameters.elim (pure true) (mentionsTaskType ·.result)
+  let shownNames := names.map (← sourceNames api)
+  let outputs ← watched.mapM fun code => return {
+    watched := ← code.load implOf, reference := objAt apis position, specs := specs.reduceOption, seeds, states
+    shownNames, agrees := assumedAgreement.getD agrees, triesFreshResults := !hasOwnResult : OutputSearch }
+  let planOf (call : Array Value) : Input := (names.zip call).filterMap fun (name, value) =>
+    (agreement.variables.find? (·.1 == name)).map ({ name, shape := ·.2, value })
+  return ({ options := request.options, specs, agreement := (agreement, agrees), assumedAgreement, parameters := names
+            seeds := seeds.map planOf, states, implOf, outputs }, ← load (Array Obj) compiled)
+
+/-- The row of an implementation that is wrong at one input, and that every spec accepts. -/
+private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (runner : MutantRunner) (search : OutputSearch) :
+    Sampler (Option MutantRow) := do
+  let confirms (found : OtherResult) := return (← runner.row found.impl (search.watched.plan found.arguments)).all (· == some true)
+  let some { arguments, right, wrong, .. } ← search.run request.outputSteps confirms | return none
+  let shapes ← getShapes
+  let input := (search.shownNames.zip ((search.watched.typed arguments).map shapes.render)).toList
+  let results := #[wrong, right].map (shapes.render ⟨search.watched.result, ·⟩)
+  let names := " ".intercalate search.shownNames.toList
+  let test := " ∧ ".intercalate (input.map fun (name, value) => s!"{name} = {value}")
+  return some {
+    key := "another result", label := "another result at one input", passes := runner.specs.map fun _ => some true
+    text := s!"fun {names} => if {test} then {results[0]!} else {api.field} {names}", input, results
+    cause := ← search.causeOf (← IO.mkRef #[]) request.options.effort arguments right wrong }
+
+/-- Why the specs accept `code`, which differs from the reference at this input. -/
+private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Condition)) (code : Obj) (difference : Input) :
+    Sampler (Option Cause) := OptionT.run do
+  let some search := runner.outputs | failure
+  let observe (code : Obj) := OptionT.mk (search.watched.observe? code runner.agreement.2 difference 1)
+  let ((arguments, right), (_, wrong)) := (← observe search.reference, ← observe code)
+  search.causeOf regions runner.options.effort arguments right wrong
+
+/-- The results of an implementation and of the reference, on an input where they differ. -/
+private unsafe def resultsAt (harness : Harness) (position : Nat) (options : SamplingOptions) (impl : Obj) (input : Input) :
+    WorkerM (Array String) := do
+  let explained ← (← harness.compileClaim (← harness.agreement harness.apis[position]!) #[position] (explain := true)).load
+  let facts ← (← samplerFor options #[]) 0 #[] (explain (fun _ => explained impl) input)
+  let sides := (facts.take 1).flatMap (·.values.map (·.2))
+  return if sides.size < 2 then #[] else sides.extract (sides.size - 2)
+
 unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let harness ← findHarness
   let position := harness.apis.findIdx (·.projection == request.projection)
   let some api := harness.apis[position]? | throwError "no API is `{request.projection}`"
   if ← isTypeFormerType api.type then throwError "it is a type or a predicate, which has no code to run"
-  let programs ← request.specs.mapM fun spec => return (← bounded 200000 (harness.compileSpec spec)).toOption
-  let known ← (request.specs.zip programs).mapM fun (spec, program) =>
-    (program.bind fun program => (request.refuted.find? (·.1 == spec)).map (program, ·.2)).mapM fun (program, values) =>
-      pinnedInput program values
-  let claim ← agreement harness api
-  let agreement ← harness.compileClaim claim #[position]
-  let mutants ← allMutants harness api (request.refuted.map (·.1))
-  let compiled ← compile (← mkArrayLit objType (← mutants.toList.mapM (boxed ·.term)))
-  let reference ← harness.compileReference (programs.reduceOption.flatMap (·.apis) |>.push position)
-  let support ← reachable (request.specs ++ api.reference.getUsedConstants)
-  let (apis, assemble) ← reference.load
-  let (objects, agrees) := (← load (Array Obj) compiled, ← agreement.load)
-  let implOf (index : Nat) := assemble (apis.set! position (objAt objects index))
-  let specs ← (programs.zip (known.zip request.stages)).mapM fun (program, known, stages) =>
-    program.mapM fun program => return { program, known, stages, formula := ← program.load : LoadedSpec }
-  let run ← samplerFor request.options support
-  let names ← sourceNames api
-  let limit := (← Steps.taken.get) + request.steps
-  let mut reply : MutateReply := {}
+  let { specs, options, refuted, .. } := request
+  let (shownName, parameters) := (← sourceNames api, (← bounded 2000 api.parameters?).toOption.join)
+  let assumed ← (parameters.filter fun _ => refuted.isEmpty).toArray.flatMapM fun parameters =>
+    return (← bounded 100000 (harness.assumedPrecondition api parameters specs request.guarded options)).toOption.getD #[]
+  let mutants ← allMutants harness api (refuted.map (·.1))
+  let (runner, codes) ← prepare request harness position parameters assumed mutants
+  let support ← reachable (specs ++ api.reference.getUsedConstants)
+  let (runMutant, runCause, runSearch) := (← samplerFor options support, ← samplerFor options support, ← samplerFor options support)
+  let (limit, regions) := ((← Steps.taken.get) + request.steps, ← IO.mkRef #[])
+  let mut reply : MutateReply := { assumed := ← assumed.mapM (premiseText harness shownName ·) }
   for mutant in mutants, index in [0:mutants.size] do
     if (← Steps.taken.get) > limit then return { reply with cutShort := true }
-    let some (passes, input, isNotable) ← run (hash mutant.key) #[] (runMutant request.options agrees specs (implOf index) mutant.isAimed)
-      | continue
-    let mut row : MutantRow := { key := mutant.key, label := mutant.label, isDegenerate := mutant.isDegenerate, passes }
-    if isNotable then
-      let facts ← bounded 100000 do
-        let explained ← (← harness.compileClaim claim #[position] (explain := true)).load
-        (← samplerFor request.options support) 0 #[] (explain (fun _ => explained (implOf index)) input)
-      let input := ((← (← read).shapes.get).assignment input).map fun (name, value) => ((names.lookup name).getD name, value)
-      row := { row with text := ← mutant.text, reference := ← mutant.reference, input, facts := facts.toOption.getD #[] }
+    let code := objAt codes index
+    let some outcome ← runMutant (hash mutant.key) #[] (runner.run code mutant.isAimed) | continue
+    let mut row : MutantRow := { outcome with key := mutant.key, label := mutant.label, isDegenerate := mutant.isDegenerate }
+    let meetsRefutedSpec := (runner.specs.zip row.passes).any fun (spec, passed) => spec.any (·.known.isSome) && passed == some true
+    if meetsRefutedSpec || !row.passes.contains (some false) then
+      let cause ← if outcome.isWithinRoom then pure none else runCause 0 #[] (causeAt? runner regions code outcome.difference)
+      let results ← bounded 100000 (resultsAt harness position options (runner.implOf code) outcome.difference)
+      let input := ((← (← read).shapes.get).assignment outcome.difference).map fun (name, value) => (shownName name, value)
+      row := { row with text := ← mutant.text, reference := ← mutant.reference, input, cause, results := results.toOption.getD #[] }
     reply := { reply with rows := reply.rows.push row }
-  return reply
+  if request.outputSteps == 0 || reply.rows.any fun row => !row.isWithinRoom && row.passes.all (· == some true) then return reply
+  let found ← runner.outputs.bindM fun search => runSearch 0 #[] (otherResultRow? request api runner search)
+  return { reply with rows := reply.rows ++ found.toArray }
 
 end StudioWorker

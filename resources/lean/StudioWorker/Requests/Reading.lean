@@ -1,4 +1,8 @@
 import StudioWorker.Requests.Test
+import StudioWorker.Statement.Defaults
+import StudioWorker.Statement.Duplicates
+import StudioWorker.Statement.Equations
+import StudioWorker.Statement.Witnesses
 /-! Specs and APIs as a reader needs them: statements as Lean prints them, signatures, and the value of a call. -/
 open Lean Meta
 namespace StudioWorker
@@ -17,12 +21,24 @@ private def pitfallsIn (statement : Expr) : WorkerM (Array (String × String)) :
 structure SpecReading where
   statement : String
   pitfalls : Array (String × String)
+  /-- An earlier spec that says the same. -/
+  sameAs : Option Name
+  equations : Array ApiEquation
+  mayUseDefault : Bool
+  asksForWitness : Bool
   deriving ToJson
 
-private def readSpec (harness : Harness) (spec : Name) : WorkerM SpecReading :=
+/-- `forms` has the normal forms of the specs that were read before. -/
+private def readSpec (harness : Harness) (functions : KnownFunctions) (forms : IO.Ref (Std.HashMap (Array Expr) Name))
+    (spec : Name) : WorkerM SpecReading :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
     let statement := (← unfoldDefinition (.app (← lowestConst spec) impl)).headBeta
-    return { statement := (← ppExpr statement).pretty 64, pitfalls := ← pitfallsIn statement }
+    let form := (← bounded 3000 (normalForm functions impl statement)).toOption
+    return {
+      statement := (← ppExpr statement).pretty 64, pitfalls := ← pitfallsIn statement
+      sameAs := ← form.bindM fun form => forms.modifyGet fun known => (known[form]?, known.insertIfNew form spec)
+      equations := (← bounded 3000 (harness.equationsIn spec)).toOption.getD #[]
+      mayUseDefault := ← mayHaveHazards spec, asksForWitness := ← asksForWitness spec }
 
 /-- A type's text, with the name and arguments of its head. -/
 structure TypeOutline where
@@ -74,7 +90,7 @@ def readTask (request : ReadRequest) : WorkerM ReadReply := do
   let readAll {α β : Type} (items : Array α) (name : α → Name) (read : α → WorkerM β) : WorkerM (NameMap β) :=
     items.foldlM (init := {}) fun found item => return (← bounded 20000 (read item)).toOption.elim found (found.insert (name item))
   return {
-    specs := ← readAll request.specs id (readSpec harness)
+    specs := ← readAll request.specs id (readSpec harness (← IO.mkRef {}) (← IO.mkRef {}))
     apis := ← readAll harness.apis (·.projection) (outlineSignature ·.type)
     helpers := ← readAll request.helpers id fun name => do outlineSignature (← inferType (← lowestConst name)) }
 

@@ -1,6 +1,6 @@
 import StudioWorker.Examples
 import StudioWorker.Program
-import StudioWorker.Sampling.Search
+import StudioWorker.Sampling.Aims
 import StudioWorker.Sampling.Explain
 import StudioWorker.Proof.Replay
 /-! Run a spec against the reference. -/
@@ -81,10 +81,27 @@ unsafe def Harness.sampleReference {α : Type} (harness : Harness) (program : Pr
   let (formula, impl) := (← program.load, assemble apis)
   (← samplerFor options support) salt suppliers (use fun _ => formula impl)
 
+/-- Samples at the lengths that the code's constants suggest, and at states that its APIs have built. -/
+def Program.aims (program : Program) (states : Array Typed) : Sampler (Array (Array Aim)) := do
+  let { shapes, literals, .. } ← read
+  let lengths := if program.variables.any (shapes.canBeLong ·.2) then literals.lengths else #[]
+  return #[aimsAtStates program.variables states, aimsAtLengths lengths]
+
+/-- Samples in which the spec makes these calls of its APIs. -/
+private def aimsAtRareCalls (harness : Harness) (spec : Name) (program : Program) (rare : Array (Name × Calls)) :
+    WorkerM (Array Aim) :=
+  rare.flatMapM fun (projection, calls) => do
+    let some api := harness.apis.find? (·.projection == projection) | return #[]
+    let some parameters ← api.parameters? | return #[]
+    return aimsAtCalls program.variables (← harness.callSites api parameters spec) (← parameters.types.mapM knownShape?) calls
+
 structure TestRequest where
   spec : Name
   options : SamplingOptions
   pinned : Array Assignment
+  states : Examples
+  /-- Calls that take rare branches, by the API's projection. -/
+  rare : Array (Name × Calls)
   deriving FromJson
 
 /-- The largest inputs that were tried, where the code is too slow for larger ones. -/
@@ -103,22 +120,28 @@ structure TestReply where
   counterexample : Option Assignment
   suspect : Option Assignment
   facts : Array Fact
+  /-- No sample met the premises of one of its clauses. -/
+  hasIdleClause : Bool
   deriving ToJson
 
 unsafe def testSpec (request : TestRequest) : WorkerM TestReply := do
-  let { spec, options, pinned } := request
+  let { spec, options, pinned, .. } := request
   let harness ← findHarness
   let support ← harness.supportOf spec
-  let program ← harness.compileSpec spec
+  let program ← harness.compileSpec spec (numberClauses := true)
   let first ← pinned.mapM (pinnedInput program)
-  let result ← harness.sampleReference program options support spec.hash (← suppliersFor spec program) fun formula =>
-    { options.search formula with first }.run
+  let (states, atCalls) := (← typedExamples request.states, ← aimsAtRareCalls harness spec program request.rare)
+  let suppliers ← suppliersFor spec program
+  let (result, clausesMet) ← harness.sampleReference program options support spec.hash suppliers fun formula => do
+    let result ← { options.search formula with first, aims := #[atCalls] ++ (← program.aims states) }.run
+    return (result, (← get).clausesMet)
   let facts ← (result.counterexample <|> result.suspect).mapM fun input => bounded 200000 do
     let explained ← harness.compileSpec spec (explain := true)
     harness.sampleReference explained options support spec.hash #[] (explain · input)
   let shapes ← (← read).shapes.get
   return {
     samples := result.passed, tried := result.tried, exhaustive := result.exhaustive
+    hasIdleClause := clausesMet + 1 != 2 ^ program.clauses
     sizeLimit := result.affordable.map fun stages =>
       let reached := allStages.take (max stages 1)
       { stages := reached.size, number := reached.back!.magnitude, length := reached.foldl (max · ·.size) 0 + 1 }

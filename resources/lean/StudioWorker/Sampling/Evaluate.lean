@@ -14,6 +14,8 @@ unsafe def decode (shape : ShapeId) (value : Value) : OptionT Sampler Obj := do
   | .nat, .number n => if n < 0 then failure else return toObj n.toNat
   | .int, .number n => return toObj n
   | .bounded low high make _, .number n => if low ≤ n && n ≤ high then return make n else failure
+  | .float isSingle, .float bits =>
+    return if isSingle then toObj (Float.ofBits bits).toFloat32 else toObj (Float.ofBits bits)
   | .char, .number code => return toObj (Char.ofNat code.toNat)
   | .string, .text s => return toObj s
   | .list item, .list items => return toObj (← items.mapM (decode item)).toList
@@ -23,7 +25,8 @@ unsafe def decode (shape : ShapeId) (value : Value) : OptionT Sampler Obj := do
     let outputs ← outputs.mapM (decode codomain)
     return toObj fun argument => (objAt outputs ((shapes.encode domain argument).key % outputs.size) : Obj)
   | .data constructors _ _, .node index fields =>
-    let constructor := constructors[index]!
+    let some constructor := constructors[index]? | failure
+    guard (fields.size == constructor.fields.size)
     let fields ← (constructor.fields.zip fields).mapM fun (shape, field) => decode shape field
     if (← evaluate 1 (constructor.invariant fields)) == .yes then return constructor.make fields else failure
   | _, _ => failure
@@ -97,6 +100,7 @@ unsafe def evaluate (depth : Nat) : Formula → Sampler Truth
   | .instance body => return min .likely (← evaluate depth body)
   | .all _ shape domain body => return (← evaluateAll depth shape domain body).1
   | .hinted hints body => do seeAll (hints ()); evaluate depth body
+  | .clause index body => do meetClause index; evaluate depth body
   | .explained _ _ body => evaluate depth body
 end
 

@@ -24,7 +24,7 @@ unsafe def decidingFacts (bound : Array (String × String)) (formula : Formula) 
     let values := (parts ()).toArray.map fun part => (part.label, rendered part.shape part.value)
     let values := values.filter fun (label, value) => label != value && value != "_"
     return #[{ text, holds := (← evaluate 0 body).passes, values := bound ++ values }]
-  | .not body | .instance body => decidingFacts bound body
+  | .not body | .instance body | .clause _ body => decidingFacts bound body
   | .hinted hints body => seeAll (hints ()); decidingFacts bound body
   | .unfold body => if ← spendFuel then decidingFacts bound (body ()) else return #[]
   | .and _ left right => either (left ()) right (·.fails) (·.fails)

@@ -1,3 +1,4 @@
+import StudioWorker.Sampling.Floats
 import StudioWorker.Sampling.Sampler
 /-! Fresh values. They favour collisions, the bounds of types, non-ASCII text and the task's own literals. -/
 namespace StudioWorker
@@ -26,6 +27,16 @@ def generateChar : Sampler Char := do
   else if roll < 15 then pick ((← pick (← read).literals.strings).toList.toArray.push 'a')
   else if roll < 18 then return Char.ofNat (32 + (← below 95))
   else pick #['\n', '\t', '0', '9', 'A', 'Z', 'z', 'é', 'ß', '€', '😀', '\x00', '\x7f', '\x80', 'ÿ', 'Ā']
+
+private def generateFloat (isSingle : Bool) (size : Nat) : Sampler Float := do
+  let roll ← below (if (← get).magnitude > 8 then 12 else 8)
+  if roll < 2 then return ← pick Floats.notable
+  let n := (← generateNat size).toFloat
+  let x ← if roll < 5 then pure (n / 4)
+    else if roll < 7 then pure (n / 10)
+    else if roll < 9 then pick (← read).literals.floats
+    else pick (Floats.extreme isSingle)
+  return Floats.rounded isSingle (if ← chance 30 then -x else x)
 
 private def generateLength (size : Nat) : Sampler Nat := do
   if size ≥ 7 && (← chance 25) then
@@ -82,6 +93,7 @@ partial def generate (shape : ShapeId) (size : Nat) (depth : Nat := 0) : Sampler
       let n ← generateNat size
       pure (.number (if ← chance 30 then -n else n))
     | .bounded low high _ _ => .number <$> generateBounded low high size
+    | .float isSingle => do pure (.float (← generateFloat isSingle size).toBits)
     | .char => do pure (.number (← generateChar).toNat)
     | .string => .text <$> generateString size
     | .list item | .array item => do

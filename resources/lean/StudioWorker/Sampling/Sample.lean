@@ -1,4 +1,5 @@
 import StudioWorker.Sampling.Evaluate
+import StudioWorker.Sampling.Long
 /-! One sample: choose the outer variables, check the premises, and run the conclusion. -/
 namespace StudioWorker
 
@@ -9,6 +10,8 @@ def Binding.isChoice (binding : Binding) : Bool := binding.name == conjunctChoic
 
 structure Sample where
   input : Input := #[]
+  /-- The variables whose values a premise listed. -/
+  listed : Array String := #[]
   premisesMet : Nat := 0
   /-- The least certain of the premises that were met. -/
   premiseTruth : Truth := .yes
@@ -38,6 +41,8 @@ private unsafe def choose (wanted : Option Value) (name : String) (shape : Shape
     if ticket % 4 != 3 then
       let object := supplier.produce (ticket / 4)
       return some (shapes.encode shape object, object)
+  if let some value ← (← get).long.bindM (drawLong? · shape domain) then
+    if let some object ← (decode shape value).run then return some (value, object)
   for attempt in [0:12] do
     let value ← draw shape domain (size - attempt / 4)
     if let some object ← (decode shape value).run then
@@ -51,6 +56,7 @@ private unsafe def walk (plan : Input) (size ticket : Nat) (sample : Sample) (fo
   match formula with
   | .trivial => return sample
   | .instance body => next sample body
+  | .clause index body => meetClause index; next sample body
   | .hinted hints body => seeAll (hints ()); next sample body
   | .implies premise conclusion =>
     let truth ← evaluate 0 premise
@@ -67,11 +73,12 @@ private unsafe def walk (plan : Input) (size ticket : Nat) (sample : Sample) (fo
     see ⟨shape, value⟩
     let input := sample.input.push { name, shape, value }
     modify ({ · with running := input })
-    next { sample with input } (body object)
+    let listed := if domain matches .among .. then sample.listed.push name else sample.listed
+    next { sample with input, listed } (body object)
   | _ => return { sample with conclusion := formula, truth := sample.premiseTruth.implies (← evaluate 0 formula) }
 
 def startSample (fuel breadth : Nat) : Sampler Unit := do
-  modify ({ · with seen := #[], running := #[], fuel, breadth })
+  modify fun s => { s with seen := s.hints, running := #[], fuel, breadth }
   Steps.allow (← get).sampleSteps
   countWork 10
 

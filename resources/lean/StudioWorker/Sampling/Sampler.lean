@@ -14,6 +14,20 @@ abbrev Input := Array Binding
 structure Literals where
   numbers : Array Nat := #[0, 1, 2]
   strings : Array String := #["", "a", "ab"]
+  floats : Array Float := #[0.1]
+  /-- The constants, computed ones included, that a length could be compared with. They ascend. -/
+  lengths : Array Nat := #[]
+
+/-- How the items of a long sequence are chosen. -/
+inductive Filling where
+  | ascending | descending | constant | random
+  deriving Inhabited
+
+structure LengthAim where
+  length : Nat
+  filling : Filling
+  /-- The chance of each variable to be that long. -/
+  percent : Nat
 
 /-- A curator's generator for one variable. Within a sample, all get the same number. -/
 structure Supplier where
@@ -43,6 +57,11 @@ structure Sampler.State where
   seen : Array Typed := #[]
   /-- Values to try far more often than chance would. -/
   focus : Array Typed := #[]
+  /-- Values that each sample starts with, as if they were parts of it. -/
+  hints : Array Typed := #[]
+  long : Option LengthAim := none
+  /-- A bit for each `Formula.clause` whose premises have been met. -/
+  clausesMet : Nat := 0
   /-- Per shape: values from the task's guards, and values that met premises. -/
   pool : Array (Array Value) := #[]
 
@@ -84,6 +103,8 @@ def shuffle {α : Type} (items : Array α) : Sampler (Array α) :=
 def spendFuel : Sampler Bool := do
   countWork 2
   modifyGet fun s => (s.fuel > 0, { s with fuel := s.fuel - 1 })
+
+def meetClause (index : Nat) : Sampler Unit := modify fun s => { s with clausesMet := s.clausesMet ||| 1 <<< index }
 
 def see (whole : Typed) : Sampler Unit := do
   let shapes ← getShapes

@@ -32,6 +32,9 @@ structure SearchResult where
   suspect : Option Input := none
   deriving Inhabited
 
+/-- Readies the sampler for one sample, and gives its plan. -/
+abbrev Aim := Sampler Input
+
 structure Search where
   formula : Unit → Formula
   stages : Array Stage := allStages
@@ -41,6 +44,8 @@ structure Search where
   sampleSteps : Nat × Nat := (Steps.unlimited, Steps.unlimited)
   /-- Inputs to try before any other. -/
   first : Array Input := #[]
+  /-- Samples to take after the stages. Each series gets the steps of one stage. -/
+  aims : Array (Array Aim) := #[]
   /-- Shrink what fails, and work harder when few inputs meet the premises. -/
   careful : Bool := true
 
@@ -68,7 +73,7 @@ private def learnFrom (sample : Sample) : Searching Unit := do
     for binding in sample.input do
       unless binding.value matches .number _ do remember binding.toTyped
 
-private unsafe def attempt (plan : Input) (size : Nat) : Searching Unit := do
+private unsafe def attempt (plan : Input) (size : Nat) (isAimed := false) : Searching Unit := do
   let search ← read
   let start ← Steps.taken.get
   let mut sample ← takeSample search.formula plan size
@@ -77,12 +82,14 @@ private unsafe def attempt (plan : Input) (size : Nat) : Searching Unit := do
   modify fun p => { p with tried := p.tried + 1, costliest := max p.costliest cost }
   if sample.truth != .no && (← get).known.contains key then return
   modify fun p => { p with known := p.known.insert key }
+  -- On inputs this large, a witness that is not found is no sign that there is none.
+  if isAimed && sample.truth == .unlikely then return
   if sample.truth == .unlikely then sample ← takeSample search.formula sample.input size (thorough := true)
   if sample.truth == .no then modify ({ · with counterexample := sample.input })
   else if sample.truth == .unlikely then modify ({ · with suspect := sample.input })
   else
     if sample.conclusion.isSome && sample.truth.passes then modify fun p => { p with passed := p.passed + 1 }
-    learnFrom sample
+    unless isAimed && sample.input.any (·.value.weight > 30) do learnFrom sample
 
 /-- Vary a promising input, and do so more often the fewer samples meet the premises. -/
 private def nextPlan (size : Nat) : Searching Input := do
@@ -133,6 +140,17 @@ private unsafe def growInputs : Searching Unit := do
     if index + 1 < search.stages.size && progress.costliest * (if stage.magnitude ≥ 5000 then 40 else 4) > search.effort then
       return ← modify ({ · with affordable := some (index + 1) })
 
+/-- An aimed sample that takes too many steps ends its series, and is not held against the code. -/
+private unsafe def takeAimed (series : Array Aim) : Searching Unit := fun search progress => do
+  let limit := (← Steps.taken.get) + search.effort
+  let magnitude := if (← progress.get).affordable.any (· < 3) then 3 else 20
+  modify ({ · with magnitude, sampleSteps := min search.sampleSteps.2 (4 * search.effort) })
+  discard <| Sampler.completes do
+    for aim in series do
+      if (← progress.get).isSettled || (← Steps.taken.get) > limit then break
+      attempt (← aim) 2 (isAimed := true) search progress
+  modify ({ · with long := none, hints := #[] })
+
 /-- A formula with no variables, or with few values for them, can be settled outright. -/
 private unsafe def holdsEverywhere (search : Search) : Sampler Bool := do
   modify ({ · with magnitude := 3, sampleSteps := search.sampleSteps.1 })
@@ -146,6 +164,7 @@ private unsafe def explore : Searching Unit := do
     unless (← get).isSettled do discard (untilAborted (attempt plan 1))
   if (← get).isSettled then return
   unless ← untilAborted growInputs do modify fun p => { p with affordable := p.stage }
+  unless (← get).affordable.any (· < 2) do search.aims.forM takeAimed
   if !search.careful || (← get).isSettled || (← get).passed ≥ enoughSamples then return
   let largest := (← get).affordable.elim (← get).stage (· - 1)
   if (← get).unfinished.isNone && (← Sampler.attempt (holdsEverywhere search)) == some true then

@@ -2,7 +2,23 @@ import StudioWorker.Sampling.Sample
 /-! Make a failing input as small as it can be. -/
 namespace StudioWorker
 
+/-- Beyond this length, there are too many items to try each. -/
+private def long : Nat := 40
+
+private def positionsToTry (size : Nat) : Array Nat := if size > long then #[size - 1, 0] else .range size
+
+/-- For a long sequence: all items like the first, so that it can be written briefly, or all but the last. -/
+private def evened {α : Type} [BEq α] (items : Array α) (plain : Array α) : Array (Array α) := Id.run do
+  let some last := items.back?.filter fun _ => items.size > 16 | return #[]
+  let uniform := (plain.map (Array.replicate items.size ·)).flatMap fun all => #[all, all.set! (items.size - 1) last]
+  return uniform.takeWhile (· != items)
+
 private def shorter {α : Type} (items : Array α) : Array (Array α) :=
+  if items.size > long then
+    (Array.range items.size.log2).flatMap fun power =>
+      let cut := items.size >>> (power + 1)
+      #[items.take (items.size - cut), items.extract cut]
+  else
   let halves := if items.size > 3 then #[items.extract 0 (items.size / 2), items.extract (items.size / 2)] else #[]
   halves ++ (Array.range items.size).map items.eraseIdxIfInBounds
 
@@ -18,18 +34,21 @@ partial def Shapes.smaller (shapes : Shapes) (whole : Typed) : Array Value :=
   let own := match shapes[whole.shape]!, whole.value with
     | .char, .number code => if code == 97 then #[] else #[.number 97]
     | _, .number n => (smallerNumbers n).map .number
+    | .float isSingle, .float bits => (Floats.simpler (.ofBits bits)).map (.float <| Floats.rounded isSingle · |>.toBits)
     | _, .text s =>
       let chars := s.toList.toArray
-      let plainer := (Array.range chars.size).filterMap fun i => if chars[i]! == 'a' then none else chars.set! i 'a'
-      (shorter chars ++ plainer).map fun (chars : Array Char) => .text (.ofList chars.toList)
-    | _, .list items => (shorter items).map .list
+      let plainer := (positionsToTry chars.size).filterMap fun i => if chars[i]! == 'a' then none else chars.set! i 'a'
+      (evened chars (#['a'] ++ chars.take 1) ++ shorter chars ++ plainer).map fun (chars : Array Char) => .text (.ofList chars.toList)
+    | _, .list items =>
+      let plain := if items.all (· matches .number _) then #[.number 0, .number 1] else #[]
+      (evened items (plain ++ items.take 1) ++ shorter items).map .list
     | _, .table outputs => if outputs.size > 1 then (shorter outputs).map .table else #[]
     | .data constructors _ _, .node index fields =>
       let constants := (Array.range constructors.size).filter fun other =>
         constructors[other]!.fields.isEmpty && (other < index || !fields.isEmpty)
       constants.map (.node · #[]) ++ (children.filter (·.shape == whole.shape)).map (·.value)
     | _, _ => #[]
-  own ++ (Array.range children.size).flatMap fun i => (smaller shapes children[i]!).map (whole.value.withChild i)
+  own ++ (positionsToTry children.size).flatMap fun i => (smaller shapes children[i]!).map (whole.value.withChild i)
 
 private partial def replaced (shapes : Shapes) (old : Typed) (new : Value) (whole : Typed) : Value :=
   if whole == old then new

@@ -4,6 +4,7 @@ namespace StudioWorker
 
 inductive Value where
   | number (n : Int)
+  | float (bits : UInt64)
   | text (s : String)
   | list (items : Array Value)
   | node (constructor : Nat) (fields : Array Value)
@@ -32,6 +33,7 @@ inductive Shape where
   | nat
   | int
   | bounded (low high : Int) (make : Int → Obj) (read : Obj → Int)
+  | float (isSingle : Bool)
   | char
   | string
   | list (item : ShapeId)
@@ -91,6 +93,7 @@ unsafe def encode (shape : ShapeId) (object : Obj) : Value :=
   | .nat => .number (ofObj object : Nat)
   | .int => .number (ofObj object)
   | .bounded _ _ _ read => .number (read object)
+  | .float isSingle => .float (if isSingle then (ofObj object : Float32).toFloat else ofObj object).toBits
   | .char => .number (ofObj object : Char).toNat
   | .string => .text (ofObj object)
   | .list item => .list ((ofObj object : List Obj).toArray.map (encode item))

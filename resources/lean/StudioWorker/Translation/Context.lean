@@ -17,12 +17,19 @@ structure Translation.Context where
   display : Expr → MetaM String := oneLine
   /-- Whether a term is the implementation or one of its bundles, which have no value worth showing. -/
   isWiring : Expr → Bool := fun _ => false
+  /-- Counts the clauses, if they are to be numbered. -/
+  clauses : Option (IO.Ref Nat) := none
 
 /-- The state lists the variables that were bound, with their shapes. -/
 abbrev TranslateM := ReaderT Translation.Context (StateRefT (Array (String × ShapeId)) WorkerM)
 
 /-- The translation of a whole proposition. The parts take it as an argument, since it calls them. -/
 abbrev Translator := Expr → TranslateM Expr
+
+/-- Mark what is claimed under premises, so that a test can tell whether they were ever met. -/
+def asClause (formula : Expr) : TranslateM Expr := do
+  let (some count, []) := ((← read).clauses, (← read).predicates) | return formula
+  return mkApp2 (mkConst ``Formula.clause) (toExpr (← count.modifyGet fun n => (n, n + 1))) formula
 
 /-- Beta, zeta and metadata removal, at the head only. -/
 partial def exposeHead (term : Expr) : Expr :=

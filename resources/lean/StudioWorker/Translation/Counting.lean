@@ -41,7 +41,7 @@ partial def addCounted (name : Name) : CoreM Name := do
   let (env, copy) := (← getEnv, countedName name)
   if (declMapExt.getState env).contains copy then return copy
   let some (.fdecl _ parameters type body info) := findEnvDecl env name | return name
-  if hasInitAttr env name then return name
+  if hasInitAttr env name || (`StudioWorker.Steps).isPrefixOf name then return name
   -- The unfinished entry ends a recursion.
   modifyEnv (declMapExt.addEntry · (.fdecl copy parameters type body info))
   let holds : VarId := ⟨parameters.foldl (max · ·.x.idx) (largestIndex body) + 1⟩

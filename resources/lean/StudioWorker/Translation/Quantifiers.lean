@@ -73,7 +73,7 @@ private unsafe def schedule (variables premises : Array Expr) (conclusion : Expr
   if let some index := premises.findIdx? ready then
     let rest ← schedule variables (premises.eraseIdxIfInBounds index) conclusion
     return mkApp2 (mkConst ``Formula.implies) (← translate premises[index]!) (delayed rest)
-  if variables.isEmpty then return ← translate conclusion
+  if variables.isEmpty then return ← (if conclusion.isFalse then pure else asClause) (← translate conclusion)
   let bind (x domain : Expr) : TranslateM Expr := do
     let type ← inferType x
     let name := (← x.fvarId!.getUserName).eraseMacroScopes.toString

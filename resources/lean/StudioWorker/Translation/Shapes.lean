@@ -33,7 +33,6 @@ private unsafe def functionShape (type : Expr) (domain codomain : ShapeId) : Wor
 private def standIn? (name : Name) : Option (String × String) :=
   if [`Std.HashMap, `Std.HashSet].contains name then some (s!"{name}.ofList §", s!"{name}.toList")
   else if [`Std.TreeMap, `Std.TreeSet].contains name then some (s!"{name}.ofList § _", s!"{name}.toList")
-  else if name == ``Float then some ("Float.ofInt § / 4", "fun x => (Float.toInt64 (x * 4)).toInt")
   else none
 
 private def templateOf (info : ConstructorVal) (holes : List (Name × BinderInfo × String)) : CoreM String := do
@@ -94,6 +93,8 @@ private unsafe def deriveShape (type : Expr) : TranslateM Shape := do
   match_expr type with
   | Nat => return .nat
   | Int => return .int
+  | Float => return .float (isSingle := false)
+  | Float32 => return .float (isSingle := true)
   | Char => return .char
   | String => return .string
   | List item => .list <$> shapeIdOf item

@@ -12,6 +12,7 @@ private partial def hasOpenVariables (formula : Expr) : Bool :=
   | Formula.and separately _ _ => separately == toExpr true
   | Formula.implies _ conclusion => hasOpenVariables conclusion.bindingBody!
   | Formula.instance _ => true
+  | Formula.clause _ body => hasOpenVariables body
   | _ => false
 
 /-- The data that a comparison is about: its sides, and the arguments of a side that is just a test. -/
@@ -28,6 +29,7 @@ mutual
 unsafe def translate (proposition : Expr) : TranslateM Expr := withIncRecDepth do
   let proposition := exposeHead proposition
   let later (part : Expr) := delayed <$> translate part
+  let branch (part : Expr) := do delayed <$> asClause (← translate part)
   if proposition.isForall then return ← quantify translate false {} [] proposition
   match_expr proposition with
   | True => return mkConst ``Formula.trivial
@@ -40,10 +42,10 @@ unsafe def translate (proposition : Expr) : TranslateM Expr := withIncRecDepth d
   | Ne _ left right => translate (mkNot (← mkEq left right))
   | Iff left right => return mkApp2 (mkConst ``Formula.iff) (← translate left) (← translate right)
   | Exists _ _ => return mkApp (mkConst ``Formula.not) (← quantify translate true {} [proposition] (mkConst ``False))
-  | ite _ condition _ yes no => return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← later yes) (← later no)
+  | ite _ condition _ yes no => return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← branch yes) (← branch no)
   | dite _ condition _ yes no =>
     let (yes, no) := (yes.beta #[assumed condition], no.beta #[assumed (mkNot condition)])
-    return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← later yes) (← later no)
+    return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← branch yes) (← branch no)
   | _ => translateAtom proposition
 
 private unsafe def translateAtom (proposition : Expr) : TranslateM Expr := do
