@@ -26,7 +26,7 @@ private unsafe def uncoveredRegion? (search : OutputSearch) (arguments : Array V
     | some false => inside := inside.push other
     | none => pure ()
   let parameters := search.shownNames.zip (search.watched.parameters.map (·.2))
-  return (← getShapes).describeRegion? parameters arguments inside outside
+  return (← getShapes).describeRegion? parameters (← read).literals.lengths arguments inside outside
 
 /-- `regions` has those that were described before, since several survivors mostly share one. -/
 unsafe def OutputSearch.causeOf (search : OutputSearch) (regions : IO.Ref (Array Condition)) (effort : Nat)

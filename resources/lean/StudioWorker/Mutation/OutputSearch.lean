@@ -42,8 +42,8 @@ def nextPlan (earlier : Option (Array Value)) : Sampler Input := do
       let (one, other) := (← pick states, ← pick states)
       return some { name, shape, value := if one.value.weight ≤ other.value.weight then one.value else other.value }
     let some value := old | return none
-    let near ← if ← chance 60 then neighbours (shapes.addParts #[] ⟨shape, value⟩) ⟨shape, value⟩ else pure #[]
-    return some { name, shape, value := ← if near.isEmpty then perturb ⟨shape, value⟩ 3 else pick near }
+    let whole : Typed := ⟨shape, value⟩
+    return some { name, shape, value := ← if ← chance 65 then withSlip (shapes.addParts #[] whole) whole else perturb whole 3 }
 
 private unsafe def alternatives (arguments : Array Value) (right : Value) : Sampler (Array Value) := do
   let (shapes, shape) := (← getShapes, search.watched.result)
@@ -79,15 +79,27 @@ private unsafe def tryInput (order : IO.Ref (Array Nat)) (arguments : Array Valu
       if tries == 400 then return some { arguments, right, wrong, impl := probe.impl }
   return none
 
+/-- The same at a smaller input, as far as `limit` allows. A state stays as the APIs built it. -/
+private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : OtherResult) : Sampler OtherResult := do
+  for whole in search.watched.typed found.arguments, index in [0:found.arguments.size] do
+    if search.states.any (·.shape == whole.shape) then continue
+    for value in ((← getShapes).smaller whole).take 24 do
+      if (← Steps.taken.get) > limit then return found
+      let plan := search.watched.plan (found.arguments.set! index value)
+      let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan 1 | continue
+      unless arguments == plan.map (·.value) do continue
+      if let some (some smaller) ← (search.tryInput order arguments right limit).run then return ← shrunk order limit smaller
+  return found
+
 /-- The seeds first, with up to half of the steps, and then inputs that grow. `confirms` has the last word. -/
 unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler (Option OtherResult) := do
   let (start, order) := (← Steps.taken.get, ← IO.mkRef search.everySpec)
   let stages := search.specs.foldl (min · ·.stages) allStages.size
   let mut tried : Array (Array Value) := #[]
   let mut (abandoned, refused) := (0, 0)
-  for turn in [0:search.seeds.size + 700] do
+  for turn in [0:search.seeds.size + 1500] do
     let spent := (← Steps.taken.get) - start
-    if spent > steps || tried.size ≥ 240 || refused ≥ 3 then break
+    if spent > steps || tried.size ≥ 300 || refused ≥ 3 then break
     if turn < search.seeds.size && 2 * spent > steps then continue
     let stage := allStages[min (if turn < search.seeds.size + 30 then 0 else #[1, 1, 2, 1, 3, 2, 4, 1, 3, 5][turn % 10]!) (stages - 1)]!
     modify ({ · with magnitude := stage.magnitude, sampleSteps := steps / 8 })
@@ -96,14 +108,21 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
       | none => do
         -- Where few inputs meet the precondition, those that did are the best place to start from.
         let varies := !tried.isEmpty && (← chance (if 3 * tried.size < turn then 85 else 45))
-        search.nextPlan (← if varies then some <$> pick tried else pure none)
+        let sources := if turn % 2 == 0 then tried else tried.take 8
+        search.nextPlan (← if varies then some <$> pick sources else pure none)
     let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan (1 + turn % min stage.size 4) | continue
     if tried.contains arguments || right.weight > 200 || (abandoned ≥ 4 && !areSmall arguments) then continue
     tried := tried.push arguments
     match ← (search.tryInput order arguments right (start + steps)).run with
     | none => abandoned := abandoned + 1
     | some none => pure ()
-    | some (some found) => if ← confirms found then return found else refused := refused + 1
+    | some (some found) =>
+      unless ← confirms found do refused := refused + 1; continue
+      if turn < search.seeds.size then return found
+      let smaller ← search.shrunk order ((← Steps.taken.get) + steps / 4) found
+      if smaller.arguments != arguments then
+        if ← confirms smaller then return smaller
+      return found
   return none
 
 /-- Whether some spec calls the API with these arguments. Nothing if the search for such a call cannot be trusted. -/

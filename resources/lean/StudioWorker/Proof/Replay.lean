@@ -15,6 +15,24 @@ def closedTactics (names : Unfoldable) : List String :=
   ["decide +kernel", s!"{unfold} <;> decide +kernel", s!"{compute} <;> omega", s!"{compute} <;> decide +kernel",
    s!"{unfold} <;> grind {nameList names.forGrind}"]
 
+/-- The length of a list that is written out, or made of runs. -/
+private partial def writtenLength (list : Expr) : Nat :=
+  match_expr list with
+  | List.cons _ _ rest => 1 + writtenLength rest
+  | List.replicate _ count _ => count.nat?.getD 0
+  | List.range' _ count _ => count.nat?.getD 0
+  | List.reverse _ inner => writtenLength inner
+  | HAppend.hAppend _ _ _ _ front back => writtenLength front + writtenLength back
+  | _ => if list.isLet then writtenLength list.letValue! + writtenLength list.letBody! else 0
+
+/-- The kernel takes minutes over a long array or string, and no count of heartbeats stops it. Only lemmas may be used. -/
+private def closersFor (names : Unfoldable) (proposition : Expr) : List String :=
+  let isLong (term : Expr) := match term with
+    | .lit (.strVal text) => text.length > 64
+    | _ => (term.isAppOfArity ``List.toArray 2 || term.isAppOfArity ``String.ofList 1) && writtenLength term.appArg! > 64
+  if (proposition.find? isLong).isNone then closedTactics names
+  else [s!"simp [{", ".intercalate ("-List.reduceReplicate" :: names.all.toList.map toString)}] <;> omega"]
+
 /-- The text of the value for a binder, made as `bindVariable` made the value. -/
 partial def argumentText (name : Name) (type : Expr) : StateT Assignment (OptionT MetaM) String := do
   if let some _ ← fixedChoice? type then return if (← whnfD type).isSort then "Nat" else "inferInstance"
@@ -34,21 +52,21 @@ partial def argumentText (name : Name) (type : Expr) : StateT Assignment (Option
 /-- Tactic lines that specialise `h : general` to the assignment, and what `h` then says.
 `specific` is `general` with the values so far put in; the two are kept apart because a binder's text depends on which
 variables its type mentions. -/
-private partial def specialise (closers : List String) (general specific : Expr) (assignment : Assignment) :
+private partial def specialise (names : Unfoldable) (general specific : Expr) (assignment : Assignment) :
     OptionT WorkerM (List String × Expr) := do
   let (general, specific) := (exposeHead general, exposeHead specific)
   let continueWith (line : String) (general specific : Expr) (assignment : Assignment) : OptionT WorkerM _ := do
-    let (lines, rest) ← specialise closers general specific assignment
+    let (lines, rest) ← specialise names general specific assignment
     return (line :: lines, rest)
   if let (.forallE name type body _, .forallE _ specificType specificBody _) := (general, specific) then
     let isPremise ← isProp type
     let found : Option (String × Assignment) ← OptionT.lift do
-      if isPremise then return (← firstClosing? (← freshGoal specificType) closers 5000).map fun tactic =>
+      if isPremise then return (← firstClosing? (← freshGoal specificType) (closersFor names specificType) 5000).map fun tactic =>
         (s!"by {tactic}", assignment)
       else (argumentText name.eraseMacroScopes type).run assignment |>.run
     let some (text, assignment) := found | return ([], specific)
     let text :=
-      if isPremise then text else text.replace proofText s!"by first | {" | ".intercalate (closers.map (s!"({·})"))}"
+      if isPremise then text else text.replace proofText s!"by first | {" | ".intercalate ((closedTactics names).map (s!"({·})"))}"
     let value ← if isPremise then pure (assumed specificType) else elaborateText text specificType
     let next (x : Expr) := continueWith s!"replace h := @h {asArgument text}" (body.instantiate1 x) (specificBody.instantiate1 value) assignment
     return ← if (← fixedChoice? type).isSome then next value else withLocalDeclD name type next
@@ -57,14 +75,13 @@ private partial def specialise (closers : List String) (general specific : Expr)
       return ← if side == "0" then continueWith "replace h := And.left h" left specificLeft rest
         else continueWith "replace h := And.right h" right specificRight rest
   if let (some general, some specific) := (← OptionT.lift (unfoldHelper? general), ← OptionT.lift (unfoldHelper? specific)) then
-    return ← specialise closers general specific assignment
+    return ← specialise names general specific assignment
   return ([], specific)
 
 /-- Tactic lines that derive `False` from `h : statement`. -/
 def contradictionAt? (names : Unfoldable) (statement : Expr) (assignment : Assignment) : WorkerM (Option String) := do
-  let closers := closedTactics names
-  let .ok (some (lines, rest)) ← bounded 60000 (specialise closers statement statement assignment).run | return none
-  let some closer ← firstClosing? (← freshGoal (mkNot rest)) closers 10000 | return none
+  let .ok (some (lines, rest)) ← bounded 60000 (specialise names statement statement assignment).run | return none
+  let some closer ← firstClosing? (← freshGoal (mkNot rest)) (closersFor names rest) 10000 | return none
   return "\n".intercalate (lines ++ [s!"exact absurd h (by {closer})"])
 
 /-- A proof of `¬ statement` from the values that break it. -/

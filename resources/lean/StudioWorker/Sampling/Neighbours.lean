@@ -23,7 +23,8 @@ partial def neighbours (nearby : Array Typed) (whole : Typed) (depth : Nat := 4)
   let peers := (nearby.filter (·.shape == whole.shape)).map (·.value)
   let children := shapes.children whole
   let inside (positions : Array Nat) (most : Nat) := positions.flatMapM fun index => do
-    return ((← neighbours nearby children[index]! (depth - 1)).take most).map (whole.value.withChild index)
+    let all ← neighbours nearby children[index]! (depth - 1)
+    return (all.take 2 ++ (← shuffle (all.extract 2)).take (most - 2)).map (whole.value.withChild index)
   let own ← match shapes[whole.shape]!, whole.value with
     | .char, .number code => pure #[.number (if code == 97 then 98 else 97)]
     | _, .number n =>
@@ -50,5 +51,14 @@ partial def neighbours (nearby : Array Typed) (whole : Typed) (depth : Nat := 4)
   let isNatural := shapes[whole.shape]! matches .nat
   return ((own ++ peers.take 5).toList.eraseDups.filter fun value =>
     value != whole.value && !(isNatural && value matches .number (.negSucc _))).toArray
+
+/-- A value with one slip, at its top or in one of its parts. -/
+partial def withSlip (nearby : Array Typed) (whole : Typed) : Sampler Value := do
+  let children := (← getShapes).children whole
+  if !children.isEmpty && (← chance 60) then
+    let index ← below children.size
+    return whole.value.withChild index (← withSlip nearby children[index]!)
+  let near ← neighbours nearby whole (depth := 1)
+  if near.isEmpty then return whole.value else pick near
 
 end StudioWorker

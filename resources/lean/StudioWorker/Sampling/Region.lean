@@ -26,7 +26,8 @@ private def measuresOf (shapes : Shapes) (text : String) (shape : ShapeId) (part
     | _ => #[]
 
 /-- Conditions that hold of `sample`, the plainest first. -/
-private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (sample : Array Value) : Array Condition :=
+private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (constants : Array Nat) (sample : Array Value) :
+    Array Condition :=
   measures.flatMap fun measure => Id.run do
     let some n := measure.read sample | return #[]
     let on (words : String) (test : Int → Bool) : Condition := ⟨words, (measure.read · |>.any test)⟩
@@ -35,7 +36,7 @@ private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (sampl
     let mut found := #[given s!"= {n}" (· == n),
       on (if isLoneNumber then s!"on {parity} numbers" else s!"where `{measure.text}` is {parity}") (· % 2 == n % 2)]
     if n < 0 then found := found.push (given "< 0" (· < 0))
-    for bound in (Array.range 17).map Int.ofNat do
+    for bound in (Array.range 17 ++ constants.flatMap fun c => #[c, c - 1]).map Int.ofNat do
       if bound < n then found := found.push (given s!"> {bound}" (bound < ·))
       if n < bound then found := found.push (given s!"< {bound}" (· < bound))
       if 2 < bound && bound ≤ 8 then
@@ -50,15 +51,15 @@ private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (sampl
 
 /-- The condition that holds of `sample`, of nothing in `outside`, and of the most in `inside`. It must account for
 most of them, or it may fit by accident. -/
-def Shapes.describeRegion? (shapes : Shapes) (parameters : Array (String × ShapeId)) (sample : Array Value)
-    (inside outside : Array (Array Value)) : Option Condition := do
+def Shapes.describeRegion? (shapes : Shapes) (parameters : Array (String × ShapeId)) (constants : Array Nat)
+    (sample : Array Value) (inside outside : Array (Array Value)) : Option Condition := do
   let measures := parameters.zipIdx.flatMap fun ((name, shape), index) => measuresOf shapes name shape (·[index]?) 3
   let isLoneNumber := parameters.size == 1 && sample.all (· matches .number _)
   let cases : Array Condition := parameters.zipIdx.filterMap fun ((name, shape), index) => do
     let (.data constructors _ _, some (.node own _)) := (shapes[shape]!, sample[index]?) | none
     guard (constructors.size > 1)
     some ⟨s!"where `{name}` is `{constructors[own]!.name}`", (·[index]?.any (·.key == own))⟩
-  let fitting := (cases ++ conditionsAt (measures.take 8) isLoneNumber sample).filter (!outside.any ·.holds)
+  let fitting := (cases ++ conditionsAt (measures.take 8) isLoneNumber constants sample).filter (!outside.any ·.holds)
   let score (condition : Condition) := inside.countP condition.holds
   let best := fitting.foldl (fun best next => if score best < score next then next else best) (← fitting[0]?)
   guard (!outside.isEmpty && 4 * score best ≥ 3 * inside.size)

@@ -13,7 +13,8 @@ def asksForWitness (spec : Name) : WorkerM Bool := do
 private def closedTerms (target : Expr) : MetaM (Array (Expr × Expr)) := do
   let found ← IO.mkRef #[]
   target.forEach fun term => do
-    if term.hasLooseBVars || !term.hasFVar || (← isProof term) || (← isTypeFormer term) then return
+    if term.hasLooseBVars || !term.hasFVar then return
+    if (← isProof term) || (← isTypeFormer term) then return
     let type ← whnfD (← inferType term)
     unless (← isClass? type).isSome do found.modify (·.push (term, type))
   return (← found.get).take 40
