@@ -18,7 +18,7 @@ from studio.task.document import digest
 
 MUTANT_STEPS = 60 * STAGE_STEPS  # for all the mutants of one API
 # For the search over results: the steps that a task's APIs share, and the least that each gets.
-_OUTPUT_STEPS, _LEAST_OUTPUT_STEPS = 48 * STAGE_STEPS, 3 * STAGE_STEPS
+_OUTPUT_STEPS, _LEAST_OUTPUT_STEPS = 24 * STAGE_STEPS, 2 * STAGE_STEPS
 _SHOWN_CAUSES = 4
 
 

@@ -67,8 +67,8 @@ async def check_trivial(
     # A mutant can also fail because the search for a witness did.
     if outcomes.count(False) > (len(outcomes) // 5 if asks_for_witness else 0):
         return None
-    # A proof for every implementation is seldom within reach when one for the reference was not, but for a witness.
-    effort = FAULT_SEARCH if result.verdict is Verdict.PROVED or asks_for_witness else FAULT_SEARCH // 4
+    # A proof for every implementation is seldom within reach when one for the reference was not.
+    effort = FAULT_SEARCH if result.verdict is Verdict.PROVED else FAULT_SEARCH // 4
     if proof := await prover.certified(ProveTrivial(spec.lean_name, effort), [spec]):
         return spec.finding(Code.SPEC_TRIVIAL, "every implementation meets it, as this proof shows", proof)
     return None

@@ -58,7 +58,7 @@ partial def forEachClause (statement : Expr) (visit : Array Expr → Expr → Wo
   visit premises statement
 
 /-- The arguments of each call of an API in a term. `none` stands for a use whose arguments cannot be seen. -/
-partial def callsIn (api : ApiField) (arity : Nat) (impl : Expr) (term : Expr) : WorkerM (Array (Option (Array Expr))) := do
+partial def callsIn (api : ApiField) (arity : Nat) (impl term : Expr) : WorkerM (Array (Option (Array Expr))) := do
   let term := exposeHead term
   unless term.containsFVar impl.fvarId! do return #[]
   let inParts (parts : Array Expr) := parts.flatMapM (callsIn api arity impl)
@@ -69,7 +69,8 @@ partial def callsIn (api : ApiField) (arity : Nat) (impl : Expr) (term : Expr) :
     let arguments := term.getAppArgs
     let some name := term.getAppFn.constName? | inParts (arguments.push term.getAppFn)
     if name == api.projection then
-      return #[if arguments.size == arity + 1 then some (arguments.extract 1) else none] ++ (← inParts (arguments.extract 1))
+      let own := arguments.extract 1
+      return #[if own.size == arity then some own else none] ++ (← inParts own)
     if (← isProjectionFn name) && (← isTaskConstant name) then
       if arguments[0]!.isApp && arguments[0]!.appArg! == impl then return ← inParts (arguments.extract 1)
     else if !term.hasLooseBVars then
@@ -109,7 +110,8 @@ private partial def patternOf (term : Expr) : WorkerM Pattern := do
 
 /-- Visit each call of an API in a spec, with the premises of its clause. -/
 def Harness.forEachCall (harness : Harness) (api : ApiField) (arity : Nat) (spec : Name)
-    (visit : (impl : Expr) → (premises : Array Expr) → (arguments : Option (Array Expr)) → WorkerM Unit) : WorkerM Unit :=
+    (visit : (impl : Expr) → (premises : Array Expr) → (arguments : Option (Array Expr)) → WorkerM Unit) :
+    WorkerM Unit :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
     forEachClause (mkApp (← lowestConst spec) impl) fun premises conclusion => do
       for call in ← (premises.push conclusion).flatMapM (callsIn api arity impl) do visit impl premises call
@@ -117,11 +119,13 @@ def Harness.forEachCall (harness : Harness) (api : ApiField) (arity : Nat) (spec
 /-- The spec must have been compiled, so that its variables have shapes. -/
 def Harness.callSites (harness : Harness) (api : ApiField) (parameters : Parameters) (spec : Name) :
     WorkerM (Array CallSite) := do
-  let unseen : CallSite := { arguments := parameters.positions.map fun _ => .computed, isAtNat := parameters.typePositions.isEmpty }
+  let unseen : CallSite :=
+    { arguments := parameters.positions.map fun _ => .computed, isAtNat := parameters.typePositions.isEmpty }
   let sites ← IO.mkRef #[]
   let outcome ← bounded 5000 <| harness.forEachCall api parameters.arity spec fun _ _ call => do
     let site ← call.elim (pure unseen) fun arguments =>
-      return { arguments := ← parameters.positions.mapM (patternOf arguments[·]!), isAtNat := parameters.areAtNat arguments }
+      return { arguments := ← parameters.positions.mapM (patternOf arguments[·]!)
+               isAtNat := parameters.areAtNat arguments }
     sites.modify fun known => if known.contains site then known else known.push site
   let found ← sites.get
   return if outcome.isOk && !found.isEmpty then found else #[unseen]

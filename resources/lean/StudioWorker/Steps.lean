@@ -42,7 +42,8 @@ unsafe def textCopy (text : String) : Bool := charge (text.utf8ByteSize / 64)
 initialize gaps : IO.Ref (Array (Option Nat)) ← IO.mkRef #[]
 
 @[noinline] private unsafe def noteBranch (branch rival gap : Nat) : Bool := unsafeBaseIO do
-  gaps.modify fun known => (known.modify rival fun old => some (min (gap + 1) (old.getD (gap + 1)))).setIfInBounds branch (some 0)
+  gaps.modify (·.modify rival fun old => some (min (gap + 1) (old.getD (gap + 1))))
+  gaps.modify (·.setIfInBounds branch (some 0))
   return true
 
 /-- Stands around a branch. `gap` is how far the condition was from choosing `rival` instead. -/

@@ -50,7 +50,11 @@ private abbrev Marking := StateRefT (Array Branch) MetaM
 
 private def newBranch (definition : Name) (condition : MetaM String) : Marking Nat := do
   let (context, instances) := (← getLCtx, ← getLocalInstances)
-  modifyGet fun known => (known.size, known.push { definition, condition := withLCtx context instances condition })
+  let condition := withLCtx context instances (plain <$> condition)
+  modifyGet fun known => (known.size, known.push { definition, condition })
+where
+  /-- Without the marks that Lean gives to variables which the source leaves unnamed. -/
+  plain (text : String) := String.ofList (text.toList.filter fun letter => !"✝¹²³⁴⁵⁶⁷⁸⁹".contains letter)
 
 /-- Put the mark inside the first `arity` binders of a branch. -/
 private def marked (code : Expr) (arity branch rival : Nat) (gap : Option Expr := none) : MetaM Expr := do
@@ -77,7 +81,8 @@ private def markBranches (name : Name) (body : Expr) : Marking Expr :=
         let yes ← newBranch name do return s!"`{← oneLine shown}` holds"
         let no ← newBranch name do return s!"`{← oneLine shown}` fails"
         -- Measuring a recursive call would repeat it.
-        let gap (wanted : Bool) := if condition.getUsedConstants.contains name then pure none else gapTo wanted condition
+        let gap (wanted : Bool) :=
+          if condition.getUsedConstants.contains name then pure none else gapTo wanted condition
         let arguments := arguments.set! first (← marked arguments[first]! arity yes no (← gap false))
         let arguments := arguments.set! (first + 1) (← marked arguments[first + 1]! arity no yes (← gap true))
         return .done (mkAppN term.getAppFn arguments)
@@ -104,7 +109,8 @@ def withMarkedBranches (reference : Expr) : WorkerM (Option (Expr × Array Branc
     ← reached.filterM fun name => return (← isInstance name) || env.find? name matches some (.opaqueInfo _))
   let unmarked ← reachable (others ++ written.extract 30)
   let copied := written.filter (!unmarked.contains ·)
-  let marking := copied.mapM fun name => return (name, ← markBranches name (withPlainNames (writtenBody? env name).get!))
+  let marking := copied.mapM fun name =>
+    return (name, ← markBranches name (withPlainNames (writtenBody? env name).get!))
   let (bodies, branches) ← (marking.run #[] : MetaM _)
   if branches.isEmpty then return none
   -- The proofs in the copies still speak of the originals, which matters to the kernel and not to the compiler.

@@ -8,6 +8,8 @@ structure Steered where
   /-- Inputs that were the first to take a branch which small random ones had not. -/
   rare : Array (Array Value) := #[]
   finished : Nat := 0
+  /-- The inputs since one came nearer to any branch. -/
+  stalled : Nat := 0
 
 def Steered.hasTaken (steered : Steered) (branch : Nat) : Bool := steered.nearest[branch]!.any (·.1 == 0)
 
@@ -44,8 +46,10 @@ private unsafe def tryInput (parameters : Array ShapeId) (call : Array Obj → O
   let isNew := (Array.range gaps.size).any fun branch => gaps[branch]! == some 0 && !steered.hasTaken branch
   let nearest := (steered.nearest.zip gaps).map fun (old, gap) =>
     if gap.any fun gap => old.all fun (least, _) => least > 0 && gap ≤ least then gap.map (·, input) else old
+  let isNearer := (steered.nearest.zip gaps).any fun (old, gap) => gap.any fun gap => old.all (gap < ·.1)
   let isFinished := finished.join.isSome
   return { nearest, finished := steered.finished + isFinished.toNat
+           stalled := if isNearer then 0 else steered.stalled + 1
            rare := if isNew && isRare && isFinished then steered.rare.push input else steered.rare }
 
 private def randomInput (parameters : Array ShapeId) (stage : Stage) : Sampler (Array Value) := do
@@ -56,21 +60,22 @@ private def randomInput (parameters : Array ShapeId) (stage : Stage) : Sampler (
       generateLong shape ((← pick lengths) + (← below 2)) (← pick #[.ascending, .random])
     else generate shape (1 + (← below stage.size))
 
-/-- `seeds` are the guards' inputs. The search ends when every branch was taken, or `steps` are spent. -/
+/-- `seeds` are the guards' inputs. The search ends when every branch was taken, it stalls, or `steps` are spent. -/
 unsafe def steer (parameters : Array ShapeId) (call : Array Obj → Obj) (branches : Nat) (seeds : Array (Array Value))
     (steps : Nat) : Sampler Steered := do
   let limit := (← Steps.taken.get) + steps
-  modify ({ · with sampleSteps := steps / 8 })
+  modify ({ · with sampleSteps := steps / 4 })
   let mut steered : Steered := { nearest := .replicate branches none }
   let warmUp := 40
   for turn in [0:2500] do
     let missing := (Array.range branches).filter (!steered.hasTaken ·)
-    if missing.isEmpty || (← Steps.taken.get) > limit || (parameters.isEmpty && turn > 0) then break
+    if missing.isEmpty || (← Steps.taken.get) > limit || steered.stalled > (if parameters.isEmpty then 0 else 800) then
+      break
     let near := missing.filterMap (steered.nearest[·]!)
     let known := if near.isEmpty || turn % 4 == 1 then steered.nearest.reduceOption else near
     let input ← if turn < warmUp then randomInput parameters allStages[turn % 2]!
       else if let some seed := seeds[turn - warmUp]? then pure seed
-      else if turn % 4 == 0 || known.isEmpty then randomInput parameters allStages[turn / 4 % (turn / 100 + 3) % allStages.size]!
+      else if turn % 4 == 0 || known.isEmpty then randomInput parameters (← pick (allStages.take (turn / 100 + 3)))
       else
         let (gap, input) ← pick known
         let index ← below input.size

@@ -11,7 +11,11 @@ def ApiField.declaredPrecondition? (api : ApiField) : CoreM (Option Name) :=
 def Harness.agreement (harness : Harness) (api : ApiField) : WorkerM Expr :=
   withLocalDeclD `impl harness.repoImpl fun impl => withParameters api.type fun parameters _ => do
     let field ← mkProjection (← mkProjection impl api.package) api.field
-    let mut claim ← mkEq (mkAppN field parameters) (mkAppN api.reference parameters)
+    let (own, right) := (mkAppN field parameters, mkAppN api.reference parameters)
+    let mut claim ← mkEq own right
+    -- 0 and -0 are not the same float, but no spec is weak for accepting both.
+    if [``Float, ``Float32].any (← whnfD (← inferType own)).isConstOf then
+      claim := mkOr claim (← mkEq (← mkAppM ``BEq.beq #[own, right]) (toExpr true))
     if let some precondition ← api.declaredPrecondition? then
       let explicit ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
       let holds ← mkAppM precondition explicit
@@ -31,8 +35,8 @@ where go (claim : Expr) (data : Array Expr) : Nat → MetaM Expr
 
 /-- The premises outside which the specs leave room on purpose. A declared precondition overrules them, and a premise
 that a guard breaks is none: the task's own tests care about that input. -/
-unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (parameters : Parameters) (specs : Array Name)
-    (guarded : Calls) (options : SamplingOptions) : WorkerM (Array Expr) := do
+unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (parameters : Parameters)
+    (specs : Array Name) (guarded : Calls) (options : SamplingOptions) : WorkerM (Array Expr) := do
   if (← api.declaredPrecondition?).isSome then return #[]
   (← sharedPremises harness api parameters specs).filterM fun premise => do
     if guarded.isEmpty then return true
@@ -41,7 +45,8 @@ unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (par
     let formula ← (← harness.compileClaim (.lam `impl harness.repoImpl claim .default) #[]).load
     let shapes ← parameters.types.mapM knownShape?
     (← samplerFor options #[]) 0 #[] <| guarded.allM fun call => do
-      let plan := (parameters.names.zip (shapes.zip call)).filterMap fun (name, shape, value) => shape.map ({ name, shape := ·, value })
+      let plan := (parameters.names.zip (shapes.zip call)).filterMap fun (name, shape, value) =>
+        shape.map ({ name, shape := ·, value })
       return !(← Sampler.attempt (takeSample (fun _ => formula (toObj ())) plan 1)).any (·.truth.fails)
 
 /-- One of those premises, with the parameters under the names that `shownName` gives. -/

@@ -34,7 +34,8 @@ unsafe def OutputSearch.causeOf (search : OutputSearch) (regions : IO.Ref (Array
   modify ({ · with sampleSteps := effort })
   if (← search.isCovered? arguments right 100) != some false then
     return { isUncovered := false, words := (← getShapes).describeDifference ⟨search.watched.result, right⟩ wrong }
-  if let some region := (← regions.get).find? (·.holds arguments) then return { isUncovered := true, words := region.words }
+  if let some region := (← regions.get).find? (·.holds arguments) then
+    return { isUncovered := true, words := region.words }
   let region := (← uncoveredRegion? search arguments effort).getD { words := "", holds := fun _ => true }
   regions.modify (·.push region)
   return { isUncovered := true, words := region.words }

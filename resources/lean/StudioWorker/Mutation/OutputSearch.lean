@@ -13,6 +13,8 @@ structure OutputSearch where
   agrees : Obj → Formula
   /-- The guards' inputs, and those that take rare branches. -/
   seeds : Array (Array Value)
+  /-- How many of them are the guards'. -/
+  guarded : Nat
   /-- States that the APIs have built. No other value of such a type is tried, as it might never arise. -/
   states : Array Typed
   /-- Whether to try results that are unlike the reference's. For the task's own types they would mostly be other
@@ -24,6 +26,7 @@ structure OtherResult where
   right : Value
   wrong : Value
   impl : Obj
+  isCovered : Bool
 
 namespace OutputSearch
 variable (search : OutputSearch)
@@ -43,7 +46,8 @@ def nextPlan (earlier : Option (Array Value)) : Sampler Input := do
       return some { name, shape, value := if one.value.weight ≤ other.value.weight then one.value else other.value }
     let some value := old | return none
     let whole : Typed := ⟨shape, value⟩
-    return some { name, shape, value := ← if ← chance 65 then withSlip (shapes.addParts #[] whole) whole else perturb whole 3 }
+    let value ← if ← chance 65 then withSlip (shapes.addParts #[] whole) whole else perturb whole 3
+    return some { name, shape, value }
 
 private unsafe def alternatives (arguments : Array Value) (right : Value) : Sampler (Array Value) := do
   let (shapes, shape) := (← getShapes, search.watched.result)
@@ -76,8 +80,32 @@ private unsafe def tryInput (order : IO.Ref (Array Nat)) (arguments : Array Valu
         order.modify fun order => #[index] ++ order.erase index
         break
       guard (tries < 12 || probed.isTrusted arguments)
-      if tries == 400 then return some { arguments, right, wrong, impl := probe.impl }
+      if tries == 400 then return some { arguments, right, wrong, impl := probe.impl, isCovered := probed.isCovered }
   return none
+
+/-- Whether some spec calls the API with these arguments. Nothing if the search for such a call cannot be trusted. -/
+unsafe def isCovered? (arguments : Array Value) (result : Value) (tries : Nat) : Sampler (Option Bool) := do
+  let probe ← search.watched.probe search.reference arguments #[result]
+  let probed ← probe.run search.specs search.everySpec tries (rejects := fun _ => false) (untilCovered := true)
+  return (probed.filter fun probed => probed.isCovered || probed.isTrusted arguments).map (·.isCovered)
+
+/-- A number up to 1, or an empty sequence, with the values that lie at or below it. -/
+private def lowValues : Value → Array Value
+  | .number n => if n ≤ 1 then #[n, n, n - 1, n - 2].map .number else #[]
+  | .list items => if items.isEmpty then #[.list items] else #[]
+  | .text s => if s.isEmpty then #[.text s] else #[]
+  | _ => #[]
+
+/-- An argument that is below all that the specs speak of, as a modulus of 0 is. Such room is left on purpose. -/
+private unsafe def belowDomain? (arguments : Array Value) : Sampler (Option Nat) :=
+  (Array.range arguments.size).findM? fun index => do
+    let (low, (name, shape)) := (lowValues arguments[index]!, search.watched.parameters[index]!)
+    if low.isEmpty then return false
+    modify ({ · with magnitude := 8 })
+    (List.range 32).allM fun turn => do
+      let plan := #[{ name, shape, value := low[turn % low.size]! }] ++ (← search.nextPlan none)
+      let some (other, result) ← search.watched.observe? search.reference search.agrees plan 2 | return true
+      return other[index]! != low[turn % low.size]! || (← search.isCovered? other result 12) != some true
 
 /-- The same at a smaller input, as far as `limit` allows. A state stays as the APIs built it. -/
 private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : OtherResult) : Sampler OtherResult := do
@@ -88,7 +116,9 @@ private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : Ot
       let plan := search.watched.plan (found.arguments.set! index value)
       let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan 1 | continue
       unless arguments == plan.map (·.value) do continue
-      if let some (some smaller) ← (search.tryInput order arguments right limit).run then return ← shrunk order limit smaller
+      let some (some smaller) ← (search.tryInput order arguments right limit).run | continue
+      if smaller.isCovered || (← search.belowDomain? arguments).isNone then
+        return ← shrunk order limit smaller
   return found
 
 /-- The seeds first, with up to half of the steps, and then inputs that grow. `confirms` has the last word. -/
@@ -97,11 +127,13 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
   let stages := search.specs.foldl (min · ·.stages) allStages.size
   let mut tried : Array (Array Value) := #[]
   let mut (abandoned, refused) := (0, 0)
+  let mut excluded : Array (Nat × Value) := #[]
   for turn in [0:search.seeds.size + 1500] do
     let spent := (← Steps.taken.get) - start
     if spent > steps || tried.size ≥ 300 || refused ≥ 3 then break
     if turn < search.seeds.size && 2 * spent > steps then continue
-    let stage := allStages[min (if turn < search.seeds.size + 30 then 0 else #[1, 1, 2, 1, 3, 2, 4, 1, 3, 5][turn % 10]!) (stages - 1)]!
+    let wanted := if turn < search.seeds.size + 30 then 0 else #[1, 1, 2, 1, 3, 2, 4, 1, 3, 5][turn % 10]!
+    let stage := allStages[min wanted (stages - 1)]!
     modify ({ · with magnitude := stage.magnitude, sampleSteps := steps / 8 })
     let plan ← match search.seeds[turn]? with
       | some seed => pure (search.watched.plan seed)
@@ -110,26 +142,26 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
         let varies := !tried.isEmpty && (← chance (if 3 * tried.size < turn then 85 else 45))
         let sources := if turn % 2 == 0 then tried else tried.take 8
         search.nextPlan (← if varies then some <$> pick sources else pure none)
-    let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan (1 + turn % min stage.size 4) | continue
+    let size := 1 + turn % min stage.size 4
+    let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan size | continue
     if tried.contains arguments || right.weight > 200 || (abandoned ≥ 4 && !areSmall arguments) then continue
+    if excluded.any fun (index, value) => arguments[index]! == value then continue
     tried := tried.push arguments
     match ← (search.tryInput order arguments right (start + steps)).run with
     | none => abandoned := abandoned + 1
     | some none => pure ()
     | some (some found) =>
+      let isGuarded := turn < search.guarded
+      if let some index ← (if found.isCovered || isGuarded then pure none else search.belowDomain? arguments) then
+        excluded := excluded.push (index, arguments[index]!)
+        continue
       unless ← confirms found do refused := refused + 1; continue
-      if turn < search.seeds.size then return found
+      if isGuarded then return found
       let smaller ← search.shrunk order ((← Steps.taken.get) + steps / 4) found
       if smaller.arguments != arguments then
         if ← confirms smaller then return smaller
       return found
   return none
-
-/-- Whether some spec calls the API with these arguments. Nothing if the search for such a call cannot be trusted. -/
-unsafe def isCovered? (arguments : Array Value) (result : Value) (tries : Nat) : Sampler (Option Bool) := do
-  let probe ← search.watched.probe search.reference arguments #[result]
-  let probed ← probe.run search.specs search.everySpec tries (rejects := fun _ => false) (untilCovered := true)
-  return (probed.filter fun probed => probed.isCovered || probed.isTrusted arguments).map (·.isCovered)
 
 end OutputSearch
 end StudioWorker

@@ -6,7 +6,8 @@ namespace StudioWorker
 /-- A predicate with a name of its own, and not a comparison or a connective. -/
 private def namedPredicate? (premise : Expr) : Option Expr := do
   let test := if let some (_, test, .const ``Bool.true _) := premise.eq? then test else premise
-  let plain := [``Eq, ``Ne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Not, ``Or, ``Iff, ``Exists, ``Dvd.dvd, ``Membership.mem,
+  let plain := [``Eq, ``Ne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Not, ``Or, ``Iff, ``Exists, ``Dvd.dvd,
+    ``Membership.mem,
     ``BEq.beq, ``bne, ``Bool.not, ``Bool.or, ``Decidable.decide, ``List.contains, ``List.elem, ``Array.contains,
     ``List.any, ``List.isEmpty, ``Array.isEmpty, ``String.isEmpty]
   if test.getAppFn.constName?.any (!plain.contains ·) then test else none
@@ -22,7 +23,8 @@ private partial def boundsDomain (premise : Expr) : WorkerM Bool := do
     let isOnNumbers ← (collectFVars {} test).fvarIds.allM fun x => do return [``Nat, ``Int].any (← x.getType).isConstOf
     return !(isOnNumbers && (← unfoldDefinition? test).any picksResidues)
   if picksResidues premise then return false
-  let isArbitrary (bound : Expr) := bound.nat?.any fun n => !([8, 16, 32, 64, 128].any fun width => n == 2 ^ width || n + 1 == 2 ^ width)
+  let isArbitrary (bound : Expr) := bound.nat?.any fun n =>
+    [8, 16, 32, 64, 128].all fun width => n != 2 ^ width && n + 1 != 2 ^ width
   match_expr premise with
   | LT.lt _ _ _ high => return !isArbitrary high
   | LE.le _ _ _ high => return !isArbitrary high
@@ -31,7 +33,18 @@ private partial def boundsDomain (premise : Expr) : WorkerM Bool := do
   | Ne _ _ _ => return true
   | Not inner => return inner.isEq
   | Or a b => boundsDomain a <&&> boundsDomain b
-  | Eq _ a b => return b.isConstOf ``Bool.false && a.isApp || [a, b].any fun side => side.isAppOf ``List.length || side.isAppOf ``Array.size
+  | Eq _ a b =>
+    if b.isConstOf ``Bool.true then
+      match_expr a with
+      | Decidable.decide inner _ => boundsDomain inner
+      | Bool.not _ => return true
+      | bne _ _ _ _ => return true
+      -- This is how a float is said not to be NaN.
+      | BEq.beq _ _ x y => return x == y
+      | _ => return false
+    else
+      let isLength (side : Expr) := side.isAppOf ``List.length || side.isAppOf ``Array.size
+      return (b.isConstOf ``Bool.false && a.isApp) || isLength a || isLength b
   | _ => return premise.isForall
 
 /-- Each variable in an argument that stands for any value, with that part of the parameter. -/
@@ -53,18 +66,20 @@ private def callsOf (harness : Harness) (api : ApiField) (parameters : Parameter
   harness.forEachCall api parameters.arity spec fun impl premises arguments => do
     let some arguments := arguments.filter parameters.areAtNat | return
     let data := parameters.positions.map (arguments[·]!)
-    if data.all (!·.hasFVar) || data.any fun argument => argument.hasLooseBVars || argument.containsFVar impl.fvarId! then return
+    if data.all (!·.hasFVar) || data.any (·.hasLooseBVars) || data.any (·.containsFVar impl.fvarId!) then return
     let parts ← (data.zip xs).mapM fun (argument, x) => (partsOf argument x).run
     let (variables, values) := parts.reduceOption.flatten.unzip
     let own := premises.filter fun premise => !premise.getUsedConstants.contains api.projection
-      && premise.hasAnyFVar (variables.contains <| .fvar ·) && !premise.hasAnyFVar fun x => !(variables.push impl).contains (.fvar x)
+      && premise.hasAnyFVar (variables.contains <| .fvar ·)
+      && !premise.hasAnyFVar fun x => !(variables.push impl).contains (.fvar x)
     let restated := own.map (·.replaceFVars (variables.push impl) (values.push harness.canonical))
     calls.modify (·.push { premises := restated, isSpecialCase := parts.any (·.isNone) })
   calls.get
 
 /-- As functions of the API's data parameters: the premises that bound its domain and stand before every call, and the
 invariants of the task's own types that stand before at least half. -/
-def sharedPremises (harness : Harness) (api : ApiField) (parameters : Parameters) (specs : Array Name) : WorkerM (Array Expr) :=
+def sharedPremises (harness : Harness) (api : ApiField) (parameters : Parameters) (specs : Array Name) :
+    WorkerM (Array Expr) :=
   withLocalDeclsDND (parameters.names.map (·.toName) |>.zip parameters.types) fun xs => do
     let calls ← specs.flatMapM (callsOf harness api parameters xs)
     let shared ← (calls.flatMap (·.premises)).toList.eraseDups.filterM fun premise => do
@@ -72,7 +87,7 @@ def sharedPremises (harness : Harness) (api : ApiField) (parameters : Parameters
       let relevant := if named.isSome then calls.filter (!·.isSpecialCase) else calls
       let isInvariant ← named.toArray.anyM fun test => do
         let #[x] := (collectFVars {} test).fvarIds | return false
-        (← x.getType).getUsedConstants.anyM isTaskConstant
+        (← x.getType).getAppFn.constName?.toArray.anyM isTaskConstant
       let count := relevant.countP (·.premises.contains premise)
       return (count == relevant.size || (isInvariant && 2 * count ≥ relevant.size)) && (← boundsDomain premise)
     shared.toArray.mapM (mkLambdaFVars xs ·)

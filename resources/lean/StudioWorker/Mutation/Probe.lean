@@ -12,7 +12,8 @@ structure LoadedSpec where
   known : Option Input
   sites : Array CallSite
 
-instance : Inhabited LoadedSpec := ⟨⟨{ formula := .anonymous, variables := #[], apis := #[] }, fun _ => .trivial, 0, none, #[]⟩⟩
+instance : Inhabited LoadedSpec :=
+  ⟨⟨{ formula := .anonymous, variables := #[], apis := #[] }, fun _ => .trivial, 0, none, #[]⟩⟩
 
 structure Probe where
   arguments : Array Value
@@ -52,7 +53,8 @@ private def isNumeric : Shape → Bool
 private def Probe.guessesFor (probe : Probe) (shape : ShapeId) : Sampler (Array Value) := do
   let shapes ← getShapes
   if isNumeric shapes[shape]! then
-    let numbers := (probe.nearby.filter fun part => isNumeric shapes[part.shape]! || part.value matches .list _ | .text _).map fun
+    let hasNumber (part : Typed) := isNumeric shapes[part.shape]! || part.value matches .list _ | .text _
+    let numbers := (probe.nearby.filter hasNumber).map fun
       | ⟨_, .number n⟩ => n
       | part => part.value.key
     return (numbers ++ numbers.flatMap fun n => #[n, n - 1, n + 1]).map .number
@@ -60,10 +62,11 @@ private def Probe.guessesFor (probe : Probe) (shape : ShapeId) : Sampler (Array 
   let smaller := (own.take 3).flatMap fun part => (shapes.smaller part).take 12
   return (Array.replicate 3 (own.map (·.value))).flatten ++ smaller
 
-private unsafe def Probe.atSite (probe : Probe) (spec : LoadedSpec) (site : CallSite) (tries : Nat) (rejects : Truth → Bool) :
-    Sampler (Option Input × Probed) := do
+private unsafe def Probe.atSite (probe : Probe) (spec : LoadedSpec) (site : CallSite) (tries : Nat)
+    (rejects : Truth → Bool) : Sampler (Option Input × Probed) := do
   let shapes ← getShapes
   let variables := spec.program.variables.toList.eraseDups.toArray
+  let isEasy (shape : ShapeId) := isNumeric shapes[shape]! || (shapes.enumerate shape).isSome
   let guesses ← IO.mkRef (none : Option (Array (Array Value)))
   let mut found : Probed := {}
   let mut calling : Array Input := #[]
@@ -89,7 +92,7 @@ private unsafe def Probe.atSite (probe : Probe) (spec : LoadedSpec) (site : Call
     if rejects sample.truth then return (sample.input, { found with isCovered := true })
     let free := sample.input.filter (!solved.contains ·)
     let isGuess (binding : Binding) := !binding.isChoice && (solved.any (·.name == binding.name)
-      || !(sample.listed.contains binding.name || isNumeric shapes[binding.shape]! || (shapes.enumerate binding.shape).isSome))
+      || !(sample.listed.contains binding.name || isEasy binding.shape))
     let isVague := free.any isGuess || (wasCalled && (sample.truth != .yes || sample.premiseTruth != .yes))
     found := { found with isCovered := found.isCovered || wasCalled, isSettled := found.isSettled && !isVague }
     if wasCalled && calling.size < 16 then calling := calling.push sample.input

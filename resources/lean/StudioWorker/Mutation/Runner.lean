@@ -68,12 +68,14 @@ private unsafe def difference? (agrees : Unit → Formula) (isAimed : Bool) : Sa
   let whole := { runner.options.search agrees with careful := false }
   let small ← (if isAimed then whole else { whole with stages := allStages.take 3, effort }).run
   let found ← if small.counterexample.isSome || small.unfinished.isSome then pure small.counterexample else
-    let stages := (allStages.take (runner.specs.reduceOption.foldl (min · ·.stages) allStages.size)).extract 2
+    let stages := (allStages.take (runner.specs.reduceOption.foldl (min · ·.stages) allStages.size)).extract 3
     let aims ← runner.agreement.1.aims runner.states
-    (·.counterexample) <$> { whole with stages, effort, aims, first := runner.seeds, sampleSteps := (4 * effort, 4 * effort) }.run
+    let large := { whole with stages, effort, aims, first := runner.seeds, sampleSteps := (4 * effort, 4 * effort) }
+    (·.counterexample) <$> large.run
   found.mapM fun input => return (← shrink agrees (·.truth == .no) false effort input, small.counterexample.isSome)
 
-def argumentsOf (input : Input) : Array Value := runner.parameters.filterMap fun name => (input.find? (·.name == name)).map (·.value)
+def argumentsOf (input : Input) : Array Value :=
+  runner.parameters.filterMap fun name => (input.find? (·.name == name)).map (·.value)
 
 /-- Tests that are aimed at the call on which `code` differs from the reference. -/
 private unsafe def probe (code : Obj) (difference : Input) : Sampler (Option Probed) := do

@@ -34,7 +34,8 @@ private def Shapes.hasFunctions (shapes : Shapes) (shape : ShapeId) : (depth : N
     match shapes[shape]! with
     | .function .. | .pending => true
     | .list item | .array item => hasFunctions shapes item depth
-    | .data constructors _ _ => constructors.any (·.fields.any fun field => field != shape && hasFunctions shapes field depth)
+    | .data constructors _ _ =>
+      constructors.any (·.fields.any fun field => field != shape && hasFunctions shapes field depth)
     | _ => false
 
 /-- The functions among `used` that turn one of the task's types within `result` into a list or an array. -/
@@ -92,10 +93,12 @@ unsafe def probe (code : Obj) (arguments results : Array Value) (replacement : O
     wasCalled.set true
     return replacement.getD result
   let wholes := watched.typed arguments ++ results.map (⟨watched.result, ·⟩)
-  return { arguments, wasCalled, impl := watched.implWith hook code, nearby := wholes ++ wholes.flatMap fun whole => (shapes.addParts #[] whole).extract 1 40 }
+  let nearby := wholes ++ wholes.flatMap fun whole => (shapes.addParts #[] whole).extract 1 40
+  return { arguments, wasCalled, nearby, impl := watched.implWith hook code }
 
 /-- The arguments and result of the last call that a sample of `claim` makes, if it meets the claim's premises. -/
-unsafe def observe? (code : Obj) (claim : Obj → Formula) (plan : Input) (size : Nat) : Sampler (Option (Array Value × Value)) := do
+unsafe def observe? (code : Obj) (claim : Obj → Formula) (plan : Input) (size : Nat) :
+    Sampler (Option (Array Value × Value)) := do
   let (shapes, last) := (← getShapes, ← IO.mkRef none)
   let hook : Hook := fun given result => unsafeBaseIO do
     last.set (some (watched.parameters.zipWith (shapes.encode ·.2 ·) given, shapes.encode watched.result result))

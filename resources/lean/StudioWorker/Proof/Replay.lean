@@ -25,11 +25,12 @@ private partial def writtenLength (list : Expr) : Nat :=
   | HAppend.hAppend _ _ _ _ front back => writtenLength front + writtenLength back
   | _ => if list.isLet then writtenLength list.letValue! + writtenLength list.letBody! else 0
 
-/-- The kernel takes minutes over a long array or string, and no count of heartbeats stops it. Only lemmas may be used. -/
+/-- The kernel takes minutes over a long array or string, and no count of heartbeats stops it, so these need lemmas. -/
 private def closersFor (names : Unfoldable) (proposition : Expr) : List String :=
   let isLong (term : Expr) := match term with
     | .lit (.strVal text) => text.length > 64
-    | _ => (term.isAppOfArity ``List.toArray 2 || term.isAppOfArity ``String.ofList 1) && writtenLength term.appArg! > 64
+    | _ =>
+      (term.isAppOfArity ``List.toArray 2 || term.isAppOfArity ``String.ofList 1) && writtenLength term.appArg! > 64
   if (proposition.find? isLong).isNone then closedTactics names
   else [s!"simp [{", ".intercalate ("-List.reduceReplicate" :: names.all.toList.map toString)}] <;> omega"]
 
@@ -61,12 +62,14 @@ private partial def specialise (names : Unfoldable) (general specific : Expr) (a
   if let (.forallE name type body _, .forallE _ specificType specificBody _) := (general, specific) then
     let isPremise ← isProp type
     let found : Option (String × Assignment) ← OptionT.lift do
-      if isPremise then return (← firstClosing? (← freshGoal specificType) (closersFor names specificType) 5000).map fun tactic =>
+      let closers := closersFor names specificType
+      if isPremise then return (← firstClosing? (← freshGoal specificType) closers 5000).map fun tactic =>
         (s!"by {tactic}", assignment)
       else (argumentText name.eraseMacroScopes type).run assignment |>.run
     let some (text, assignment) := found | return ([], specific)
     let text :=
-      if isPremise then text else text.replace proofText s!"by first | {" | ".intercalate ((closedTactics names).map (s!"({·})"))}"
+      if isPremise then text
+      else text.replace proofText s!"by first | {" | ".intercalate ((closedTactics names).map (s!"({·})"))}"
     let value ← if isPremise then pure (assumed specificType) else elaborateText text specificType
     let next (x : Expr) := continueWith s!"replace h := @h {asArgument text}" (body.instantiate1 x) (specificBody.instantiate1 value) assignment
     return ← if (← fixedChoice? type).isSome then next value else withLocalDeclD name type next

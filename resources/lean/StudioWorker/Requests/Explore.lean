@@ -1,7 +1,7 @@
 import StudioWorker.Exploration.Branches
 import StudioWorker.Exploration.States
 import StudioWorker.Exploration.Steering
-/-! Inputs that are worth testing, found before any spec is run: from the guards, the APIs' results and their branches. -/
+/-! Inputs that are worth testing, found before any spec is run: from the guards, and the APIs' results and branches. -/
 open Lean Meta
 namespace StudioWorker
 
@@ -47,7 +47,7 @@ unsafe def coverBranches (request : CoverRequest) : WorkerM CoverReply := do
   let run ← samplerFor request.options (← reachable api.reference.getUsedConstants)
   let steered ← run request.projection.hash #[] do
     states.forM remember
-    steer parameters call branches.size request.guarded (2 * request.options.effort)
+    steer parameters call branches.size request.guarded (2 * request.options.effort / 3)
   if steered.finished == 0 then throwError "no call of it could be made"
   let unreached := (branches.zipIdx.filter (!steered.hasTaken ·.2)).map (·.1)
   return { branches := branches.size, rare := (steered.rare.filter (·.all (·.weight ≤ 2100))).take 16

@@ -65,7 +65,8 @@ private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Nam
 private def ifPossible {α : Type} (action : WorkerM α) : WorkerM (Option α) := (·.toOption) <$> bounded 200000 action
 
 /-- Compile and load all that is to be run. Also gives the code of the mutants. -/
-private unsafe def prepare (request : MutateRequest) (harness : Harness) (position : Nat) (parameters : Option Parameters)
+private unsafe def prepare (request : MutateRequest) (harness : Harness) (position : Nat)
+    (parameters : Option Parameters)
     (assumed : Array Expr) (mutants : Array Mutant) : WorkerM (MutantRunner × Array Obj) := do
   let api := harness.apis[position]!
   let programs ← request.specs.mapM fun spec => ifPossible (harness.compileSpec spec)
@@ -75,9 +76,10 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let sites ← request.specs.mapM fun spec => parameters.elim (pure #[]) (harness.callSites api · spec)
   let claim ← harness.agreement api
   let agreement ← harness.compileClaim claim #[position]
-  let assumedAgreement ← if assumed.isEmpty then pure none else ifPossible do harness.compileClaim (← restricted claim assumed) #[position]
+  let assumedAgreement ← if assumed.isEmpty then pure none
+    else ifPossible do harness.compileClaim (← restricted claim assumed) #[position]
   let canWatch := request.refuted.isEmpty && programs.all (·.isSome) && sites.all (·.all (·.isAtNat))
-  let watched ← (parameters.filter fun _ => canWatch).bindM fun parameters => ifPossible (compileWatched api parameters request.specs)
+  let watched ← (parameters.filter fun _ => canWatch).bindM (ifPossible <| compileWatched api · request.specs)
   let compiled ← compile (← mkArrayLit objType (← mutants.toList.mapM (boxed ·.term)))
   let reference ← harness.compileReference (programs.reduceOption.flatMap (·.apis) |>.push position)
   let (apis, assemble) ← reference.load
@@ -85,21 +87,24 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let specs ← (programs.zip (known.zip (request.stages.zip sites))).mapM fun (program, known, stages, sites) =>
     program.mapM fun program => return { program, known, stages, sites, formula := ← program.load : LoadedSpec }
   let (agrees, assumedAgreement) := (← agreement.load, ← assumedAgreement.mapM (·.load))
-  let (states, seeds, names) := (← typedExamples request.states, request.guarded ++ request.rare, parameters.elim #[] (·.names))
+  let (states, seeds) := (← typedExamples request.states, request.guarded ++ request.rare)
+  let names := parameters.elim #[] (·.names)
   let hasOwnResult ← parameters.elim (pure true) (mentionsTaskType ·.result)
   let shownNames := names.map (← sourceNames api)
   let outputs ← watched.mapM fun code => return {
     watched := ← code.load implOf, reference := objAt apis position, specs := specs.reduceOption, seeds, states
-    shownNames, agrees := assumedAgreement.getD agrees, triesFreshResults := !hasOwnResult : OutputSearch }
+    guarded := request.guarded.size, shownNames, agrees := assumedAgreement.getD agrees
+    triesFreshResults := !hasOwnResult : OutputSearch }
   let planOf (call : Array Value) : Input := (names.zip call).filterMap fun (name, value) =>
     (agreement.variables.find? (·.1 == name)).map ({ name, shape := ·.2, value })
   return ({ options := request.options, specs, agreement := (agreement, agrees), assumedAgreement, parameters := names
             seeds := seeds.map planOf, states, implOf, outputs }, ← load (Array Obj) compiled)
 
 /-- The row of an implementation that is wrong at one input, and that every spec accepts. -/
-private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (runner : MutantRunner) (search : OutputSearch) :
-    Sampler (Option MutantRow) := do
-  let confirms (found : OtherResult) := return (← runner.row found.impl (search.watched.plan found.arguments)).all (· == some true)
+private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (runner : MutantRunner)
+    (search : OutputSearch) : Sampler (Option MutantRow) := do
+  let confirms (found : OtherResult) :=
+    return (← runner.row found.impl (search.watched.plan found.arguments)).all (· == some true)
   let some { arguments, right, wrong, .. } ← search.run request.outputSteps confirms | return none
   let shapes ← getShapes
   let input := (search.shownNames.zip ((search.watched.typed arguments).map shapes.render)).toList
@@ -112,17 +117,18 @@ private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (r
     cause := ← search.causeOf (← IO.mkRef #[]) request.options.effort arguments right wrong }
 
 /-- Why the specs accept `code`, which differs from the reference at this input. -/
-private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Condition)) (code : Obj) (difference : Input) :
-    Sampler (Option Cause) := OptionT.run do
+private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Condition)) (code : Obj)
+    (difference : Input) : Sampler (Option Cause) := OptionT.run do
   let some search := runner.outputs | failure
   let observe (code : Obj) := OptionT.mk (search.watched.observe? code runner.agreement.2 difference 1)
   let ((arguments, right), (_, wrong)) := (← observe search.reference, ← observe code)
   search.causeOf regions runner.options.effort arguments right wrong
 
 /-- The results of an implementation and of the reference, on an input where they differ. -/
-private unsafe def resultsAt (harness : Harness) (position : Nat) (options : SamplingOptions) (impl : Obj) (input : Input) :
-    WorkerM (Array String) := do
-  let explained ← (← harness.compileClaim (← harness.agreement harness.apis[position]!) #[position] (explain := true)).load
+private unsafe def resultsAt (harness : Harness) (position : Nat) (options : SamplingOptions) (impl : Obj)
+    (input : Input) : WorkerM (Array String) := do
+  let claim ← harness.agreement harness.apis[position]!
+  let explained ← (← harness.compileClaim claim #[position] (explain := true)).load
   let facts ← (← samplerFor options #[]) 0 #[] (explain (fun _ => explained impl) input)
   let sides := (facts.take 1).flatMap (·.values.map (·.2))
   return if sides.size < 2 then #[] else sides.extract (sides.size - 2)
@@ -135,26 +141,33 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let { specs, options, refuted, .. } := request
   let (shownName, parameters) := (← sourceNames api, (← bounded 2000 api.parameters?).toOption.join)
   let assumed ← (parameters.filter fun _ => refuted.isEmpty).toArray.flatMapM fun parameters =>
-    return (← bounded 100000 (harness.assumedPrecondition api parameters specs request.guarded options)).toOption.getD #[]
+    (·.getD #[]) <$> ifPossible (harness.assumedPrecondition api parameters specs request.guarded options)
   let mutants ← allMutants harness api (refuted.map (·.1))
   let (runner, codes) ← prepare request harness position parameters assumed mutants
   let support ← reachable (specs ++ api.reference.getUsedConstants)
-  let (runMutant, runCause, runSearch) := (← samplerFor options support, ← samplerFor options support, ← samplerFor options support)
+  let runMutant ← samplerFor options support
+  let runCause ← samplerFor options support
+  let runSearch ← samplerFor options support
   let (limit, regions) := ((← Steps.taken.get) + request.steps, ← IO.mkRef #[])
   let mut reply : MutateReply := { assumed := ← assumed.mapM (premiseText harness shownName ·) }
   for mutant in mutants, index in [0:mutants.size] do
     if (← Steps.taken.get) > limit then return { reply with cutShort := true }
     let code := objAt codes index
     let some outcome ← runMutant (hash mutant.key) #[] (runner.run code mutant.isAimed) | continue
-    let mut row : MutantRow := { outcome with key := mutant.key, label := mutant.label, isDegenerate := mutant.isDegenerate }
-    let meetsRefutedSpec := (runner.specs.zip row.passes).any fun (spec, passed) => spec.any (·.known.isSome) && passed == some true
+    let { key, label, isDegenerate, .. } := mutant
+    let mut row : MutantRow := { outcome with key, label, isDegenerate }
+    let meetsRefutedSpec := (runner.specs.zip row.passes).any fun (spec, passed) =>
+      spec.any (·.known.isSome) && passed == some true
     if meetsRefutedSpec || !row.passes.contains (some false) then
-      let cause ← if outcome.isWithinRoom then pure none else runCause 0 #[] (causeAt? runner regions code outcome.difference)
+      let cause ← if outcome.isWithinRoom then pure none
+        else runCause 0 #[] (causeAt? runner regions code outcome.difference)
       let results ← bounded 100000 (resultsAt harness position options (runner.implOf code) outcome.difference)
-      let input := ((← (← read).shapes.get).assignment outcome.difference).map fun (name, value) => (shownName name, value)
-      row := { row with text := ← mutant.text, reference := ← mutant.reference, input, cause, results := results.toOption.getD #[] }
+      let input := ((← (← read).shapes.get).assignment outcome.difference).map (·.map shownName id)
+      row := { row with text := ← mutant.text, reference := ← mutant.reference, input, cause
+                        results := results.toOption.getD #[] }
     reply := { reply with rows := reply.rows.push row }
-  if request.outputSteps == 0 || reply.rows.any fun row => !row.isWithinRoom && row.passes.all (· == some true) then return reply
+  let hasSurvivor := reply.rows.any fun row => !row.isWithinRoom && row.passes.all (· == some true)
+  if hasSurvivor || request.outputSteps == 0 then return reply
   let found ← runner.outputs.bindM fun search => runSearch 0 #[] (otherResultRow? request api runner search)
   return { reply with rows := reply.rows ++ found.toArray }
 

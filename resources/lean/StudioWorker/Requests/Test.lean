@@ -93,7 +93,8 @@ private def aimsAtRareCalls (harness : Harness) (spec : Name) (program : Program
   rare.flatMapM fun (projection, calls) => do
     let some api := harness.apis.find? (·.projection == projection) | return #[]
     let some parameters ← api.parameters? | return #[]
-    return aimsAtCalls program.variables (← harness.callSites api parameters spec) (← parameters.types.mapM knownShape?) calls
+    let sites ← harness.callSites api parameters spec
+    return aimsAtCalls program.variables sites (← parameters.types.mapM knownShape?) calls
 
 structure TestRequest where
   spec : Name

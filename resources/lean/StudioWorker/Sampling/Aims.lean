@@ -1,6 +1,6 @@
 import StudioWorker.Sampling.Pattern
 import StudioWorker.Sampling.Search
-/-! Samples that chance would seldom take: long inputs, states that the APIs build, and calls that reach rare branches. -/
+/-! Samples that chance would seldom take: long inputs, states that the APIs build, and calls of rare branches. -/
 namespace StudioWorker
 
 /-- Of lengths that are within a factor of two, only the greatest. -/

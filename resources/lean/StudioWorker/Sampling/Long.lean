@@ -19,7 +19,8 @@ def Shapes.canBeLong (shapes : Shapes) (shape : ShapeId) : (depth : Nat := 3) �
   | depth + 1 =>
     match shapes[shape]! with
     | .list _ | .array _ | .string => true
-    | .data constructors _ _ => constructors.any (·.fields.any fun field => field == shape || canBeLong shapes field depth)
+    | .data constructors _ _ =>
+      constructors.any (·.fields.any fun field => field == shape || canBeLong shapes field depth)
     | _ => false
 
 private def filled (length : Nat) (filling : Filling) (nth : Nat → Sampler Value) (any : Sampler Value) :
@@ -38,7 +39,8 @@ partial def generateLong (shape : ShapeId) (length : Nat) (filling : Filling) (d
   let shapes ← getShapes
   match shapes[shape]! with
   | .string =>
-    let letters ← filled length filling (fun n => return .number (97 + n % 26 : Nat)) (return .number (← generateChar).toNat)
+    let letter (n : Nat) : Sampler Value := return .number (97 + n % 26 : Nat)
+    let letters ← filled length filling letter (return .number (← generateChar).toNat)
     return .text (.ofList (letters.toList.map (Char.ofNat ·.key)))
   | .list item | .array item =>
     if filling matches .constant && depth > 1 && shapes.canBeLong item then
@@ -67,7 +69,8 @@ partial def generateLong (shape : ShapeId) (length : Nat) (filling : Filling) (d
 def drawLong? (aim : LengthAim) (shape : ShapeId) (domain : Domain) : Sampler (Option Value) := do
   match domain, ← shapeOf shape with
   | .between low high, _ => if ← chance 60 then return some (.number (max low (high - (← below 2)))) else return none
-  | .any, .nat | .any, .int => if ← chance 30 then return some (.number (aim.length - (← below 2) : Nat)) else return none
+  | .any, .nat | .any, .int =>
+    if ← chance 30 then return some (.number (aim.length - (← below 2) : Nat)) else return none
   | .any, _ =>
     unless (← getShapes).canBeLong shape && (← chance aim.percent) do return none
     generateLong shape aim.length aim.filling

@@ -55,7 +55,8 @@ partial def solve : Pattern → Value → OptionT Sampler Input
   | .add left right, .number sum => do
     let part ← splitSum left right sum
     return (← left.solve (.number part)) ++ (← right.solve (.number (sum - part)))
-  | .times factor rest, .number n => if factor != 0 && n % factor == 0 then rest.solve (.number (n / factor)) else failure
+  | .times factor rest, .number n =>
+    if factor != 0 && n % factor == 0 then rest.solve (.number (n / factor)) else failure
   | _, _ => return #[]
 
 end Pattern

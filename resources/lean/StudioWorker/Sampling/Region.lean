@@ -17,17 +17,19 @@ private def measuresOf (shapes : Shapes) (text : String) (shape : ShapeId) (part
   | depth + 1 =>
     let size (field : String) : Array Measure := #[⟨s!"{text}.{field}", (part · |>.map (·.key))⟩]
     match shapes[shape]! with
-    | .nat | .int | .bounded .. => #[⟨text, fun arguments => if let some (.number n) := part arguments then n else none⟩]
+    | .nat | .int | .bounded .. =>
+      #[⟨text, fun arguments => if let some (.number n) := part arguments then n else none⟩]
     | .list _ | .string => size "length"
     | .array _ => size "size"
     | .data #[only] _ _ => (only.fields.zip only.labels).zipIdx.flatMap fun ((field, label), index) =>
-      let inner (arguments : Array Value) := if let some (.node _ fields) := part arguments then fields[index]? else none
+      let inner (arguments : Array Value) :=
+        if let some (.node _ fields) := part arguments then fields[index]? else none
       measuresOf shapes s!"{text}.{label}" field inner depth
     | _ => #[]
 
 /-- Conditions that hold of `sample`, the plainest first. -/
-private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (constants : Array Nat) (sample : Array Value) :
-    Array Condition :=
+private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (constants : Array Nat)
+    (sample : Array Value) : Array Condition :=
   measures.flatMap fun measure => Id.run do
     let some n := measure.read sample | return #[]
     let on (words : String) (test : Int → Bool) : Condition := ⟨words, (measure.read · |>.any test)⟩
@@ -44,7 +46,8 @@ private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (const
         if n % bound != 0 then found := found.push (given s!"% {bound} ≠ 0" (· % bound != 0))
     for other in measures do
       for (symbol, order) in [("<", Ordering.lt), ("=", .eq)] do
-        let holds (arguments : Array Value) := (compare <$> measure.read arguments <*> other.read arguments) == some order
+        let holds (arguments : Array Value) :=
+          (compare <$> measure.read arguments <*> other.read arguments) == some order
         if other.text != measure.text && holds sample then
           found := found.push ⟨s!"where `{measure.text} {symbol} {other.text}`", holds⟩
     return found
@@ -66,7 +69,8 @@ def Shapes.describeRegion? (shapes : Shapes) (parameters : Array (String × Shap
   return best
 
 /-- In what respect two results differ. -/
-partial def Shapes.describeDifference (shapes : Shapes) (right : Typed) (wrong : Value) (place := "the result") : String :=
+partial def Shapes.describeDifference (shapes : Shapes) (right : Typed) (wrong : Value) (place := "the result") :
+    String :=
   match shapes[right.shape]!, right.value, wrong with
   | _, .list items, .list others =>
     if items.size != others.size then s!"the length of {place}"

@@ -34,11 +34,13 @@ partial def Shapes.smaller (shapes : Shapes) (whole : Typed) : Array Value :=
   let own := match shapes[whole.shape]!, whole.value with
     | .char, .number code => if code == 97 then #[] else #[.number 97]
     | _, .number n => (smallerNumbers n).map .number
-    | .float isSingle, .float bits => (Floats.simpler (.ofBits bits)).map (.float <| Floats.rounded isSingle · |>.toBits)
+    | .float isSingle, .float bits =>
+      (Floats.simpler (.ofBits bits)).map fun x => .float (Floats.rounded isSingle x).toBits
     | _, .text s =>
       let chars := s.toList.toArray
       let plainer := (positionsToTry chars.size).filterMap fun i => if chars[i]! == 'a' then none else chars.set! i 'a'
-      (evened chars (#['a'] ++ chars.take 1) ++ shorter chars ++ plainer).map fun (chars : Array Char) => .text (.ofList chars.toList)
+      let texts := evened chars (#['a'] ++ chars.take 1) ++ shorter chars ++ plainer
+      texts.map fun (chars : Array Char) => .text (.ofList chars.toList)
     | _, .list items =>
       let plain := if items.all (· matches .number _) then #[.number 0, .number 1] else #[]
       (evened items (plain ++ items.take 1) ++ shorter items).map .list

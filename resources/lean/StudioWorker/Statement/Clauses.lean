@@ -15,7 +15,8 @@ private def Clause.restate (clause : Clause) (wrap : Expr → MetaM Expr) : Meta
   return { clause with isDead := ← wrap clause.isDead }
 
 /-- The outermost first. The spec's leading premises are no clause: if nothing meets those, all of it is vacuous. -/
-partial def clausesIn (statement : Expr) (isInner := false) (premises : Array Expr := #[]) : WorkerM (Array Clause) := do
+partial def clausesIn (statement : Expr) (isInner := false) (premises : Array Expr := #[]) :
+    WorkerM (Array Clause) := do
   let statement := exposeHead statement
   let over (x : Expr) (found : Array Clause) : WorkerM _ := found.mapM (·.restate (mkForallFVars #[x] ·))
   let inEach (parts : Array Expr) := parts.flatMapM (clausesIn · true)
@@ -27,7 +28,8 @@ partial def clausesIn (statement : Expr) (isInner := false) (premises : Array Ex
       over x (← clausesIn (body.instantiate1 x) isInner (if isPremise then premises.push type else premises))
   if let some unfolded ← unfoldHelper? statement then return ← clausesIn unfolded isInner premises
   let context ← getLCtx
-  let own : Array Clause := if isInner && !premises.isEmpty then #[{ premises, context, isDead := mkConst ``False }] else #[]
+  let own : Array Clause :=
+    if isInner && !premises.isEmpty then #[{ premises, context, isDead := mkConst ``False }] else #[]
   let branches (test yes no : Expr) := do inEach #[← mkArrow test yes, ← mkArrow (mkNot test) no]
   (own ++ ·) <$> match_expr statement with
     | And a b => inEach #[a, b]

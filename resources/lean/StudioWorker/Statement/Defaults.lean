@@ -20,9 +20,20 @@ private def Hazard.restate (hazard : Hazard) (wrap : Expr → MetaM Expr) : Meta
   return { hazard with isSafe := ← wrap hazard.isSafe, isNearlySafe := ← hazard.isNearlySafe.mapM wrap }
 
 private def partialReads : List Name :=
-  [``GetElem?.getElem!, ``List.head!, ``List.getLast!, ``List.tail!, ``Array.back!, ``Option.get!, ``List.getD, ``Array.getD]
+  [``GetElem?.getElem!, ``List.head!, ``List.getLast!, ``List.tail!, ``Array.back!, ``Option.get!, ``List.getD,
+    ``Array.getD]
 
 private def isDivision (term : Expr) : Bool := term.isAppOfArity ``HDiv.hDiv 6 || term.isAppOfArity ``HMod.hMod 6
+
+/-- A positive literal, or a power or a multiple of such. Most divisors are, and need no search. -/
+private partial def isPositive (env : Environment) (term : Expr) (depth : Nat := 3) : Bool :=
+  let term := exposeHead term
+  term.nat?.any (· > 0) || match_expr term with
+    | HPow.hPow _ _ _ _ base _ => isPositive env base depth
+    | HShiftLeft.hShiftLeft type _ _ _ base _ => type.isConstOf ``Nat && isPositive env base depth
+    | HMul.hMul type _ _ _ a b => type.isConstOf ``Nat && isPositive env a depth && isPositive env b depth
+    | _ => depth > 0 && (term.getAppFn.constName?.bind env.find? |>.bind (·.value?)).any fun value =>
+      isPositive env (value.beta term.getAppArgs) (depth - 1)
 
 private def hazardAt? (term : Expr) : MetaM (Option Hazard) := do
   let context ← getLCtx
@@ -33,11 +44,12 @@ private def hazardAt? (term : Expr) : MetaM (Option Hazard) := do
   let withOwnDefault (items index : Expr) : MetaM (Option Hazard) := do
     unless index.hasFVar do return none
     let length ← lengthOf items
-    return some { read (mkOr (← mkEq length (mkNatLit 0)) (← mkLT index length)) with isNearlySafe := ← mkLE index length }
+    let isSafe := mkOr (← mkEq length (mkNatLit 0)) (← mkLT index length)
+    return some { read isSafe with isNearlySafe := ← mkLE index length }
   if isDivision term then
     let type ← whnfD (term.getArg! 1)
     let isWhole := [``Nat, ``Int, ``UInt8, ``UInt16, ``UInt32, ``UInt64].any type.isConstOf
-    unless isWhole && term.appArg!.hasFVar do return none
+    unless isWhole && term.appArg!.hasFVar && !isPositive (← getEnv) term.appArg! do return none
     return some { isDivision := true, term, context, isSafe := mkNot (← mkEq term.appArg! (← mkNumeral type 0)) }
   match_expr term with
   | GetElem?.getElem! _ _ _ isValid _ _ items index => return read (isValid.beta #[items, index])
@@ -87,7 +99,7 @@ partial def hazardsIn (spec : Name) (term : Expr) (holds : Bool) : WorkerM (Arra
   if term.isForall then return ← if ← isProp term then telescope term #[] else pure #[]
   if let .proj _ _ whole := term then return ← hazardsIn spec whole false
   match_expr term with
-  | And a b => if holds then return (← given #[] a true) ++ (← given #[] b true) else return (← given #[b] a) ++ (← given #[a] b)
+  | And a b => if holds then #[a, b].flatMapM (given #[] · true) else return (← given #[b] a) ++ (← given #[a] b)
   | Or a b => return (← given #[mkNot b] a holds) ++ (← given #[mkNot a] b holds)
   | Bool.and a b => return (← given #[← isSet b] a) ++ (← given #[← isSet a] b)
   | Bool.or a b => return (← given #[← isSet b false] a) ++ (← given #[← isSet a false] b)
@@ -96,13 +108,15 @@ partial def hazardsIn (spec : Name) (term : Expr) (holds : Bool) : WorkerM (Arra
   | dite _ test _ yes no =>
     return (← given #[] test) ++ (← given #[test] (yes.beta #[assumed test]) holds)
       ++ (← given #[mkNot test] (no.beta #[assumed (mkNot test)]) holds)
-  | cond _ test yes no => return (← given #[] test) ++ (← given #[← isSet test] yes) ++ (← given #[← isSet test false] no)
+  | cond _ test yes no =>
+    return (← given #[] test) ++ (← given #[← isSet test] yes) ++ (← given #[← isSet test false] no)
   | Exists type body =>
     withLocalDeclD (if body.isLambda then body.bindingName! else `w) type fun x => do
       over x (← given #[body.beta #[x]] (body.beta #[x]) true)
   | _ =>
     if let some matcher ← matchMatcherApp? term then
-      return (← matcher.discrs.flatMapM (given #[] ·)) ++ (← inAlternatives matcher (hazardsIn spec · holds) Hazard.restate)
+      let inner ← inAlternatives matcher (hazardsIn spec · holds) Hazard.restate
+      return (← matcher.discrs.flatMapM (given #[] ·)) ++ inner
     let .const name levels := term.getAppFn | return #[]
     if ← isOwnText spec name then
       return ← hazardsIn spec (((← getConstInfo name).instantiateValueLevelParams! levels).beta term.getAppArgs) holds
@@ -113,7 +127,8 @@ partial def hazardsIn (spec : Name) (term : Expr) (holds : Bool) : WorkerM (Arra
       let .lam binder type body _ := argument | given #[] argument
       let (.str container operation, #[items]) := (name, arguments.filter (!·.isLambda) |>.take 1) | return #[]
       unless traversals.contains operation && (← whnfD (← inferType items)).isAppOf container do return #[]
-      withLocalDeclD binder type fun x => do over x (← given #[← mkAppM ``Membership.mem #[items, x]] (body.instantiate1 x))
+      withLocalDeclD binder type fun x => do
+        over x (← given #[← mkAppM ``Membership.mem #[items, x]] (body.instantiate1 x))
     return inner ++ (← hazardAt? term).toArray
 
 end StudioWorker

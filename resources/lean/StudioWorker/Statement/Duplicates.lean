@@ -8,9 +8,11 @@ abbrev KnownFunctions := IO.Ref (Std.HashMap (Expr × Expr) Name)
 
 /-- The first function that is this one again under another name. -/
 private def original (known : KnownFunctions) (name : Name) : WorkerM Name := do
-  let (true, false, some body) := (← isTaskConstant name, ← isProjectionFn name, writtenBody? (← getEnv) name) | return name
-  let plain ← Core.transform body (pre := fun term => return if let .mdata _ inner := term then .visit inner else .continue)
-  let key := ((← getConstInfo name).type, plain.replace fun term => if term.isConstOf name then mkConst .anonymous else none)
+  if !(← isTaskConstant name) || (← isProjectionFn name) then return name
+  let some body := writtenBody? (← getEnv) name | return name
+  let plain ← Core.transform body (pre := fun term => return if term.isMData then .visit term.mdataExpr! else .continue)
+  let nameless := plain.replace fun term => if term.isConstOf name then mkConst .anonymous else none
+  let key := ((← getConstInfo name).type, nameless)
   known.modifyGet fun table => (table.getD key name, table.insertIfNew key name)
 
 /-- Orders terms without regard to which variables they have. -/

@@ -50,7 +50,7 @@ def Harness.equationsIn (harness : Harness) (spec : Name) : WorkerM (Array ApiEq
         let arguments := call.getAppArgs.extract 1
         let some variables ← (arguments.flatMapM generalVariables?).run | continue
         if !variables.allDiff || code.hasAnyFVar (fun x => !variables.contains (.fvar x)) then continue
-        if code.getUsedConstants.any fun name => isNoncomputable env name || name == ``Classical.propDecidable then continue
+        if code.getUsedConstants.any (isNoncomputable env) then continue
         let written := (api.reference.constName?.bind (writtenBody? env)).getD api.reference
         if premises.isEmpty || exposeHead (written.beta arguments) == code then
           let isSlight := isSlight code && !(← whnfD (← inferType code)).isForall

@@ -25,7 +25,8 @@ private def witnessesFor (type target : Expr) : MetaM (List String) := do
     ((← terms.filterM (fits ·.2)).toList.take 3).mapM fun (term, _) => return s!"({← oneLine term})"
   let same ← textsOf (isDefEq type)
   if type.isConstOf ``Nat || type.isConstOf ``Int then
-    let lengths := (← textsOf (pure <| ·.isAppOf ``List)).map (· ++ ".length") ++ (← textsOf (pure <| ·.isAppOf ``Array)).map (· ++ ".size")
+    let lengths := (← textsOf (pure <| ·.isAppOf ``List)).map (· ++ ".length")
+      ++ (← textsOf (pure <| ·.isAppOf ``Array)).map (· ++ ".size")
     let largest := (← textsOf fun other => pure (other.app1? ``List == type)).map (· ++ ".max?.getD 0")
     let sizes := (← textsOf (pure <| ·.isConstOf ``Int)).map (· ++ ".natAbs")
     let bounds := same ++ sizes ++ largest
@@ -66,7 +67,9 @@ private partial def WitnessSearch.solve (search : WitnessSearch) (goal : MVarId)
 /-- Look for a proof within `effort` thousand heartbeats, with the cheap closing tactics first. -/
 def proveByWitness? (names : Unfoldable) (statement : Expr) (effort : Nat) : WorkerM (Option Certificate) := do
   let bounded := "have := List.le_max?_getD_of_mem (k := 0) ‹_›; omega"
-  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"simp_all {nameList names.all} <;> omega"]
+  let expanded := "simp only [Nat.mul_add, Nat.add_mul]; omega"
+  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"({expanded})",
+    s!"simp_all {nameList names.all} <;> omega"]
   let script ← [cheap, cheap ++ [s!"grind {nameList names.forGrind}"]].findSomeM? fun closers => withoutModifyingEnv do
     let search : WitnessSearch := { closers, deadline := (← IO.getNumHeartbeats) + effort * 500 }
     (search.after (← freshGoal statement) s!"simp only {nameList names.statements}" search.solve).run

@@ -42,7 +42,8 @@ unsafe def translate (proposition : Expr) : TranslateM Expr := withIncRecDepth d
   | Ne _ left right => translate (mkNot (← mkEq left right))
   | Iff left right => return mkApp2 (mkConst ``Formula.iff) (← translate left) (← translate right)
   | Exists _ _ => return mkApp (mkConst ``Formula.not) (← quantify translate true {} [proposition] (mkConst ``False))
-  | ite _ condition _ yes no => return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← branch yes) (← branch no)
+  | ite _ condition _ yes no =>
+    return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← branch yes) (← branch no)
   | dite _ condition _ yes no =>
     let (yes, no) := (yes.beta #[assumed condition], no.beta #[assumed (mkNot condition)])
     return mkApp3 (mkConst ``Formula.ite) (← translate condition) (← branch yes) (← branch no)
