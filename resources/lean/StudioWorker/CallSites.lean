@@ -58,10 +58,11 @@ partial def forEachClause (statement : Expr) (visit : Array Expr → Expr → Wo
   visit premises statement
 
 /-- The arguments of each call of an API in a term. `none` stands for a use whose arguments cannot be seen. -/
-partial def callsIn (api : ApiField) (arity : Nat) (impl term : Expr) : WorkerM (Array (Option (Array Expr))) := do
+private partial def apiCallsIn (api : ApiField) (arity : Nat) (impl term : Expr) :
+    WorkerM (Array (Option (Array Expr))) := do
   let term := exposeHead term
   unless term.containsFVar impl.fvarId! do return #[]
-  let inParts (parts : Array Expr) := parts.flatMapM (callsIn api arity impl)
+  let inParts (parts : Array Expr) := parts.flatMapM (apiCallsIn api arity impl)
   match term with
   | .forallE _ type body _ | .lam _ type body _ => inParts #[type, body]
   | .proj _ _ whole => inParts #[whole]
@@ -74,7 +75,7 @@ partial def callsIn (api : ApiField) (arity : Nat) (impl term : Expr) : WorkerM 
     if (← isProjectionFn name) && (← isTaskConstant name) then
       if arguments[0]!.isApp && arguments[0]!.appArg! == impl then return ← inParts (arguments.extract 1)
     else if !term.hasLooseBVars then
-      if let some unfolded ← unfoldHelper? term then return ← callsIn api arity impl unfolded
+      if let some unfolded ← unfoldHelper? term then return ← apiCallsIn api arity impl unfolded
     inParts arguments
   | _ => return #[none]
 
@@ -114,7 +115,7 @@ def Harness.forEachCall (harness : Harness) (api : ApiField) (arity : Nat) (spec
     WorkerM Unit :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
     forEachClause (mkApp (← lowestConst spec) impl) fun premises conclusion => do
-      for call in ← (premises.push conclusion).flatMapM (callsIn api arity impl) do visit impl premises call
+      for call in ← (premises.push conclusion).flatMapM (apiCallsIn api arity impl) do visit impl premises call
 
 /-- The spec must have been compiled, so that its variables have shapes. -/
 def Harness.callSites (harness : Harness) (api : ApiField) (parameters : Parameters) (spec : Name) :

@@ -77,8 +77,6 @@ structure BuiltStates where
   apis : Array Name
   deriving ToJson
 
-def mentionsTaskType (type : Expr) : WorkerM Bool := type.getUsedConstants.anyM isTaskConstant
-
 /-- The types of which the task has a predicate of one argument, which may be an invariant. -/
 private def typesWithPredicates : WorkerM (Array Expr) := do
   (← taskConstants).filterMapM fun info => do
@@ -88,7 +86,7 @@ private def typesWithPredicates : WorkerM (Array Expr) := do
 
 private def isStateType (withPredicates : Array Expr) (type : Expr) : WorkerM Bool := do
   if type.isForall || (← isEnumType (type.getAppFn.constName?.getD ``Nat)) then return false
-  return (← mentionsTaskType type) || (type.isApp && withPredicates.contains type)
+  return (← type.getUsedConstants.anyM isTaskConstant) || (type.isApp && withPredicates.contains type)
 
 /-- Running `sorry` or an axiom would end the process. -/
 private def lacksCode (api : ApiField) : WorkerM Bool := do

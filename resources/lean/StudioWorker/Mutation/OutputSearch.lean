@@ -17,9 +17,6 @@ structure OutputSearch where
   guarded : Nat
   /-- States that the APIs have built. No other value of such a type is tried, as it might never arise. -/
   states : Array Typed
-  /-- Whether to try results that are unlike the reference's. For the task's own types they would mostly be other
-  layouts of the same contents. -/
-  triesFreshResults : Bool
 
 structure OtherResult where
   arguments : Array Value
@@ -52,8 +49,11 @@ def nextPlan (earlier : Option (Array Value)) : Sampler Input := do
 private unsafe def alternatives (arguments : Array Value) (right : Value) : Sampler (Array Value) := do
   let (shapes, shape) := (← getShapes, search.watched.result)
   let near ← neighbours ((search.watched.typed arguments).foldl shapes.addParts #[]) ⟨shape, right⟩
-  let fresh ← (Array.range (if search.triesFreshResults then 6 else 0)).mapM fun _ => generate shape 2
-  let fresh := if right matches .node .. && (shapes.children ⟨shape, right⟩).size > 1 then fresh else #[]
+  -- Numbers that go together, such as a pair of indices, may all have to change. Other results that are unlike the
+  -- right one would mostly be its contents in another layout.
+  let parts := (shapes.addParts #[] ⟨shape, right⟩).map (·.value)
+  let isNumbers := parts.all (· matches .node .. | .number _) && parts.countP (· matches .number _) == 2
+  let fresh ← (Array.range (if isNumbers then 8 else 0)).mapM fun _ => generate shape 2
   let near ← if near.size > 28 then (·.take 28) <$> shuffle near else pure near
   return ((near ++ fresh).toList.eraseDups.filter (· != right)).toArray
 

@@ -53,7 +53,7 @@ private partial def partsOf (argument parameter : Expr) : OptionT MetaM (Array (
   let some (_, _, first, second) := argument.app4? ``Prod.mk | failure
   return (← partsOf first (← mkAppM ``Prod.fst #[parameter])) ++ (← partsOf second (← mkAppM ``Prod.snd #[parameter]))
 
-private structure Call where
+private structure SpecCall where
   /-- Those that speak of nothing but its arguments, restated for the API's parameters. -/
   premises : Array Expr
   /-- Some argument is a constant or a pattern, and not a variable. -/
@@ -61,7 +61,7 @@ private structure Call where
 
 /-- The calls in which the spec chooses an argument. Examples and calls on the results of other calls are left out. -/
 private def callsOf (harness : Harness) (api : ApiField) (parameters : Parameters) (xs : Array Expr) (spec : Name) :
-    WorkerM (Array Call) := do
+    WorkerM (Array SpecCall) := do
   let calls ← IO.mkRef #[]
   harness.forEachCall api parameters.arity spec fun impl premises arguments => do
     let some arguments := arguments.filter parameters.areAtNat | return

@@ -67,7 +67,9 @@ private unsafe def difference? (agrees : Unit → Formula) (isAimed : Bool) : Sa
   let effort := runner.options.effort / 8
   let whole := { runner.options.search agrees with careful := false }
   let small ← (if isAimed then whole else { whole with stages := allStages.take 3, effort }).run
-  let found ← if small.counterexample.isSome || small.unfinished.isSome then pure small.counterexample else
+  -- A mutant that only moves a fault to larger inputs would pass for a repair of a refuted spec.
+  let stops := small.counterexample.isSome || small.unfinished.isSome || runner.specs.any (·.any (·.known.isSome))
+  let found ← if stops then pure small.counterexample else
     let stages := (allStages.take (runner.specs.reduceOption.foldl (min · ·.stages) allStages.size)).extract 3
     let aims ← runner.agreement.1.aims runner.states
     let large := { whole with stages, effort, aims, first := runner.seeds, sampleSteps := (4 * effort, 4 * effort) }

@@ -38,7 +38,7 @@ private def Shapes.hasFunctions (shapes : Shapes) (shape : ShapeId) : (depth : N
       constructors.any (·.fields.any fun field => field != shape && hasFunctions shapes field depth)
     | _ => false
 
-/-- The functions among `used` that turn one of the task's types within `result` into a list or an array. -/
+/-- The functions among `used` that turn a tuple or one of the task's types within `result` into a list or an array. -/
 private unsafe def compileViews (result : Expr) (used : Array Name) : WorkerM (Array (ShapeId × ShapeId × Name)) :=
   used.filterMapM fun name => do
     let some (.defnInfo info) := (← getEnv).find? name | return none
@@ -50,12 +50,12 @@ private unsafe def compileViews (result : Expr) (used : Array Name) : WorkerM (A
         view := mkApp view choice
       let some (state, contents) := (← normalType (← inferType view)).arrow? | failure
       guard ((contents.isAppOf ``List || contents.isAppOf ``Array) && (result.find? (· == state)).isSome)
-      guard (← state.getAppFn.constName?.toArray.anyM isTaskConstant)
+      guard (state.isAppOf ``Prod || (← state.getAppFn.constName?.toArray.anyM isTaskConstant))
       return (← shapeFor state, ← shapeFor contents, ← compile (← boxed view))
 
 /-- Fails unless the arguments and the result can be looked into. The hook takes values to have their shapes at `Nat`,
 so the caller must see that no spec uses the API at another type. -/
-unsafe def compileWatched (api : ApiField) (parameters : Parameters) (specs : Array Name) : WorkerM WatchedCode := do
+unsafe def compileWatched (api : ApiField) (parameters : Parameters) (support : Array Name) : WorkerM WatchedCode := do
   let (inputs, result) := (← parameters.types.mapM shapeFor, ← shapeFor parameters.result)
   guard (!(inputs.push result).any (← (← read).shapes.get).hasFunctions && !inputs.isEmpty)
   let hooked ← withLocalDeclD `hook (← mkArrowN #[objArrayType, objType] objType) fun hook =>
@@ -64,7 +64,7 @@ unsafe def compileWatched (api : ApiField) (parameters : Parameters) (specs : Ar
       let body := mkApp2 (mkConst ``ofObj) type (mkApp2 hook arguments (← boxed (mkAppN code xs)))
       compile (← mkLambdaFVars #[hook, code] (← boxed (← mkLambdaFVars xs body)))
   return { parameters := parameters.names.zip inputs, result, hooked
-           views := ← compileViews parameters.result (← reachable specs) }
+           views := ← compileViews parameters.result support }
 
 /-- `implOf` makes an implementation from code for the API. -/
 unsafe def WatchedCode.load (code : WatchedCode) (implOf : Obj → Obj) : MetaM Watched := do

@@ -77,8 +77,11 @@ private partial def specialise (names : Unfoldable) (general specific : Expr) (a
     if name == conjunctChoice then
       return ← if side == "0" then continueWith "replace h := And.left h" left specificLeft rest
         else continueWith "replace h := And.right h" right specificRight rest
-  if let (some general, some specific) := (← OptionT.lift (unfoldHelper? general), ← OptionT.lift (unfoldHelper? specific)) then
-    return ← specialise names general specific assignment
+  let unfold (statement : Expr) := OptionT.lift (unfoldHelper? statement)
+  if let (some general, some unfolded) := (← unfold general, ← unfold specific) then
+    -- Unless a line has taken it apart, `h` still has the predicate folded.
+    let (lines, rest) ← specialise names general unfolded assignment
+    unless lines.isEmpty do return (lines, rest)
   return ([], specific)
 
 /-- Tactic lines that derive `False` from `h : statement`. -/

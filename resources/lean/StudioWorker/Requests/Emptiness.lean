@@ -17,7 +17,7 @@ def proveTrivial (request : SpecRequest) : WorkerM (Option Certificate) := do
     mkForallFVars #[impl] (mkApp (← lowestConst request.spec) impl)
   let names ← unfoldableAmong (← reachable #[request.spec])
   if ← asksForWitness request.spec then
-    if let some certificate ← proveByWitness? names statement 1200 then return certificate
+    if let some certificate ← proveByWitness? names statement 1800 then return certificate
   prove? names statement request.effort
 
 /-- The claim that no values meet a statement's premises. Nothing if some part of it has none. -/

@@ -1,4 +1,3 @@
-import StudioWorker.Exploration.States
 import StudioWorker.Mutation.Agreement
 import StudioWorker.Mutation.Causes
 import StudioWorker.Mutation.Code
@@ -79,7 +78,8 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let assumedAgreement ← if assumed.isEmpty then pure none
     else ifPossible do harness.compileClaim (← restricted claim assumed) #[position]
   let canWatch := request.refuted.isEmpty && programs.all (·.isSome) && sites.all (·.all (·.isAtNat))
-  let watched ← (parameters.filter fun _ => canWatch).bindM (ifPossible <| compileWatched api · request.specs)
+  let support ← reachable (← request.specs.flatMapM harness.supportOf)
+  let watched ← (parameters.filter fun _ => canWatch).bindM (ifPossible <| compileWatched api · support)
   let compiled ← compile (← mkArrayLit objType (← mutants.toList.mapM (boxed ·.term)))
   let reference ← harness.compileReference (programs.reduceOption.flatMap (·.apis) |>.push position)
   let (apis, assemble) ← reference.load
@@ -89,12 +89,10 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let (agrees, assumedAgreement) := (← agreement.load, ← assumedAgreement.mapM (·.load))
   let (states, seeds) := (← typedExamples request.states, request.guarded ++ request.rare)
   let names := parameters.elim #[] (·.names)
-  let hasOwnResult ← parameters.elim (pure true) (mentionsTaskType ·.result)
   let shownNames := names.map (← sourceNames api)
   let outputs ← watched.mapM fun code => return {
     watched := ← code.load implOf, reference := objAt apis position, specs := specs.reduceOption, seeds, states
-    guarded := request.guarded.size, shownNames, agrees := assumedAgreement.getD agrees
-    triesFreshResults := !hasOwnResult : OutputSearch }
+    guarded := request.guarded.size, shownNames, agrees := assumedAgreement.getD agrees : OutputSearch }
   let planOf (call : Array Value) : Input := (names.zip call).filterMap fun (name, value) =>
     (agreement.variables.find? (·.1 == name)).map ({ name, shape := ·.2, value })
   return ({ options := request.options, specs, agreement := (agreement, agrees), assumedAgreement, parameters := names

@@ -68,10 +68,10 @@ private partial def WitnessSearch.solve (search : WitnessSearch) (goal : MVarId)
 def proveByWitness? (names : Unfoldable) (statement : Expr) (effort : Nat) : WorkerM (Option Certificate) := do
   let bounded := "have := List.le_max?_getD_of_mem (k := 0) ‹_›; omega"
   let expanded := "simp only [Nat.mul_add, Nat.add_mul]; omega"
-  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"({expanded})",
-    s!"simp_all {nameList names.all} <;> omega"]
-  let script ← [cheap, cheap ++ [s!"grind {nameList names.forGrind}"]].findSomeM? fun closers => withoutModifyingEnv do
-    let search : WitnessSearch := { closers, deadline := (← IO.getNumHeartbeats) + effort * 500 }
+  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"({expanded})"]
+  let (simplify, grind) := (s!"simp_all {nameList names.all} <;> omega", s!"grind {nameList names.forGrind}")
+  let script ← [cheap, ["omega", simplify], ["omega", grind]].findSomeM? fun closers => withoutModifyingEnv do
+    let search : WitnessSearch := { closers, deadline := (← IO.getNumHeartbeats) + effort * 1000 / 3 }
     (search.after (← freshGoal statement) s!"simp only {nameList names.statements}" search.solve).run
   script.bindM (certify? statement ·)
 
