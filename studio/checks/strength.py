@@ -17,7 +17,7 @@ from studio.lean.protocol import Done, MutantRow, Mutate, SamplingOptions
 from studio.task.document import digest
 
 MUTANT_STEPS = 60 * STAGE_STEPS  # for all the mutants of one API
-# For the search over results: the steps that a task's APIs share, and the least that each gets.
+# For the search over results: the steps for a task's only API, and the least that one of several gets.
 _OUTPUT_STEPS, _LEAST_OUTPUT_STEPS = 24 * STAGE_STEPS, 2 * STAGE_STEPS
 _SHOWN_CAUSES = 4
 
@@ -54,7 +54,7 @@ async def kill_matrix(
         ],
         options=options,
         steps=steps,
-        output_steps=max(_OUTPUT_STEPS // len(elaborated.apis), _LEAST_OUTPUT_STEPS) if searches_results else 0,
+        output_steps=_output_steps(len(elaborated.apis)) if searches_results else 0,
         guarded=explored.guarded,
         rare=explored.rare,
         states=explored.states,
@@ -86,6 +86,11 @@ async def kill_matrix(
     return KillMatrix(
         bound.api.name, names, mutants, reply.cut_short, reply.assumed, explored.coverage, _basis(reply.rows)
     )
+
+
+def _output_steps(apis: int) -> int:
+    """A check of a small task is mostly its build, which leaves time for a longer search."""
+    return max(_OUTPUT_STEPS // apis**2, _LEAST_OUTPUT_STEPS)
 
 
 def _basis(rows: Sequence[MutantRow]) -> str:

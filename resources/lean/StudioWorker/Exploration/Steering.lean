@@ -2,11 +2,15 @@ import StudioWorker.Sampling.Search
 /-! The search for inputs that take each branch. It climbs from the input that came nearest to one not yet taken. -/
 namespace StudioWorker
 
+/-- So many small random inputs come first. Any spec's tests would reach what they do. -/
+private def warmUp : Nat := 40
+
 structure Steered where
   /-- For each branch, the least gap so far, and the input that gave it. -/
   nearest : Array (Option (Nat × Array Value))
   /-- Inputs that were the first to take a branch which small random ones had not. -/
   rare : Array (Array Value) := #[]
+  turn : Nat := 0
   finished : Nat := 0
   /-- The inputs since one came nearer to any branch. -/
   stalled : Nat := 0
@@ -33,24 +37,16 @@ private partial def nudge (whole : Typed) (gap : Nat) : Sampler Value := do
   let index ← below children.size
   return whole.value.withChild index (← nudge children[index]! gap)
 
-/-- Call the marked code, and keep the input for each branch that it came at least as near to as any before. -/
-private unsafe def tryInput (parameters : Array ShapeId) (call : Array Obj → Obj) (isRare : Bool) (steered : Steered)
-    (input : Array Value) : Sampler Steered := do
-  Steps.gaps.set (steered.nearest.map fun _ => none)
-  let finished ← Sampler.attempt do
-    startSample (fuel := 10000) (breadth := 24)
-    countWork (input.foldl (· + ·.weight) 0)
-    let arguments ← ((parameters.zip input).mapM fun (shape, value) => decode shape value).run
-    IO.lazyPure fun _ => arguments.map call
+/-- Take in the gaps that a call has left, and keep its input for each branch that it came as near to as any before. -/
+private def Steered.afterCall (steered : Steered) (input : Array Value) (isFinished : Bool) : BaseIO Steered := do
   let gaps ← Steps.gaps.get
   let isNew := (Array.range gaps.size).any fun branch => gaps[branch]! == some 0 && !steered.hasTaken branch
   let nearest := (steered.nearest.zip gaps).map fun (old, gap) =>
     if gap.any fun gap => old.all fun (least, _) => least > 0 && gap ≤ least then gap.map (·, input) else old
   let isNearer := (steered.nearest.zip gaps).any fun (old, gap) => gap.any fun gap => old.all (gap < ·.1)
-  let isFinished := finished.join.isSome
-  return { nearest, finished := steered.finished + isFinished.toNat
+  return { nearest, turn := steered.turn + 1, finished := steered.finished + isFinished.toNat
            stalled := if isNearer then 0 else steered.stalled + 1
-           rare := if isNew && isRare && isFinished then steered.rare.push input else steered.rare }
+           rare := if isNew && steered.turn ≥ warmUp && isFinished then steered.rare.push input else steered.rare }
 
 private def randomInput (parameters : Array ShapeId) (stage : Stage) : Sampler (Array Value) := do
   modify ({ · with magnitude := stage.magnitude, seen := #[] })
@@ -60,29 +56,45 @@ private def randomInput (parameters : Array ShapeId) (stage : Stage) : Sampler (
       generateLong shape ((← pick lengths) + (← below 2)) (← pick #[.ascending, .random])
     else generate shape (1 + (← below stage.size))
 
+private def Steered.missing (steered : Steered) : Array Nat :=
+  (Array.range steered.nearest.size).filter (!steered.hasTaken ·)
+
+private def Steered.nextInput (steered : Steered) (parameters : Array ShapeId) (seeds : Array (Array Value)) :
+    Sampler (Array Value) := do
+  let turn := steered.turn
+  if turn < warmUp then return ← randomInput parameters allStages[turn % 2]!
+  if let some seed := seeds[turn - warmUp]? then return seed
+  let near := steered.missing.filterMap (steered.nearest[·]!)
+  let known := if near.isEmpty || turn % 4 == 1 then steered.nearest.reduceOption else near
+  if turn % 4 == 0 || known.isEmpty then return ← randomInput parameters (← pick (allStages.take (turn / 100 + 3)))
+  let (gap, input) ← pick known
+  let index ← below input.size
+  let whole := ⟨parameters[index]!, input[index]!⟩
+  modify ({ · with magnitude := 300 })
+  return input.set! index (← if gap > 0 && (← chance 70) then nudge whole (gap - 1) else perturb whole 3)
+
 /-- `seeds` are the guards' inputs. The search ends when every branch was taken, it stalls, or `steps` are spent. -/
 unsafe def steer (parameters : Array ShapeId) (call : Array Obj → Obj) (branches : Nat) (seeds : Array (Array Value))
     (steps : Nat) : Sampler Steered := do
   let limit := (← Steps.taken.get) + steps
-  modify ({ · with sampleSteps := steps / 4 })
-  let mut steered : Steered := { nearest := .replicate branches none }
-  let warmUp := 40
-  for turn in [0:2500] do
-    let missing := (Array.range branches).filter (!steered.hasTaken ·)
-    if missing.isEmpty || (← Steps.taken.get) > limit || steered.stalled > (if parameters.isEmpty then 0 else 800) then
-      break
-    let near := missing.filterMap (steered.nearest[·]!)
-    let known := if near.isEmpty || turn % 4 == 1 then steered.nearest.reduceOption else near
-    let input ← if turn < warmUp then randomInput parameters allStages[turn % 2]!
-      else if let some seed := seeds[turn - warmUp]? then pure seed
-      else if turn % 4 == 0 || known.isEmpty then randomInput parameters (← pick (allStages.take (turn / 100 + 3)))
-      else
-        let (gap, input) ← pick known
-        let index ← below input.size
-        let whole := ⟨parameters[index]!, input[index]!⟩
-        modify ({ · with magnitude := 300 })
-        pure (input.set! index (← if gap > 0 && (← chance 70) then nudge whole (gap - 1) else perturb whole 3))
-    steered ← tryInput parameters call (turn ≥ warmUp) steered input
-  return steered
+  modify ({ · with sampleSteps := steps / 8 })
+  let (state, running) := (← IO.mkRef ({ nearest := .replicate branches none } : Steered), ← IO.mkRef #[])
+  let goesOn (steered : Steered) : Sampler Bool := return (← Steps.taken.get) ≤ limit && !steered.missing.isEmpty
+    && steered.turn < (if parameters.isEmpty then 1 else 2500) && steered.stalled < 800
+  -- Calls share an interpreter until one is aborted.
+  repeat
+    let completes ← Sampler.completes do
+      while ← goesOn (← state.get) do
+        let input ← (← state.get).nextInput parameters seeds
+        running.set input
+        Steps.gaps.set (.replicate branches none)
+        startSample (fuel := 10000) (breadth := 24)
+        countWork (input.foldl (· + ·.weight) 0)
+        let arguments ← ((parameters.zip input).mapM fun (shape, value) => decode shape value).run
+        let result ← IO.lazyPure fun _ => arguments.map call
+        state.set (← (← state.get).afterCall input result.isSome)
+    if completes then break
+    state.set (← (← state.get).afterCall (← running.get) false)
+  state.get
 
 end StudioWorker

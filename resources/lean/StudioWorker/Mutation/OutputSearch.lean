@@ -59,22 +59,24 @@ private unsafe def alternatives (arguments : Array Value) (right : Value) : Samp
 
 /-- `order` has the specs, the last to reject a result first. `none` gives up on the input. -/
 private unsafe def tryInput (order : IO.Ref (Array Nat)) (arguments : Array Value) (right : Value) (limit : Nat) :
-    OptionT Sampler (Option OtherResult) := do
+    Sampler (Option (Option OtherResult)) := (Option.join <$> probing ·) <| OptionT.run do
   let shape := search.watched.result
-  let contents (value : Value) := OptionT.mk (Sampler.attempt (search.watched.contents ⟨shape, value⟩))
+  let contents (value : Value) : Sampler Value := search.watched.contents ⟨shape, value⟩
+  startSample (fuel := 10000) (breadth := 24)
   let rightContents ← contents right
   let mut rejections : List (Nat × Input) := []
   for wrong in ← search.alternatives arguments right do
     if (← Steps.taken.get) > limit then break
-    let some object ← OptionT.mk (Sampler.attempt do startSample 10000 24; (decode shape wrong).run) | continue
+    startSample (fuel := 10000) (breadth := 24)
+    let some object ← OptionT.lift (decode shape wrong).run | continue
     -- Some types have several pictures of one value, as a hash map has.
     if (← getShapes).encode shape object == right || (← contents wrong) == rightContents then continue
     let probe ← search.watched.probe search.reference arguments #[right, wrong] object
-    let isRejected ← OptionT.mk <| Sampler.attempt <| rejections.anyM fun (index, input) =>
+    let isRejected ← OptionT.lift <| rejections.anyM fun (index, input) =>
       return (← takeSample (fun _ => search.specs[index]!.formula probe.impl) input 1).truth.fails
     if isRejected then continue
     for tries in [2, 12, 60, 400] do
-      let probed ← OptionT.mk (probe.run search.specs (← order.get) tries)
+      let probed ← probe.run search.specs (← order.get) tries
       if let some (index, input) := probed.rejection then
         rejections := (index, input) :: rejections
         order.modify fun order => #[index] ++ order.erase index
@@ -86,7 +88,7 @@ private unsafe def tryInput (order : IO.Ref (Array Nat)) (arguments : Array Valu
 /-- Whether some spec calls the API with these arguments. Nothing if the search for such a call cannot be trusted. -/
 unsafe def isCovered? (arguments : Array Value) (result : Value) (tries : Nat) : Sampler (Option Bool) := do
   let probe ← search.watched.probe search.reference arguments #[result]
-  let probed ← probe.run search.specs search.everySpec tries (rejects := fun _ => false) (untilCovered := true)
+  let probed ← probing (probe.run search.specs search.everySpec tries (fun _ => false) (untilCovered := true))
   return (probed.filter fun probed => probed.isCovered || probed.isTrusted arguments).map (·.isCovered)
 
 /-- A number up to 1, or an empty sequence, with the values that lie at or below it. -/
@@ -116,7 +118,7 @@ private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : Ot
       let plan := search.watched.plan (found.arguments.set! index value)
       let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan 1 | continue
       unless arguments == plan.map (·.value) do continue
-      let some (some smaller) ← (search.tryInput order arguments right limit).run | continue
+      let some (some smaller) ← search.tryInput order arguments right limit | continue
       if smaller.isCovered || (← search.belowDomain? arguments).isNone then
         return ← shrunk order limit smaller
   return found
@@ -147,7 +149,7 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
     if tried.contains arguments || right.weight > 200 || (abandoned ≥ 4 && !areSmall arguments) then continue
     if excluded.any fun (index, value) => arguments[index]! == value then continue
     tried := tried.push arguments
-    match ← (search.tryInput order arguments right (start + steps)).run with
+    match ← search.tryInput order arguments right (start + steps) with
     | none => abandoned := abandoned + 1
     | some none => pure ()
     | some (some found) =>
@@ -157,7 +159,7 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
         continue
       unless ← confirms found do refused := refused + 1; continue
       if isGuarded then return found
-      let smaller ← search.shrunk order ((← Steps.taken.get) + steps / 4) found
+      let smaller ← search.shrunk order ((← Steps.taken.get) + steps / 8) found
       if smaller.arguments != arguments then
         if ← confirms smaller then return smaller
       return found

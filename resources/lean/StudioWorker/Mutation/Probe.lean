@@ -102,20 +102,24 @@ private unsafe def Probe.atSite (probe : Probe) (spec : LoadedSpec) (site : Call
     if (free.isEmpty && site.isExact) || repeats ≥ 16 then break
   return (none, { found with isSettled := found.isSettled && (site.isExact || found.isCovered || !isSolvable) })
 
-/-- Try the specs in this order, with up to `tries` samples at each site. A sample that is too slow gives no result. -/
+/-- Try the specs in this order, with up to `tries` samples at each site. It must run within `probing`. -/
 unsafe def Probe.run (probe : Probe) (specs : Array LoadedSpec) (order : Array Nat) (tries : Nat)
-    (rejects : Truth → Bool := (·.fails)) (untilCovered := false) : Sampler (Option Probed) := do
-  let before ← get
+    (rejects : Truth → Bool := (·.fails)) (untilCovered := false) : Sampler Probed := do
   modify ({ · with hints := probe.nearby.take 40, focus := probe.nearby, magnitude := 8 })
-  let outcome ← Sampler.attempt do
-    let mut all : Probed := {}
-    for index in order do
-      for site in specs[index]!.sites do
-        let (failing, found) ← probe.atSite specs[index]! site tries rejects
-        all := { rejection := failing.map (index, ·), isCovered := all.isCovered || found.isCovered
-                 isSettled := all.isSettled && found.isSettled }
-        if failing.isSome || (untilCovered && all.isCovered) then return all
-    return all
+  let mut all : Probed := {}
+  for index in order do
+    for site in specs[index]!.sites do
+      let (failing, found) ← probe.atSite specs[index]! site tries rejects
+      all := { rejection := failing.map (index, ·), isCovered := all.isCovered || found.isCovered
+               isSettled := all.isSettled && found.isSettled }
+      if failing.isSome || (untilCovered && all.isCovered) then return all
+  return all
+
+/-- Run probes, and put the sampler back as it was. Nothing if a sample is too slow. Each use starts an interpreter
+with empty caches, which costs more than most samples do. -/
+def probing {α : Type} (action : Sampler α) : Sampler (Option α) := do
+  let before ← get
+  let outcome ← Sampler.attempt action
   modify ({ · with hints := #[], focus := before.focus, magnitude := before.magnitude })
   return outcome
 

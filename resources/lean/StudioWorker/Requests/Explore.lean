@@ -47,7 +47,7 @@ unsafe def coverBranches (request : CoverRequest) : WorkerM CoverReply := do
   let run ← samplerFor request.options (← reachable api.reference.getUsedConstants)
   let steered ← run request.projection.hash #[] do
     states.forM remember
-    steer parameters call branches.size request.guarded (2 * request.options.effort / 3)
+    steer parameters call branches.size request.guarded request.options.effort
   if steered.finished == 0 then throwError "no call of it could be made"
   let unreached := (branches.zipIdx.filter (!steered.hasTaken ·.2)).map (·.1)
   return { branches := branches.size, rare := (steered.rare.filter (·.all (·.weight ≤ 2100))).take 16
