@@ -48,6 +48,11 @@ SOUND = {
         "fun a b => a / b",
         "∀ a b, b ≠ 0 → share a b * b ≤ a ∧ a < share a b * b + b",
     ),
+    "sort": (
+        "List Nat → List Nat",
+        "fun xs => xs.mergeSort",
+        "(∀ xs x, (sort xs).count x = xs.count x) ∧ ∀ xs i j, i < j → j < xs.length → (sort xs)[i]! ≤ (sort xs)[j]!",
+    ),
     "bucket": ("Nat → Nat", "fun n => n % 16", "∀ n, (n < 16 → bucket n = n) ∧ bucket (n + 16) = bucket n"),
     "mirror": (
         "List Nat → List Nat",

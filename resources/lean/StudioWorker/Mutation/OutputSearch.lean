@@ -76,7 +76,7 @@ private unsafe def tryInput (order : IO.Ref (Array Nat)) (arguments : Array Valu
       return (← takeSample (fun _ => search.specs[index]!.formula probe.impl) input 1).truth.fails
     if isRejected then continue
     for tries in [2, 12, 60, 400] do
-      let probed ← probe.run search.specs (← order.get) tries
+      let probed ← probe.run search.specs (← order.get) tries (sweeps := tries == 60)
       if let some (index, input) := probed.rejection then
         rejections := (index, input) :: rejections
         order.modify fun order => #[index] ++ order.erase index

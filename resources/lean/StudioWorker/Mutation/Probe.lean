@@ -99,16 +99,41 @@ private unsafe def Probe.atSite (probe : Probe) (spec : LoadedSpec) (site : Call
     let key := hash (sample.input.map (·.value))
     repeats := if known.contains key then repeats + 1 else 0
     known := known.insert key
-    if (free.isEmpty && site.isExact) || repeats ≥ 16 then break
+    if (free.isEmpty && site.isExact) || repeats ≥ max 16 (tries / 3) then break
   return (none, { found with isSettled := found.isSettled && (site.isExact || found.isCovered || !isSolvable) })
+
+/-- The formula with these outer variables held at one value each. -/
+private partial def pinned (values : Array (String × ShapeId × Obj)) : Formula → Formula
+  | .all name shape domain body =>
+    match values.find? fun (other, otherShape, _) => other == name && otherShape == shape with
+    | some (_, _, value) => .all name shape (.among shape [value] []) (pinned (values.filter (·.1 != name)) <| body ·)
+    | none => .all name shape domain (pinned values <| body ·)
+  | .implies premise conclusion => .implies premise (pinned values <| conclusion ·)
+  | .and separately left right => .and separately (pinned values <| left ·) (pinned values <| right ·)
+  | .instance body => pinned values body
+  | other => other
+
+/-- Hold the variables that make the call, and run through the others: all indices, and all parts of both results.
+Samples alone would now and then miss the one instance that rejects a result. -/
+private unsafe def Probe.sweep (probe : Probe) (spec : LoadedSpec) (site : CallSite) : Sampler (Input × Truth) := do
+  let some solved := (← site.plan? probe.arguments).filter (!·.isEmpty) | return (#[], .yes)
+  startSample (fuel := 3000) (breadth := 288)
+  Steps.allow 600000
+  modify ({ · with seen := probe.nearby })
+  let values ← solved.filterMapM fun { name, shape, value } => return (← (decode shape value).run).map (name, shape, ·)
+  if values.size < solved.size then return (solved, .yes)
+  return (solved, ← evaluate 0 (pinned values (spec.formula probe.impl)))
 
 /-- Try the specs in this order, with up to `tries` samples at each site. It must run within `probing`. -/
 unsafe def Probe.run (probe : Probe) (specs : Array LoadedSpec) (order : Array Nat) (tries : Nat)
-    (rejects : Truth → Bool := (·.fails)) (untilCovered := false) : Sampler Probed := do
+    (rejects : Truth → Bool := (·.fails)) (untilCovered sweeps := false) : Sampler Probed := do
   modify ({ · with hints := probe.nearby.take 40, focus := probe.nearby, magnitude := 8 })
   let mut all : Probed := {}
   for index in order do
     for site in specs[index]!.sites do
+      if sweeps then
+        let (input, truth) ← probe.sweep specs[index]! site
+        if rejects truth then return { rejection := (index, input), isCovered := true }
       let (failing, found) ← probe.atSite specs[index]! site tries rejects
       all := { rejection := failing.map (index, ·), isCovered := all.isCovered || found.isCovered
                isSettled := all.isSettled && found.isSettled }

@@ -91,7 +91,7 @@ private unsafe def probe (code : Obj) (difference : Input) : Sampler (Option Pro
       let nearby := difference.foldl ((← getShapes).addParts · ·.toTyped) #[]
       pure { arguments, nearby, impl := runner.implOf code, wasCalled := ← IO.mkRef true }
   modify ({ · with sampleSteps := runner.options.effort })
-  probing (probe.run specs (.range specs.size) 60 (rejects := (· == .no)))
+  probing (probe.run specs (.range specs.size) 60 (rejects := (· == .no)) (sweeps := true))
 
 /-- Nothing if no input shows that the code differs from the reference, or none on which the tests can be trusted. -/
 unsafe def run (code : Obj) (isAimed : Bool) : Sampler (Option MutantOutcome) := do
