@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu, QTabBar
 
@@ -11,6 +11,7 @@ from studio.editing.differences import differing_spans
 from studio.folders import bundled
 from studio.gui.dialogs import Form
 from studio.gui.editor.code_view import CodeView
+from studio.gui.jobs import Lane
 from studio.gui.navigation import Stage
 from studio.gui.panes.manual import slug
 from studio.operations.setup.tutorial import make_tutorial
@@ -20,7 +21,7 @@ from tests.support import copy_case
 
 def cut_off(window):
     """The controls that have less room than their text needs, or that reach out of the window."""
-    QApplication.sendPostedEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     for widget in window.findChildren(QLabel) + window.findChildren(QAbstractButton):
         if widget.isVisible() and widget.text() and not widget.visibleRegion().isEmpty():
             is_wrapped = isinstance(widget, QLabel) and widget.wordWrap()
@@ -69,6 +70,7 @@ def test_the_overview_leads_from_a_finding_to_its_evidence_its_manual_page_and_i
         for stage in Stage:
             window.navigator.show_stage(stage)
             curator.settle()
+            curator.wait(lambda: not window.jobs.is_busy(Lane.READINESS))
             curator.qtbot.wait(30)
             assert (stage, list(cut_off(window)), window.size().toTuple()) == (stage, [], (1280, 720))
 
