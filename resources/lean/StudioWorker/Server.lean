@@ -1,5 +1,6 @@
 import StudioWorker.Requests.Describe
 import StudioWorker.Requests.Conflict
+import StudioWorker.Requests.Discover
 import StudioWorker.Requests.Drafts
 import StudioWorker.Requests.Emptiness
 import StudioWorker.Requests.Mutate
@@ -43,6 +44,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "sequences" => handle runSequences
   | "test" => handle testSpec
   | "findProof" => handle findProof
+  | "discover" => handle discover
   | "checkProof" => handle checkProof
   | "fromLemmas" => handle proveFromLemmas
   | "refute" => handle refuteSpec

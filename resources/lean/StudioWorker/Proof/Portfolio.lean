@@ -16,13 +16,6 @@ structure ProofSearch where
 def ProofSearch.start (names : Unfoldable) (effort total : Nat) : BaseIO ProofSearch :=
   return { names, effort, deadline := (← IO.getNumHeartbeats) + total * 1000 }
 
-/-- Names for the leading binders of a goal: their own where they have one. -/
-private partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
-  let .forallE name type body _ ← whnfCore statement | return taken
-  let base ← if !name.hasMacroScopes && name.isAtomic then pure name else pure (if ← isProp type then `h else `x)
-  let name := (← getLCtx).getUnusedName base
-  withLocalDeclD name type fun x => binderNames (body.instantiate1 x) (taken.push name)
-
 namespace ProofSearch
 variable (search : ProofSearch)
 
@@ -108,9 +101,11 @@ private def fromLibrary (goal : MVarId) : OptionT WorkerM String := do
     discard <| OptionT.lift <| bounded 200000 <| withoutModifyingState (m := MetaM) <| goal.withContext do
       LibrarySearch.librarySearchSymm LibrarySearch.libSearchFindDecls goal
     IO.setNumHeartbeats heartbeats
-    let [] ← OptionT.mk (runTactic? goal "exact?" search.effort) | failure
-    return "exact?"
-  search.after goal "repeat' cases ‹_ ∧ _›" lookUp
+    let copy ← goal.withContext do freshGoal (← goal.getType)
+    let [] ← OptionT.mk (runTactic? copy "exact?" search.effort) | failure
+    let found ← copy.withContext <| withOptions (·.setBool `pp.proofs true) do oneLine (← instantiateMVars (.mvar copy)).headBeta
+    search.closeWith goal [s!"exact {found}"]
+  search.after goal "repeat' cases ‹_ ∧ _›" (search.after · "expose_names" lookUp)
 
 /-- Introduce variables, unfold the statement and split conjunctions; then prove each part. -/
 partial def solve (goal : MVarId) (unfolded := false) : OptionT WorkerM String := do

@@ -11,6 +11,17 @@ structure Certificate where
   axioms : Array Name
   deriving ToJson
 
+/-- A theorem that a proof rests on, as text. -/
+structure Lemma where
+  name : Name
+  statement : String
+  script : String
+  deriving FromJson, ToJson
+
+/-- The names and keywords in a script. -/
+def wordsOf (script : String) : List String :=
+  (script.split fun (c : Char) => !isIdRest c && c != '.').toList.map (·.toString)
+
 def indented (text : String) : String := text.replace "\n" "\n  "
 
 /-- The goals that are left, or nothing (and no change) if the tactic fails or runs out of heartbeats. -/
@@ -46,6 +57,20 @@ def certify? (statement : Expr) (script : String) (heartbeats : Nat := 40000) : 
       throwLoggedErrors
       return { script, axioms := ← collectAxioms name : Certificate }
     return checked.toOption.filter (!·.axioms.contains ``sorryAx)
+
+/-- Prove a lemma, and keep it. -/
+def Lemma.declare (lemma : Lemma) (heartbeats : Nat := 40000) : WorkerM Bool :=
+  (·.isOk) <$> bounded heartbeats do
+    let type ← elaborateText lemma.statement none
+    addDecl (.thmDecl { name := lemma.name, levelParams := [], type, value := ← elaborateText s!"by\n  {indented lemma.script}" type })
+    throwLoggedErrors
+
+/-- Names for the leading binders of a goal: their own where they have one. -/
+partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
+  let .forallE name type body _ ← whnfCore statement | return taken
+  let base ← if !name.hasMacroScopes && name.isAtomic then pure name else pure (if ← isProp type then `h else `x)
+  let name := (← getLCtx).getUnusedName base
+  withLocalDeclD name type fun x => binderNames (body.instantiate1 x) (taken.push name)
 
 /-- The task's definitions that a proof may have to unfold, nearest to the spec first. -/
 structure Unfoldable where

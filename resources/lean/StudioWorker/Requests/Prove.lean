@@ -39,9 +39,12 @@ def findProof (request : ProveRequest) : WorkerM (Option String) := do
 structure CheckProofRequest where
   spec : Name
   script : String
+  /-- Each after those that it uses. -/
+  lemmas : Array Lemma
   deriving FromJson
 
 def checkProof (request : CheckProofRequest) : WorkerM (Option Certificate) := do
+  unless ← request.lemmas.allM (·.declare) do return none
   certify? (mkApp (← lowestConst request.spec) (← findHarness).canonical) request.script
 
 structure LemmaRequest where

@@ -1,0 +1,103 @@
+import StudioWorker.Induction.Search
+import StudioWorker.Requests.Test
+/-! The deep search for a proof of one spec, from a pool of the task's lemmas. -/
+open Lean Meta
+namespace StudioWorker
+open Conjecture LemmaSearch
+
+structure DiscoverRequest where
+  spec : Name
+  /-- The names of new lemmas start with this. -/
+  stem : Name
+  /-- Proved already, each after those that it uses. -/
+  pool : Array Lemma
+  options : SamplingOptions
+  /-- Thousands of heartbeats. -/
+  effort : Nat
+  deriving FromJson
+
+structure Discovery where
+  /-- It is only a hint until `checkProof` has given it to the kernel. -/
+  script : Option String
+  /-- Failing that, how far the search got: a script with `sorry` for each goal that is left. -/
+  sketch : String
+  /-- Those that were proved on the way, whether or not they helped. -/
+  lemmas : Array Lemma
+  /-- The search ran out of effort before it ran out of ideas. -/
+  isExhausted : Bool
+  deriving ToJson
+
+private def deepest : Nat := 3
+
+private unsafe def passesTests (harness : Harness) (options : SamplingOptions) (statement : Expr) : WorkerM Bool := do
+  let outcome ← bounded 4000 <| withLCtx {} {} do
+    let program ← harness.compileClaim (.lam `impl harness.repoImpl statement .default) #[]
+    let stages := (allStages.take 4).map fun stage => { stage with quota := stage.quota / 3 }
+    harness.sampleReference program options (← reachable statement.getUsedConstants) 0 #[] fun formula =>
+      { options.search formula with stages, effort := options.effort / 8, careful := false }.run
+  return outcome.toOption.all fun result => result.counterexample.isNone && result.suspect.isNone
+
+/-- A name from the functions that a statement is about, outermost first. -/
+private def titleOf (statement : Expr) : WorkerM String := do
+  let claim := statement.getForallBody
+  let subject := (claim.eq?.map (·.2.1)).getD claim
+  let env ← getEnv
+  let names := (partsWhere (·.getAppFn.isConst) subject).filter (·.isApp) |>.map (·.getAppFn.constName!)
+  let telling ← names.filterM fun name => return (← needsLemmas name) ||
+    (!env.isProjectionFn name && (env.find? name).any (·.isDefinition) && !(isMatcherCore env name))
+  let words := (telling.toList.map (·.getString!)).eraseDups.take 3
+  return if words.isEmpty then "step" else "_".intercalate words
+
+/-- Put lasting names for the numbered ones. -/
+private def lastingNames (request : DiscoverRequest) (lemmas : Array Lemma) : WorkerM (String → String) := do
+  let mut names : Array (Name × Name) := #[]
+  for lemma in lemmas do
+    let base := request.stem.str (← titleOf (← getConstInfo lemma.name).type)
+    let options := base :: (List.range 200).map fun index => base.appendIndexAfter (index + 2)
+    let isFree (name : Name) := !names.any (·.2 == name) && !request.pool.any (·.name == name)
+    names := names.push (lemma.name, (options.find? isFree).getD lemma.name)
+  return fun text => names.foldl (fun text (old, new) => text.replace old.toString new.toString) text
+
+/-- Take in a lemma of the pool. One that says `spec canonical` gives a corollary with the definitions unfolded. -/
+private def takeIn (harness : Harness) (lemma : Lemma) : LemmaM Unit := do
+  let some statement := (← within 2000 (return #[← elaborateText lemma.statement none]))[0]? | return
+  let add (name : Name) (statement : Expr) (text : Option Lemma) : LemmaM Unit := do
+    if (← get).rules.contains statement then return
+    for rule in ← within 3000 (return #[← Rule.assume name statement]) do
+      if rule.triggers.isEmpty then return
+      modify fun s => { s with proved := s.proved.push rule, rules := s.rules.insert statement rule, texts := s.texts ++ text.toArray }
+  unless statement.isApp && statement.appArg!.isConstOf harness.canonical.constName! do return ← add lemma.name statement none
+  let names ← harness.unfoldable statement.appFn!.constName!
+  let simplify := s!"simp {nameList (names.statements ++ names.functions)}"
+  let some { goals := [goal], .. } ← (step (← freshGoal statement) simplify).run | return
+  let unfolded ← instantiateMVars (← goal.getType)
+  for text in ← within 2000 (return (← statementText? unfolded).toArray) do
+    let name := Name.mkSimple s!"lemma{10000 + (← get).rules.size}"
+    add name unfolded (some { name, statement := text, script := s!"{simplify.replace "simp [" "simpa ["} using {lemma.name}" })
+
+unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
+  let harness ← findHarness
+  let ofSpec ← harness.unfoldable request.spec
+  let statement := mkApp (← lowestConst request.spec) harness.canonical
+  let deadlineAfter (effort : Nat) : BaseIO Nat := return (← IO.getNumHeartbeats) + effort * 1000
+  let context : LemmaSearch.Context := {
+    canonical := harness.canonical.constName!, ofSpec, headsOfType := ← IO.mkRef {}
+    table := ← Table.new (if request.options.stages < allStages.size then #[3, 2, 4] else #[5, 3, 12, 2, 4, 30])
+    passesTests := passesTests harness request.options, state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
+  let search : LemmaM Discovery := do
+    request.pool.forM (takeIn harness)
+    let goal ← freshGoal statement
+    let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (prove depth) 4000
+    let script ← ((List.range (deepest + 1)).firstM attempt).run
+    let isExhausted := (← effortLeft) == 0
+    let deadline ← deadlineAfter 1500
+    modify ({ · with deadline })
+    let sketch ← if script.isSome then pure none else withReader ({ · with admits := true }) (attempt 0).run
+    let lemmas := (← get).texts
+    let rename ← lastingNames request lemmas
+    return { script := script.map rename, sketch := rename (sketch.getD "sorry"), isExhausted
+             lemmas := lemmas.map fun lemma => { lemma with name := (rename lemma.name.toString).toName, script := rename lemma.script } }
+  -- The kernel will see the finished proof.
+  withOptions (·.setBool `debug.skipKernelTC true) (search.run context)
+
+end StudioWorker
