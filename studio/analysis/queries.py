@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from msgspec import structs
+
 from studio.analysis.options import CheckOptions, Effort
-from studio.checks import satisfiability, strength, testing, vacuity
+from studio.checks import lemmas, satisfiability, strength, testing, vacuity
 from studio.checks.certificates import LONG_SEARCH, SHORT_SEARCH, Prover, with_proof
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Finding
@@ -93,6 +95,27 @@ class Queries:
         return await prover.prove(spec, result, LONG_SEARCH if result.verdict is Verdict.UNKNOWN else SHORT_SEARCH)
 
     @query
+    async def first_search(self, spec: ResolvedSpec) -> lemmas.Search:
+        """The deep search for lemmas, with none but its own."""
+        result, prover = await self.proved_directly(spec, Effort.DEEP), await self.prover()
+        options = structs.replace(await self.sampling(), stages=(await self.tested(spec)).stages)
+        found = await lemmas.discover(prover, spec, result, (), options, lemmas.FIRST_SEARCH)
+        self._on_result(found.result)
+        return lemmas.Search(found.result, (*found.offers, *lemmas.offer_of(prover, spec, found.result)))
+
+    async def _second_search(self, spec: ResolvedSpec) -> SpecResult:
+        """The same, with what all the first searches proved. So the order in which those ended does not matter."""
+        first = await self.first_search(spec)
+        if first.result.verdict is not Verdict.TESTED:
+            return first.result
+        searches = await gather(*map(self.first_search, self.elaborated.specs))
+        if not (pool := lemmas.pool_for(spec, (offer for search in searches for offer in search.offers))):
+            return first.result
+        options = structs.replace(await self.sampling(), stages=(await self.tested(spec)).stages)
+        second = await lemmas.discover(await self.prover(), spec, first.result, pool, options, lemmas.SECOND_SEARCH)
+        return second.result
+
+    @query
     async def proved(self, spec: ResolvedSpec, effort: Effort) -> SpecResult:
         """The result after all the searches for a proof, from the code or from other specs."""
         result = await self.proved_directly(spec, effort)
@@ -101,9 +124,10 @@ class Queries:
         if result.verdict is Verdict.UNKNOWN or (result.verdict is Verdict.TESTED and effort is Effort.DEEP):
             related = [other for other in self.elaborated.specs if other.fields and other.fields <= spec.fields]
             results = await gather(*(self.proved_directly(other, effort) for other in related))
-            lemmas = [other for other, found in zip(related, results, strict=True) if found.verdict is Verdict.PROVED]
-            return await (await self.prover()).prove_from_lemmas(spec, result, lemmas)
-        return result
+            proved = [other for other, found in zip(related, results, strict=True) if found.verdict is Verdict.PROVED]
+            result = await (await self.prover()).prove_from_lemmas(spec, result, proved)
+        is_open = result.verdict is Verdict.TESTED and effort is Effort.DEEP
+        return await self._second_search(spec) if is_open else result
 
     @query
     async def kill_matrix(self, bound: BoundApi) -> KillMatrix | None:

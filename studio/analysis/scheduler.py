@@ -43,7 +43,7 @@ _REQUESTS = {
     Priority.KERNEL: (protocol.CheckProof, protocol.Recheck),
     Priority.FAULTS: (protocol.ProveVacuous, protocol.ProveConflict, protocol.ProveInconsistent),
     Priority.MUTANTS: (protocol.Mutate, protocol.ProveTrivial),
-    Priority.PROOFS: (protocol.FindProof, protocol.ProveFromLemmas),
+    Priority.PROOFS: (protocol.FindProof, protocol.ProveFromLemmas, protocol.Discover),
 }
 _SEARCHES = (Priority.TESTS, Priority.FAULTS, Priority.MUTANTS, Priority.PROOFS)
 _OVER_BUDGET = Interrupted("the time budget ran out")

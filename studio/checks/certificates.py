@@ -33,7 +33,8 @@ def with_proof(result: SpecResult, verdict: Verdict, proof: str | None) -> SpecR
     if proof is None:
         return result
     example = result.counterexample if verdict in (Verdict.REFUTED, Verdict.UNSATISFIABLE) else None
-    return replace(result, verdict=verdict, proof=proof, reason="", counterexample=example, cut_short=False)
+    proved = replace(result, verdict=verdict, proof=proof, reason="", counterexample=example, cut_short=False)
+    return replace(proved, lemmas=(), sketch="")
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,13 @@ from enum import StrEnum
 
 from studio.checks.findings import Code, Finding, counted
 from studio.lean.environment import Meaning
-from studio.lean.evidence import Assignment, Fact
+from studio.lean.evidence import Assignment, Fact, Lemma
 
 # The worker's name for the choice between the two sides of an outer conjunction.
 CONJUNCT = "∧"
 KEPT = "-- kept in Proofs.lean"
+_OPENINGS = ("intro", "try simp only", "simp only", "unfold", "refine ⟨?_, ?_⟩")
+_STOCK_TACTICS = {"rfl", "decide", "simp_all", "omega", "grind"}
 
 
 class Verdict(StrEnum):
@@ -63,6 +65,17 @@ class SpecResult:
     witness: str = ""  # another implementation that meets it, as Lean text
     cut_short: bool = False  # its test was interrupted, so another run may get further
     weak_hash: str = ""  # what `rests_on` was in format 1
+    lemmas: tuple[Lemma, ...] = ()  # those that its proof or its sketch may use, each after those that it uses
+    sketch: str = ""  # how far a search that failed got: tactics, with `sorry` for each goal that is left
+
+    @property
+    def stock_tactic(self) -> str | None:
+        """The one tactic that proves it once its definitions are unfolded. Such a spec tells no solvers apart."""
+        if self.verdict is not Verdict.PROVED or self.proof is None or self.lemmas:
+            return None
+        steps = [step.strip("· ") for line in self.proof.splitlines() for step in line.split("; ")]
+        tactics = {step.split()[0] for step in steps if not step.startswith(_OPENINGS)}
+        return tactics.pop() if len(tactics) == 1 and tactics <= _STOCK_TACTICS else None
 
     @property
     def certified(self) -> bool:

@@ -1,6 +1,7 @@
 """Values that the worker gives, and that reports keep as they are."""
 
 from dataclasses import dataclass
+from textwrap import indent
 
 # Variables with the Lean text of their values.
 Assignment = tuple[tuple[str, str], ...]
@@ -13,6 +14,19 @@ class Fact:
     text: str
     holds: bool
     values: Assignment
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A theorem that a found proof rests on, as Lean text."""
+
+    name: str
+    statement: str
+    script: str
+
+    @property
+    def text(self) -> str:
+        return f"theorem {self.name} : {self.statement} := by\n{indent(self.script, '  ')}"
 
 
 @dataclass(frozen=True)

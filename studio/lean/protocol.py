@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args
 from msgspec import Struct
 
 from studio.lean.environment import Description
-from studio.lean.evidence import Assignment, Fact, Signature
+from studio.lean.evidence import Assignment, Fact, Lemma, Signature
 from studio.lean.process import Interrupted
 
 R = TypeVar("R")
@@ -267,8 +267,27 @@ class FindProof(Request[str | None], frozen=True, tag="findProof"):
 
 
 class CheckProof(Request[Certificate | None], frozen=True, tag="checkProof"):
+    seconds: ClassVar[float] = 300
     spec: str
     script: str
+    lemmas: tuple[Lemma, ...] = ()  # each after those that it uses
+
+
+class Discovery(Message, frozen=True):
+    script: str | None
+    sketch: str  # failing that, a script with `sorry` for each goal that is left
+    lemmas: tuple[Lemma, ...]  # proved on the way, whether or not they helped
+    triggers: tuple[tuple[str, ...], ...]  # for each, the functions that a goal must lead to for it to help
+    is_exhausted: bool
+
+
+class Discover(Request[Discovery], frozen=True, tag="discover"):
+    seconds: ClassVar[float] = 300
+    spec: str
+    stem: str  # the names of new lemmas start with this
+    pool: tuple[Lemma, ...]
+    options: SamplingOptions
+    effort: int
 
 
 class ProveFromLemmas(Request[Certificate | None], frozen=True, tag="fromLemmas"):

@@ -129,6 +129,12 @@ class Inspector(QTabWidget):
             ]
         if spec.proof:
             parts += [section("The proof that the kernel accepted"), box(lean(spec.proof))]
+        elif spec.sketch:
+            parts += [section("How far the search got"), box(lean(spec.sketch))]
+        if spec.stock_tactic:
+            parts.append(hint(f"`{spec.stock_tactic}` alone proves it, so it will not tell solvers apart."))
+        if spec.lemmas:
+            parts += [section("Lemmas"), *(box(lean(lemma.text)) for lemma in spec.lemmas)]
         return "".join([*parts, self._review_html()])
 
     def _api_head(self, api: Item) -> str:

@@ -1,12 +1,14 @@
 """Keep evidence in the curation folder: proofs to recheck, and inputs to try first."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise, takewhile
 
 from studio.checks.report import Report
 from studio.checks.verdicts import KEPT, THEOREM_KINDS, SpecResult, Verdict, claim
 from studio.errors import InputError
+from studio.lean.evidence import Lemma
 from studio.operations.operation import Needs, NothingToDoError, Operation, instant
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs
 from studio.task.edit import Edit
@@ -36,15 +38,31 @@ def keep_proofs(task: Task, report: Report, names: Iterable[str]) -> Edit:
             return text
         visited.add(name)
         proof, theorem = result.proof or "", specs[name].theorem(THEOREM_KINDS[result.verdict])
-        lemmas = [by_theorem[token.text] for token in code_tokens(proof) if token.text in by_theorem]
-        for lemma in lemmas:
-            text = keep(text, lemma)
-        body = "".join(f"\n  {line}" for line in proof.split("\n"))
-        written = f"theorem {theorem} : {claim(result.verdict, name)} := by{body}"
-        return _with_theorem(text, theorem, written, must_be_last=bool(lemmas))
+        others = [by_theorem[token.text] for token in code_tokens(proof) if token.text in by_theorem]
+        text, proof = _with_lemmas(reduce(keep, others, text), result.lemmas, proof)
+        written = Lemma(theorem, claim(result.verdict, name), proof).text
+        return _with_theorem(text, theorem, written, must_be_last=bool(others or result.lemmas))
 
     kept = reduce(keep, names, text)
     return task.edit_to(task.with_texts({PROOFS: kept} if kept != text else {}), "Keep proofs")
+
+
+def _with_lemmas(text: str, lemmas: Sequence[Lemma], script: str) -> tuple[str, str]:
+    """Add lemmas, and give the script that uses them. One whose name stands for another theorem gets a prime."""
+    new_names: dict[str, str] = {}
+
+    def renamed(script: str) -> str:
+        for token in reversed(code_tokens(script)):
+            script = script[: token.start] + new_names.get(token.text, token.text) + script[token.end :]
+        return script
+
+    for lemma in lemmas:
+        added = replace(lemma, script=renamed(lemma.script))
+        while _theorem_tokens(text, added.name) and f"{added.text}\n" not in text:
+            added = replace(added, name=f"{added.name}'")
+        new_names[lemma.name] = added.name
+        text += "" if _theorem_tokens(text, added.name) else f"\n{added.text}\n"
+    return text, renamed(script)
 
 
 def _with_theorem(text: str, name: str, written: str, *, must_be_last: bool) -> str:
@@ -70,12 +88,13 @@ def _theorem_tokens(text: str, name: str) -> list[Token]:
     return []
 
 
-def start_proof(task: Task, name: str) -> Edit:
-    """Add a theorem for the curator to prove, unless it is there."""
+def start_proof(task: Task, name: str, result: SpecResult | None = None) -> Edit:
+    """Add a theorem for the curator to prove, unless it is there. It starts from as far as the search got."""
     theorem = next(spec for _, spec in task.manifest.specs if spec.name == name).theorem("prove")
     text = _proofs_text(task)
     if not _theorem_tokens(text, theorem):
-        text += f"\ntheorem {theorem} : {name} canonical := by\n  sorry\n"
+        text, script = _with_lemmas(text, result.lemmas, result.sketch) if result else (text, "")
+        text += f"\n{Lemma(theorem, f'{name} canonical', script or 'sorry').text}\n"
     return task.edit_to(task.with_texts({PROOFS: text}), f"Start a proof of {name}")
 
 
@@ -137,7 +156,7 @@ def _keep_all(task: Task, report: Report) -> Edit:
 
 
 def _start(task: Task, result: SpecResult) -> Edit:
-    return start_proof(task, result.name)
+    return start_proof(task, result.name, result)
 
 
 def _require_unsettled(_: Task, result: SpecResult) -> None:

@@ -95,6 +95,8 @@ private def stockFor (pattern : Term) (vocabulary : Array Head) : Stock := Id.ru
 private def bySize (terms : Array Term) : Array Term :=
   (((terms.toList.map fun term => (term.size, term)).mergeSort (·.1 ≤ ·.1)).map (·.2)).toArray
 
+private def loops (term : Term) : WorkerM Nat := return (← term.heads.filterM (needsLemmas ·.name)).size
+
 /-- The smallest term that a pattern equals, and the smallest that it rewrites to. -/
 private def equations (table : Table) (pattern : Term) (stock : Stock) : WorkerM (Array Term) := do
   let among (terms : Array Term) :=
@@ -103,7 +105,7 @@ private def equations (table : Table) (pattern : Term) (stock : Stock) : WorkerM
   for terms in [stock.atoms, stock.simple, stock.nested] do
     let holding ← among terms
     if let some rule ← (holding.take 8).findM? (rewritesTo pattern ·.arguments[1]!) then return #[rule]
-    if found.isEmpty then found := holding.take 2
+    if found.isEmpty then found := (← holding.filterM fun fact => return (← loops fact.arguments[1]!) ≤ (← loops pattern)).take 2
   return found
 
 /-- What a relation says of a pattern, where it does not say that of every value. -/
@@ -113,7 +115,8 @@ private def bounds (table : Table) (pattern : Term) (stock : Stock) (relations :
   let telling (claims : Array Term) : WorkerM (Array Term) := do
     let holding := (← table.plausible (claims.take mostCandidates)).take 12
     holding.filterM fun claim => notM (table.holds (claim.replace pattern anything))
-  ((relations stock.atoms).zip (relations (bySize stock.simple))).flatMapM fun (near, far) => do
+  let plain ← (bySize stock.simple).filterM fun term => return (← loops term) == 0 && term.variables.size == pattern.variables.size
+  ((relations stock.atoms).zip (relations plain)).flatMapM fun (near, far) => do
     let found ← telling near
     if found.isEmpty then return (← telling far).take 1 else return found.take 2
 
@@ -147,15 +150,23 @@ partial def factsAbout (table : Table) (vocabulary : Array Head) (pattern : Term
     if head.output.isProp then term else (← testsOf #[head] |>.back?).2 arguments
   let found ← if pattern.type.isProp then pure #[] else equations table pattern stock
   if ← found.anyM (rewritesTo pattern ·.arguments[1]!) then return found
-  if let some subject := asClaim pattern then
+  let claimsAbout (subject : Term) (related : Array Term) :=
+    let variables := subject.variables
     let equalities := variables.zipIdx.flatMap fun (x, index) =>
       ((variables.extract (index + 1)).filter (·.type == x.type)).map x.equal
     let basic := tests.flatMap fun (head, make) => (applications head variables).map (make ·.arguments)
-    return found ++ (← logicalFacts table subject (stock.atoms.filterMap asClaim ++ equalities ++ basic))
-  let calls ← pattern.heads.filterM (needsLemmas ·.name)
-  let isMeasure := pattern.heads.size == 2 && pattern.arguments.size == 1
-  unless calls.size == 1 && (pattern.heads.size == 1 || isMeasure) || (isMeasure && !(← needsLemmas pattern.heads[0]!.name)) do
-    return found
+    let empty := variables.flatMap fun x =>
+      (vocabulary.filter fun head => head.name == ``List.nil && head.output == x.type).map (x.equal <| .app · #[])
+    logicalFacts table subject (related ++ equalities ++ empty ++ basic)
+  if let some subject := asClaim pattern then return found ++ (← claimsAbout subject (stock.atoms.filterMap asClaim))
+  if [``Option, ``Except].any pattern.type.isAppOf then
+    let env ← getEnv
+    return found ++ (← (vocabulary.filter fun head => head.output == pattern.type && head.isConstructor env).flatMapM fun head =>
+      let outcome := Term.app head (head.inputs.map (Term.fresh · variables))
+      claimsAbout (pattern.equal outcome) #[])
+  -- Bounds are for one call, or for a measure of one.
+  let heads := pattern.heads.filter (!·.inputs.isEmpty)
+  unless heads.size == 1 || (heads.size == 2 && pattern.arguments.size == 1) do return found
   let relations (others : Array Term) := tests.flatMap fun (head, make) =>
     (Array.range head.inputs.size).filterMap fun position =>
       let options := head.inputs.map fun type => others.filter (·.type == type)

@@ -6,15 +6,17 @@ open Lean Meta
 namespace StudioWorker.Conjecture
 
 /-- Constructors come lowest, then the library, and a function of the task stands above those that it calls.
-Among equals, one with an accumulator stands above one without. -/
+One with an accumulator stands above those that it is defined without, and a measure such as a length above the
+operations on its results. -/
 private def rank (head : Head) : WorkerM (List Nat) := do
-  if head.inputs.isEmpty || head.isConstructor (← getEnv) then return [0, 0, 0, 0]
+  if head.inputs.isEmpty || head.isConstructor (← getEnv) then return [0]
   let own ← (← reachable head.code.getUsedConstants).filterM needsLemmas
   let accumulators := (← recursionOf? head.name).elim 0 fun recursion =>
     recursion.varying.countP (!recursion.matched.contains ·)
   let isSum := [``HAdd.hAdd, ``HAppend.hAppend].contains head.name
-  let height := 2 * (own.size + accumulators) + (if isFold head.name then 1 else 0)
-  return [1, height, if isSum then 0 else 1, if head.output.isProp then 1 else 0]
+  let isMeasure := !head.inputs.contains head.output
+  let height := 2 * own.size + 5 * accumulators + (if isFold head.name then 1 else 0)
+  return [1, height, isMeasure.toNat, (!isSum).toNat, head.code.hash.toNat]
 
 private partial def exceeds (ranks : Std.HashMap Head (List Nat)) (s t : Term) : Bool :=
   match s, t with

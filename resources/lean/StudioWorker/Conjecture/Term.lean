@@ -61,6 +61,14 @@ def heads (term : Term) : Array Head := term.parts.filterMap fun | app head _ =>
 partial def replace (term : Term) (old new : Term) : Term :=
   if term == old then new else term.withArguments (term.arguments.map (replace · old new))
 
+/-- Whether some values for a pattern's variables make it the term. -/
+partial def isInstanceOf (term pattern : Term) : Bool := ((go term pattern).run #[]).isSome
+where go (term pattern : Term) : StateT (Array (Term × Term)) Option Unit := do
+  match term, pattern with
+  | app f arguments, app g patterns => guard (f == g); (arguments.zip patterns).forM fun (a, b) => go a b
+  | _, app .. => failure
+  | _, x => if let some (_, value) := (← get).find? (·.1 == x) then guard (value == term) else modify (·.push (x, term))
+
 /-- A variable of a type that none of `taken` is. -/
 def fresh (type : Expr) (taken : Array Term) : Term :=
   var type <| taken.foldl (init := 0) fun

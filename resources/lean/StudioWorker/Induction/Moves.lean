@@ -27,7 +27,7 @@ private def unusedNames (wanted : List Name) : MetaM String := do
   return ", ".intercalate (taken.map toString)
 
 /-- A step that loses nothing: it names a premise's parts, substitutes, or puts a structure's fields in its place. -/
-def unpacking? (goal : MVarId) : MetaM (Option String) := goal.withContext do
+def unpacking? (goal : MVarId) (structures : Bool) : MetaM (Option String) := goal.withContext do
   for premise in (← getPropHyps).map Expr.fvar do
     let (claim, name) := (← instantiateMVars (← inferType premise), ← nameOf premise)
     if let some (_, left, right) := claim.eq? then
@@ -35,24 +35,35 @@ def unpacking? (goal : MVarId) : MetaM (Option String) := goal.withContext do
     unless ← isNamed premise do continue
     if claim.isAppOf ``And then return s!"obtain ⟨{← unusedNames [`h, `h]}⟩ := {name}"
     if claim.isAppOf ``Exists then return s!"obtain ⟨{← unusedNames [`w, `h]}⟩ := {name}"
-  let env ← getEnv
+  unless structures do return none
+  let (env, claims) := (← getEnv, ← claimsOf goal)
   for x in ← namedData do
     let some info ← inductiveOf? x | continue
-    let isPlain := [``Prod, ``Array].contains info.name || (moduleOf env info.name).all (![`Init, `Std].contains ·.getRoot)
-    if isPlain && isStructure env info.name && !info.isRec then
+    let isField (part : Expr) := part.isApp && part.appArg! == x && part.getAppFn.constName?.any env.isProjectionFn
+    let isUsedWhole := claims.any fun claim => x.occurs (claim.replace fun part => if isField part then propType else none)
+    let isOwn := (moduleOf env info.name).all (![`Init, `Std].contains ·.getRoot)
+    if [``Prod, ``Array].contains info.name || (isOwn && isStructure env info.name && !isUsedWhole && claims.any x.occurs) then
       let fields := if info.name == ``Array then [`items] else (getStructureFields env info.name).toList
       return s!"obtain ⟨{← unusedNames fields}⟩ := {← nameOf x}"
   return none
 
-/-- Splits on the variables that keep a call from unfolding. -/
+/-- Splits on the variables that keep a call from unfolding. A call of one variable that a premise speaks of is left
+alone: it is what an induction hypothesis is about. -/
 def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
-  let calls ← (← callsIn (← claimsOf goal)).filterM fun call => return call.name != ``List.length
-  let started (call : Call) := (call.argumentsAt call.matched).anyM fun argument =>
-    pure !argument.hasLooseBVars <&&> isConstructorApp' argument
-  let nearer ← calls.filterM (started ·)
-  let own ← calls.filterM (needsLemmas ·.name)
-  let blocking ← ((nearer ++ own).flatMap fun call => call.argumentsAt call.matched).filterM (isNamed ·)
-  (blocking.toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
+  let premises ← premisesOf goal
+  let blocking ← (← callsIn (← claimsOf goal)).flatMapM fun call => do
+    let arguments := (call.argumentsAt call.matched).filter (!·.hasLooseBVars)
+    let built ← arguments.filterM (isConstructorApp' ·)
+    let inside ← built.flatMapM fun whole => whole.getAppArgs.filterM fun part => do
+      pure part.isFVar <&&> do isDefEq (← inferType part) (← inferType whole)
+    unless ← needsLemmas call.name do return if built.isEmpty then #[] else arguments
+    return inside ++ arguments.filter fun x => arguments.size > 1 || !premises.any (x.occurs ·)
+  ((← blocking.filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
+
+/-- Whether a call starts an accumulator or some fuel at a value, which plain induction cannot follow. -/
+def startsAccumulator (goal : MVarId) : WorkerM Bool := goal.withContext do
+  (← callsIn (← claimsOf goal)).anyM fun call =>
+    needsLemmas call.name <&&> pure ((call.argumentsAt (call.varying.filter (!call.matched.contains ·))).any (!·.isFVar))
 
 /-- The variables that some call changes as it recurses. An induction hypothesis must hold for all their values. -/
 private def generalising (calls : Array Call) (claims targets : Array Expr) : MetaM String := do

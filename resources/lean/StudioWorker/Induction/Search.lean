@@ -40,17 +40,17 @@ private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext d
     let { table, headsOfType, .. } ← read
     let patterns ← within 1000 do let sequent ← sequentOf goal; patternsIn (#[sequent.conclusion] ++ sequent.premises)
     let vocabulary ← if patterns.isEmpty then pure #[] else within 3000 do vocabularyOf headsOfType (← claimsOf goal)
-    let mut (facts, settled) := (#[], #[])
+    let mut (facts, settled) : Array Conjecture.Term × Array Conjecture.Term := (#[], #[])
     for pattern in patterns do
       -- What is said of `f (g x)` follows, if `g x` can be rewritten.
-      if (pattern.heads.any settled.contains) then continue
+      if pattern.parts.any fun part => settled.any part.isInstanceOf then continue
       unless (← get).facts.contains pattern do
         let found ← within 4000 (factsAbout table vocabulary pattern)
         modify fun s => { s with facts := s.facts.insert pattern found }
       let found := (← get).facts.getD pattern #[]
       facts := facts ++ found
-      if let (#[head], some (left, right)) := (pattern.heads, found[0]?.bind (·.sides?)) then
-        if left == pattern && pattern.size == pattern.variables.size + 1 && (← rewritesTo left right) then settled := settled.push head
+      if let some (left, right) := found[0]?.bind (·.sides?) then
+        if left == pattern && (← rewritesTo left right) then settled := settled.push pattern
     let statements ← within 1000 (facts.toList.eraseDups.toArray.mapM (·.statement))
     for statement in statements do note s!"fact {← oneLine statement}"
     modify fun s => { s with factsOf := s.factsOf.insert goal.name statements }
@@ -110,41 +110,51 @@ partial def establish (depth : Nat) (rule : Rule) : OptionT LemmaM Unit := do
   note s!"LEMMA {depth} {rule.name} {statement}"
   let goal ← shared (← withLCtx {} {} (freshGoal rule.statement))
   let script ← withReader (fun context => { context with ancestors := rule.statement :: context.ancestors })
-    ((List.range (depth + 1)).firstM (prove · goal))
+    (rationed 60 ((List.range (depth + 1)).firstM (prove · goal)))
   note s!"PROVED {rule.name}"
   modify fun s => { s with proved := s.proved.push rule, texts := s.texts.push { name := rule.name, statement, script } }
 
 /-- Prove a statement, by induction if need be. -/
 partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script := do
   if let some tactic ← OptionT.lift (introduction? goal) then return ← after goal tactic (prove depth · isSimplified)
-  if let some tactic ← unpacking? goal then
+  if let some tactic ← unpacking? goal isSimplified then
     if (← OptionT.lift (step goal tactic).run).any (·.goals != [goal]) then return ← after goal tactic (prove depth)
   unless isSimplified do return ← afterTrying goal (← simpText goal #[] (recurses := false)) (prove depth · true) 4000
   let isPair := (← instantiateMVars (← goal.getType)).consumeMData.isAppOf ``And
   let schemes ← within 1000 (inductions goal)
+  let own ← within 500 (goal.withContext do return #[← (← sequentOf goal).claim.statement])
+  let byLemmas : Script := do guard (depth > 0); byStrengthening (depth - 1) goal true <|> byFacts (depth - 1) goal
+  let byInduction := (schemes.take (if depth == 0 then 3 else 2)).toList.firstM fun scheme =>
+    rationed 70 (after goal scheme (settle depth 3) 3000)
+  let lemmasFirst := depth > 0 && (← startsAccumulator goal)
   finish goal
     <|> (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
     <|> byWitness goal (prove depth)
-    <|> (do guard (depth > 0); byStrengthening (depth - 1) goal true <|> byFacts (depth - 1) goal)
-    <|> (schemes.take (if depth == 0 then 4 else 3)).toList.firstM (after goal · (settle depth 3) 3000)
-    <|> settle (if schemes.isEmpty then depth else 0) (if schemes.isEmpty then 5 else 2) goal
+    <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
+      if schemes.isEmpty then settle depth 6 goal
+      else if lemmasFirst then byLemmas <|> byInduction
+      else byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
 
 /-- Prove a case of an induction, with at most `splits` more case splits. -/
-partial def settle (depth splits : Nat) (goal : MVarId) : Script := do
+partial def settle (depth splits : Nat) (goal : MVarId) : Script :=
   finish goal <|> do
-    afterTrying goal (← simpText goal (← rulesFor goal)) fun goal => admitted goal <|> withNames goal fun goal => do
-      note s!"stuck {depth} {splits}\n{← ppGoal goal}"
-      if let some tactic ← OptionT.lift (introduction? goal) then return ← after goal tactic (settle depth splits)
-      let target := (← instantiateMVars (← goal.getType)).consumeMData
-      let bySplitting (tactic : String) : Script := do guard (splits > 0); after goal tactic (settle depth (splits - 1))
-      let byLemmas (find : Nat → MVarId → Script) : Script := do guard (depth > 0); find (depth - 1) goal
-      let byCases : Script := do
-        guard (splits > 1)
-        (← within 500 (caseSplits goal)).toList.firstM (after goal · (settle 0 0))
-      if target.isAppOf ``And then return ← after goal "refine ⟨?_, ?_⟩" (settle depth splits)
-      byWitness goal (settle depth splits) <|> byCases <|> byLemmas byFacts <|> do
-        if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then return ← bySplitting "split"
-        byLemmas (byStrengthening · · false) <|> bySplitting "split at *"
+    let script ← afterTrying goal (← simpText goal (← rulesFor goal)) fun goal => admitted goal <|> unstick depth splits goal
+    -- With the lemmas that were found on the way, the first steps may not be needed.
+    finish goal <|> pure script
+
+partial def unstick (depth splits : Nat) (goal : MVarId) : Script := withNames goal fun goal => do
+  note s!"stuck {depth} {splits}\n{← ppGoal goal}"
+  if let some tactic ← OptionT.lift (introduction? goal) then return ← after goal tactic (unstick depth splits)
+  if (← instantiateMVars (← goal.getType)).consumeMData.isAppOf ``And then
+    return ← after goal "refine ⟨?_, ?_⟩" (settle depth splits)
+  let bySplitting (tactic : String) : Script := do guard (splits > 0); after goal tactic (settle depth (splits - 1))
+  let byLemmas (find : Nat → MVarId → Script) : Script := do guard (depth > 0); find (depth - 1) goal
+  let byCases (depth : Nat) : Script := do
+    guard (splits > 1)
+    ((← within 500 (caseSplits goal)).take (2 - min depth 1)).toList.firstM (after goal · (settle depth (splits - 2)))
+  byWitness goal (settle depth splits) <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> byLemmas byFacts <|> do
+    if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then return ← bySplitting "split"
+    byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|> byCases depth
 
 partial def byStrengthening (depth : Nat) (goal : MVarId) (atStart : Bool) : Script := do
   (← strongerThan goal atStart).toList.firstM fun sequent => do
@@ -157,7 +167,7 @@ partial def byFacts (depth : Nat) (goal : MVarId) : Script := do
   let mut facts ← factsFor goal
   let before := (← get).proved.size
   for _ in [0:3] do
-    if facts.isEmpty then break
+    if (← effortLeft) == 0 || facts.isEmpty then break
     let some (script, used) ← OptionT.lift (finishWith goal facts).run | break
     let some failed ← used.findM? fun rule => return (← OptionT.lift (establish depth rule).run).isNone | return script
     facts ← facts.filterM fun rule => return rule.name != failed.name && !(← isProved rule)

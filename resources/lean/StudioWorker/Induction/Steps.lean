@@ -72,6 +72,14 @@ def within {α : Type} (most : Nat) (work : WorkerM (Array α)) : LemmaM (Array 
   | .ok found => return found
   | .error message => note s!"ERROR {message.take 200}"; return #[]
 
+/-- Spend at most a share of what is left, so that one bad guess does not take it all. -/
+def rationed {α : Type} (percent : Nat) (search : OptionT LemmaM α) : OptionT LemmaM α := OptionT.mk do
+  let (deadline, left) := ((← get).deadline, ← effortLeft)
+  modify ({ · with deadline := deadline - left * (100 - percent) * 10 })
+  let found ← search.run
+  modify ({ · with deadline })
+  return found
+
 def shared (goal : MVarId) : LemmaM MVarId := goal.withContext do
   let locals ← getLocalHyps
   let names ← locals.mapM fun x => do
@@ -90,12 +98,15 @@ private partial def rulesIn (term : Expr) : StateRefT NameSet MetaM Unit := do
   for open_ in (term.collectMVars {}).result do
     (← getDelayedMVarAssignment? open_).forM (rulesIn <| .mvar ·.mvarIdPending)
 
+/-- A `grind` that fails would spend longer on its report than on its search. -/
+private def quiet (tactic : String) : String := if tactic.startsWith "grind" then s!"grind -verbose{tactic.drop 5}" else tactic
+
 def step (goal : MVarId) (tactic : String) (most : Nat := 1200) : OptionT LemmaM Outcome := OptionT.mk do
   if let some known := (← get).outcomes[(goal.name, tactic)]? then return known
   let left ← effortLeft
   if left == 0 then return none
   let copy ← goal.withContext do freshGoal (← goal.getType)
-  let outcome ← (← runTactic? copy tactic (min most left)).mapM fun goals => do
+  let outcome ← (← runTactic? copy (quiet tactic) (min most left)).mapM fun goals => do
     return { goals := ← goals.mapM shared, used := (← (rulesIn (.mvar copy)).run {}).2.toArray : Outcome }
   note s!"  [{left - (← effortLeft)}] {tactic.take 150} => {outcome.map (·.goals.length)}"
   if left ≥ most || outcome.isSome then modify fun s => { s with outcomes := s.outcomes.insert (goal.name, tactic) outcome }
@@ -163,7 +174,7 @@ def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM St
 
 private def grindText (goal : MVarId) (rules : Array Rule) : LemmaM String := do
   -- A lemma may bring in a function that the goal does not have.
-  let brought ← unfoldableAmong (← (rules.flatMap (·.statement.getUsedConstants)).filterM (needsLemmas ·))
+  let brought ← unfoldableAmong (← (rules.flatMap (·.statement.getUsedConstants)).filterM fun name => needsLemmas name <&&> isTaskConstant name)
   let names := ((← unfoldableIn goal).forGrind ++ brought.forGrind).toList.eraseDups.toArray
   return listed "grind" (names.map toString ++ rules.filterMap (·.forGrind))
 

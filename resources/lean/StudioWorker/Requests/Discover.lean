@@ -23,6 +23,8 @@ structure Discovery where
   sketch : String
   /-- Those that were proved on the way, whether or not they helped. -/
   lemmas : Array Lemma
+  /-- For each of those, the functions that a goal must lead to for it to help. -/
+  triggers : Array (Array Name)
   /-- The search ran out of effort before it ran out of ideas. -/
   isExhausted : Bool
   deriving ToJson
@@ -41,11 +43,12 @@ private unsafe def passesTests (harness : Harness) (options : SamplingOptions) (
 private def titleOf (statement : Expr) : WorkerM String := do
   let claim := statement.getForallBody
   let subject := (claim.eq?.map (·.2.1)).getD claim
-  let env ← getEnv
-  let names := (partsWhere (·.getAppFn.isConst) subject).filter (·.isApp) |>.map (·.getAppFn.constName!)
-  let telling ← names.filterM fun name => return (← needsLemmas name) ||
-    (!env.isProjectionFn name && (env.find? name).any (·.isDefinition) && !(isMatcherCore env name))
-  let words := (telling.toList.map (·.getString!)).eraseDups.take 3
+  let names := (partsWhere (fun part => part.isApp && part.getAppFn.isConst) subject).map (·.getAppFn.constName!)
+  let telling ← names.filterM fun name => pure (name == ``Membership.mem) <||> do
+    let info ← getConstInfo name
+    return !(← isProjectionFn name) && !(← isMatcher name) && (← isClass? info.type.getForallBody).isNone &&
+      !info.isCtor && !(info.type.getForallBody.isSort && !info.type.getForallBody.isProp)
+  let words := (telling.toList.map (·.getString!.decapitalize)).eraseDups.take 3
   return if words.isEmpty then "step" else "_".intercalate words
 
 /-- Put lasting names for the numbered ones. -/
@@ -88,14 +91,16 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     request.pool.forM (takeIn harness)
     let goal ← freshGoal statement
     let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (prove depth) 4000
-    let script ← ((List.range (deepest + 1)).firstM attempt).run
+    let script ← (rationed 35 (attempt 0) <|> (List.range' 1 deepest).firstM attempt).run
     let isExhausted := (← effortLeft) == 0
     let deadline ← deadlineAfter 1500
     modify ({ · with deadline })
     let sketch ← if script.isSome then pure none else withReader ({ · with admits := true }) (attempt 0).run
     let lemmas := (← get).texts
+    let proved := (← get).proved
+    let triggers := lemmas.map fun lemma => (proved.find? (·.name == lemma.name)).elim #[] (·.triggers.filter (!isFold ·))
     let rename ← lastingNames request lemmas
-    return { script := script.map rename, sketch := rename (sketch.getD "sorry"), isExhausted
+    return { script := script.map rename, sketch := rename (sketch.getD "sorry"), isExhausted, triggers
              lemmas := lemmas.map fun lemma => { lemma with name := (rename lemma.name.toString).toName, script := rename lemma.script } }
   -- The kernel will see the finished proof.
   withOptions (·.setBool `debug.skipKernelTC true) (search.run context)
