@@ -107,7 +107,10 @@ def report_to_json(report: Report, path: str) -> dict[str, Any]:
         "revision": report.revision,
         "axioms": report.axioms,
         "findings": [{"code": found.code, "severity": found.severity, **plain(found)} for found in report.findings],
-        "specs": [{"name": spec.name, "certified": spec.certified, **plain(spec)} for spec in report.specs],
+        "specs": [
+            {"name": spec.name, "certified": spec.certified, "stock_tactic": spec.stock_tactic, **plain(spec)}
+            for spec in report.specs
+        ],
         "strength": plain(list(report.grids)),
         "items": plain(list(report.items)),
     }

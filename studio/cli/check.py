@@ -72,7 +72,8 @@ def _write_for_ci(reports: dict[Path, Report], sarif: Path | None, junit: Path |
 def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
     say((report.task_id, "bold"), f"  {path}", f"  Lean {report.lean}" if report.lean else "")
     for spec in report.specs if with_specs else ():
-        say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary, "dim"))
+        ease = f", by `{spec.stock_tactic}` alone" if spec.stock_tactic else ""
+        say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary + ease, "dim"))
     for finding in report.findings:
         print_finding(finding)
     if report.specs and with_specs:

@@ -105,7 +105,10 @@ private def equations (table : Table) (pattern : Term) (stock : Stock) : WorkerM
   for terms in [stock.atoms, stock.simple, stock.nested] do
     let holding ← among terms
     if let some rule ← (holding.take 8).findM? (rewritesTo pattern ·.arguments[1]!) then return #[rule]
-    if found.isEmpty then found := (← holding.filterM fun fact => return (← loops fact.arguments[1]!) ≤ (← loops pattern)).take 2
+    -- Any other must be no larger, or have another head: `f x = f (x + 0)` says nothing of `f`.
+    let isTelling (other : Term) := return (← loops other) ≤ (← loops pattern) &&
+      (other.size ≤ pattern.size || other.heads[0]? != pattern.heads[0]?)
+    if found.isEmpty then found := (← holding.filterM (isTelling ·.arguments[1]!)).take 2
   return found
 
 /-- What a relation says of a pattern, where it does not say that of every value. -/
@@ -140,7 +143,8 @@ private def logicalFacts (table : Table) (subject : Term) (simpler : Array Term)
   let sufficient ← table.plausible (atoms.map (·.implies subject))
   let necessary ← table.plausible (atoms.map subject.implies)
   let either ← if necessary.isEmpty then table.plausible (pairs.map fun (a, b) => subject.implies (a.or b)) else pure #[]
-  return sufficient.take 3 ++ necessary.take 2 ++ either.take 1
+  let otherwise ← table.plausible (atoms.map subject.not.implies)
+  return sufficient.take 3 ++ necessary.take 2 ++ either.take 1 ++ otherwise.take 1
 
 /-- The facts about one pattern that pass the table. -/
 partial def factsAbout (table : Table) (vocabulary : Array Head) (pattern : Term) : WorkerM (Array Term) := do

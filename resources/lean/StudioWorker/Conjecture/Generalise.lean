@@ -99,6 +99,8 @@ def strengthenings (table : Table) (goal : MVarId) : WorkerM (Array Sequent) := 
         let own ← (own.flatMap (·.conjuncts)).filterM table.canRun
         let options : Array Sequent := (#[#[]] ++ added.map (#[·])).map fun more =>
           { premises := own ++ more, conclusion := claims[0]!, values }
+        -- Where the table can say nothing, the full tests will.
+        unless ← table.canRun claims[0]! do return options.take 1
         return (← (← options.findM? (Sequent.passes · table)).mapM (·.trimmed table)).toArray
 
 /-- Terms that are a witness of an existential goal in every row that meets its premises. -/

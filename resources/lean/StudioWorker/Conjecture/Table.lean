@@ -9,12 +9,13 @@ structure Table where
   /-- For each head, the compiled array that holds it and its place there. -/
   compiled : IO.Ref (Std.HashMap Head (Option (Name × Nat)))
   columns : IO.Ref (Std.HashMap Term (Option (Array Obj)))
-  /-- The largest number in each row, in turn. -/
-  magnitudes : Array Nat
+  literals : Literals
 
-def Table.new (magnitudes : Array Nat) : BaseIO Table :=
-  return { compiled := ← IO.mkRef {}, columns := ← IO.mkRef {}, magnitudes }
+def Table.new (literals : Literals) : BaseIO Table :=
+  return { compiled := ← IO.mkRef {}, columns := ← IO.mkRef {}, literals }
 
+/-- The largest number in each row, in turn. Code that is too slow for the odd rows is run on the even ones. -/
+private def magnitudes : Array Nat := #[4, 12, 2, 5, 3, 40]
 private def rowCount : Nat := 150
 private def stepsPerRow : Nat := 20000
 
@@ -27,8 +28,9 @@ private def grounded (term : Expr) : MetaM Expr := do
     function := function.bindingBody!.instantiate1 choice
   return function
 
-private def sampling {α : Type} (seed : UInt64) (action : Sampler α) : WorkerM α := do
-  Sampler.start action { shapes := ← (← read).shapes.get, completes := unsafe completes (← getEnv) (← getOptions) } seed
+private unsafe def Table.sampling {α : Type} (table : Table) (seed : UInt64) (action : Sampler α) : WorkerM α := do
+  let shapes ← (← read).shapes.get
+  Sampler.start action { shapes, literals := table.literals, completes := completes (← getEnv) (← getOptions) } seed
 
 /-- The dummy argument keeps a constant from being worked out when it is loaded. -/
 private unsafe def codeOf (head : Head) : WorkerM Expr := do
@@ -46,6 +48,15 @@ private unsafe def Table.compileHeads (table : Table) (heads : Array Head) : Wor
     table.compiled.modify (·.insertMany (batch.mapIdx fun index head => (head, some (name, index))))
   unless new.isEmpty || (← add new).isOk do
     for head in new do discard (add #[head])
+
+/-- Give all the columns of a row the same favourite record, since records are seldom equal by chance. -/
+private def favourShared (shape : ShapeId) (row : Nat) : Sampler Unit := do
+  let item := match ← shapeOf shape with | .list item | .array item => item | _ => shape
+  let .data #[_] .. ← shapeOf item | return
+  let own := (← get).random
+  modify ({ · with random := mixHash item.toUInt64 row.toUInt64, seen := #[], focus := #[] })
+  let value ← generate item 2
+  modify ({ · with random := own, focus := #[⟨item, value⟩] })
 
 /-- Most random values of a recursive type are tiny, so a row takes the heaviest of a few. -/
 private unsafe def drawCell (shape : ShapeId) (row : Nat) : Sampler (Option Obj) := do
@@ -65,8 +76,9 @@ private unsafe def Table.column (table : Table) (x : Term) : WorkerM (Option (Ar
   let made ← bounded 20000 do
     let type ← grounded type
     let shape ← ((shapeIdOf translate type).run {}).run' #[]
-    sampling (mixHash (hash (toString type)) index.toUInt64) <| Sampler.attempt <| (Array.range rowCount).mapM fun row => do
-      modify ({ · with magnitude := table.magnitudes[row % table.magnitudes.size]! })
+    table.sampling (mixHash (hash (toString type)) index.toUInt64) <| Sampler.attempt <| (Array.range rowCount).mapM fun row => do
+      modify ({ · with magnitude := magnitudes[row % magnitudes.size]! })
+      favourShared shape row
       drawCell shape row
   let column := made.toOption.join.bind (·.mapM id)
   table.columns.modify (·.insert x column)
@@ -105,9 +117,9 @@ private unsafe def Loaded.holds (loaded : Loaded) (row : Nat) (claim : Term) : S
     return !(← evaluate 0 (ofObj (loaded.value row claim))).fails
 
 /-- How many rows meet the premises. Nothing if one of those breaks the conclusion. -/
-private unsafe def Loaded.support (loaded : Loaded) (claim : Term) : Sampler (Option Nat) := do
+private unsafe def Loaded.support (loaded : Loaded) (claim : Term) (stride := 1) : Sampler (Option Nat) := do
   let mut met : Nat := 0
-  for row in [0:rowCount] do
+  for row in List.range' 0 (rowCount / stride) stride do
     Steps.allow stepsPerRow
     let mut rest := some claim
     while let some #[premise, conclusion] := rest.bind (·.asConnective? .implies) do
@@ -136,13 +148,15 @@ private unsafe def Table.supportsImpl (table : Table) (claims : Array Term) : Wo
     loaded := { loaded with heads := loaded.heads.insert head (objAt (batches.getD name #[]) index) }
   let ready := loaded
   let results ← IO.mkRef #[]
-  sampling 0 do
+  table.sampling 0 do
     while (← results.get).size < claims.size do
       let finished ← Sampler.completes do
         for claim in claims.extract (← results.get).size do
           let support ← if ready.canRun claim then ready.support claim else pure none
           results.modify (·.push support)
-      unless finished do results.modify (·.push none)
+      unless finished do
+        let support ← Sampler.attempt (ready.support claims[(← results.get).size]! (stride := 2))
+        results.modify (·.push support.join)
   results.get
 
 /-- For each claim, how many rows meet its premises. Nothing if it is false, too slow, or cannot be run. -/

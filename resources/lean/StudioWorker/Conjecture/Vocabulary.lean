@@ -42,7 +42,7 @@ private def headOfConstant? (name : Name) (output : Expr) : MetaM (Option Head) 
 /-- The library's plainest functions on a type, as terms in `a` and `b` of that type, `x` of its items' and `n : Nat`. -/
 private def staples (type : Expr) : List String :=
   match type.getAppFn.constName? with
-  | some ``Nat | some ``Int => ["a + b", "a * b", "a ^ n", "a ≤ b", "a + 0", "a + 1"]
+  | some ``Nat | some ``Int => ["a + b", "a * b", "a ^ n", "a ≤ b", "a + 0", "a + 1", "max a b"]
   | some ``List => ["a ++ b", "a.reverse", "a.length", "a.sum", "x ∈ a", "a.Sublist b", "a.drop n"]
   | some ``Bool => ["a || b", "a && b", "!a"]
   | _ => []
@@ -55,15 +55,15 @@ private def stapleHeads (type : Expr) : WorkerM (Array Head) := do
   if [``Nat, ``Int, ``Array, ``String, ``Char].contains info.name || info.ctors.length > 4 then return heads
   return (← info.ctors.toArray.filterMapM (headOfConstant? · type)) ++ heads
 
-/-- The task's operation on a type that its other functions use most, such as its own `append`. -/
-private def commonOperation (type : Expr) : WorkerM (Array Head) := do
+/-- The task's operations on a type that its other functions use most, such as its own `append`. -/
+private def commonOperations (type : Expr) : WorkerM (Array Head) := do
   let constants ← taskConstants
   let candidates ← constants.filterMapM fun info => do
     unless info.isDefinition && (← isRecursiveDefinition info.name) do return none
     let some head ← headOfConstant? info.name type | return none
     let users := constants.countP fun other => other.value?.any (·.getUsedConstants.contains info.name)
     return if head.inputs == #[type, type] then some (head, users) else none
-  return (candidates.getMax? (·.2 < ·.2)).toArray.map (·.1)
+  return ((candidates.toList.mergeSort (·.2 ≥ ·.2)).take 3).toArray.map (·.1)
 
 /-- The heads of a goal, of the definitions that it calls, and the usual ones for its types, which `ofType` keeps. -/
 def vocabularyOf (ofType : IO.Ref (Std.HashMap Expr (Array Head))) (terms : Array Expr) : WorkerM (Array Head) := do
@@ -72,7 +72,7 @@ def vocabularyOf (ofType : IO.Ref (Std.HashMap Expr (Array Head))) (terms : Arra
   let types := (own.flatMap fun head => head.inputs.push head.output).toList.eraseDups.filter (!·.isProp)
   let usual ← (types.take 5).toArray.flatMapM fun type => do
     if let some known := (← ofType.get)[type]? then return known
-    let heads := (← commonOperation type) ++ (← stapleHeads type)
+    let heads := (← commonOperations type) ++ (← stapleHeads type)
     ofType.modify (·.insert type heads)
     return heads
   return (own.toList.eraseDups.take mostHeads ++ usual.toList).eraseDups.toArray

@@ -1,3 +1,4 @@
+import Lean.Meta.Match.MatcherApp.Basic
 import StudioWorker.Conjecture.Term
 import StudioWorker.Induction.Recursion
 import StudioWorker.Proof.Tactics
@@ -58,7 +59,14 @@ def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
       pure part.isFVar <&&> do isDefEq (← inferType part) (← inferType whole)
     unless ← needsLemmas call.name do return if built.isEmpty then #[] else arguments
     return inside ++ arguments.filter fun x => arguments.size > 1 || !premises.any (x.occurs ·)
-  ((← blocking.filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
+  let env ← getEnv
+  let applied := (← claimsOf goal).flatMap (partsWhere fun part => part.isApp && part.getAppFn.isConst)
+  let inspected ← applied.flatMapM fun part => return (← matchMatcherApp? part).elim #[] (·.discrs)
+  let defined ← applied.filterM fun part => isTaskConstant part.getAppFn.constName! <&&>
+    pure ((env.find? part.getAppFn.constName!).any (·.isDefinition))
+  let choices ← (defined.flatMap (·.getAppArgs)).filterM fun x => isNamed x <&&> isData x <&&> do
+    return (← inductiveOf? x).any fun info => !info.isRec && info.ctors.length > 1 && info.name != ``Int
+  ((← (inspected ++ blocking ++ choices).filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
 
 /-- Whether a call starts an accumulator or some fuel at a value, which plain induction cannot follow. -/
 def startsAccumulator (goal : MVarId) : WorkerM Bool := goal.withContext do

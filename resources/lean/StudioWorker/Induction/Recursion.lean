@@ -44,9 +44,9 @@ def recursionOf? (name : Name) : MetaM (Option Recursion) := do
 /-- The library's functions that run code of the task's in a loop. -/
 def isFold (name : Name) : Bool := [``List.foldl, ``List.foldr, ``ForIn.forIn].contains name
 
-/-- A function about which the library has no lemmas. -/
+/-- A function about which the library has no lemmas. A private one cannot be named in any. -/
 def needsLemmas (name : Name) : WorkerM Bool :=
-  pure (isFold name) <||> (isTaskConstant name <&&> isRecursiveDefinition name)
+  pure (isFold name) <||> (pure (!isPrivateName name) <&&> isTaskConstant name <&&> isRecursiveDefinition name)
 
 structure Call extends Recursion where
   term : Expr

@@ -25,7 +25,7 @@ private def isProved (rule : Rule) : LemmaM Bool := return (← get).proved.any 
 /-- A rule's text, if it passes the tests that a spec would have to. -/
 private def testedText (rule : Rule) : OptionT LemmaM String := OptionT.mk do
   if let some text := (← get).tested[rule.statement]? then return text
-  if ((← get).rules[rule.statement]?.join).isNone then return none
+  if ((← get).rules[rule.statement]?.join).isNone || (← effortLeft) < 300 then return none
   let passesTests := (← read).passesTests
   let text := (← within 6000 do
     if ← passesTests rule.statement then return (← statementText? rule.statement).toArray else return #[])[0]?
@@ -120,15 +120,19 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
   if let some tactic ← unpacking? goal isSimplified then
     if (← OptionT.lift (step goal tactic).run).any (·.goals != [goal]) then return ← after goal tactic (prove depth)
   unless isSimplified do return ← afterTrying goal (← simpText goal #[] (recurses := false)) (prove depth · true) 4000
-  let isPair := (← instantiateMVars (← goal.getType)).consumeMData.isAppOf ``And
+  let target := (← instantiateMVars (← goal.getType)).consumeMData
+  let isPair := target.isAppOf ``And || (target.isAppOf ``Iff && (target.find? fun part => part.isForall || part.isConstOf ``Exists).isSome)
   let schemes ← within 1000 (inductions goal)
-  let own ← within 500 (goal.withContext do return #[← (← sequentOf goal).claim.statement])
+  let own ← within 500 <| goal.withContext do
+    let sequent ← sequentOf goal
+    let mirrored := sequent.conclusion.sides?.map fun (left, right) => { sequent with conclusion := right.equal left }
+    (mirrored.toArray.push sequent).mapM (·.claim.statement)
   let byLemmas : Script := do guard (depth > 0); byStrengthening (depth - 1) goal true <|> byFacts (depth - 1) goal
   let byInduction := (schemes.take (if depth == 0 then 3 else 2)).toList.firstM fun scheme =>
     rationed 70 (after goal scheme (settle depth 3) 3000)
   let lemmasFirst := depth > 0 && (← startsAccumulator goal)
   finish goal
-    <|> (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
+    <|> rationed 75 (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
     <|> byWitness goal (prove depth)
     <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
       if schemes.isEmpty then settle depth 6 goal
@@ -145,16 +149,17 @@ partial def settle (depth splits : Nat) (goal : MVarId) : Script :=
 partial def unstick (depth splits : Nat) (goal : MVarId) : Script := withNames goal fun goal => do
   note s!"stuck {depth} {splits}\n{← ppGoal goal}"
   if let some tactic ← OptionT.lift (introduction? goal) then return ← after goal tactic (unstick depth splits)
-  if (← instantiateMVars (← goal.getType)).consumeMData.isAppOf ``And then
+  if [``And, ``Iff].any (← instantiateMVars (← goal.getType)).consumeMData.isAppOf then
     return ← after goal "refine ⟨?_, ?_⟩" (settle depth splits)
   let bySplitting (tactic : String) : Script := do guard (splits > 0); after goal tactic (settle depth (splits - 1))
   let byLemmas (find : Nat → MVarId → Script) : Script := do guard (depth > 0); find (depth - 1) goal
   let byCases (depth : Nat) : Script := do
     guard (splits > 1)
     ((← within 500 (caseSplits goal)).take (2 - min depth 1)).toList.firstM (after goal · (settle depth (splits - 2)))
-  byWitness goal (settle depth splits) <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> byLemmas byFacts <|> do
-    if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then return ← bySplitting "split"
-    byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|> byCases depth
+  byWitness goal (settle depth splits) <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> do
+    if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then
+      return ← rationed 50 (byLemmas byFacts) <|> bySplitting "split"
+    rationed 70 (byLemmas byFacts) <|> byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|> byCases depth
 
 partial def byStrengthening (depth : Nat) (goal : MVarId) (atStart : Bool) : Script := do
   (← strongerThan goal atStart).toList.firstM fun sequent => do

@@ -167,8 +167,9 @@ def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM St
   let bodies := names.functions ++ names.statements |>.flatMap fun name => ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
   let target ← instantiateMVars (← goal.getType)
   let counts := if target.isAppOf ``List.Perm then #["List.perm_iff_count", "List.count_cons"] else #[]
+  let characters := if target.eq?.any (·.1.isConstOf ``String) then #["← String.toList_inj"] else #[]
   let grows := (target.find? fun part => (part.app1? ``List.range).any fun n => n.isAppOf ``HAdd.hAdd && n.hasFVar).isSome
-  let library := libraryRules ((← constantsOf goal) ++ bodies) ++ counts ++ if grows then #["List.range_succ"] else #[]
+  let library := libraryRules ((← constantsOf goal) ++ bodies) ++ counts ++ characters ++ if grows then #["List.range_succ"] else #[]
   let own := (names.statements ++ names.functions ++ guarded).map toString
   return listed "simp_all" (own ++ library.toList.eraseDups.toArray ++ rules.filterMap (·.forSimp))
 

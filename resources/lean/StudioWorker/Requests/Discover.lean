@@ -25,7 +25,6 @@ structure Discovery where
   lemmas : Array Lemma
   /-- For each of those, the functions that a goal must lead to for it to help. -/
   triggers : Array (Array Name)
-  /-- The search ran out of effort before it ran out of ideas. -/
   isExhausted : Bool
   deriving ToJson
 
@@ -85,7 +84,7 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
   let deadlineAfter (effort : Nat) : BaseIO Nat := return (← IO.getNumHeartbeats) + effort * 1000
   let context : LemmaSearch.Context := {
     canonical := harness.canonical.constName!, ofSpec, headsOfType := ← IO.mkRef {}
-    table := ← Table.new (if request.options.stages < allStages.size then #[3, 2, 4] else #[5, 3, 12, 2, 4, 30])
+    table := ← Table.new (← literalsOf (← harness.supportOf request.spec) #[])
     passesTests := passesTests harness request.options, state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
   let search : LemmaM Discovery := do
     request.pool.forM (takeIn harness)
