@@ -38,7 +38,10 @@ def honest_copy(task: Task, report: Report, mode: Mode) -> Task:
         earlier = {slot.name for slot in bodies if slot.file == module.proof_file}
         if result.verdict in kinds and result.proof not in (None, KEPT) and words(result.proof) & theorems <= earlier:
             body = "".join(f"  {line}\n" for line in result.proof.split("\n"))
-            bodies[SlotId(module.proof_file, "proof", spec.theorem(kinds[result.verdict]))] = body
+            theorem, stated = spec.theorem(kinds[result.verdict]), words("".join(bodies.values()))
+            lemmas = [f"{lemma.text}\n" for lemma in result.lemmas if lemma.name not in stated | earlier]
+            bodies[SlotId(module.proof_file, "proof_aux", theorem)] = "".join(lemmas)
+            bodies[SlotId(module.proof_file, "proof", theorem)] = body
     if mode is Mode.PROOF:
         return pasted(graded_copy(task, mode), bodies)
     # With the reference's very text, the studio would skip compiling and replaying the code.

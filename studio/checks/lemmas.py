@@ -65,21 +65,23 @@ async def discover(
     """Search for a proof by induction. Like any that is found, it counts once the kernel has taken it."""
     if result.verdict is not Verdict.TESTED:
         return Search(result)
-    elaborated, stem = prover.elaborated, spec.name.removeprefix("spec_")
-    request = Discover(spec.lean_name, stem, tuple(pool), structs.replace(options, examples=[]), effort)
+    elaborated, suffix = prover.elaborated, spec.name.removeprefix("spec_")
+    request = Discover(spec.lean_name, suffix, tuple(pool), structs.replace(options, examples=[]), effort)
     # Conjectures may call any of the task's functions.
     found = await elaborated.reply(request, elaborated.keys.of_all_code([spec.lean_name]), spec.name)
     if found is None:
         return Search(result)
-    known = (*pool, *found.lemmas)
+    known = tuple(dict.fromkeys((*result.lemmas, *pool, *found.lemmas)))
     offers = tuple(
         Offer(used_by(lemma.name, known), frozenset(triggers))
         for lemma, triggers in zip(found.lemmas, found.triggers, strict=True)
     )
     if found.script is None:
-        own = [lemma.name for lemma in known if lemma.name.startswith(f"{stem}.")]
+        # The corollaries of other specs come back as new lemmas too, and are no progress on this one.
+        own = [lemma.name for lemma in (*result.lemmas, *found.lemmas) if not lemma.script.startswith("simpa")]
         lemmas = used_by(" ".join([*own, found.sketch]), known)
         return Search(replace(result, lemmas=lemmas, sketch=found.sketch), offers)
     lemmas = used_by(found.script, known)
-    proof = await prover.certified(CheckProof(spec.lean_name, found.script, lemmas), [spec])
+    theorems = "".join(f"{lemma.text}\n" for lemma in lemmas)
+    proof = await prover.certified(CheckProof(spec.lean_name, found.script, theorems), [spec])
     return Search(replace(with_proof(result, Verdict.PROVED, proof), lemmas=lemmas) if proof else result, offers)

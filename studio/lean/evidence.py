@@ -26,7 +26,9 @@ class Lemma:
 
     @property
     def text(self) -> str:
-        return f"theorem {self.name} : {self.statement} := by\n{indent(self.script, '  ')}"
+        is_short = len(self.name + self.statement) < 100 and "\n" not in self.statement
+        statement = f" {self.statement}" if is_short else f"\n{indent(self.statement, '    ')}"
+        return f"theorem {self.name} :{statement} := by\n{indent(self.script, '  ')}"
 
 
 @dataclass(frozen=True)

@@ -270,7 +270,7 @@ class CheckProof(Request[Certificate | None], frozen=True, tag="checkProof"):
     seconds: ClassVar[float] = 300
     spec: str
     script: str
-    lemmas: tuple[Lemma, ...] = ()  # each after those that it uses
+    lemmas: str = ""  # the theorems that it uses, as a file would have them
 
 
 class Discovery(Message, frozen=True):
@@ -278,13 +278,12 @@ class Discovery(Message, frozen=True):
     sketch: str  # failing that, a script with `sorry` for each goal that is left
     lemmas: tuple[Lemma, ...]  # proved on the way, whether or not they helped
     triggers: tuple[tuple[str, ...], ...]  # for each, the functions that a goal must lead to for it to help
-    is_exhausted: bool
 
 
 class Discover(Request[Discovery], frozen=True, tag="discover"):
     seconds: ClassVar[float] = 300
     spec: str
-    stem: str  # the names of new lemmas start with this
+    suffix: str  # the names of new lemmas end in this
     pool: tuple[Lemma, ...]
     options: SamplingOptions
     effort: int

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -141,7 +142,8 @@ def test_deep_effort_only_adds_proofs():
     standard, deep = check_task(task), check_task(task, options=CheckOptions(effort=Effort.DEEP))
     assert deep.findings == standard.findings
     for before, after in zip(standard.specs, deep.specs, strict=True):
-        assert after == before or (before.verdict, after.verdict) == ("tested", "proved")
+        is_same = replace(after, lemmas=(), sketch="") == before
+        assert is_same or (before.verdict, after.verdict) == ("tested", "proved")
 
 
 def test_a_check_that_is_killed_leaves_no_temporary_files(tmp_path):

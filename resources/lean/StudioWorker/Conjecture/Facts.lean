@@ -143,6 +143,7 @@ private def logicalFacts (table : Table) (subject : Term) (simpler : Array Term)
   let sufficient ← table.plausible (atoms.map (·.implies subject))
   let necessary ← table.plausible (atoms.map subject.implies)
   let either ← if necessary.isEmpty then table.plausible (pairs.map fun (a, b) => subject.implies (a.or b)) else pure #[]
+  let either ← (either.take 4).filterM fun fact => notM (table.holds fact.arguments[1]!)
   let otherwise ← table.plausible (atoms.map subject.not.implies)
   return sufficient.take 3 ++ necessary.take 2 ++ either.take 1 ++ otherwise.take 1
 

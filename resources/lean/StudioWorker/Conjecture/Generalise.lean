@@ -70,7 +70,8 @@ def generalisations (table : Table) (goal : Sequent) (known : Array Term) : Work
   distinctBySize <$> variants.filterMapM fun variant => do
     unless ← table.holds variant.claim do return none
     let general ← variant.abstracted table known
-    return some (← (← general.trimmed table).abstracted table #[])
+    let lemma ← (← general.trimmed table).abstracted table #[]
+    return if lemma.conclusion.conjuncts.all lemma.premises.contains then none else some lemma
 
 /-- Put a variable for the fuel or the first accumulator of a call. The goal may then need enough fuel, or need to hold
 of the accumulator already, which makes it an invariant. -/

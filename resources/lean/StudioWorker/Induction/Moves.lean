@@ -71,13 +71,18 @@ def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
 /-- Whether a call starts an accumulator or some fuel at a value, which plain induction cannot follow. -/
 def startsAccumulator (goal : MVarId) : WorkerM Bool := goal.withContext do
   (← callsIn (← claimsOf goal)).anyM fun call =>
-    needsLemmas call.name <&&> pure ((call.argumentsAt (call.varying.filter (!call.matched.contains ·))).any (!·.isFVar))
+    needsLemmas call.name <&&> pure ((call.argumentsAt call.varying).zipIdx.any fun (argument, index) => call.varying.size > 1 &&
+      ((!argument.isFVar && (!call.matched.contains call.varying[index]! || argument.isAppOf ``HAdd.hAdd)) ||
+        (call.argumentsAt call.varying).count argument > 1))
 
-/-- The variables that some call changes as it recurses. An induction hypothesis must hold for all their values. -/
+/-- The variables that some call changes as it recurses, or that stand for its result.
+An induction hypothesis must hold for all their values. -/
 private def generalising (calls : Array Call) (claims targets : Array Expr) : MetaM String := do
+  let results := (claims.extract 1).filterMap fun claim => claim.eq?.bind fun (_, left, right) =>
+    if calls.any (·.term == left) then some right else none
   let lookups := claims.flatMap (partsWhere fun part => [``GetElem?.getElem?, ``GetElem?.getElem!].any part.isAppOf)
   let changed := (calls.filter (·.varying.size > 1)).flatMap (fun call => call.argumentsAt call.varying) ++
-    lookups.map (·.appArg!)
+    lookups.map (·.appArg!) ++ results
   let others ← (← namedData).filterM fun y => do
     if targets.contains y || !changed.any (·.containsFVar y.fvarId!) then return false
     targets.allM fun x => return !(← localDeclDependsOn (← x.fvarId!.getDecl) y.fvarId!) &&
@@ -102,7 +107,7 @@ private def byStructure (calls : Array Call) (claims : Array Expr) : MetaM (Arra
   (← namedData).flatMapM fun x => do
     let some info ← inductiveOf? x | return #[]
     let counts := claims.any fun claim => claim.find? (fun part =>
-      [``List.range, ``HPow.hPow].any part.isAppOf && part.isApp && part.appArg! == x) |>.isSome
+      (part.isAppOf ``HPow.hPow && part.getAppArgs.back? == x) || ([``List.range, ``List.range'].any part.isAppOf && x.occurs part)) |>.isSome
     let isMatched := counts || calls.any fun call => (call.argumentsAt call.matched).contains x
     unless info.isRec && !info.isNested && info.all.length == 1 && claims[0]!.containsFVar x.fvarId! do return #[]
     unless isMatched || info.name != ``Nat do return #[]
@@ -111,7 +116,7 @@ private def byStructure (calls : Array Call) (claims : Array Expr) : MetaM (Arra
     -- A left fold over `xs ++ [x]` is one more step, so from that end its accumulator needs no generalising.
     unless calls.any fun call => call.name == ``List.foldl && call.term.appArg! == x do return #[forwards]
     let reversal := s!"obtain ⟨{name}, rfl⟩ : ∃ reversed, {name} = List.reverse reversed := ⟨{name}.reverse, by simp⟩"
-    return #[forwards, (score - 1, s!"{reversal}\ninduction {name}")]
+    return #[forwards, (score + 1, s!"{reversal}\ninduction {name}{← generalising (calls.map ({ · with varying := #[] })) claims #[x]}")]
 
 /-- Induction on a premise such as `xs.Perm ys`. -/
 private def byDerivation : MetaM (Array (Int × String)) := do

@@ -1,6 +1,7 @@
 import StudioWorker.Conjecture.Facts
 import StudioWorker.Conjecture.Generalise
 import StudioWorker.Conjecture.Vocabulary
+import StudioWorker.Induction.Products
 import StudioWorker.Induction.Steps
 /-! Proof by induction that finds its own lemmas.
 
@@ -73,7 +74,7 @@ private def strongerThan (goal : MVarId) (atStart : Bool) : LemmaM (Array Sequen
 
 /-- Close a goal with a lemma of which it is an instance. -/
 private def conclude (goal : MVarId) (rule : Rule) (sequent : Sequent) : Script :=
-  closeWith goal [s!"apply {rule.name}", s!"apply {rule.name} <;> assumption"] <|> finish goal <|> do
+  closeWith goal [s!"apply {rule.name}", s!"apply {rule.name} <;> assumption"] <|> (·.1) <$> finishWith goal #[rule] <|> do
     let values ← goal.withContext (sequent.claim.variables.mapM (oneLine <| sequent.exprOf ·))
     let use := " ".intercalate (s!"have := {rule.name}" :: values.toList.map asArgument)
     after goal use fun goal => closeWith goal ["grind"] <|> finish goal
@@ -101,6 +102,10 @@ private def byWitness (goal : MVarId) (solve : MVarId → Script) : Script := do
     (← witnesses table goal (← vocabularyOf headsOfType (← claimsOf goal))).mapM (oneLine ·)
   found.toList.firstM fun witness => after goal s!"refine ⟨{witness}, ?_⟩" solve
 
+private def byProducts (goal : MVarId) : Script := do
+  let some facts := (← within 500 (return (← productFacts? goal).toArray))[0]? | failure
+  after goal facts (closeWith · ["grind"])
+
 mutual
 /-- Prove a conjecture, and add it to the pool. -/
 partial def establish (depth : Nat) (rule : Rule) : OptionT LemmaM Unit := do
@@ -127,7 +132,9 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
     let sequent ← sequentOf goal
     let mirrored := sequent.conclusion.sides?.map fun (left, right) => { sequent with conclusion := right.equal left }
     (mirrored.toArray.push sequent).mapM (·.claim.statement)
-  let byLemmas : Script := do guard (depth > 0); byStrengthening (depth - 1) goal true <|> byFacts (depth - 1) goal
+  -- A stronger statement is the same theorem, so it is given the same depth.
+  let stronger : Script := rationed 45 do guard (depth > 0); byStrengthening depth goal true
+  let byLemmas : Script := do guard (depth > 0); byFacts (depth - 1) goal
   let byInduction := (schemes.take (if depth == 0 then 3 else 2)).toList.firstM fun scheme =>
     rationed 70 (after goal scheme (settle depth 3) 3000)
   let lemmasFirst := depth > 0 && (← startsAccumulator goal)
@@ -135,9 +142,8 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
     <|> rationed 75 (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
     <|> byWitness goal (prove depth)
     <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
-      if schemes.isEmpty then settle depth 6 goal
-      else if lemmasFirst then byLemmas <|> byInduction
-      else byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
+      stronger <|> if schemes.isEmpty then settle depth 6 goal else
+        rationed 40 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
 
 /-- Prove a case of an induction, with at most `splits` more case splits. -/
 partial def settle (depth splits : Nat) (goal : MVarId) : Script :=
@@ -156,7 +162,7 @@ partial def unstick (depth splits : Nat) (goal : MVarId) : Script := withNames g
   let byCases (depth : Nat) : Script := do
     guard (splits > 1)
     ((← within 500 (caseSplits goal)).take (2 - min depth 1)).toList.firstM (after goal · (settle depth (splits - 2)))
-  byWitness goal (settle depth splits) <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> do
+  byWitness goal (settle depth splits) <|> byProducts goal <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> do
     if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then
       return ← rationed 50 (byLemmas byFacts) <|> bySplitting "split"
     rationed 70 (byLemmas byFacts) <|> byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|> byCases depth
@@ -171,6 +177,11 @@ partial def byStrengthening (depth : Nat) (goal : MVarId) (atStart : Bool) : Scr
 partial def byFacts (depth : Nat) (goal : MVarId) : Script := do
   let mut facts ← factsFor goal
   let before := (← get).proved.size
+  -- `Pairwise`, `Nodup` and the like unfold to claims about members, so other facts will need these.
+  let isAboutMembers (rule : Rule) := rule.triggers.size == 1 && !rule.triggers.any isFold &&
+    rule.statement.getForallBody.iff?.any (·.1.isAppOf ``Membership.mem)
+  for rule in (facts.filter isAboutMembers).take 2 do discard (OptionT.lift (rationed 30 (establish 0 rule)).run)
+  facts ← facts.filterM (notM <| isProved ·)
   for _ in [0:3] do
     if (← effortLeft) == 0 || facts.isEmpty then break
     let some (script, used) ← OptionT.lift (finishWith goal facts).run | break

@@ -145,7 +145,8 @@ def unfoldableIn (goal : MVarId) : LemmaM Unfoldable := do
 /-- The library's lemmas that `simp` needs, and does not use unasked, for what a goal or its definitions mention. -/
 private def libraryRules (mentioned : Array Name) : Array String :=
   #[(``ForIn.forIn, "← apply_ite (pure (f := Id)), ← apply_ite ForInStep.yield"), (``List.Pairwise, "List.pairwise_append"),
-    (``List.Nodup, "List.nodup_append"), (``List.count, "List.count_cons")].filterMap fun (name, rules) =>
+    (``List.Nodup, "List.nodup_append"), (``List.count, "List.count_cons"),
+    (``List.filter, "List.filter_cons")].filterMap fun (name, rules) =>
     if mentioned.contains name then rules else none
 
 private def listed (tactic : String) (items : Array String) : String :=
@@ -155,10 +156,10 @@ private def listed (tactic : String) (items : Array String) : String :=
 def rulesFor (goal : MVarId) (assumed : Array Rule := #[]) : LemmaM (Array Rule) := do
   let names ← unfoldableIn goal
   let proved := (← get).proved
-  let fitting (present : Array Name) := proved.filter (·.triggers.all present.contains)
+  let fitting (present : Array Name) := proved.filter fun rule => !rule.triggers.isEmpty && rule.triggers.all present.contains
   let present := (← constantsOf goal) ++ names.all
   let brought := (fitting present ++ assumed).flatMap (·.statement.getUsedConstants)
-  return ((fitting (present ++ brought)).reverse.take 16).reverse ++ assumed
+  return ((fitting (present ++ brought)).reverse.take 16).reverse.filter (fun rule => !assumed.any (·.name == rule.name)) ++ assumed
 
 /-- Without `recurses`, recursive definitions stay folded. -/
 def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM String := do
@@ -168,16 +169,24 @@ def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM St
   let target ← instantiateMVars (← goal.getType)
   let counts := if target.isAppOf ``List.Perm then #["List.perm_iff_count", "List.count_cons"] else #[]
   let characters := if target.eq?.any (·.1.isConstOf ``String) then #["← String.toList_inj"] else #[]
-  let grows := (target.find? fun part => (part.app1? ``List.range).any fun n => n.isAppOf ``HAdd.hAdd && n.hasFVar).isSome
-  let library := libraryRules ((← constantsOf goal) ++ bodies) ++ counts ++ characters ++ if grows then #["List.range_succ"] else #[]
+  let claims ← claimsOf goal
+  let grows (name : Name) (position : Nat) := claims.any fun claim => Option.isSome <| claim.find? fun part =>
+    part.isAppOf name && part.getAppArgs[position]?.any fun n => n.isAppOf ``HAdd.hAdd && n.hasFVar
+  let ranges := (if grows ``List.range 0 then #["List.range_succ"] else #[]) ++
+    if recurses && grows ``List.range' 1 then #["List.range'_concat"] else #[]
+  let library := libraryRules ((← constantsOf goal) ++ bodies) ++ counts ++ characters ++ ranges
   let own := (names.statements ++ names.functions ++ guarded).map toString
   return listed "simp_all" (own ++ library.toList.eraseDups.toArray ++ rules.filterMap (·.forSimp))
 
 private def grindText (goal : MVarId) (rules : Array Rule) : LemmaM String := do
   -- A lemma may bring in a function that the goal does not have.
   let brought ← unfoldableAmong (← (rules.flatMap (·.statement.getUsedConstants)).filterM fun name => needsLemmas name <&&> isTaskConstant name)
-  let names := ((← unfoldableIn goal).forGrind ++ brought.forGrind).toList.eraseDups.toArray
-  return listed "grind" (names.map toString ++ rules.filterMap (·.forGrind))
+  let (unfoldable, env) := (← unfoldableIn goal, ← getEnv)
+  let mentioned := (← constantsOf goal) ++ unfoldable.recursive.flatMap fun name => ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
+  let predicates ← mentioned.filterM fun name => isTaskConstant name <&&> isInductivePredicate name
+  let names := (unfoldable.forGrind ++ brought.forGrind ++ predicates).toList.eraseDups.toArray
+  let divides := [``Dvd.dvd, ``HMod.hMod].all (← constantsOf goal).contains
+  return listed "grind" (names.map toString ++ (if divides then #["Nat.dvd_mod_iff"] else #[]) ++ rules.filterMap (·.forGrind))
 
 private def closeUsing (goal : MVarId) (rules : Array Rule) : OptionT LemmaM (String × Array Name) := do
   let byOne (goal : MVarId) (tactics : List String) := tactics.firstM fun tactic => do

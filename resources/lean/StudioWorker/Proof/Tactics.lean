@@ -58,13 +58,6 @@ def certify? (statement : Expr) (script : String) (heartbeats : Nat := 40000) : 
       return { script, axioms := ← collectAxioms name : Certificate }
     return checked.toOption.filter (!·.axioms.contains ``sorryAx)
 
-/-- Prove a lemma, and keep it. -/
-def Lemma.declare (lemma : Lemma) (heartbeats : Nat := 40000) : WorkerM Bool :=
-  (·.isOk) <$> bounded heartbeats do
-    let type ← elaborateText lemma.statement none
-    addDecl (.thmDecl { name := lemma.name, levelParams := [], type, value := ← elaborateText s!"by\n  {indented lemma.script}" type })
-    throwLoggedErrors
-
 /-- Names for the leading binders of a goal: their own where they have one. -/
 partial def binderNames (statement : Expr) (taken : Array Name := #[]) : MetaM (Array Name) := do
   let .forallE name type body _ ← whnfCore statement | return taken

@@ -7,8 +7,8 @@ open Conjecture LemmaSearch
 
 structure DiscoverRequest where
   spec : Name
-  /-- The names of new lemmas start with this. -/
-  stem : Name
+  /-- The names of new lemmas end in this, so that no two specs give the same name. -/
+  suffix : String
   /-- Proved already, each after those that it uses. -/
   pool : Array Lemma
   options : SamplingOptions
@@ -25,7 +25,6 @@ structure Discovery where
   lemmas : Array Lemma
   /-- For each of those, the functions that a goal must lead to for it to help. -/
   triggers : Array (Array Name)
-  isExhausted : Bool
   deriving ToJson
 
 private def deepest : Nat := 3
@@ -41,7 +40,7 @@ private unsafe def passesTests (harness : Harness) (options : SamplingOptions) (
 /-- A name from the functions that a statement is about, outermost first. -/
 private def titleOf (statement : Expr) : WorkerM String := do
   let claim := statement.getForallBody
-  let subject := (claim.eq?.map (·.2.1)).getD claim
+  let subject := (claim.eq?.map (·.2.1) <|> claim.iff?.map (·.1)).getD claim
   let names := (partsWhere (fun part => part.isApp && part.getAppFn.isConst) subject).map (·.getAppFn.constName!)
   let telling ← names.filterM fun name => pure (name == ``Membership.mem) <||> do
     let info ← getConstInfo name
@@ -52,11 +51,12 @@ private def titleOf (statement : Expr) : WorkerM String := do
 
 /-- Put lasting names for the numbered ones. -/
 private def lastingNames (request : DiscoverRequest) (lemmas : Array Lemma) : WorkerM (String → String) := do
+  let env ← getEnv
   let mut names : Array (Name × Name) := #[]
   for lemma in lemmas do
-    let base := request.stem.str (← titleOf (← getConstInfo lemma.name).type)
+    let base := Name.mkSimple s!"{← titleOf (← getConstInfo lemma.name).type}_for_{request.suffix}"
     let options := base :: (List.range 200).map fun index => base.appendIndexAfter (index + 2)
-    let isFree (name : Name) := !names.any (·.2 == name) && !request.pool.any (·.name == name)
+    let isFree (name : Name) := !names.any (·.2 == name) && !request.pool.any (·.name == name) && !env.contains name
     names := names.push (lemma.name, (options.find? isFree).getD lemma.name)
   return fun text => names.foldl (fun text (old, new) => text.replace old.toString new.toString) text
 
@@ -91,7 +91,6 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     let goal ← freshGoal statement
     let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (prove depth) 4000
     let script ← (rationed 35 (attempt 0) <|> (List.range' 1 deepest).firstM attempt).run
-    let isExhausted := (← effortLeft) == 0
     let deadline ← deadlineAfter 1500
     modify ({ · with deadline })
     let sketch ← if script.isSome then pure none else withReader ({ · with admits := true }) (attempt 0).run
@@ -99,7 +98,7 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     let proved := (← get).proved
     let triggers := lemmas.map fun lemma => (proved.find? (·.name == lemma.name)).elim #[] (·.triggers.filter (!isFold ·))
     let rename ← lastingNames request lemmas
-    return { script := script.map rename, sketch := rename (sketch.getD "sorry"), isExhausted, triggers
+    return { script := script.map rename, sketch := rename (sketch.getD "sorry"), triggers
              lemmas := lemmas.map fun lemma => { lemma with name := (rename lemma.name.toString).toName, script := rename lemma.script } }
   -- The kernel will see the finished proof.
   withOptions (·.setBool `debug.skipKernelTC true) (search.run context)

@@ -1,5 +1,6 @@
 import StudioWorker.Proof.Portfolio
 import StudioWorker.Proof.Replay
+import StudioWorker.Source.Frontend
 /-! Certificates that the reference meets a spec, or breaks it. -/
 open Lean Meta
 namespace StudioWorker
@@ -39,12 +40,12 @@ def findProof (request : ProveRequest) : WorkerM (Option String) := do
 structure CheckProofRequest where
   spec : Name
   script : String
-  /-- Each after those that it uses. -/
-  lemmas : Array Lemma
+  /-- The theorems that it uses, as a file would have them. -/
+  lemmas : String
   deriving FromJson
 
 def checkProof (request : CheckProofRequest) : WorkerM (Option Certificate) := do
-  unless ← request.lemmas.allM (·.declare) do return none
+  unless request.lemmas.isEmpty || (← attemptExtension request.lemmas).isEmpty do return none
   certify? (mkApp (← lowestConst request.spec) (← findHarness).canonical) request.script
 
 structure LemmaRequest where
