@@ -82,6 +82,6 @@ async def discover(
         lemmas = used_by(" ".join([*own, found.sketch]), known)
         return Search(replace(result, lemmas=lemmas, sketch=found.sketch), offers)
     lemmas = used_by(found.script, known)
-    theorems = "".join(f"{lemma.text}\n" for lemma in lemmas)
+    theorems = "".join(f"\n{lemma.text}\n" for lemma in lemmas)
     proof = await prover.certified(CheckProof(spec.lean_name, found.script, theorems), [spec])
     return Search(replace(with_proof(result, Verdict.PROVED, proof), lemmas=lemmas) if proof else result, offers)
