@@ -60,11 +60,19 @@ private partial def Sequent.cancelled (sequent : Sequent) : Array Sequent := Id.
   let inner := { sequent with conclusion := a.equal b }
   return if f == g then inner.cancelled.push inner else #[]
 
+/-- Where the table can say nothing: a variable for the largest part that the conclusion shares with a premise. -/
+private def Sequent.guessed (sequent : Sequent) : Option Sequent := do
+  let part ← sequent.conclusion.parts.find? fun part =>
+    !part.isVar && !part.type.isProp && !part.variables.isEmpty && sequent.premises.any (·.parts.contains part)
+  let (named, x) := sequent.name part
+  named.mapTerms (·.replace part x)
+
 private def distinctBySize (sequents : Array Sequent) : Array Sequent :=
   ((sequents.toList.eraseDupsBy (·.claim == ·.claim)).mergeSort (·.claim.size ≤ ·.claim.size)).toArray
 
 /-- Lemmas of which a goal is an instance, the smallest first. -/
 def generalisations (table : Table) (goal : Sequent) (known : Array Term) : WorkerM (Array Sequent) := do
+  unless ← table.canRun goal.conclusion do return goal.guessed.toArray
   let goal := { goal with premises := ← goal.premises.filterM table.canRun }
   let variants := (#[goal] ++ goal.fertilised.take 3).flatMap fun variant => variant.cancelled.push variant
   distinctBySize <$> variants.filterMapM fun variant => do

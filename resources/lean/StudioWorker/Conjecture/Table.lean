@@ -51,7 +51,9 @@ private unsafe def Table.compileHeads (table : Table) (heads : Array Head) : Wor
 
 /-- Give all the columns of a row the same favourite record, since records are seldom equal by chance. -/
 private def favourShared (shape : ShapeId) (row : Nat) : Sampler Unit := do
-  let item := match ← shapeOf shape with | .list item | .array item => item | _ => shape
+  let item := match ← shapeOf shape with
+    | .list item | .array item | .data #[{ fields := #[], .. }, { fields := #[item], .. }] .. => item
+    | _ => shape
   let .data #[_] .. ← shapeOf item | return
   let own := (← get).random
   modify ({ · with random := mixHash item.toUInt64 row.toUInt64, seen := #[], focus := #[] })

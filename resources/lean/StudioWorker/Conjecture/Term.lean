@@ -115,7 +115,11 @@ private def isLiteral (term : Expr) : Bool :=
 
 /-- A term's head and arguments. A function that is passed stays in the head, and its variables become arguments. -/
 def splitHead (term : Expr) : MetaM (Head × Array Expr) := do
-  let (function, arguments) := (term.getAppFn, term.getAppArgs)
+  let function := term.getAppFn
+  -- A head must not differ from another by an abbreviation.
+  let arguments ← term.getAppArgs.mapM fun argument => do
+    let isAbbreviation ← argument.getAppFn.constName?.elim (pure false) isReducible
+    if isAbbreviation && (← isType argument) && !(← isProp argument) then normalType argument else pure argument
   let parameters := (← getFunInfoNArgs function arguments.size).paramInfo
   let positions ← (Array.range arguments.size).filterM fun position => do
     let argument := arguments[position]!

@@ -18,6 +18,10 @@ private def inductiveOf? (x : Expr) : MetaM (Option InductiveVal) := do
   let .inductInfo info ← getConstInfo name | return none
   return info
 
+/-- A value of a type such as `Bool` or `Option`, with several constructors and no recursion. -/
+private def isChoice (x : Expr) : MetaM Bool := isData x <&&>
+  return (← inductiveOf? x).any fun info => !info.isRec && info.ctors.length > 1 && info.name != ``Int
+
 private def namedData : MetaM (Array Expr) := do (← getLocalHyps).filterM fun x => isNamed x <&&> isData x
 
 private def unusedNames (wanted : List Name) : MetaM String := do
@@ -56,7 +60,7 @@ def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
     let arguments := (call.argumentsAt call.matched).filter (!·.hasLooseBVars)
     let built ← arguments.filterM (isConstructorApp' ·)
     let inside ← built.flatMapM fun whole => whole.getAppArgs.filterM fun part => do
-      pure part.isFVar <&&> do isDefEq (← inferType part) (← inferType whole)
+      pure part.isFVar <&&> do isDefEq (← inferType part) (← inferType whole) <||> isChoice part
     unless ← needsLemmas call.name do return if built.isEmpty then #[] else arguments
     return inside ++ arguments.filter fun x => arguments.size > 1 || !premises.any (x.occurs ·)
   let env ← getEnv
@@ -64,16 +68,17 @@ def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
   let inspected ← applied.flatMapM fun part => return (← matchMatcherApp? part).elim #[] (·.discrs)
   let defined ← applied.filterM fun part => isTaskConstant part.getAppFn.constName! <&&>
     pure ((env.find? part.getAppFn.constName!).any (·.isDefinition))
-  let choices ← (defined.flatMap (·.getAppArgs)).filterM fun x => isNamed x <&&> isData x <&&> do
-    return (← inductiveOf? x).any fun info => !info.isRec && info.ctors.length > 1 && info.name != ``Int
+  let choices ← (defined.flatMap (·.getAppArgs)).filterM fun x => isNamed x <&&> isChoice x
   ((← (inspected ++ blocking ++ choices).filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
 
-/-- Whether a call starts an accumulator or some fuel at a value, which plain induction cannot follow. -/
-def startsAccumulator (goal : MVarId) : WorkerM Bool := goal.withContext do
-  (← callsIn (← claimsOf goal)).anyM fun call =>
-    needsLemmas call.name <&&> pure ((call.argumentsAt call.varying).zipIdx.any fun (argument, index) => call.varying.size > 1 &&
-      ((!argument.isFVar && (!call.matched.contains call.varying[index]! || argument.isAppOf ``HAdd.hAdd)) ||
-        (call.argumentsAt call.varying).count argument > 1))
+/-- Whether a call has an accumulator or fuel that starts at some value, or folds over a list that is computed.
+Induction on a variable cannot follow such a call, so facts about it come first. -/
+def hasComputedStart (goal : MVarId) : WorkerM Bool := goal.withContext do
+  (← callsIn (← claimsOf goal)).anyM fun call => needsLemmas call.name <&&> do
+    let arguments := call.argumentsAt call.varying
+    return arguments.size > 1 && (arguments.zip call.varying).any fun (argument, position) =>
+      let isStart := !call.matched.contains position || argument.isAppOf ``HAdd.hAdd || isFold call.name
+      (isStart && !argument.isFVar) || arguments.count argument > 1
 
 /-- The variables that some call changes as it recurses, or that stand for its result.
 An induction hypothesis must hold for all their values. -/

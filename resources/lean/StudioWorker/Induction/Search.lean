@@ -28,12 +28,12 @@ private def testedText (rule : Rule) : OptionT LemmaM String := OptionT.mk do
   if let some text := (← get).tested[rule.statement]? then return text
   if ((← get).rules[rule.statement]?.join).isNone || (← effortLeft) < 300 then return none
   let passesTests := (← read).passesTests
-  let text := (← within 6000 do
-    if ← passesTests rule.statement then return (← statementText? rule.statement).toArray else return #[])[0]?
+  let passes := (← within 6000 (return #[← passesTests rule.statement])).contains true
+  let text := (← within 6000 do if passes then return (← statementText? rule.statement).toArray else return #[])[0]?
   modify fun s => match text with
     | some text => { s with tested := s.tested.insert rule.statement text }
     | none => { s with rules := s.rules.insert rule.statement none }
-  if text.isNone then note s!"rejected {← ppExpr rule.statement}"
+  if text.isNone then note s!"rejected {passes} {← oneLine rule.statement}"
   return text
 
 private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext do
@@ -52,7 +52,7 @@ private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext d
       facts := facts ++ found
       if let some (left, right) := found[0]?.bind (·.sides?) then
         if left == pattern && (← rewritesTo left right) then settled := settled.push pattern
-    let statements ← within 1000 (facts.toList.eraseDups.toArray.mapM (·.statement))
+    let statements ← within 1000 (return (← facts.toList.mapM (·.statement)).eraseDups.toArray)
     for statement in statements do note s!"fact {← oneLine statement}"
     modify fun s => { s with factsOf := s.factsOf.insert goal.name statements }
   let ancestors := (← read).ancestors
@@ -103,7 +103,7 @@ private def byWitness (goal : MVarId) (solve : MVarId → Script) : Script := do
   found.toList.firstM fun witness => after goal s!"refine ⟨{witness}, ?_⟩" solve
 
 private def byProducts (goal : MVarId) : Script := do
-  let some facts := (← within 500 (return (← productFacts? goal).toArray))[0]? | failure
+  let some facts := (← within 500 (return (← nonlinearFacts? goal).toArray))[0]? | failure
   after goal facts (closeWith · ["grind"])
 
 mutual
@@ -137,13 +137,13 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
   let byLemmas : Script := do guard (depth > 0); byFacts (depth - 1) goal
   let byInduction := (schemes.take (if depth == 0 then 3 else 2)).toList.firstM fun scheme =>
     rationed 70 (after goal scheme (settle depth 3) 3000)
-  let lemmasFirst := depth > 0 && (← startsAccumulator goal)
+  let lemmasFirst := depth > 0 && (← hasComputedStart goal)
   finish goal
-    <|> rationed 75 (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
+    <|> rationed 85 (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
     <|> byWitness goal (prove depth)
     <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
       stronger <|> if schemes.isEmpty then settle depth 6 goal else
-        rationed 40 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
+        rationed 55 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
 
 /-- Prove a case of an induction, with at most `splits` more case splits. -/
 partial def settle (depth splits : Nat) (goal : MVarId) : Script :=
@@ -182,7 +182,7 @@ partial def byFacts (depth : Nat) (goal : MVarId) : Script := do
     rule.statement.getForallBody.iff?.any (·.1.isAppOf ``Membership.mem)
   for rule in (facts.filter isAboutMembers).take 2 do discard (OptionT.lift (rationed 30 (establish 0 rule)).run)
   facts ← facts.filterM (notM <| isProved ·)
-  for _ in [0:3] do
+  for _ in [0:4] do
     if (← effortLeft) == 0 || facts.isEmpty then break
     let some (script, used) ← OptionT.lift (finishWith goal facts).run | break
     let some failed ← used.findM? fun rule => return (← OptionT.lift (establish depth rule).run).isNone | return script

@@ -90,7 +90,7 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     request.pool.forM (takeIn harness)
     let goal ← freshGoal statement
     let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (prove depth) 4000
-    let script ← (rationed 35 (attempt 0) <|> (List.range' 1 deepest).firstM attempt).run
+    let script ← (rationed 28 (attempt 0) <|> (List.range' 1 deepest).firstM attempt).run
     let deadline ← deadlineAfter 1500
     modify ({ · with deadline })
     let sketch ← if script.isSome then pure none else withReader ({ · with admits := true }) (attempt 0).run
