@@ -98,15 +98,12 @@ private partial def rulesIn (term : Expr) : StateRefT NameSet MetaM Unit := do
   for open_ in (term.collectMVars {}).result do
     (← getDelayedMVarAssignment? open_).forM (rulesIn <| .mvar ·.mvarIdPending)
 
-/-- A `grind` that fails would spend longer on its report than on its search. -/
-private def quiet (tactic : String) : String := if tactic.startsWith "grind" then s!"grind -verbose{tactic.drop 5}" else tactic
-
 def step (goal : MVarId) (tactic : String) (most : Nat := 1200) : OptionT LemmaM Outcome := OptionT.mk do
   if let some known := (← get).outcomes[(goal.name, tactic)]? then return known
   let left ← effortLeft
   if left == 0 then return none
   let copy ← goal.withContext do freshGoal (← goal.getType)
-  let outcome ← (← runTactic? copy (quiet tactic) (min most left)).mapM fun goals => do
+  let outcome ← (← runTactic? copy tactic (min most left)).mapM fun goals => do
     return { goals := ← goals.mapM shared, used := (← (rulesIn (.mvar copy)).run {}).2.toArray : Outcome }
   note s!"  [{left - (← effortLeft)}] {tactic.take 150} => {outcome.map (·.goals.length)}"
   if left ≥ most || outcome.isSome then modify fun s => { s with outcomes := s.outcomes.insert (goal.name, tactic) outcome }

@@ -24,11 +24,15 @@ def wordsOf (script : String) : List String :=
 
 def indented (text : String) : String := text.replace "\n" "\n  "
 
+/-- A `grind` that fails would spend longer on its report than on its search. -/
+private def quiet (tactic : String) : String :=
+  if tactic.startsWith "grind" then s!"grind -verbose{tactic.drop 5}" else tactic
+
 /-- The goals that are left, or nothing (and no change) if the tactic fails or runs out of heartbeats. -/
 def runTactic? (goal : MVarId) (tactic : String) (heartbeats : Nat) : WorkerM (Option (List MVarId)) := do
   let saved ← Meta.saveState
   let outcome ← bounded heartbeats do
-    let stx ← ofExcept (Parser.runParserCategory (← getEnv) `tactic s!"({tactic.replace "\n" "\n "})")
+    let stx ← ofExcept (Parser.runParserCategory (← getEnv) `tactic s!"({(quiet tactic).replace "\n" "\n "})")
     Core.resetMessageLog
     let (goals, _) ← Elab.runTactic goal stx { errToSorry := false }
     throwLoggedErrors

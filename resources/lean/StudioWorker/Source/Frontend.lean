@@ -42,9 +42,9 @@ def elaborateSource (text : String) (elaborate : Syntax → CommandElabM Unit :=
 /-- Elaborate a text and keep its declarations. Returns its errors. -/
 def extendEnvironment (text : String) : CoreM (Array Problem) := do
   -- The section keeps the text's `open`s and local attributes to itself.
-  let steps ← elaborateSource s!"section {text}\nend"
+  let steps ← elaborateSource s!"section\n{text}\nend"
   if let some last := steps.back? then setEnv last.state.env
-  steps.flatMapM (problemsIn ·.state.messages)
+  return (← steps.flatMapM (problemsIn ·.state.messages)).map fun problem => { problem with line := problem.line - 1 }
 
 /-- The same, but a text with errors leaves nothing behind. -/
 def attemptExtension (text : String) : CoreM (Array Problem) := do
