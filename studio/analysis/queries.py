@@ -124,11 +124,12 @@ class Queries:
         if first.result.verdict is not Verdict.TESTED:
             return first.result
         searches = await gather(*map(self.first_search, self.elaborated.specs))
-        if not (pool := lemmas.pool_for(spec, (offer for search in searches for offer in search.offers))):
+        pool = lemmas.pool_for(spec, (offer for search in searches for offer in search.offers))
+        effort = lemmas.second_effort(sum(search.result.verdict is Verdict.TESTED for search in searches))
+        if not pool and effort <= lemmas.FIRST_SEARCH:
             return first.result
         options = structs.replace(await self.sampling(), stages=(await self.tested(spec)).stages)
-        second = await lemmas.discover(await self.prover(), spec, first.result, pool, options, lemmas.SECOND_SEARCH)
-        return second.result
+        return (await lemmas.discover(await self.prover(), spec, first.result, pool, options, effort)).result
 
     @query
     async def proved(self, spec: ResolvedSpec, effort: Effort) -> SpecResult:

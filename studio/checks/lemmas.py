@@ -12,8 +12,10 @@ from studio.lean.evidence import Lemma
 from studio.lean.protocol import CheckProof, Discover, SamplingOptions
 from studio.task.tokens import code_tokens
 
-# In thousands of heartbeats: for a spec's own search, and for a second one with the lemmas of the others.
-FIRST_SEARCH, SECOND_SEARCH = 20_000, 12_000
+# In thousands of heartbeats: for each spec's own search, and for all the second searches of a task together.
+FIRST_SEARCH, _SECOND_SEARCHES = 20_000, 400_000
+# Few and far apart, so that one more spec seldom voids the cached searches of the others.
+_SECOND_EFFORTS = (96_000, 40_000, 12_000)
 _MOST_POOLED = 24
 
 
@@ -57,6 +59,11 @@ def pool_for(spec: ResolvedSpec, offers: Iterable[Offer]) -> tuple[Lemma, ...]:
     fitting = {offer.lemmas[-1].statement: offer for offer in offers if offer.about <= support}
     best = sorted(fitting.values(), key=lambda offer: -len(offer.about))[:_MOST_POOLED]
     return tuple(dict.fromkeys(lemma for offer in best for lemma in offer.lemmas))
+
+
+def second_effort(open_specs: int) -> int:
+    """The fewer specs are left, the longer each is searched."""
+    return next((effort for effort in _SECOND_EFFORTS if effort * open_specs <= _SECOND_SEARCHES), _SECOND_EFFORTS[-1])
 
 
 async def discover(

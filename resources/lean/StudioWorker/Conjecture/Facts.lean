@@ -73,8 +73,7 @@ private structure Stock where
   /-- Two levels of heads, of the pattern's type, with each of its variables once. -/
   nested : Array Term
 
-private def stockFor (pattern : Term) (vocabulary : Array Head) : Stock := Id.run do
-  let variables := pattern.variables
+private def stockFor (pattern : Term) (variables : Array Term) (vocabulary : Array Head) : Stock := Id.run do
   let functions := vocabulary.filter fun head => !head.inputs.isEmpty && !head.output.isProp
   let constants := (vocabulary.filter (·.inputs.isEmpty)).map (Term.app · #[])
   let suffixes := (functions.filter (·.name == ``List.drop)).flatMap (applications · variables)
@@ -149,7 +148,9 @@ private def logicalFacts (table : Table) (subject : Term) (simpler : Array Term)
 
 /-- The facts about one pattern that pass the table. -/
 partial def factsAbout (table : Table) (vocabulary : Array Head) (pattern : Term) : WorkerM (Array Term) := do
-  let (stock, tests, variables) := (stockFor pattern vocabulary, testsOf vocabulary, pattern.variables)
+  let (tests, variables) := (testsOf vocabulary, pattern.variables)
+  let matters (x : Term) := notM (table.holds (pattern.equal (pattern.replace x (.fresh x.type variables))))
+  let stock := stockFor pattern (← variables.filterM matters) vocabulary
   let asClaim (term : Term) : Option Term := do
     let .app head arguments := term | none
     if head.output.isProp then term else (← testsOf #[head] |>.back?).2 arguments

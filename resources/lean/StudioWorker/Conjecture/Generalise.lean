@@ -81,6 +81,31 @@ def generalisations (table : Table) (goal : Sequent) (known : Array Term) : Work
     let lemma ← (← general.trimmed table).abstracted table #[]
     return if lemma.conclusion.conjuncts.all lemma.premises.contains then none else some lemma
 
+/-- What may be true of accumulators throughout a loop: bounds by the call's other numbers and by the measures of its
+lists, and what the claims say of other variables of their type. -/
+private def invariantCandidates (accumulators others claims : Array Expr) : MetaM (Array Expr) := do
+  let typeOf (x : Expr) := do normalType (← inferType x)
+  let numbers ← (accumulators ++ others).filterM fun x => return (← typeOf x).isConstOf ``Nat
+  let measures ← accumulators.flatMapM fun x => do
+    unless (← typeOf x).isAppOf ``List do return #[]
+    let measures := if (← typeOf x).appArg!.isConstOf ``Nat then #[``List.length, ``List.sum] else #[``List.length]
+    measures.mapM (mkAppM · #[x])
+  let bounds ← (numbers.filter accumulators.contains).flatMapM fun x =>
+    (numbers.erase x ++ measures).flatMapM fun y => return #[← mkLE x y, ← mkLE y x]
+  let inherited ← accumulators.flatMapM fun x => claims.flatMapM fun claim => do
+    let alike ← ((collectFVars {} claim).fvarIds.map Expr.fvar).filterM fun y => return (← typeOf y) == (← typeOf x)
+    return alike.map (claim.replaceFVar · x)
+  return bounds ++ inherited
+
+/-- The sequent with the fewest of `options` as further premises that make it true, and among those the weakest. -/
+private def Sequent.assuming (sequent : Sequent) (table : Table) (options : Array Term) : WorkerM (Option Sequent) := do
+  let extended (groups : Array (Array Nat)) := groups.flatMap fun group =>
+    ((Array.range options.size).filter fun index => group.all (· < index)).map group.push
+  [extended #[#[]], extended (extended #[#[]]), extended (extended (extended #[#[]]))].findSomeM? fun groups => do
+    let variants := groups.map fun group => { sequent with premises := sequent.premises ++ group.map (options[·]!) }
+    let met := (← table.supports (variants.map (·.claim))).map (·.getD 0)
+    return ((variants.zip met).filter (·.2 ≥ 3) |>.getMax? (·.2 < ·.2)).map (·.1)
+
 /-- Put a variable for the fuel or the first accumulator of a call. The goal may then need enough fuel, or need to hold
 of the accumulator already, which makes it an invariant. -/
 def strengthenings (table : Table) (goal : MVarId) : WorkerM (Array Sequent) := goal.withContext do
@@ -101,16 +126,26 @@ def strengthenings (table : Table) (goal : MVarId) : WorkerM (Array Sequent) := 
         let mut extra := #[]
         for x in xs, start in starts do
           if (← whnfD (← inferType x)).isConstOf ``Nat then extra := extra.push (← mkLE start x)
-          if ← isDefEq (← inferType x) (← inferType general) then extra := extra.push (put x target)
-        let (claims, values) ← ((#[target] ++ premises).map (put general) ++ extra).mapM termOf |>.run #[]
-        let values := values.map fun (x, value) => (x, value.replaceFVars xs starts)
+          if call.term.occurs target && (← isDefEq (← inferType x) (← inferType general)) then extra := extra.push (put x target)
+        let (claims, named) ← ((#[target] ++ premises).map (put general) ++ extra).mapM termOf |>.run #[]
+        let values := named.map fun (x, value) => (x, value.replaceFVars xs starts)
         let (own, added) := (claims.extract 1 (premises.size + 1), claims.extract (premises.size + 1))
         let own ← (own.flatMap (·.conjuncts)).filterM table.canRun
         let options : Array Sequent := (#[#[]] ++ added.map (#[·])).map fun more =>
           { premises := own ++ more, conclusion := claims[0]!, values }
         -- Where the table can say nothing, the full tests will.
         unless ← table.canRun claims[0]! do return options.take 1
-        return (← (← options.findM? (Sequent.passes · table)).mapM (·.trimmed table)).toArray
+        if let some found ← options.findM? (Sequent.passes · table) then return #[← found.trimmed table]
+        unless group == positions do return #[]
+        let others := arguments.filter fun argument => argument.isFVar && !starts.contains argument
+        let candidates ← invariantCandidates xs others ((#[target] ++ premises).filter (!call.term.occurs ·))
+        let atStart := (#[target] ++ premises ++ candidates.map (·.replaceFVars xs starts))
+        let (candidates, named) ← (candidates.mapM termOf).run named
+        let (atStart, _) ← (atStart.mapM termOf).run named
+        let given ← (atStart.extract 1 (premises.size + 1)).filterM table.canRun
+        let holdsAtStart ← table.supports ((atStart.extract (premises.size + 1)).map (given.foldr .implies ·))
+        let invariants := (((candidates.zip holdsAtStart).filter (·.2.isSome)).map (·.1)).filter (· != claims[0]!)
+        return (← (← options[0]!.assuming table (invariants.take 9)).mapM (·.trimmed table)).toArray
 
 /-- Terms that are a witness of an existential goal in every row that meets its premises. -/
 def witnesses (table : Table) (goal : MVarId) (vocabulary : Array Head) : WorkerM (Array Expr) := goal.withContext do

@@ -45,7 +45,8 @@ def Rule.assume (name : Name) (statement : Expr) : WorkerM Rule := do
     let (claims, values) ← ((#[conclusion] ++ premises).mapM termOf).run #[]
     let claim := claims[0]!
     let covers (term : Conjecture.Term) := term.variables.size == values.size
-    let symbols (term : Conjecture.Term) := (term.heads.flatMap (·.code.getUsedConstants)).filterM needsLemmas
+    let symbols (term : Conjecture.Term) := (term.heads.flatMap (·.code.getUsedConstants)).filterM fun name =>
+      pure ([``List.eraseDups, ``HShiftLeft.hShiftLeft].contains name) <||> needsLemmas name
     let rule (trigger : Conjecture.Term) (forSimp : Option String) (forGrind : List String) : WorkerM Rule := return {
       name, statement, triggers := ← symbols trigger, forSimp := forSimp.filter fun _ => covers trigger
       forGrind := ← firstThatGrindTakes (forGrind ++ [s!"{name}"]) }

@@ -38,6 +38,9 @@ def unpacking? (goal : MVarId) (structures : Bool) : MetaM (Option String) := go
     if let some (_, left, right) := claim.eq? then
       if (left.isFVar && !left.occurs right) || (right.isFVar && !right.occurs left) then return "subst_vars"
     unless ← isNamed premise do continue
+    if let some (_, left, right) := claim.eq? then
+      if left.isAppOfArity ``List.getLast? 2 && left.appArg!.isFVar && right.isAppOf ``Option.some then
+        return s!"obtain ⟨{← unusedNames [`front]}, rfl⟩ := List.getLast?_eq_some_iff.mp {name}"
     if claim.isAppOf ``And then return s!"obtain ⟨{← unusedNames [`h, `h]}⟩ := {name}"
     if claim.isAppOf ``Exists then return s!"obtain ⟨{← unusedNames [`w, `h]}⟩ := {name}"
   unless structures do return none
@@ -114,7 +117,8 @@ private def byStructure (calls : Array Call) (claims : Array Expr) : MetaM (Arra
     let counts := claims.any fun claim => claim.find? (fun part =>
       (part.isAppOf ``HPow.hPow && part.getAppArgs.back? == x) || ([``List.range, ``List.range'].any part.isAppOf && x.occurs part)) |>.isSome
     let isMatched := counts || calls.any fun call => (call.argumentsAt call.matched).contains x
-    unless info.isRec && !info.isNested && info.all.length == 1 && claims[0]!.containsFVar x.fvarId! do return #[]
+    let isFolded := calls.any fun call => isFold call.name && (call.argumentsAt call.matched).contains x
+    unless info.isRec && !info.isNested && info.all.length == 1 && (x.occurs claims[0]! || isFolded) do return #[]
     unless isMatched || info.name != ``Nat do return #[]
     let (name, score) := (← nameOf x, 2 * suitability calls x + (if isMatched then 2 else 0))
     let forwards := (score, s!"induction {name}{← generalising calls claims #[x]}")
@@ -136,6 +140,7 @@ def inductions (goal : MVarId) : WorkerM (Array String) := goal.withContext do
   let calls ← callsIn claims
   let ranked (found : Array (Int × String)) := (found.toList.eraseDups.mergeSort (·.1 ≥ ·.1)).toArray
   let all := (ranked (← byFunction calls claims)).take 2 ++ (ranked (← byStructure calls claims)).take 2 ++ (← byDerivation)
-  return (ranked all).map (·.2)
+  -- A variable that the calls only pass on is no use.
+  return ((ranked all).filter (·.1 ≥ 0)).map (·.2)
 
 end StudioWorker

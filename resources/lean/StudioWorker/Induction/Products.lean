@@ -27,18 +27,42 @@ private def productFacts (goal : MVarId) : MetaM (List String) := do
   else pure <| bounds.zipIdx.flatMap fun ((a, b), index) => (bounds.drop (index + 1)).map fun (c, d) =>
       s!"Int.mul_nonneg {shown "0" s!"{b} - ({a})"} {shown "0" s!"{d} - ({c})"}"
 
+private def quotientsIn (claims : Array Expr) : Array Expr := claims.flatMap <| partsWhere fun part =>
+  [``HDiv.hDiv, ``HMod.hMod].any (part.isAppOfArity · 6) && !part.hasLooseBVars && part.appArg!.hasFVar
+
 private def quotientFacts (goal : MVarId) : MetaM (List String) := do
-  let quotients := (← claimsOf goal).flatMap <| partsWhere fun part =>
-    [``HDiv.hDiv, ``HMod.hMod].any (part.isAppOfArity · 6) && !part.hasLooseBVars && part.appArg!.hasFVar
-  let operands := (quotients.toList.map fun part => (part.getArg! 0, part.appFn!.appArg!, part.appArg!)).eraseDups.take 3
+  let quotients := (quotientsIn (← claimsOf goal)).toList
+  let operands := (quotients.map fun part => (part.getArg! 0, part.appFn!.appArg!, part.appArg!)).eraseDups.take 3
   operands.flatMapM fun (type, a, b) => do
     let lemmas := if type.isConstOf ``Nat then [``Nat.div_add_mod, ``Nat.mod_lt]
       else if type.isConstOf ``Int then [``Int.mul_ediv_add_emod, ``Int.emod_nonneg, ``Int.emod_lt_of_pos] else []
     lemmas.mapM fun name => return s!"@{name} ({← oneLine a}) ({← oneLine b})"
 
+/-- What it means for a quotient in the target to equal or to bound something, in products. -/
+private def comparisonFacts (goal : MVarId) : MetaM (List String) := do
+  let comparisons := partsWhere (fun part => !part.hasLooseBVars && (part.isEq || [``LE.le, ``LT.lt].any (part.isAppOfArity · 4)))
+    (← instantiateMVars (← goal.getType))
+  let sides := comparisons.toList.flatMap fun part => [(part.appFn!.appArg!, part.appArg!), (part.appArg!, part.appFn!.appArg!)]
+  let quotients := sides.filter fun (side, _) => side.isAppOfArity ``HDiv.hDiv 6 && side.appArg!.hasFVar
+  (quotients.take 2).flatMapM fun (quotient, other) => do
+    let (k, x, y) := (← oneLine quotient.appArg!, ← oneLine quotient.appFn!.appArg!, ← oneLine other)
+    match (quotient.getArg! 0).constName? with
+    | some ``Nat => return [s!"@Nat.le_div_iff_mul_le ({k}) ({y}) ({x})", s!"@Nat.div_le_iff_le_mul ({k}) ({x}) ({y})"]
+    | some ``Int => return [s!"@Int.le_ediv_iff_mul_le ({y}) ({x}) ({k})", s!"@Int.ediv_le_iff_le_mul ({k}) ({x}) ({y})"]
+    | _ => return []
+
+/-- Tactic lines that put a positive variable for each power that is divided by, such as `2 ^ n`. -/
+def namedPowers? (goal : MVarId) : MetaM (Option String) := goal.withContext do
+  let powers := ((quotientsIn (← claimsOf goal)).map (·.appArg!)).toList.eraseDups.filter fun divisor =>
+    divisor.isAppOfArity ``HPow.hPow 6 && (divisor.getArg! 0).isConstOf ``Nat && divisor.appFn!.appArg!.nat?.any (· > 0)
+  let lines ← (powers.take 2).zipIdx.mapM fun (power, index) => do
+    let (text, name) := (← oneLine power, (← getLCtx).getUnusedName ((`power).appendIndexAfter (index + 1)))
+    return s!"have : 0 < {text} := Nat.pow_pos (by omega)\ngeneralize {text} = {name} at *"
+  return if lines.isEmpty then none else "\n".intercalate lines
+
 /-- Tactic lines with what linear arithmetic must be told of a goal that multiplies or divides two unknowns. -/
 def nonlinearFacts? (goal : MVarId) : MetaM (Option String) := goal.withContext do
-  let facts := (← quotientFacts goal) ++ (← productFacts goal)
+  let facts := (← comparisonFacts goal) ++ (← quotientFacts goal) ++ (← productFacts goal)
   return if facts.isEmpty then none else "\n".intercalate (facts.map (s!"have := {·}"))
 
 end StudioWorker

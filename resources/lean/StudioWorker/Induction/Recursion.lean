@@ -44,9 +44,18 @@ def recursionOf? (name : Name) : MetaM (Option Recursion) := do
 /-- The library's functions that run code of the task's in a loop. -/
 def isFold (name : Name) : Bool := [``List.foldl, ``List.foldr, ``ForIn.forIn].contains name
 
+/-- A function that does more than make a call or two. -/
+def isSubstantial (name : Name) : MetaM Bool := do
+  let env ← getEnv
+  let some (.defnInfo info) := env.find? name | return false
+  if info.type.getForallBody.isSort || isMatcherCore env name then return false
+  let isField (name : Name) := (env.getProjectionFnInfo? name).any (!·.fromClass)
+  let isWork (part : Expr) := part.isApp && part.hasLooseBVars && part.getAppFn.constName?.any (!isField ·)
+  return (partsWhere isWork info.value).size > 3
+
 /-- A function about which the library has no lemmas. A private one cannot be named in any. -/
-def needsLemmas (name : Name) : WorkerM Bool :=
-  pure (isFold name) <||> (pure (!isPrivateName name) <&&> isTaskConstant name <&&> isRecursiveDefinition name)
+def needsLemmas (name : Name) : WorkerM Bool := pure (isFold name) <||>
+  (pure (!isPrivateName name) <&&> isTaskConstant name <&&> (isRecursiveDefinition name <||> isSubstantial name))
 
 structure Call extends Recursion where
   term : Expr

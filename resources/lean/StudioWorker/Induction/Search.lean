@@ -103,8 +103,11 @@ private def byWitness (goal : MVarId) (solve : MVarId → Script) : Script := do
   found.toList.firstM fun witness => after goal s!"refine ⟨{witness}, ?_⟩" solve
 
 private def byProducts (goal : MVarId) : Script := do
-  let some facts := (← within 500 (return (← nonlinearFacts? goal).toArray))[0]? | failure
-  after goal facts (closeWith · ["grind"])
+  let withFacts (goal : MVarId) : Script := do
+    let some facts := (← within 500 (return (← nonlinearFacts? goal).toArray))[0]? | failure
+    after goal facts fun goal => closeWith goal ["omega", "grind"]
+  let some naming := (← within 500 (return (← namedPowers? goal).toArray))[0]? | withFacts goal
+  after goal naming withFacts
 
 mutual
 /-- Prove a conjecture, and add it to the pool. -/
@@ -115,9 +118,18 @@ partial def establish (depth : Nat) (rule : Rule) : OptionT LemmaM Unit := do
   note s!"LEMMA {depth} {rule.name} {statement}"
   let goal ← shared (← withLCtx {} {} (freshGoal rule.statement))
   let script ← withReader (fun context => { context with ancestors := rule.statement :: context.ancestors })
-    (rationed 60 ((List.range (depth + 1)).firstM (prove · goal)))
+    (rationed 60 ((List.range (depth + 1)).firstM (proveStatement · goal)))
   note s!"PROVED {rule.name}"
   modify fun s => { s with proved := s.proved.push rule, texts := s.texts.push { name := rule.name, statement, script } }
+
+/-- Prove a spec or a lemma: from other lemmas alone, or with the code of the functions that it is about. -/
+partial def proveStatement (depth : Nat) (goal : MVarId) : Script := do
+  let claims ← claimsOf goal
+  let (all, inner) := (← foldable claims, ← innerFunctions claims)
+  let byPool : Script := withFolded all do
+    guard (all.size > inner.size && (← rulesFor goal).any (·.triggers.any all.contains))
+    finish goal
+  byPool <|> withFolded inner (prove depth goal)
 
 /-- Prove a statement, by induction if need be. -/
 partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script := do
@@ -138,11 +150,14 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
   let byInduction := (schemes.take (if depth == 0 then 3 else 2)).toList.firstM fun scheme =>
     rationed 70 (after goal scheme (settle depth 3) 3000)
   let lemmasFirst := depth > 0 && (← hasComputedStart goal)
+  let share := if ← hasFolded goal then 70 else 100
+  -- The recursion may be in a function that is folded.
+  let byUnfolding : Script := do guard (← hasFolded goal); withFolded #[] (prove depth goal)
   finish goal
     <|> rationed 85 (do guard isPair; after goal "refine ⟨?_, ?_⟩" (prove depth · true))
     <|> byWitness goal (prove depth)
     <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
-      stronger <|> if schemes.isEmpty then settle depth 6 goal else
+      stronger <|> if schemes.isEmpty then rationed share (settle depth 6 goal) <|> byUnfolding else
         rationed 55 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
 
 /-- Prove a case of an induction, with at most `splits` more case splits. -/
@@ -162,10 +177,13 @@ partial def unstick (depth splits : Nat) (goal : MVarId) : Script := withNames g
   let byCases (depth : Nat) : Script := do
     guard (splits > 1)
     ((← within 500 (caseSplits goal)).take (2 - min depth 1)).toList.firstM (after goal · (settle depth (splits - 2)))
-  byWitness goal (settle depth splits) <|> byProducts goal <|> rationed (if depth == 0 then 100 else 20) (byCases 0) <|> do
+  let byUnfolding (depth : Nat) : Script := do guard (← hasFolded goal); withFolded #[] (settle depth splits goal)
+  let quickly := byCases 0 <|> byUnfolding 0
+  byWitness goal (settle depth splits) <|> byProducts goal <|> rationed (if depth == 0 then 100 else 25) quickly <|> do
     if splits > 0 && (← OptionT.lift (step goal "split").run).isSome then
       return ← rationed 50 (byLemmas byFacts) <|> bySplitting "split"
-    rationed 70 (byLemmas byFacts) <|> byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|> byCases depth
+    rationed 70 (byLemmas byFacts) <|> byLemmas (byStrengthening · · false) <|> bySplitting "split at *" <|>
+      byCases depth <|> byUnfolding depth
 
 partial def byStrengthening (depth : Nat) (goal : MVarId) (atStart : Bool) : Script := do
   (← strongerThan goal atStart).toList.firstM fun sequent => do

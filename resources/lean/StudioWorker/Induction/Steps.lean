@@ -1,5 +1,7 @@
 import StudioWorker.Conjecture.Table
+import StudioWorker.Induction.Layers
 import StudioWorker.Induction.Lemma
+import StudioWorker.Induction.Library
 import StudioWorker.Induction.Moves
 import StudioWorker.Proof.Theories
 /-! The state of a search for lemmas, and its single steps.
@@ -28,7 +30,9 @@ structure LemmaSearch.State where
   outcomes : Std.HashMap (Name × String) (Option Outcome) := {}
   /-- One goal for all that have the same hypotheses, names and target. -/
   goals : Std.HashMap (Expr × Array Name) MVarId := {}
-  unfoldable : Std.HashMap (Array Name) Unfoldable := {}
+  unfoldable : Std.HashMap (Array Name × Array Name) Unfoldable := {}
+  /-- For a goal that `simp_all` has left, the words of that tactic. -/
+  simplifiedBy : Std.HashMap Name (List String) := {}
   facts : Std.HashMap Conjecture.Term (Array Conjecture.Term) := {}
   factsOf : Std.HashMap Name (Array Expr) := {}
   strongerThan : Std.HashMap (Name × Bool) (Array Sequent) := {}
@@ -44,6 +48,8 @@ structure LemmaSearch.Context where
   state : IO.Ref LemmaSearch.State
   /-- The lemmas that are being proved, the innermost first. -/
   ancestors : List Expr := []
+  /-- The functions whose code is not to be looked at, for now. -/
+  folded : Array Name := #[]
   /-- Write `sorry` for a case that cannot be closed. -/
   admits : Bool := false
 
@@ -101,12 +107,17 @@ private partial def rulesIn (term : Expr) : StateRefT NameSet MetaM Unit := do
 def step (goal : MVarId) (tactic : String) (most : Nat := 1200) : OptionT LemmaM Outcome := OptionT.mk do
   if let some known := (← get).outcomes[(goal.name, tactic)]? then return known
   let left ← effortLeft
-  if left == 0 then return none
+  let simplifies := tactic.startsWith "simp_all"
+  if left == 0 || (simplifies && (← get).simplifiedBy[goal.name]?.any fun old => (wordsOf tactic).all old.contains) then
+    return none
   let copy ← goal.withContext do freshGoal (← goal.getType)
   let outcome ← (← runTactic? copy tactic (min most left)).mapM fun goals => do
     return { goals := ← goals.mapM shared, used := (← (rulesIn (.mvar copy)).run {}).2.toArray : Outcome }
   note s!"  [{left - (← effortLeft)}] {tactic.take 150} => {outcome.map (·.goals.length)}"
-  if left ≥ most || outcome.isSome then modify fun s => { s with outcomes := s.outcomes.insert (goal.name, tactic) outcome }
+  if let (true, some { goals := [rest], .. }) := (simplifies, outcome) then
+    modify fun s => { s with simplifiedBy := s.simplifiedBy.insert rest.name ("" :: wordsOf tactic) }
+  if left ≥ most || outcome.isSome then
+    modify fun s => { s with outcomes := s.outcomes.insert (goal.name, tactic) outcome }
   return outcome
 
 /-- Apply `opener`, then solve every goal that it leaves. -/
@@ -133,18 +144,23 @@ private def constantsOf (goal : MVarId) : MetaM (Array Name) := return (← clai
 
 def unfoldableIn (goal : MVarId) : LemmaM Unfoldable := do
   let roots ← (← constantsOf goal).toList.eraseDups.toArray.filterM (isTaskConstant ·)
-  if let some known := (← get).unfoldable[roots]? then return known
-  let reached ← reachable roots
-  let names ← if reached.contains (← read).canonical then pure (← read).ofSpec else unfoldableAmong reached
-  modify fun s => { s with unfoldable := s.unfoldable.insert roots names }
+  let { folded, canonical, ofSpec, .. } ← read
+  if let some known := (← get).unfoldable[(roots, folded)]? then return known
+  let reached ← reachableAround folded roots
+  let names := (← if reached.contains canonical then pure ofSpec else unfoldableAmong reached).without folded
+  modify fun s => { s with unfoldable := s.unfoldable.insert (roots, folded) names }
   return names
 
-/-- The library's lemmas that `simp` needs, and does not use unasked, for what a goal or its definitions mention. -/
-private def libraryRules (mentioned : Array Name) : Array String :=
-  #[(``ForIn.forIn, "← apply_ite (pure (f := Id)), ← apply_ite ForInStep.yield"), (``List.Pairwise, "List.pairwise_append"),
-    (``List.Nodup, "List.nodup_append"), (``List.count, "List.count_cons"),
-    (``List.filter, "List.filter_cons")].filterMap fun (name, rules) =>
-    if mentioned.contains name then rules else none
+/-- The constants of a goal, and of the code that may be unfolded in it. -/
+private def mentionedIn (goal : MVarId) : LemmaM (Array Name) := do
+  let env ← getEnv
+  let bodies := (← unfoldableIn goal).all.filterMap fun name => (env.find? name).bind (·.value?)
+  return (← constantsOf goal) ++ bodies.flatMap (·.getUsedConstants)
+
+def withFolded {α : Type} (folded : Array Name) (search : OptionT LemmaM α) : OptionT LemmaM α :=
+  withReader ({ · with folded }) search
+
+def hasFolded (goal : MVarId) : LemmaM Bool := return (← mentionedIn goal).any (← read).folded.contains
 
 private def listed (tactic : String) (items : Array String) : String :=
   if items.isEmpty then tactic else s!"{tactic} [{", ".intercalate items.toList}]"
@@ -154,40 +170,43 @@ def rulesFor (goal : MVarId) (assumed : Array Rule := #[]) : LemmaM (Array Rule)
   let names ← unfoldableIn goal
   let proved := (← get).proved
   let fitting (present : Array Name) := proved.filter fun rule => !rule.triggers.isEmpty && rule.triggers.all present.contains
-  let present := (← constantsOf goal) ++ names.all
+  let present := (← mentionedIn goal) ++ names.all
   let brought := (fitting present ++ assumed).flatMap (·.statement.getUsedConstants)
   return ((fitting (present ++ brought)).reverse.take 16).reverse.filter (fun rule => !assumed.any (·.name == rule.name)) ++ assumed
 
 /-- Without `recurses`, recursive definitions stay folded. -/
 def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM String := do
   let (names, env) := (← unfoldableIn goal, ← getEnv)
-  let guarded ← names.recursive.filterM fun name => return recurses && (← recursionOf? name).any (·.isGuarded)
+  let claims ← claimsOf goal
+  -- `simp` would unroll a call with fuel such as 10000.
+  let isLong (part : Expr) := (part.nat?).any (· > 20)
+  let unrolls := ((← callsIn claims).filter fun call => (call.argumentsAt call.matched).any isLong).map (·.name)
+  let guarded ← (names.recursive.filter (!unrolls.contains ·)).filterM fun name =>
+    return recurses && (← recursionOf? name).any (·.isGuarded)
   let bodies := names.functions ++ names.statements |>.flatMap fun name => ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
   let target ← instantiateMVars (← goal.getType)
   let counts := if target.isAppOf ``List.Perm then #["List.perm_iff_count", "List.count_cons"] else #[]
   let characters := if target.eq?.any (·.1.isConstOf ``String) then #["← String.toList_inj"] else #[]
-  let claims ← claimsOf goal
   let grows (name : Name) (position : Nat) := claims.any fun claim => Option.isSome <| claim.find? fun part =>
     part.isAppOf name && part.getAppArgs[position]?.any fun n => n.isAppOf ``HAdd.hAdd && n.hasFVar
   let ranges := (if grows ``List.range 0 then #["List.range_succ"] else #[]) ++
     if recurses && grows ``List.range' 1 then #["List.range'_concat"] else #[]
-  let library := libraryRules ((← constantsOf goal) ++ bodies) ++ counts ++ characters ++ ranges
+  let library := Library.simpRules ((← constantsOf goal) ++ bodies) ++ counts ++ characters ++ ranges
   let own := (names.statements ++ names.functions ++ guarded).map toString
   return listed "simp_all" (own ++ library.toList.eraseDups.toArray ++ rules.filterMap (·.forSimp))
 
 private def grindText (goal : MVarId) (rules : Array Rule) : LemmaM String := do
   -- A lemma may bring in a function that the goal does not have.
-  let brought ← unfoldableAmong (← (rules.flatMap (·.statement.getUsedConstants)).filterM fun name => needsLemmas name <&&> isTaskConstant name)
-  let (unfoldable, env) := (← unfoldableIn goal, ← getEnv)
-  let mentioned := (← constantsOf goal) ++ unfoldable.recursive.flatMap fun name => ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
+  let brought ← unfoldableAmong (← (rules.flatMap (·.statement.getUsedConstants)).filterM fun name =>
+    isTaskConstant name <&&> isRecursiveDefinition name)
+  let mentioned ← mentionedIn goal
   let predicates ← mentioned.filterM fun name => isTaskConstant name <&&> isInductivePredicate name
-  let names := (unfoldable.forGrind ++ brought.forGrind ++ predicates).toList.eraseDups.toArray
-  let divides := [``Dvd.dvd, ``HMod.hMod].all (← constantsOf goal).contains
-  return listed "grind" (names.map toString ++ (if divides then #["Nat.dvd_mod_iff"] else #[]) ++ rules.filterMap (·.forGrind))
+  let names := ((← unfoldableIn goal).forGrind ++ brought.forGrind ++ predicates).toList.eraseDups.toArray
+  return listed "grind" (names.map toString ++ Library.grindRules mentioned ++ rules.filterMap (·.forGrind))
 
 private def closeUsing (goal : MVarId) (rules : Array Rule) : OptionT LemmaM (String × Array Name) := do
   let byOne (goal : MVarId) (tactics : List String) := tactics.firstM fun tactic => do
-    let { goals := [], used } ← step goal tactic | failure
+    let { goals := [], used } ← step goal tactic 800 | failure
     return (tactic, used)
   let finishers (goal : MVarId) := return (← theoryTactics goal) ++ [← grindText goal rules]
   let simplify ← simpText goal rules

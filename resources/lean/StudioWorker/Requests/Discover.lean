@@ -60,22 +60,39 @@ private def lastingNames (request : DiscoverRequest) (lemmas : Array Lemma) : Wo
     names := names.push (lemma.name, (options.find? isFree).getD lemma.name)
   return fun text => names.foldl (fun text (old, new) => text.replace old.toString new.toString) text
 
-/-- Take in a lemma of the pool. One that says `spec canonical` gives a corollary with the definitions unfolded. -/
+private def addProved (name : Name) (statement : Expr) (text : Option Lemma) : LemmaM Unit := do
+  if (← get).rules.contains statement then return
+  for rule in ← within 3000 (return #[← Rule.assume name statement]) do
+    if rule.triggers.isEmpty then return
+    modify fun s => { s with proved := s.proved.push rule, rules := s.rules.insert statement rule
+                             texts := s.texts ++ text.toArray }
+
+private def addWritten (statement : Expr) (text script : String) : LemmaM Unit := do
+  let name := Name.mkSimple s!"lemma{10000 + (← get).rules.size}"
+  addProved name statement (some { name, statement := text, script })
+
+private def elaborated (text : String) : LemmaM (Array Expr) := within 2000 (return #[← elaborateText text none])
+
+/-- Take in a lemma of the pool. One that says `spec canonical` gives corollaries, with more and more unfolded. -/
 private def takeIn (harness : Harness) (lemma : Lemma) : LemmaM Unit := do
-  let some statement := (← within 2000 (return #[← elaborateText lemma.statement none]))[0]? | return
-  let add (name : Name) (statement : Expr) (text : Option Lemma) : LemmaM Unit := do
-    if (← get).rules.contains statement then return
-    for rule in ← within 3000 (return #[← Rule.assume name statement]) do
-      if rule.triggers.isEmpty then return
-      modify fun s => { s with proved := s.proved.push rule, rules := s.rules.insert statement rule, texts := s.texts ++ text.toArray }
-  unless statement.isApp && statement.appArg!.isConstOf harness.canonical.constName! do return ← add lemma.name statement none
-  let names ← harness.unfoldable statement.appFn!.constName!
-  let simplify := s!"simp {nameList (names.statements ++ names.functions)}"
-  let some { goals := [goal], .. } ← (step (← freshGoal statement) simplify).run | return
-  let unfolded ← instantiateMVars (← goal.getType)
-  for text in ← within 2000 (return (← statementText? unfolded).toArray) do
-    let name := Name.mkSimple s!"lemma{10000 + (← get).rules.size}"
-    add name unfolded (some { name, statement := text, script := s!"{simplify.replace "simp [" "simpa ["} using {lemma.name}" })
+  for statement in ← elaborated lemma.statement do
+    unless statement.isApp && statement.appArg!.isConstOf harness.canonical.constName! do
+      return ← addProved lemma.name statement none
+    let names ← harness.unfoldable statement.appFn!.constName!
+    let all ← names.functions.filterM (isSubstantial ·)
+    let some opened := (← step (← freshGoal statement) s!"simp only {nameList names.statements}" |>.run) | return
+    let inner ← innerFunctions (← opened.goals.toArray.flatMapM (claimsOf ·))
+    for folded in [all, inner].eraseDupsBy (·.size == ·.size) do
+      let rules := nameList (names.statements ++ (names.without folded).functions)
+      let some { goals := [goal], .. } ← (step (← freshGoal statement) s!"simp {rules}" 400).run | continue
+      let unfolded ← instantiateMVars (← goal.getType)
+      for text in ← within 2000 (return (← statementText? unfolded).toArray) do
+        addWritten unfolded text s!"simpa {rules} using {lemma.name}"
+
+private def takeInLibrary (support : Array Name) : LemmaM Unit := do
+  let env ← getEnv
+  for (text, script) in Library.missingLemmas ((support.filterMap env.find?).flatMap (directDependencies env)) do
+    (← elaborated text).forM (addWritten · text script)
 
 unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
   let harness ← findHarness
@@ -88,8 +105,9 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     passesTests := passesTests harness request.options, state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
   let search : LemmaM Discovery := do
     request.pool.forM (takeIn harness)
+    takeInLibrary (← harness.supportOf request.spec)
     let goal ← freshGoal statement
-    let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (prove depth) 4000
+    let attempt (depth : Nat) := after goal s!"simp only {nameList ofSpec.statements}" (proveStatement depth) 4000
     let script ← (rationed 28 (attempt 0) <|> (List.range' 1 deepest).firstM attempt).run
     let deadline ← deadlineAfter 1500
     modify ({ · with deadline })
