@@ -19,7 +19,8 @@ from studio.task.document import digest
 MUTANT_STEPS = 60 * STAGE_STEPS  # for all the mutants of one API
 # For the search over results: the steps for a task's only API, and the least that one of several gets.
 _OUTPUT_STEPS, _LEAST_OUTPUT_STEPS = 24 * STAGE_STEPS, 2 * STAGE_STEPS
-_SHOWN_CAUSES = 4
+_SHOWN_CAUSES, _SHORT_CODE = 4, 80
+_ANOTHER_RESULT = "another result"  # the key of the search over results
 
 
 async def kill_matrix(
@@ -129,15 +130,21 @@ def check_weak(bound: BoundApi, matrix: KillMatrix) -> Finding | None:
     if not groups:
         return None
     first, others = groups[0][0], sum(map(len, groups)) - 1
-    is_short = not first.reference and "\n" not in first.text and len(first.text) < 80
-    message = f"`{first.text}`" if is_short else f"the reference with one change ({first.label})"
-    message += " meets every spec"
+    message = f"{_described(first)} meets every spec"
     if others:
         message += f", as {'does' if others == 1 else 'do'} {counted(others, 'other')}"
     if first.is_uncovered:
         message = f"{first.cause}: {message}"
     evidence = "\n\n".join(map(_group_text, groups[:_SHOWN_CAUSES]))
     return replace(about_api(Code.API_WEAK, bound, message, evidence), rests_on=matrix.basis)
+
+
+def _described(survivor: Mutant) -> str:
+    if not survivor.reference and "\n" not in survivor.text and len(survivor.text) < _SHORT_CODE:
+        return f"`{survivor.text}`"
+    if survivor.key == _ANOTHER_RESULT and sum(map(len, survivor.results)) < _SHORT_CODE:
+        return f"returning `{survivor.results[0]}` in place of `{survivor.results[1]}` at one input"
+    return f"the reference with one change ({survivor.label})"
 
 
 def _group_text(survivors: Sequence[Mutant]) -> str:

@@ -48,6 +48,11 @@ SOUND = {
         "fun a b => a / b",
         "∀ a b, b ≠ 0 → share a b * b ≤ a ∧ a < share a b * b + b",
     ),
+    "wrap": (
+        "Nat → Nat → Nat",
+        "fun a m => (a + 1) % m",
+        "∀ a m, wrap (a + m) m = wrap a m ∧ (1 < m → a < m → wrap a m = if a + 1 = m then 0 else a + 1)",
+    ),
     "sort": (
         "List Nat → List Nat",
         "fun xs => xs.mergeSort",

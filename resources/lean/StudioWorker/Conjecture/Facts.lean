@@ -2,7 +2,8 @@ import StudioWorker.Conjecture.Order
 import StudioWorker.Conjecture.Table
 /-! Small facts about the calls that a goal is stuck on: what each equals, and what bounds it.
 
-Each call is cut down to a *pattern*, with variables for its arguments. The pattern is then compared with small terms. -/
+Each call is cut down to a *pattern*, with variables for its arguments. The pattern is then
+  compared with small terms. -/
 open Lean Meta
 namespace StudioWorker.Conjecture
 
@@ -54,7 +55,8 @@ def patternsIn (terms : Array Term) : WorkerM (Array Term) := do
 
 private def applications (head : Head) (terms : Array Term) : Array Term :=
   (choices (head.inputs.map fun type => terms.filter (·.type == type))).filterMap fun arguments =>
-    if arguments.toList.eraseDups.length == arguments.size && arguments.any (!·.variables.isEmpty) then Term.app head arguments
+    if arguments.toList.eraseDups.length == arguments.size && arguments.any (!·.variables.isEmpty) then
+      Term.app head arguments
     else none
 
 /-- A pattern with one of its inner heads taken out, or with a constant for a variable: a fact often speaks of that. -/
@@ -84,7 +86,8 @@ private def stockFor (pattern : Term) (variables : Array Term) (vocabulary : Arr
   let unary := inner.filter (·.arguments.size == 1)
   let nested := (functions.filter (·.output == pattern.type)).flatMap fun head =>
     let having (terms : Array Term) := head.inputs.map fun type => terms.filter (·.type == type)
-    let withOne := (Array.range head.inputs.size).flatMap fun i => choices ((having variables).set! i (having inner)[i]!)
+    let withOne := (Array.range head.inputs.size).flatMap fun i =>
+      choices ((having variables).set! i (having inner)[i]!)
     (withOne ++ if head.inputs.size == 2 then choices (having (unary ++ variables)) else #[]).filterMap fun arguments =>
       let term := Term.app head arguments
       if occurrences term == variables.size && term.variables.size == variables.size then some term else none
@@ -117,7 +120,8 @@ private def bounds (table : Table) (pattern : Term) (stock : Stock) (relations :
   let telling (claims : Array Term) : WorkerM (Array Term) := do
     let holding := (← table.plausible (claims.take mostCandidates)).take 12
     holding.filterM fun claim => notM (table.holds (claim.replace pattern anything))
-  let plain ← (bySize stock.simple).filterM fun term => return (← loops term) == 0 && term.variables.size == pattern.variables.size
+  let plain ← (bySize stock.simple).filterM fun term =>
+    return (← loops term) == 0 && term.variables.size == pattern.variables.size
   ((relations stock.atoms).zip (relations plain)).flatMapM fun (near, far) => do
     let found ← telling near
     if found.isEmpty then return (← telling far).take 1 else return found.take 2
@@ -138,10 +142,12 @@ private def logicalFacts (table : Table) (subject : Term) (simpler : Array Term)
     return atom != subject && (← table.plausible #[atom, atom.not]).isEmpty
   let pairs := atoms.zipIdx.flatMap fun (a, index) => (atoms.extract (index + 1)).map (a, ·)
   let joined := pairs.flatMap fun (a, b) => #[a.or b, a.and b, a.and b.not, a.not.and b]
-  if let some fact := (← table.plausible ((atoms ++ atoms.map (·.not) ++ joined).map subject.iff))[0]? then return #[fact]
+  if let some fact := (← table.plausible ((atoms ++ atoms.map (·.not) ++ joined).map subject.iff))[0]? then
+    return #[fact]
   let sufficient ← table.plausible (atoms.map (·.implies subject))
   let necessary ← table.plausible (atoms.map subject.implies)
-  let either ← if necessary.isEmpty then table.plausible (pairs.map fun (a, b) => subject.implies (a.or b)) else pure #[]
+  let either ← if necessary.isEmpty then table.plausible (pairs.map fun (a, b) => subject.implies (a.or b))
+    else pure #[]
   let either ← (either.take 4).filterM fun fact => notM (table.holds fact.arguments[1]!)
   let otherwise ← table.plausible (atoms.map subject.not.implies)
   return sufficient.take 3 ++ necessary.take 2 ++ either.take 1 ++ otherwise.take 1
@@ -167,7 +173,8 @@ partial def factsAbout (table : Table) (vocabulary : Array Head) (pattern : Term
   if let some subject := asClaim pattern then return found ++ (← claimsAbout subject (stock.atoms.filterMap asClaim))
   if [``Option, ``Except].any pattern.type.isAppOf then
     let env ← getEnv
-    return found ++ (← (vocabulary.filter fun head => head.output == pattern.type && head.isConstructor env).flatMapM fun head =>
+    let constructors := vocabulary.filter fun head => head.output == pattern.type && head.isConstructor env
+    return found ++ (← constructors.flatMapM fun head =>
       let outcome := Term.app head (head.inputs.map (Term.fresh · variables))
       claimsAbout (pattern.equal outcome) #[])
   -- Bounds are for one call, or for a measure of one.
@@ -176,7 +183,8 @@ partial def factsAbout (table : Table) (vocabulary : Array Head) (pattern : Term
   let relations (others : Array Term) := tests.flatMap fun (head, make) =>
     (Array.range head.inputs.size).filterMap fun position =>
       let options := head.inputs.map fun type => others.filter (·.type == type)
-      if head.inputs[position]! == pattern.type && head.inputs.size ≤ 2 then (choices (options.set! position #[pattern])).map make
+      if head.inputs[position]! == pattern.type && head.inputs.size ≤ 2 then
+        (choices (options.set! position #[pattern])).map make
       else none
   -- Most of what is said of a list is said of its length or of its members.
   let observers := vocabulary.filter fun head => head.name == ``List.length || head.name == ``Membership.mem

@@ -31,12 +31,14 @@ private def Sequent.abstracted (sequent : Sequent) (table : Table) (known : Arra
   let parts := sequent.conclusion.parts.filter fun part =>
     !part.isVar && !part.type.isProp && !part.type.isConstOf ``Bool && !part.variables.isEmpty
   let repeats (part : Term) := sequent.claim.parts.count part
-  let ordered := parts.toList.eraseDups.mergeSort fun a b => (min 2 (repeats a), a.size).lexLt (min 2 (repeats b), b.size) |> not
+  let ordered := parts.toList.eraseDups.mergeSort fun a b =>
+    (min 2 (repeats a), a.size).lexLt (min 2 (repeats b), b.size) |> not
   (ordered.take 10).foldlM (init := sequent) fun current part => do
     unless current.conclusion.parts.contains part do return current
     let (named, x) := current.name part
     let general := named.mapTerms (·.replace part x)
-    let informed := { general with premises := general.premises ++ (known.filter (·.parts.contains part)).map (·.replace part x) }
+    let kept := (known.filter (·.parts.contains part)).map (·.replace part x)
+    let informed := { general with premises := general.premises ++ kept }
     if ← general.passes table then return general
     return if informed.premises.size > general.premises.size && (← informed.passes table) then informed else current
 
@@ -49,7 +51,8 @@ private def Sequent.fertilised (sequent : Sequent) : Array Sequent := Id.run do
     for (old, new) in [(left, right), (right, left)] do
       for side in sequent.conclusion.arguments, position in [0:2] do
         if side.parts.contains old && !side.parts.contains new then
-          let conclusion := sequent.conclusion.withArguments (sequent.conclusion.arguments.set! position (side.replace old new))
+          let conclusion :=
+            sequent.conclusion.withArguments (sequent.conclusion.arguments.set! position (side.replace old new))
           found := found.push { sequent with conclusion, premises := sequent.premises.erase premise }
   return found
 
@@ -111,22 +114,26 @@ of the accumulator already, which makes it an invariant. -/
 def strengthenings (table : Table) (goal : MVarId) : WorkerM (Array Sequent) := goal.withContext do
   let target ← instantiateMVars (← goal.getType)
   let premises ← premisesOf goal
-  let calls ← (← callsIn (#[target] ++ premises)).filterM fun call => pure !call.term.hasLooseBVars <&&> needsLemmas call.name
+  let calls ← (← callsIn (#[target] ++ premises)).filterM fun call =>
+    pure !call.term.hasLooseBVars <&&> needsLemmas call.name
   distinctBySize <$> (calls.take 3).flatMapM fun call => do
     let arguments := call.term.getAppArgs
     let positions ← call.varying.filterM fun position => isData arguments[position]! <&&>
-      pure (!arguments[position]!.isFVar || (arguments.extract (position + 1)).any (·.containsFVar arguments[position]!.fvarId!))
+      pure (!arguments[position]!.isFVar ||
+        (arguments.extract (position + 1)).any (·.containsFVar arguments[position]!.fvarId!))
     let groups := positions.map (#[·]) ++ if positions.size > 1 then #[positions] else #[]
     groups.flatMapM fun group => do
       let starts := call.argumentsAt group
       withLocalDeclsDND (← starts.mapM fun start => return (`start, ← inferType start)) fun xs => do
-        let general := mkAppN call.term.getAppFn ((group.zip xs).foldl (fun all (position, x) => all.set! position x) arguments)
+        let general :=
+          mkAppN call.term.getAppFn ((group.zip xs).foldl (fun all (position, x) => all.set! position x) arguments)
         unless ← isTypeCorrect general do return #[]
         let put (new claim : Expr) := claim.replace fun part => if part == call.term then new else none
         let mut extra := #[]
         for x in xs, start in starts do
           if (← whnfD (← inferType x)).isConstOf ``Nat then extra := extra.push (← mkLE start x)
-          if call.term.occurs target && (← isDefEq (← inferType x) (← inferType general)) then extra := extra.push (put x target)
+          if call.term.occurs target && (← isDefEq (← inferType x) (← inferType general)) then
+            extra := extra.push (put x target)
         let (claims, named) ← ((#[target] ++ premises).map (put general) ++ extra).mapM termOf |>.run #[]
         let values := named.map fun (x, value) => (x, value.replaceFVars xs starts)
         let (own, added) := (claims.extract 1 (premises.size + 1), claims.extract (premises.size + 1))
@@ -157,7 +164,8 @@ def witnesses (table : Table) (goal : MVarId) (vocabulary : Array Head) : Worker
     let (terms, values) ← ((#[body.beta #[witness], witness] ++ locals).mapM termOf).run sequent.values
     let (claim, x, locals) := (terms[0]!, terms[1]!, terms.extract 2)
     let sequent := { sequent with values, premises := ← sequent.premises.filterM table.canRun }
-    let atoms := (locals ++ (sequent.premises.push claim).flatMap (·.parts)).toList.eraseDups.toArray.filter (!·.parts.contains x)
+    let parts := locals ++ (sequent.premises.push claim).flatMap (·.parts)
+    let atoms := parts.toList.eraseDups.toArray.filter (!·.parts.contains x)
     let made := (vocabulary.filter fun head => head.output == x.type && head.inputs.size ≤ 2).flatMap fun head =>
       (head.inputs.foldl (init := #[#[]]) fun rows type =>
         rows.flatMap fun row => ((atoms.filter (·.type == type)).take 8).map row.push).map (Term.app head)

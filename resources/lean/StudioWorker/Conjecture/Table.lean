@@ -78,7 +78,8 @@ private unsafe def Table.column (table : Table) (x : Term) : WorkerM (Option (Ar
   let made ← bounded 20000 do
     let type ← grounded type
     let shape ← ((shapeIdOf translate type).run {}).run' #[]
-    table.sampling (mixHash (hash (toString type)) index.toUInt64) <| Sampler.attempt <| (Array.range rowCount).mapM fun row => do
+    let seed := mixHash (hash (toString type)) index.toUInt64
+    table.sampling seed <| Sampler.attempt <| (Array.range rowCount).mapM fun row => do
       modify ({ · with magnitude := magnitudes[row % magnitudes.size]! })
       favourShared shape row
       drawCell shape row

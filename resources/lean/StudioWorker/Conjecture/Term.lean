@@ -127,8 +127,10 @@ def splitHead (term : Expr) : MetaM (Head × Array Expr) := do
     return argument.isFVar || !(← whnfD (← inferType argument)).isForall
   let types ← positions.mapM fun position => do normalType (← inferType arguments[position]!)
   withLocalDeclsDND (types.map (`x, ·)) fun holes => do
-    let body := mkAppN function ((positions.zip holes).foldl (fun all (position, hole) => all.set! position hole) arguments)
-    let captured ← ((collectFVars {} body).fvarIds.map Expr.fvar).filterM fun x => return !holes.contains x && (← isData x)
+    let body :=
+      mkAppN function ((positions.zip holes).foldl (fun all (position, hole) => all.set! position hole) arguments)
+    let captured ← ((collectFVars {} body).fvarIds.map Expr.fvar).filterM fun x =>
+      return !holes.contains x && (← isData x)
     let inputs := types ++ (← captured.mapM fun x => do normalType (← inferType x))
     let head := { code := ← mkLambdaFVars (holes ++ captured) body, inputs, output := ← normalType (← inferType term) }
     return (head, positions.map (arguments[·]!) ++ captured)

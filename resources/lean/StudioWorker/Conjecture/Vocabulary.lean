@@ -13,7 +13,8 @@ private def headsIn (term : Expr) : WorkerM (Array Head) := do
     if part.isLambda || part.isForall then return .continue
     unless (← isProp part) || (← isData part) do return .done part
     let some name := part.getAppFn.constName? | return .continue
-    let isLogic := [``And, ``Or, ``Not, ``Iff, ``Eq, ``Ne, ``Exists, ``True, ``False, ``ite, ``dite, ``Decidable.decide].contains name
+    let isLogic := [``And, ``Or, ``Not, ``Iff, ``Eq, ``Ne, ``Exists, ``True, ``False, ``ite, ``dite,
+      ``Decidable.decide].contains name
     unless isLogic || (← isMatcher name) || (← whnfD (← inferType part)).isForall do
       let (head, _) ← splitHead part
       if head.inputs.size ≤ 3 then found.modify (·.push head)
@@ -26,7 +27,8 @@ private def unfolded? (call : Call) : WorkerM (Option Expr) := do
   if call.term.hasLooseBVars || !(← isTaskConstant call.name) then return none
   let some equation ← getUnfoldEqnFor? call.name | return none
   let statement ← inferType (mkConst equation call.term.getAppFn.constLevels!)
-  observing? (m := MetaM) do return (← instantiateForall statement (call.term.getAppArgs.take statement.getForallArity)).appArg!
+  observing? (m := MetaM) do
+    return (← instantiateForall statement (call.term.getAppArgs.take statement.getForallArity)).appArg!
 
 /-- A constant as a head whose result has the given type. -/
 private def headOfConstant? (name : Name) (output : Expr) : MetaM (Option Head) := withNewMCtxDepth do
@@ -39,7 +41,8 @@ private def headOfConstant? (name : Name) (output : Expr) : MetaM (Option Head) 
     if inputs.size > 3 || !(← inputs.allM isData) then return none
     return (← splitHead (mkAppN function inputs)).1
 
-/-- The library's plainest functions on a type, as terms in `a` and `b` of that type, `x` of its items' and `n : Nat`. -/
+/-- The library's plainest functions on a type, as terms in `a` and `b` of that type, `x` of its items' and
+`n : Nat`. -/
 private def staples (type : Expr) : List String :=
   match type.getAppFn.constName? with
   | some ``Nat | some ``Int => ["a + b", "a * b", "a ^ n", "a ≤ b", "a + 0", "a + 1", "max a b"]

@@ -28,7 +28,8 @@ def statementText? (statement : Expr) : WorkerM (Option String) := withLCtx {} {
   let exact := (`pp.match, false) :: (`pp.motives.all, true) :: typed
   [[], typed.take 1, typed, exact, (`pp.analyze, true) :: exact].findSomeM? fun settings => do
     let set (options : Options) := settings.foldl (fun options (name, value) => options.setBool name value) options
-    let text ← withOptions (set · |>.setBool `pp.proofs true |>.setBool `pp.deepTerms true) do return (← ppExpr statement).pretty 110
+    let text ← withOptions (set · |>.setBool `pp.proofs true |>.setBool `pp.deepTerms true) do
+      return (← ppExpr statement).pretty 110
     return if text.length < 2000 && (← reads text statement) then some text else none
 
 private def firstThatGrindTakes (options : List String) : WorkerM (Option String) := withLCtx {} {} do
@@ -51,7 +52,8 @@ def Rule.assume (name : Name) (statement : Expr) : WorkerM Rule := do
       name, statement, triggers := ← symbols trigger, forSimp := forSimp.filter fun _ => covers trigger
       forGrind := ← firstThatGrindTakes (forGrind ++ [s!"{name}"]) }
     let heaviest ← claims.foldlM (init := claim) fun best other =>
-      return if !(← symbols other).isEmpty && (other.size > best.size || !covers best) && covers other then other else best
+      return if !(← symbols other).isEmpty && (other.size > best.size || !covers best) && covers other
+        then other else best
     if heaviest != claim then return ← rule heaviest none [s!"→ {name}"]
     let some (left, right) := claim.sides? | rule claim s!"{name}" []
     if isPermutation left right || (← rewritesTo left right) then rule left s!"{name}" [s!"= {name}"]

@@ -8,7 +8,8 @@ namespace StudioWorker
 open Conjecture
 
 /-- A goal's target, and then its premises. -/
-def claimsOf (goal : MVarId) : MetaM (Array Expr) := return #[← instantiateMVars (← goal.getType)] ++ (← premisesOf goal)
+def claimsOf (goal : MVarId) : MetaM (Array Expr) :=
+  return #[← instantiateMVars (← goal.getType)] ++ (← premisesOf goal)
 
 private def nameOf (x : Expr) : MetaM String := return (← x.fvarId!.getUserName).toString
 private def isNamed (x : Expr) : MetaM Bool := pure x.isFVar <&&> return !(← x.fvarId!.getUserName).hasMacroScopes
@@ -48,9 +49,11 @@ def unpacking? (goal : MVarId) (structures : Bool) : MetaM (Option String) := go
   for x in ← namedData do
     let some info ← inductiveOf? x | continue
     let isField (part : Expr) := part.isApp && part.appArg! == x && part.getAppFn.constName?.any env.isProjectionFn
-    let isUsedWhole := claims.any fun claim => x.occurs (claim.replace fun part => if isField part then propType else none)
+    let isUsedWhole := claims.any fun claim =>
+      x.occurs (claim.replace fun part => if isField part then propType else none)
     let isOwn := (moduleOf env info.name).all (![`Init, `Std].contains ·.getRoot)
-    if [``Prod, ``Array].contains info.name || (isOwn && isStructure env info.name && !isUsedWhole && claims.any x.occurs) then
+    let isUsedByFields := isOwn && isStructure env info.name && !isUsedWhole && claims.any x.occurs
+    if [``Prod, ``Array].contains info.name || isUsedByFields then
       let fields := if info.name == ``Array then [`items] else (getStructureFields env info.name).toList
       return s!"obtain ⟨{← unusedNames fields}⟩ := {← nameOf x}"
   return none
@@ -72,7 +75,8 @@ def caseSplits (goal : MVarId) : WorkerM (Array String) := goal.withContext do
   let defined ← applied.filterM fun part => isTaskConstant part.getAppFn.constName! <&&>
     pure ((env.find? part.getAppFn.constName!).any (·.isDefinition))
   let choices ← (defined.flatMap (·.getAppArgs)).filterM fun x => isNamed x <&&> isChoice x
-  ((← (inspected ++ blocking ++ choices).filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x => return s!"cases {← nameOf x}"
+  ((← (inspected ++ blocking ++ choices).filterM (isNamed ·)).toList.eraseDups.take 2).toArray.mapM fun x =>
+    return s!"cases {← nameOf x}"
 
 /-- Whether a call has an accumulator or fuel that starts at some value, or folds over a list that is computed.
 Induction on a variable cannot follow such a call, so facts about it come first. -/
@@ -100,22 +104,25 @@ private def generalising (calls : Array Call) (claims targets : Array Expr) : Me
 /-- A variable suits induction where calls take it apart, and not where they pass it on. -/
 private def suitability (calls : Array Call) (x : Expr) : Int :=
   calls.foldl (init := 0) fun score call =>
-    if (call.argumentsAt call.matched).contains x then score + 2 else if call.term.getAppArgs.contains x then score - 1 else score
+    if (call.argumentsAt call.matched).contains x then score + 2
+    else if call.term.getAppArgs.contains x then score - 1 else score
 
 private def byFunction (calls : Array Call) (claims : Array Expr) : WorkerM (Array (Int × String)) :=
   calls.filterMapM fun call => do
     let targets := call.argumentsAt call.varying
-    if call.term.hasLooseBVars || call.term.getAppNumArgs != call.arity || !(← isTaskConstant call.name) then return none
+    if call.term.hasLooseBVars || call.term.getAppNumArgs != call.arity || !(← isTaskConstant call.name) then
+      return none
     let fixed := call.term.getAppArgs.filter fun argument => targets.any (·.occurs argument)
     unless (← targets.allM (isNamed ·)) && targets.toList.eraseDups.length == fixed.size do return none
-    let score := (targets.map (suitability calls)).foldl max 1 + if claims[0]!.find? (· == call.term) |>.isSome then 1 else 0
+    let score := (targets.map (suitability calls)).foldl max 1 + if call.term.occurs claims[0]! then 1 else 0
     return some (2 * score + 1, s!"fun_induction {← oneLine call.term}{← generalising calls claims targets}")
 
 private def byStructure (calls : Array Call) (claims : Array Expr) : MetaM (Array (Int × String)) := do
   (← namedData).flatMapM fun x => do
     let some info ← inductiveOf? x | return #[]
     let counts := claims.any fun claim => claim.find? (fun part =>
-      (part.isAppOf ``HPow.hPow && part.getAppArgs.back? == x) || ([``List.range, ``List.range'].any part.isAppOf && x.occurs part)) |>.isSome
+      (part.isAppOf ``HPow.hPow && part.getAppArgs.back? == x) ||
+        ([``List.range, ``List.range'].any part.isAppOf && x.occurs part)) |>.isSome
     let isMatched := counts || calls.any fun call => (call.argumentsAt call.matched).contains x
     let isFolded := calls.any fun call => isFold call.name && (call.argumentsAt call.matched).contains x
     unless info.isRec && !info.isNested && info.all.length == 1 && (x.occurs claims[0]! || isFolded) do return #[]
@@ -125,21 +132,24 @@ private def byStructure (calls : Array Call) (claims : Array Expr) : MetaM (Arra
     -- A left fold over `xs ++ [x]` is one more step, so from that end its accumulator needs no generalising.
     unless calls.any fun call => call.name == ``List.foldl && call.term.appArg! == x do return #[forwards]
     let reversal := s!"obtain ⟨{name}, rfl⟩ : ∃ reversed, {name} = List.reverse reversed := ⟨{name}.reverse, by simp⟩"
-    return #[forwards, (score + 1, s!"{reversal}\ninduction {name}{← generalising (calls.map ({ · with varying := #[] })) claims #[x]}")]
+    let others ← generalising (calls.map ({ · with varying := #[] })) claims #[x]
+    return #[forwards, (score + 1, s!"{reversal}\ninduction {name}{others}")]
 
 /-- Induction on a premise such as `xs.Perm ys`. -/
 private def byDerivation : MetaM (Array (Int × String)) := do
   ((← getPropHyps).map Expr.fvar).filterMapM fun premise => do
     let some info ← inductiveOf? premise | return none
     let indices := (← whnfD (← inferType premise)).getAppArgs.extract info.numParams
-    let suits := info.isRec && !indices.isEmpty && indices.all (·.isFVar) && ![``List.Mem, ``Nat.le, ``List.Pairwise].contains info.name
+    let suits := info.isRec && !indices.isEmpty && indices.all (·.isFVar) &&
+      ![``List.Mem, ``Nat.le, ``List.Pairwise].contains info.name
     if suits && (← isNamed premise) then return some (6, s!"induction {← nameOf premise}") else return none
 
 def inductions (goal : MVarId) : WorkerM (Array String) := goal.withContext do
   let claims ← claimsOf goal
   let calls ← callsIn claims
   let ranked (found : Array (Int × String)) := (found.toList.eraseDups.mergeSort (·.1 ≥ ·.1)).toArray
-  let all := (ranked (← byFunction calls claims)).take 2 ++ (ranked (← byStructure calls claims)).take 2 ++ (← byDerivation)
+  let all := (ranked (← byFunction calls claims)).take 2 ++ (ranked (← byStructure calls claims)).take 2 ++
+    (← byDerivation)
   -- A variable that the calls only pass on is no use.
   return ((ranked all).filter (·.1 ≥ 0)).map (·.2)
 

@@ -23,7 +23,8 @@ private def productFacts (goal : MVarId) : MetaM (List String) := do
   let shown (low high : String) := s!"(show {low} ≤ {high} by omega)"
   if type == ``Nat then
     let bounds := bounds ++ (← factors.mapM fun x => return ("1", ← oneLine x)).take (if bounds.isEmpty then 0 else 2)
-    bounds.flatMapM fun (low, high) => factors.mapM fun x => return s!"@Nat.mul_le_mul_right ({low}) ({high}) ({← oneLine x})"
+    bounds.flatMapM fun (low, high) => factors.mapM fun x =>
+      return s!"@Nat.mul_le_mul_right ({low}) ({high}) ({← oneLine x})"
   else pure <| bounds.zipIdx.flatMap fun ((a, b), index) => (bounds.drop (index + 1)).map fun (c, d) =>
       s!"Int.mul_nonneg {shown "0" s!"{b} - ({a})"} {shown "0" s!"{d} - ({c})"}"
 
@@ -40,15 +41,17 @@ private def quotientFacts (goal : MVarId) : MetaM (List String) := do
 
 /-- What it means for a quotient in the target to equal or to bound something, in products. -/
 private def comparisonFacts (goal : MVarId) : MetaM (List String) := do
-  let comparisons := partsWhere (fun part => !part.hasLooseBVars && (part.isEq || [``LE.le, ``LT.lt].any (part.isAppOfArity · 4)))
-    (← instantiateMVars (← goal.getType))
-  let sides := comparisons.toList.flatMap fun part => [(part.appFn!.appArg!, part.appArg!), (part.appArg!, part.appFn!.appArg!)]
+  let compares (part : Expr) := !part.hasLooseBVars && (part.isEq || [``LE.le, ``LT.lt].any (part.isAppOfArity · 4))
+  let comparisons := partsWhere compares (← instantiateMVars (← goal.getType))
+  let sides := comparisons.toList.flatMap fun part =>
+    [(part.appFn!.appArg!, part.appArg!), (part.appArg!, part.appFn!.appArg!)]
   let quotients := sides.filter fun (side, _) => side.isAppOfArity ``HDiv.hDiv 6 && side.appArg!.hasFVar
   (quotients.take 2).flatMapM fun (quotient, other) => do
     let (k, x, y) := (← oneLine quotient.appArg!, ← oneLine quotient.appFn!.appArg!, ← oneLine other)
     match (quotient.getArg! 0).constName? with
     | some ``Nat => return [s!"@Nat.le_div_iff_mul_le ({k}) ({y}) ({x})", s!"@Nat.div_le_iff_le_mul ({k}) ({x}) ({y})"]
-    | some ``Int => return [s!"@Int.le_ediv_iff_mul_le ({y}) ({x}) ({k})", s!"@Int.ediv_le_iff_le_mul ({k}) ({x}) ({y})"]
+    | some ``Int =>
+      return [s!"@Int.le_ediv_iff_mul_le ({y}) ({x}) ({k})", s!"@Int.ediv_le_iff_le_mul ({k}) ({x}) ({y})"]
     | _ => return []
 
 /-- Tactic lines that put a positive variable for each power that is divided by, such as `2 ^ n`. -/

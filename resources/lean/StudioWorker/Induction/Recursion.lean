@@ -37,7 +37,8 @@ def recursionOf? (name : Name) : MetaM (Option Recursion) := do
       let positions := Array.range patterns.size
       let matched := positions.filter fun position => !patterns[position]!.isFVar
       let varying := positions.filter fun position => calls.any (·.getAppArgs[position]?.any (· != patterns[position]!))
-      let merged (old new : Array Nat) := positions.filter fun position => old.contains position || new.contains position
+      let merged (old new : Array Nat) :=
+        positions.filter fun position => old.contains position || new.contains position
       return { arity := patterns.size, varying := merged found.varying varying, matched := merged found.matched matched
                isGuarded := found.isGuarded && (calls.isEmpty || !matched.isEmpty) }
 

@@ -33,7 +33,6 @@ private def testedText (rule : Rule) : OptionT LemmaM String := OptionT.mk do
   modify fun s => match text with
     | some text => { s with tested := s.tested.insert rule.statement text }
     | none => { s with rules := s.rules.insert rule.statement none }
-  if text.isNone then note s!"rejected {passes} {← oneLine rule.statement}"
   return text
 
 private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext do
@@ -53,7 +52,6 @@ private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext d
       if let some (left, right) := found[0]?.bind (·.sides?) then
         if left == pattern && (← rewritesTo left right) then settled := settled.push pattern
     let statements ← within 1000 (return (← facts.toList.mapM (·.statement)).eraseDups.toArray)
-    for statement in statements do note s!"fact {← oneLine statement}"
     modify fun s => { s with factsOf := s.factsOf.insert goal.name statements }
   let ancestors := (← read).ancestors
   let statements := (((← get).factsOf.getD goal.name #[]).filter (!ancestors.contains ·)).take mostFacts
@@ -61,7 +59,9 @@ private def factsFor (goal : MVarId) : LemmaM (Array Rule) := goal.withContext d
 
 private def strongerThan (goal : MVarId) (atStart : Bool) : LemmaM (Array Sequent) := goal.withContext do
   if let some known := (← get).strongerThan[(goal.name, atStart)]? then return known
-  let (table, rules) := ((← read).table, (← rulesFor goal).filter fun rule => !rule.statement.getForallBody.isEq || rule.statement.getForallBody.appArg! == toExpr true)
+  let table := (← read).table
+  let rules := (← rulesFor goal).filter fun rule =>
+    !rule.statement.getForallBody.isEq || rule.statement.getForallBody.appArg! == toExpr true
   let found ← within 5000 do
     let sequent ← sequentOf goal
     let calls ← callsIn (← claimsOf goal)
@@ -74,7 +74,8 @@ private def strongerThan (goal : MVarId) (atStart : Bool) : LemmaM (Array Sequen
 
 /-- Close a goal with a lemma of which it is an instance. -/
 private def conclude (goal : MVarId) (rule : Rule) (sequent : Sequent) : Script :=
-  closeWith goal [s!"apply {rule.name}", s!"apply {rule.name} <;> assumption"] <|> (·.1) <$> finishWith goal #[rule] <|> do
+  let byApplying := closeWith goal [s!"apply {rule.name}", s!"apply {rule.name} <;> assumption"]
+  byApplying <|> (·.1) <$> finishWith goal #[rule] <|> do
     let values ← goal.withContext (sequent.claim.variables.mapM (oneLine <| sequent.exprOf ·))
     let use := " ".intercalate (s!"have := {rule.name}" :: values.toList.map asArgument)
     after goal use fun goal => closeWith goal ["grind"] <|> finish goal
@@ -115,12 +116,11 @@ partial def establish (depth : Nat) (rule : Rule) : OptionT LemmaM Unit := do
   if ← isProved rule then return
   guard (!(← read).ancestors.contains rule.statement)
   let statement ← testedText rule
-  note s!"LEMMA {depth} {rule.name} {statement}"
   let goal ← shared (← withLCtx {} {} (freshGoal rule.statement))
   let script ← withReader (fun context => { context with ancestors := rule.statement :: context.ancestors })
     (rationed 60 ((List.range (depth + 1)).firstM (proveStatement · goal)))
-  note s!"PROVED {rule.name}"
-  modify fun s => { s with proved := s.proved.push rule, texts := s.texts.push { name := rule.name, statement, script } }
+  modify fun s =>
+    { s with proved := s.proved.push rule, texts := s.texts.push { name := rule.name, statement, script } }
 
 /-- Prove a spec or a lemma: from other lemmas alone, or with the code of the functions that it is about. -/
 partial def proveStatement (depth : Nat) (goal : MVarId) : Script := do
@@ -138,7 +138,8 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
     if (← OptionT.lift (step goal tactic).run).any (·.goals != [goal]) then return ← after goal tactic (prove depth)
   unless isSimplified do return ← afterTrying goal (← simpText goal #[] (recurses := false)) (prove depth · true) 4000
   let target := (← instantiateMVars (← goal.getType)).consumeMData
-  let isPair := target.isAppOf ``And || (target.isAppOf ``Iff && (target.find? fun part => part.isForall || part.isConstOf ``Exists).isSome)
+  let isPair := target.isAppOf ``And ||
+    (target.isAppOf ``Iff && (target.find? fun part => part.isForall || part.isConstOf ``Exists).isSome)
   let schemes ← within 1000 (inductions goal)
   let own ← within 500 <| goal.withContext do
     let sequent ← sequentOf goal
@@ -158,17 +159,18 @@ partial def prove (depth : Nat) (goal : MVarId) (isSimplified := false) : Script
     <|> byWitness goal (prove depth)
     <|> withReader (fun context => { context with ancestors := own.toList ++ context.ancestors }) do
       stronger <|> if schemes.isEmpty then rationed share (settle depth 6 goal) <|> byUnfolding else
-        rationed 55 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|> do guard (depth == 1); settle 0 3 goal
+        rationed 55 (do guard lemmasFirst; byLemmas) <|> byInduction <|> byLemmas <|>
+          do guard (depth == 1); settle 0 3 goal
 
 /-- Prove a case of an induction, with at most `splits` more case splits. -/
 partial def settle (depth splits : Nat) (goal : MVarId) : Script :=
   finish goal <|> do
-    let script ← afterTrying goal (← simpText goal (← rulesFor goal)) fun goal => admitted goal <|> unstick depth splits goal
+    let script ← afterTrying goal (← simpText goal (← rulesFor goal)) fun goal =>
+      admitted goal <|> unstick depth splits goal
     -- With the lemmas that were found on the way, the first steps may not be needed.
     finish goal <|> pure script
 
 partial def unstick (depth splits : Nat) (goal : MVarId) : Script := withNames goal fun goal => do
-  note s!"stuck {depth} {splits}\n{← ppGoal goal}"
   if let some tactic ← OptionT.lift (introduction? goal) then return ← after goal tactic (unstick depth splits)
   if [``And, ``Iff].any (← instantiateMVars (← goal.getType)).consumeMData.isAppOf then
     return ← after goal "refine ⟨?_, ?_⟩" (settle depth splits)
@@ -191,7 +193,8 @@ partial def byStrengthening (depth : Nat) (goal : MVarId) (atStart : Bool) : Scr
     establish depth rule
     conclude goal rule sequent
 
-/-- Assume the facts, and prove those that then close the goal. Failing that, prove the equations, which may get further. -/
+/-- Assume the facts, and prove those that then close the goal. Failing that, prove the equations, which may
+get further. -/
 partial def byFacts (depth : Nat) (goal : MVarId) : Script := do
   let mut facts ← factsFor goal
   let before := (← get).proved.size

@@ -64,9 +64,6 @@ instance : MonadStateOf LemmaSearch.State LemmaM where
 
 namespace LemmaSearch
 
-def note (text : String) : LemmaM Unit := do
-  if let some file ← IO.getEnv "TRACE" then IO.FS.withFile file .append (·.putStrLn s!"{((← get).deadline - (← IO.getNumHeartbeats)) / 1000} {"".pushn ' ' (4 * (← read).ancestors.length)}{text}")
-
 /-- Thousands of heartbeats. -/
 def effortLeft : LemmaM Nat := return ((← get).deadline - (← IO.getNumHeartbeats)) / 1000
 
@@ -74,9 +71,7 @@ def effortLeft : LemmaM Nat := return ((← get).deadline - (← IO.getNumHeartb
 def within {α : Type} (most : Nat) (work : WorkerM (Array α)) : LemmaM (Array α) := do
   let left ← effortLeft
   if left == 0 then return #[]
-  match ← bounded (min most left) work with
-  | .ok found => return found
-  | .error message => note s!"ERROR {message.take 200}"; return #[]
+  return (← bounded (min most left) work).toOption.getD #[]
 
 /-- Spend at most a share of what is left, so that one bad guess does not take it all. -/
 def rationed {α : Type} (percent : Nat) (search : OptionT LemmaM α) : OptionT LemmaM α := OptionT.mk do
@@ -113,7 +108,6 @@ def step (goal : MVarId) (tactic : String) (most : Nat := 1200) : OptionT LemmaM
   let copy ← goal.withContext do freshGoal (← goal.getType)
   let outcome ← (← runTactic? copy tactic (min most left)).mapM fun goals => do
     return { goals := ← goals.mapM shared, used := (← (rulesIn (.mvar copy)).run {}).2.toArray : Outcome }
-  note s!"  [{left - (← effortLeft)}] {tactic.take 150} => {outcome.map (·.goals.length)}"
   if let (true, some { goals := [rest], .. }) := (simplifies, outcome) then
     modify fun s => { s with simplifiedBy := s.simplifiedBy.insert rest.name ("" :: wordsOf tactic) }
   if left ≥ most || outcome.isSome then
@@ -169,10 +163,12 @@ private def listed (tactic : String) (items : Array String) : String :=
 def rulesFor (goal : MVarId) (assumed : Array Rule := #[]) : LemmaM (Array Rule) := do
   let names ← unfoldableIn goal
   let proved := (← get).proved
-  let fitting (present : Array Name) := proved.filter fun rule => !rule.triggers.isEmpty && rule.triggers.all present.contains
+  let fitting (present : Array Name) := proved.filter fun rule =>
+    !rule.triggers.isEmpty && rule.triggers.all present.contains
   let present := (← mentionedIn goal) ++ names.all
   let brought := (fitting present ++ assumed).flatMap (·.statement.getUsedConstants)
-  return ((fitting (present ++ brought)).reverse.take 16).reverse.filter (fun rule => !assumed.any (·.name == rule.name)) ++ assumed
+  let latest := ((fitting (present ++ brought)).reverse.take 16).reverse
+  return latest.filter (fun rule => !assumed.any (·.name == rule.name)) ++ assumed
 
 /-- Without `recurses`, recursive definitions stay folded. -/
 def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM String := do
@@ -183,7 +179,8 @@ def simpText (goal : MVarId) (rules : Array Rule) (recurses := true) : LemmaM St
   let unrolls := ((← callsIn claims).filter fun call => (call.argumentsAt call.matched).any isLong).map (·.name)
   let guarded ← (names.recursive.filter (!unrolls.contains ·)).filterM fun name =>
     return recurses && (← recursionOf? name).any (·.isGuarded)
-  let bodies := names.functions ++ names.statements |>.flatMap fun name => ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
+  let bodies := names.functions ++ names.statements |>.flatMap fun name =>
+    ((env.find? name).bind (·.value?)).elim #[] (·.getUsedConstants)
   let target ← instantiateMVars (← goal.getType)
   let counts := if target.isAppOf ``List.Perm then #["List.perm_iff_count", "List.count_cons"] else #[]
   let characters := if target.eq?.any (·.1.isConstOf ``String) then #["← String.toList_inj"] else #[]

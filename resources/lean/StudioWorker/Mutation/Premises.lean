@@ -7,9 +7,8 @@ namespace StudioWorker
 private def namedPredicate? (premise : Expr) : Option Expr := do
   let test := if let some (_, test, .const ``Bool.true _) := premise.eq? then test else premise
   let plain := [``Eq, ``Ne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Not, ``Or, ``Iff, ``Exists, ``Dvd.dvd,
-    ``Membership.mem,
-    ``BEq.beq, ``bne, ``Bool.not, ``Bool.or, ``Decidable.decide, ``List.contains, ``List.elem, ``Array.contains,
-    ``List.any, ``List.isEmpty, ``Array.isEmpty, ``String.isEmpty]
+    ``Membership.mem, ``BEq.beq, ``bne, ``Bool.not, ``Bool.or, ``Decidable.decide, ``List.contains, ``List.elem,
+    ``Array.contains, ``List.any, ``List.isEmpty, ``Array.isEmpty, ``String.isEmpty]
   if test.getAppFn.constName?.any (!plain.contains ·) then test else none
 
 private def picksResidues (premise : Expr) : Bool := Option.isSome <| premise.find? fun term =>

@@ -103,7 +103,8 @@ private def fromLibrary (goal : MVarId) : OptionT WorkerM String := do
     IO.setNumHeartbeats heartbeats
     let copy ← goal.withContext do freshGoal (← goal.getType)
     let [] ← OptionT.mk (runTactic? copy "exact?" search.effort) | failure
-    let found ← copy.withContext <| withOptions (·.setBool `pp.proofs true) do oneLine (← instantiateMVars (.mvar copy)).headBeta
+    let found ← copy.withContext <| withOptions (·.setBool `pp.proofs true) do
+      oneLine (← instantiateMVars (.mvar copy)).headBeta
     search.closeWith goal [s!"exact {found}"]
   search.after goal "repeat' cases ‹_ ∧ _›" (search.after · "expose_names" lookUp)
 

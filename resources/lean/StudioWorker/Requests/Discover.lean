@@ -102,7 +102,8 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
   let context : LemmaSearch.Context := {
     canonical := harness.canonical.constName!, ofSpec, headsOfType := ← IO.mkRef {}
     table := ← Table.new (← literalsOf (← harness.supportOf request.spec) #[])
-    passesTests := passesTests harness request.options, state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
+    passesTests := passesTests harness request.options
+    state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
   let search : LemmaM Discovery := do
     request.pool.forM (takeIn harness)
     takeInLibrary (← harness.supportOf request.spec)
@@ -114,10 +115,12 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
     let sketch ← if script.isSome then pure none else withReader ({ · with admits := true }) (attempt 0).run
     let lemmas := (← get).texts
     let proved := (← get).proved
-    let triggers := lemmas.map fun lemma => (proved.find? (·.name == lemma.name)).elim #[] (·.triggers.filter (!isFold ·))
+    let triggers := lemmas.map fun lemma =>
+      (proved.find? (·.name == lemma.name)).elim #[] (·.triggers.filter (!isFold ·))
     let rename ← lastingNames request lemmas
     return { script := script.map rename, sketch := rename (sketch.getD "sorry"), triggers
-             lemmas := lemmas.map fun lemma => { lemma with name := (rename lemma.name.toString).toName, script := rename lemma.script } }
+             lemmas := lemmas.map fun lemma =>
+               { lemma with name := (rename lemma.name.toString).toName, script := rename lemma.script } }
   -- The kernel will see the finished proof.
   withOptions (·.setBool `debug.skipKernelTC true) (search.run context)
 

@@ -1,6 +1,7 @@
 import StudioWorker.Mutation.Agreement
 import StudioWorker.Mutation.Causes
 import StudioWorker.Mutation.Code
+import StudioWorker.Mutation.Divisors
 import StudioWorker.Mutation.Runner
 import StudioWorker.Mutation.Suggested
 /-! Run the specs that use one API against other implementations of it. -/
@@ -65,8 +66,8 @@ private def ifPossible {α : Type} (action : WorkerM α) : WorkerM (Option α) :
 
 /-- Compile and load all that is to be run. Also gives the code of the mutants. -/
 private unsafe def prepare (request : MutateRequest) (harness : Harness) (position : Nat)
-    (parameters : Option Parameters)
-    (assumed : Array Expr) (mutants : Array Mutant) : WorkerM (MutantRunner × Array Obj) := do
+    (parameters : Option Parameters) (assumed : Array Expr) (mutants : Array Mutant) :
+    WorkerM (MutantRunner × Array Obj) := do
   let api := harness.apis[position]!
   let programs ← request.specs.mapM fun spec => ifPossible (harness.compileSpec spec)
   let known ← (request.specs.zip programs).mapM fun (spec, program) =>
@@ -92,6 +93,7 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let shownNames := names.map (← sourceNames api)
   let outputs ← watched.mapM fun code => return {
     watched := ← code.load implOf, reference := objAt apis position, specs := specs.reduceOption, seeds, states
+    isDivisor := ← (parameters.elim #[] (·.positions)).mapM (dividesBy api.reference ·)
     guarded := request.guarded.size, shownNames, agrees := assumedAgreement.getD agrees : OutputSearch }
   let planOf (call : Array Value) : Input := (names.zip call).filterMap fun (name, value) =>
     (agreement.variables.find? (·.1 == name)).map ({ name, shape := ·.2, value })

@@ -1,3 +1,4 @@
+import StudioWorker.Mutation.Divisors
 import StudioWorker.Statement.Matches
 import StudioWorker.Spelling
 import StudioWorker.Translation.Context
@@ -22,8 +23,6 @@ private def Hazard.restate (hazard : Hazard) (wrap : Expr → MetaM Expr) : Meta
 private def partialReads : List Name :=
   [``GetElem?.getElem!, ``List.head!, ``List.getLast!, ``List.tail!, ``Array.back!, ``Option.get!, ``List.getD,
     ``Array.getD]
-
-private def isDivision (term : Expr) : Bool := term.isAppOfArity ``HDiv.hDiv 6 || term.isAppOfArity ``HMod.hMod 6
 
 /-- A positive literal, or a power or a multiple of such. Most divisors are, and need no search. -/
 private partial def isPositive (env : Environment) (term : Expr) (depth : Nat := 3) : Bool :=
@@ -79,6 +78,10 @@ def mayHaveHazards (spec : Name) : WorkerM Bool := do
       || term.constName?.any (``Option.getD :: partialReads).contains
     return (← getConstInfo name).value?.any (·.find? isHazard |>.isSome)
 
+/-- The variable of `(· % p)` has no name that could be shown. -/
+private def readableName (binder : Name) : MetaM Name :=
+  if binder.hasMacroScopes then return (← getLCtx).getUnusedName binder.eraseMacroScopes else return binder
+
 /-- Functions that apply their function argument to each member of their other one. -/
 private def traversals : List String := ["all", "any", "map", "filter", "countP", "flatMap", "filterMap"]
 
@@ -127,7 +130,7 @@ partial def hazardsIn (spec : Name) (term : Expr) (holds : Bool) : WorkerM (Arra
       let .lam binder type body _ := argument | given #[] argument
       let (.str container operation, #[items]) := (name, arguments.filter (!·.isLambda) |>.take 1) | return #[]
       unless traversals.contains operation && (← whnfD (← inferType items)).isAppOf container do return #[]
-      withLocalDeclD binder type fun x => do
+      withLocalDeclD (← readableName binder) type fun x => do
         over x (← given #[← mkAppM ``Membership.mem #[items, x]] (body.instantiate1 x))
     return inner ++ (← hazardAt? term).toArray
 
