@@ -121,7 +121,7 @@ class Mutant:
     results: tuple[str, ...] = ()  # its own on that input, and the reference's
     key: str = ""  # what waivers know it by, however its label is worded
     is_degenerate: bool = False  # it gives a constant, or hands back an argument
-    is_within_room: bool = False  # it differs only outside the precondition that the specs assume
+    is_within_room: bool = False  # it differs only outside the assumed precondition, or in a state's layout
     cause: str = ""  # for a survivor, why the specs accept it
     is_uncovered: bool = False  # no spec calls the API on `input`
 

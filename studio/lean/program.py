@@ -57,6 +57,8 @@ class Program:
         env = self.toolchain.environment(search_path)
         for variable in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
             env[variable] = os.pathsep.join(filter(None, [str(self.toolchain.library), env.get(variable)]))
+        # Conda-forge's Lean takes each small object from glibc, whose cache of them is otherwise tiny.
+        env.setdefault("GLIBC_TUNABLES", "glibc.malloc.tcache_count=2048")
         # Without a small stack, runaway recursion takes all memory before it overflows.
         return env | {"LEAN_STACK_SIZE_KB": "262144"}
 

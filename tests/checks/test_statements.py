@@ -15,6 +15,9 @@ APIS = {
     "bump": ("List Nat → List Nat", "fun xs => xs.map (· + 1)"),
     "shift": ("Array Int → Array Int", "fun xs => xs.extract 1 ++ #[0]"),
     "scale": ("Nat → Nat → Nat", "fun a b => a * b + a"),
+    "twice": ("List Nat → List Nat", "fun xs => xs.flatMap fun x => [x, x]"),
+    "place": ("List Nat → Option Nat", "fun xs => xs.idxOf? 0"),
+    "origin": ("Nat × List Nat", "(0, [])"),
     "small": ("Nat → Bool", "fun n => n * n < 50"),
 }
 # By the finding that each should have. None has any other.
@@ -26,6 +29,7 @@ SPECS = {
         "spec_late_range": "∀ xs, ∃ low high, low ≤ least xs ∧ least xs < high",
         "spec_late_ceiling": "∀ xs, ∃ top, ∀ y ∈ bump xs, y ≤ top",
         "spec_empty_run": "∃ run : List Nat, ∀ n ∈ run, small n = true",
+        "spec_elsewhere": "∀ xs, ∃ i, place xs = some i → xs[i]? = some 0",
         "spec_itself": "∀ xs, ∃ ys, bump xs = ys",
     },
     "spec.partly_vacuous": {
@@ -43,6 +47,7 @@ SPECS = {
     },
     "spec.gives_code": {
         "spec_map": "∀ xs : List Nat, xs.map (· + 1) = bump xs",
+        "spec_flat": "∀ xs : List Nat, twice xs = xs.flatMap fun y => [y, y]",
         "spec_test": "∀ n, small n = true ↔ n * n < 50",
     },
     "": {

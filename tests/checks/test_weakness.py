@@ -12,6 +12,12 @@ structure Line where
   size : Nat
 def Line.items (q : Line) : List Nat := q.front ++ q.back.reverse
 def Line.Ok (q : Line) : Prop := q.size = q.items.length ∧ (q.front = [] → q.back = [])
+structure Ring where
+  cells : Array Nat
+  head : Nat
+  count : Nat
+def Ring.items (r : Ring) : List Nat := (List.range r.count).map fun i => r.cells.getD ((r.head + i) % 4) 0
+def Ring.Ok (r : Ring) : Prop := r.cells.size = 4 ∧ r.head < 4 ∧ r.count ≤ 4
 """
 WEAK = {
     "pairs": ("Nat → Nat", "fun n => n / 2", "∀ n, n % 2 = 0 → 2 * pairs n = n"),
@@ -31,6 +37,11 @@ WEAK = {
         "fun xs => xs.idxOf (xs.foldl max 0)",
         "∀ xs : List Nat, xs ≠ [] → xs[peak xs]? = xs.max?",
     ),
+    "rejoin": (
+        "Line → Nat → Line",
+        "fun q x => if q.front = [] then ⟨[x], [], 1⟩ else ⟨q.front, x :: q.back, q.size + 1⟩",
+        "∀ (q : Line) x, q.Ok → (rejoin q x).items = q.items ++ [x] ∧ (rejoin q x).size = q.size + 1",
+    ),
     "stamp": (
         "Array Nat → Array Nat",
         "fun xs => xs.set! 7 516",
@@ -38,6 +49,12 @@ WEAK = {
     ),
 }
 SOUND = {
+    "fresh": ("Ring", "⟨Array.replicate 4 0, 0, 0⟩", "(fresh).Ok ∧ (fresh).items = []"),
+    "skip": (
+        "Ring → Ring",
+        "fun r => if r.count = 0 then r else ⟨r.cells, (r.head + 1) % 4, r.count - 1⟩",
+        "∀ r : Ring, r.Ok → (skip r).Ok ∧ (skip r).items = r.items.tail",
+    ),
     "join": (
         "Line → Nat → Line",
         "fun q x => if q.front = [] then ⟨[x], [], 1⟩ else ⟨q.front, x :: q.back, q.size + 1⟩",

@@ -25,7 +25,7 @@ unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array
     let count ← IO.mkRef 0
     let clauses := if numberClauses then some count else none
     let translateAt (subject : Expr) := do
-      let bundles ← if explain then harness.apis.mapM (mkProjection subject ·.package) else pure #[]
+      let bundles ← harness.apis.mapM (mkProjection subject ·.package)
       let isWiring (term : Expr) := term == subject || bundles.contains term || (term.isProj && term.projExpr! == subject)
       (translate (claim.beta #[subject])).run { explain, display := harness.display, isWiring, clauses } |>.run #[]
     -- An API that is a type or a predicate has no code to call, so it must be unfolded in the reference.

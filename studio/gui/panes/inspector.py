@@ -79,7 +79,7 @@ class Inspector(QTabWidget):
         if self._mutant:
             fate = "Meets every spec" if self._mutant.survives else "Some spec rejects it"
             if self._mutant.is_within_room:
-                fate = "Differs only outside the premises that the specs share"
+                fate = "Differs only outside the assumed precondition, or in how a state is laid out"
             parts = [title("A wrong implementation"), muted(fate), survivor_html(self._mutant)]
         for commands, is_offered in ((_OF_APIS, item and item.kind == "api"), (_OF_PLAIN_LEAN, not parts)):
             for command in commands:

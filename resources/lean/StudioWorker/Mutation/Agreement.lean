@@ -1,3 +1,4 @@
+import StudioWorker.Mutation.Divisors
 import StudioWorker.Mutation.Premises
 import StudioWorker.Requests.Test
 /-! The claim that an implementation of an API agrees with the reference, on the inputs that matter. -/
@@ -38,7 +39,7 @@ that a guard breaks is none: the task's own tests care about that input. -/
 unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (parameters : Parameters)
     (specs : Array Name) (guarded : Calls) (options : SamplingOptions) : WorkerM (Array Expr) := do
   if (← api.declaredPrecondition?).isSome then return #[]
-  (← sharedPremises harness api parameters specs).filterM fun premise => do
+  let guardsMeet (premise : Expr) : WorkerM Bool := do
     if guarded.isEmpty then return true
     -- Under `¬ ¬`, the premise is run as a whole.
     let claim ← lambdaTelescope premise fun xs body => mkForallFVars xs (mkNot (mkNot body))
@@ -48,6 +49,8 @@ unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (par
       let plan := (parameters.names.zip (shapes.zip call)).filterMap fun (name, shape, value) =>
         shape.map ({ name, shape := ·, value })
       return !(← Sampler.attempt (takeSample (fun _ => formula (toObj ())) plan 1)).any (·.truth.fails)
+  let shared ← sharedPremises harness api parameters specs
+  return (← shared.filterM guardsMeet) ++ (← (← divisorBounds api parameters shared).filterMapM (·.findM? guardsMeet))
 
 /-- One of those premises, with the parameters under the names that `shownName` gives. -/
 def premiseText (harness : Harness) (shownName : String → String) (premise : Expr) : MetaM String :=

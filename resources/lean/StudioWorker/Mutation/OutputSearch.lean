@@ -17,8 +17,6 @@ structure OutputSearch where
   guarded : Nat
   /-- States that the APIs have built. No other value of such a type is tried, as it might never arise. -/
   states : Array Typed
-  /-- For each data parameter, whether the reference divides by it. -/
-  isDivisor : Array Bool
 
 structure OtherResult where
   arguments : Array Value
@@ -111,9 +109,6 @@ private unsafe def belowDomain? (arguments : Array Value) : Sampler (Option Nat)
       let some (other, result) ← search.watched.observe? search.reference search.agrees plan 2 | return true
       return other[index]! != low[turn % low.size]! || (← search.isCovered? other result 12) != some true
 
-private def dividesByOneOrLess (arguments : Array Value) : Bool :=
-  (arguments.zip search.isDivisor).any fun (value, isDivisor) => isDivisor && !(lowValues value).isEmpty
-
 /-- The same at a smaller input, as far as `limit` allows. A state stays as the APIs built it. -/
 private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : OtherResult) : Sampler OtherResult := do
   for whole in search.watched.typed found.arguments, index in [0:found.arguments.size] do
@@ -122,7 +117,7 @@ private unsafe def shrunk (order : IO.Ref (Array Nat)) (limit : Nat) (found : Ot
       if (← Steps.taken.get) > limit then return found
       let plan := search.watched.plan (found.arguments.set! index value)
       let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan 1 | continue
-      if arguments != plan.map (·.value) || search.dividesByOneOrLess arguments then continue
+      unless arguments == plan.map (·.value) do continue
       let some (some smaller) ← search.tryInput order arguments right limit | continue
       if smaller.isCovered || (← search.belowDomain? arguments).isNone then
         return ← shrunk order limit smaller
@@ -153,13 +148,12 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
     let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan size | continue
     if tried.contains arguments || right.weight > 200 || (abandoned ≥ 4 && !areSmall arguments) then continue
     if excluded.any fun (index, value) => arguments[index]! == value then continue
-    let isGuarded := turn < search.guarded
-    if !isGuarded && search.dividesByOneOrLess arguments then continue
     tried := tried.push arguments
     match ← search.tryInput order arguments right (start + steps) with
     | none => abandoned := abandoned + 1
     | some none => pure ()
     | some (some found) =>
+      let isGuarded := turn < search.guarded
       if let some index ← (if found.isCovered || isGuarded then pure none else search.belowDomain? arguments) then
         excluded := excluded.push (index, arguments[index]!)
         continue

@@ -16,7 +16,10 @@ structure MutantRunner where
   seeds : Array Input
   states : Array Typed
   implOf : Obj → Obj
+  reference : Obj
   /-- Present if the API's calls can be watched, and every spec can be run and holds of the reference. -/
+  watched : Option Watched
+  /-- The same, if it has parameters. -/
   outputs : Option OutputSearch
 
 structure MutantOutcome where
@@ -26,7 +29,7 @@ structure MutantOutcome where
   difference : Input
   /-- It differs on small inputs, and passes the tests that are not aimed at a call. -/
   passesPlainTests : Bool := false
-  /-- It differs only outside the precondition that the specs assume. -/
+  /-- It differs only outside the precondition that the specs assume, or in the layout of a state. -/
   isWithinRoom : Bool := false
 
 /-- The spec's variables, given the values of `input` in order wherever the types agree. -/
@@ -93,6 +96,13 @@ private unsafe def probe (code : Obj) (difference : Input) : Sampler (Option Pro
   modify ({ · with sampleSteps := runner.options.effort })
   probing (probe.run specs (.range specs.size) 60 (rejects := (· == .no)) (sweeps := true))
 
+/-- Whether the result is the reference's in another layout. With no invariant, none can be called a valid one. -/
+private unsafe def onlyInLayout (code : Obj) (difference : Input) : Sampler Bool := do
+  let some watched := runner.watched.filter (·.views.any (·.isInvariant)) | return false
+  let calls ← #[runner.reference, code].filterMapM (watched.observe? · runner.agreement.2 difference 1)
+  let some #[right, own] ← probing (calls.mapM (watched.contents ⟨watched.result, ·.2⟩)) | return false
+  return own == right
+
 /-- Nothing if no input shows that the code differs from the reference, or none on which the tests can be trusted. -/
 unsafe def run (code : Obj) (isAimed : Bool) : Sampler (Option MutantOutcome) := do
   let impl := runner.implOf code
@@ -103,6 +113,7 @@ unsafe def run (code : Obj) (isAimed : Bool) : Sampler (Option MutantOutcome) :=
   let inside ← runner.assumedAgreement.elim (pure (some (difference, isSmall))) fun agrees =>
     runner.difference? (fun _ => agrees impl) isAimed
   let some (difference, isSmall) := inside | return some { outcome with isWithinRoom := true }
+  if ← runner.onlyInLayout code difference then return some { outcome with isWithinRoom := true }
   let probed ← runner.probe code difference
   if let some (index, _) := probed.bind (·.rejection) then
     return some { outcome with difference, passes := passes.set! index false }

@@ -1,6 +1,6 @@
 import StudioWorker.CallSites
 import StudioWorker.Mutation.Probe
-import StudioWorker.Requests.Calls
+import StudioWorker.Mutation.Views
 /-! An API whose calls can be seen, and whose result can be replaced at one input. -/
 open Lean Meta
 namespace StudioWorker
@@ -8,25 +8,19 @@ namespace StudioWorker
 /-- Gets a call's data arguments and its result, and gives the result to use. -/
 abbrev Hook := Array Obj → Obj → Obj
 
-/-- A function that gives a state's contents, such as a queue's items. -/
-structure View where
-  state : ShapeId
-  contents : ShapeId
-  call : Obj → Obj
-
 structure Watched where
   parameters : Array (String × ShapeId)
   result : ShapeId
   /-- The implementation in which this code for the API runs through a hook. -/
   implWith : Hook → Obj → Obj
-  views : Array View
+  views : Array (View (Obj → Obj))
 
 /-- The compiled parts of a `Watched`. -/
 structure WatchedCode where
   parameters : Array (String × ShapeId)
   result : ShapeId
   hooked : Name
-  views : Array (ShapeId × ShapeId × Name)
+  views : Array (View Name)
 
 private def Shapes.hasFunctions (shapes : Shapes) (shape : ShapeId) : (depth : Nat := 6) → Bool
   | 0 => false
@@ -38,26 +32,11 @@ private def Shapes.hasFunctions (shapes : Shapes) (shape : ShapeId) : (depth : N
       constructors.any (·.fields.any fun field => field != shape && hasFunctions shapes field depth)
     | _ => false
 
-/-- The functions among `used` that turn a tuple or one of the task's types within `result` into a list or an array. -/
-private unsafe def compileViews (result : Expr) (used : Array Name) : WorkerM (Array (ShapeId × ShapeId × Name)) :=
-  used.filterMapM fun name => do
-    let some (.defnInfo info) := (← getEnv).find? name | return none
-    if (← isProjectionFn name) || name.isInternalDetail || (← isTypeFormerType info.type) then return none
-    (·.toOption) <$> bounded 5000 do
-      let mut view ← lowestConst name
-      while (← whnfD (← inferType view)).isForall do
-        let some choice ← fixedChoice? (← whnfD (← inferType view)).bindingDomain! | break
-        view := mkApp view choice
-      let some (state, contents) := (← normalType (← inferType view)).arrow? | failure
-      guard ((contents.isAppOf ``List || contents.isAppOf ``Array) && (result.find? (· == state)).isSome)
-      guard (state.isAppOf ``Prod || (← state.getAppFn.constName?.toArray.anyM isTaskConstant))
-      return (← shapeFor state, ← shapeFor contents, ← compile (← boxed view))
-
 /-- Fails unless the arguments and the result can be looked into. The hook takes values to have their shapes at `Nat`,
 so the caller must see that no spec uses the API at another type. -/
 unsafe def compileWatched (api : ApiField) (parameters : Parameters) (support : Array Name) : WorkerM WatchedCode := do
   let (inputs, result) := (← parameters.types.mapM shapeFor, ← shapeFor parameters.result)
-  guard (!(inputs.push result).any (← (← read).shapes.get).hasFunctions && !inputs.isEmpty)
+  guard (!(inputs.push result).any (← (← read).shapes.get).hasFunctions)
   let hooked ← withLocalDeclD `hook (← mkArrowN #[objArrayType, objType] objType) fun hook =>
     withLocalDeclD `code api.type fun code => withParameters api.type fun xs type => do
       let arguments ← mkArrayLit objType (← parameters.positions.toList.mapM (boxed xs[·]!))
@@ -69,8 +48,7 @@ unsafe def compileWatched (api : ApiField) (parameters : Parameters) (support : 
 /-- `implOf` makes an implementation from code for the API. -/
 unsafe def WatchedCode.load (code : WatchedCode) (implOf : Obj → Obj) : MetaM Watched := do
   let hooked ← StudioWorker.load (Hook → Obj → Obj) code.hooked
-  let views ← code.views.mapM fun (state, contents, name) =>
-    return { state, contents, call := ← StudioWorker.load (Obj → Obj) name }
+  let views ← code.views.mapM fun view => return { view with call := ← StudioWorker.load (Obj → Obj) view.call }
   return { code with implWith := fun hook api => implOf (hooked hook api), views }
 
 namespace Watched

@@ -1,7 +1,6 @@
 import StudioWorker.Mutation.Agreement
 import StudioWorker.Mutation.Causes
 import StudioWorker.Mutation.Code
-import StudioWorker.Mutation.Divisors
 import StudioWorker.Mutation.Runner
 import StudioWorker.Mutation.Suggested
 /-! Run the specs that use one API against other implementations of it. -/
@@ -91,14 +90,14 @@ private unsafe def prepare (request : MutateRequest) (harness : Harness) (positi
   let (states, seeds) := (← typedExamples request.states, request.guarded ++ request.rare)
   let names := parameters.elim #[] (·.names)
   let shownNames := names.map (← sourceNames api)
-  let outputs ← watched.mapM fun code => return {
-    watched := ← code.load implOf, reference := objAt apis position, specs := specs.reduceOption, seeds, states
-    isDivisor := ← (parameters.elim #[] (·.positions)).mapM (dividesBy api.reference ·)
+  let (watched, reference) := (← watched.mapM (·.load implOf), objAt apis position)
+  let outputs ← (watched.filter (!·.parameters.isEmpty)).mapM fun watched => return {
+    watched, reference, specs := specs.reduceOption, seeds, states
     guarded := request.guarded.size, shownNames, agrees := assumedAgreement.getD agrees : OutputSearch }
   let planOf (call : Array Value) : Input := (names.zip call).filterMap fun (name, value) =>
     (agreement.variables.find? (·.1 == name)).map ({ name, shape := ·.2, value })
   return ({ options := request.options, specs, agreement := (agreement, agrees), assumedAgreement, parameters := names
-            seeds := seeds.map planOf, states, implOf, outputs }, ← load (Array Obj) compiled)
+            seeds := seeds.map planOf, states, implOf, reference, watched, outputs }, ← load (Array Obj) compiled)
 
 /-- The row of an implementation that is wrong at one input, and that every spec accepts. -/
 private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (runner : MutantRunner)

@@ -1,3 +1,4 @@
+import Lean.Compiler.CSimpAttr
 import StudioWorker.CallSites
 import StudioWorker.Program
 /-! Specs that equate an API with text that runs. -/
@@ -30,6 +31,10 @@ private def isSlight (code : Expr) : Bool :=
   let isArithmetic := [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod].any (code.isAppOfArity · 6)
   isAtom code || (isArithmetic && isAtom code.appArg! && isAtom code.appFn!.appArg!)
 
+/-- `List.flatMap` and the like are marked `noncomputable`, and run as a faster equal. -/
+private def hasNoCode (env : Environment) (name : Name) : Bool :=
+  isNoncomputable env name && !(Compiler.CSimp.ext.getState env).map.contains name
+
 structure ApiEquation where
   projection : Name
   code : String
@@ -50,7 +55,7 @@ def Harness.equationsIn (harness : Harness) (spec : Name) : WorkerM (Array ApiEq
         let arguments := call.getAppArgs.extract 1
         let some variables ← (arguments.flatMapM generalVariables?).run | continue
         if !variables.allDiff || code.hasAnyFVar (fun x => !variables.contains (.fvar x)) then continue
-        if code.getUsedConstants.any (isNoncomputable env) then continue
+        if code.getUsedConstants.any (hasNoCode env) then continue
         let written := (api.reference.constName?.bind (writtenBody? env)).getD api.reference
         if premises.isEmpty || exposeHead (written.beta arguments) == code then
           let isSlight := isSlight code && !(← whnfD (← inferType code)).isForall

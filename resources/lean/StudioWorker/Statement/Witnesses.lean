@@ -29,9 +29,10 @@ private def witnessesFor (type target : Expr) : MetaM (List String) := do
       ++ (← textsOf (pure <| ·.isAppOf ``Array)).map (· ++ ".size")
     let largest := (← textsOf fun other => pure (other.app1? ``List == type)).map (· ++ ".max?.getD 0")
     let sizes := (← textsOf (pure <| ·.isConstOf ``Int)).map (· ++ ".natAbs")
+    let notFound := (← textsOf fun other => pure (other.app1? ``Option == type)).map (· ++ ".getD 0 + 1")
     let bounds := same ++ sizes ++ largest
     let total := if bounds.length > 1 then [" + ".intercalate (bounds ++ ["1"])] else []
-    return lengths ++ ["0"] ++ bounds.flatMap (fun bound => [bound, s!"{bound} + 1"]) ++ total ++ ["1"]
+    return lengths ++ notFound.take 1 ++ ["0"] ++ bounds.flatMap (fun bound => [bound, s!"{bound} + 1"]) ++ total ++ ["1"]
       ++ if type.isConstOf ``Int then same.map (s!"{·} - 1") ++ ["-1"] else []
   if let some item := type.app1? ``List then return "[]" :: same ++ (← textsOf (isDefEq item)).map (s!"[{·}]")
   if type.isAppOf ``Array then return "#[]" :: same
@@ -68,7 +69,8 @@ private partial def WitnessSearch.solve (search : WitnessSearch) (goal : MVarId)
 def proveByWitness? (names : Unfoldable) (statement : Expr) (effort : Nat) : WorkerM (Option Certificate) := do
   let bounded := "have := List.le_max?_getD_of_mem (k := 0) ‹_›; omega"
   let expanded := "simp only [Nat.mul_add, Nat.add_mul]; omega"
-  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"({expanded})"]
+  let missed := "have := congrArg (Option.getD · 0) ‹_ = some _›; simp only [Option.getD_some] at this; omega"
+  let cheap := ["omega", "rfl", "contradiction", s!"({bounded})", s!"({expanded})", s!"({missed})"]
   let (simplify, grind) := (s!"simp_all {nameList names.all} <;> omega", s!"grind {nameList names.forGrind}")
   let script ← [cheap, ["omega", simplify], ["omega", grind]].findSomeM? fun closers => withoutModifyingEnv do
     let search : WitnessSearch := { closers, deadline := (← IO.getNumHeartbeats) + effort * 1000 / 3 }

@@ -15,7 +15,7 @@ structure Translation.Context where
   /-- Keep the text and the sides of each comparison, to show why a counterexample fails. -/
   explain : Bool := false
   display : Expr → MetaM String := oneLine
-  /-- Whether a term is the implementation or one of its bundles, which have no value worth showing. -/
+  /-- Whether a term is the implementation or one of its bundles. Their unused fields hold no real values. -/
   isWiring : Expr → Bool := fun _ => false
   /-- Counts the clauses, if they are to be numbered. -/
   clauses : Option (IO.Ref Nat) := none

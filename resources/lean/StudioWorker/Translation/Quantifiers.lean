@@ -90,7 +90,8 @@ private unsafe def schedule (variables premises : Array Expr) (conclusion : Expr
   let domain ← sampledDomain x premises ready
   let formula ← bind x domain
   unless conclusion.isFalse && !domain.isAppOf ``Domain.between do return formula
-  let hints ← premises.foldlM (knownTerms ready · ·) #[]
+  let isWiring := (← read).isWiring
+  let hints ← premises.foldlM (knownTerms (fun term => ready term && !isWiring term) · ·) #[]
   if hints.isEmpty then return formula
   return mkApp2 (mkConst ``Formula.hinted) (← observations translate hints) formula
 
