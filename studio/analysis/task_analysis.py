@@ -179,8 +179,13 @@ class TaskAnalysis:
         lean.cache.prune()
 
 
-def ask_about(task: Task, job: Job, question: Callable[[Queries], Awaitable[T]], seed: int = 0) -> T:
-    """Answer some of the queries about a task, without checking all of it."""
+def ask_about(
+    task: Task, job: Job, question: Callable[[Queries], Awaitable[T]], seed: int = 0, *, may_lose_work: bool = False
+) -> T:
+    """Answer some of the queries about a task, without checking all of it.
+
+    A request that is interrupted is an error, unless the question is a search that `may_lose_work`.
+    """
 
     async def answer(job: Job) -> T:
         lean = Lean.for_task(task, job).for_workers()
@@ -190,7 +195,7 @@ def ask_about(task: Task, job: Job, question: Callable[[Queries], Awaitable[T]],
             build, environment_of(build, reply_of(await scheduler.ask(Describe()))), scheduler.ask
         )
         result = await question(Queries(elaborated, CheckOptions(seed=seed), lambda _: None))
-        for finding in scheduler.interruptions:
+        for finding in () if may_lose_work else scheduler.interruptions:
             raise StudioError(finding.message.partition(", so ")[0] + "; try again")
         return result
 

@@ -47,9 +47,8 @@ def check_without_lean(builder: ReportBuilder) -> bool:
         leave_unchecked(builder, "the lakefile cannot be read")
         return False
     gradable = [finding for mode in task.manifest.modes for finding in solver_view.check_gradable(task, mode)]
-    builder.put(
-        "layout", [*layout.check_layout(task), *slots.check_slots(task), *pending.check_pending(task), *gradable]
-    )
+    waiting = [*pending.check_pending(task), *pending.check_threads(task)]
+    builder.put("layout", [*layout.check_layout(task), *slots.check_slots(task), *waiting, *gradable])
     return True
 
 

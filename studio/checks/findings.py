@@ -47,6 +47,7 @@ class Code(StrEnum):
     SOURCE_CHANGED = "source.changed"
     MODEL_DRAFTED = "model.unreviewed"
     AUDIT_OPEN = "audit.open"
+    THREAD_OPEN = "thread.open"
     LEAK_REFERENCE = "leak.reference"
     PROOF_BROKEN = "proof.broken"
     LAYOUT_REMARK = "layout.remark"
@@ -77,6 +78,7 @@ _WARNINGS = {
     Code.SOURCE_UNCOMPARED,
     Code.SOURCE_CHANGED,
     Code.MODEL_DRAFTED,
+    Code.THREAD_OPEN,
     Code.CHECK_INTERRUPTED,
 }
 _REMARKS = {
@@ -150,7 +152,7 @@ class Finding:
     @property
     def blocks_export(self) -> bool:
         return self.waiver is None and (
-            self.severity is Severity.ERROR or self.code in (Code.SPEC_UNKNOWN, *INTERRUPTIONS)
+            self.severity is Severity.ERROR or self.code in (Code.SPEC_UNKNOWN, Code.THREAD_OPEN, *INTERRUPTIONS)
         )
 
     @property

@@ -1,6 +1,6 @@
 """Which helpers frozen text needs, and which can therefore be hidden in a slot."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment
@@ -36,3 +36,20 @@ def hideable(
     others = [declared for declared in frozen if declared not in algorithm]
     needed = {declared.name for declared in needed_by(others, environment, apis)}
     return [helper for helper in algorithm if helper.name not in needed and helper.file in task.manifest.impl_files]
+
+
+def nameable_in(
+    files: Iterable[str], task: Task, environment: Environment, apis: Sequence[BoundApi]
+) -> list[Declaration]:
+    """The definitions that a spec in these files can name: the solver keeps them, and they reach no API."""
+    visible, api_names = task.imported_files([task.manifest.harness, *files]), api_definitions(apis)
+
+    def is_frozen(name: str) -> bool:
+        return name not in api_names and not is_hidden(task, environment.declarations[name])
+
+    return [
+        found
+        for found in environment.declarations.values()
+        if found.kind == "def" and found.file in visible and not found.is_spec and found.name == found.display_name
+        if all(map(is_frozen, environment.reach([found.name])))
+    ]

@@ -19,6 +19,7 @@ _ORDER: dict[str, tuple[Code, ...]] = {
     "Mend the specs that say nothing of a solution": (Code.SPEC_VACUOUS, Code.SPEC_BYPASS),
     "Make the solver's copy work": (Code.RENDER_BROKEN,),
     "Settle what is unchecked": (Code.SPEC_UNKNOWN, Code.CHECK_INTERRUPTED, Code.CHECK_CLOCK),
+    "Answer the open threads": (Code.THREAD_OPEN,),
     "Meet the release policy": (Code.POLICY_UNMET,),
     "Mend the specs that say something else than was meant": (Code.SPEC_PARTLY_VACUOUS, Code.SPEC_DEFAULT_VALUE),
     "Strengthen the specs": (Code.API_UNCONSTRAINED, Code.API_WEAK, Code.SPEC_TRIVIAL),

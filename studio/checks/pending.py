@@ -1,4 +1,4 @@
-"""What is left to do for an imported source. It needs no Lean."""
+"""What is left for a person to do: parts of an imported source, and open threads. It needs no Lean."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,8 +12,10 @@ from studio.task.links import LINKS, Link, Role, read_links
 from studio.task.model import Task
 from studio.task.places import fidelity_basis, lean_excerpt, lean_places, todo_places
 from studio.task.skeletons import is_skeleton, is_written
+from studio.task.threads import threads
 
 NOT_RECORDED = "not recorded"
+_WAITING = {"review": "a review is open", "question": "a question has no answer", "human": "a note has no answer"}
 
 
 class ItemProgress(StrEnum):
@@ -84,3 +86,10 @@ def check_pending(task: Task) -> Iterator[Finding]:
     for text, place in todos.items():
         name = text.partition(" — ")[0].rpartition(":")[2]
         yield Finding(Code.SOURCE_PENDING, name, "a to-do is left; delete the line once it is done", *place)
+
+
+def check_threads(task: Task) -> Iterator[Finding]:
+    for thread in (thread for thread in threads(task) if thread.is_open):
+        first = thread.notes[0]
+        message = first.text if first.kind == "held" else f"{_WAITING[first.kind]}: {first.text}"
+        yield Finding(Code.THREAD_OPEN, thread.subject, message, thread.file, thread.line)

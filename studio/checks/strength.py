@@ -13,6 +13,7 @@ from studio.checks.testing_hints import ask_with_hints
 from studio.checks.vacuity import about_api
 from studio.checks.verdicts import KillMatrix, Mutant, Verdict, show_assignment
 from studio.lean.bindings import BoundApi
+from studio.lean.environment import BundleField
 from studio.lean.protocol import Done, MutantRow, Mutate, SamplingOptions
 from studio.task.document import digest
 
@@ -44,21 +45,9 @@ async def kill_matrix(
         return None
     # A spec that cannot be run might reject any result.
     searches_results &= len(runnable) == len(users)
-    request = Mutate(
-        projection=bound.field.projection,
-        specs=[spec.lean_name for spec in runnable],
-        stages=[users[spec].stages for spec in runnable],
-        refuted=[
-            (spec.lean_name, found.counterexample.assignment)
-            for spec, found in runnable.items()
-            if found.counterexample
-        ],
-        options=options,
-        steps=steps,
-        output_steps=_output_steps(len(elaborated.apis)) if searches_results else 0,
-        guarded=explored.guarded,
-        rare=explored.rare,
-        states=explored.states,
+    output_steps = _output_steps(len(elaborated.apis)) if searches_results else 0
+    request = mutate_request(
+        bound.field, {spec: users[spec] for spec in runnable}, options, explored, steps, output_steps
     )
     key = elaborated.dependency_key(list(runnable))
     answer = await ask_with_hints(elaborated, request, key, bound.api.name, bound.field.name)
@@ -86,6 +75,29 @@ async def kill_matrix(
     mutants = tuple(map(mutant, reply.rows, _distinct_labels(reply.rows)))
     return KillMatrix(
         bound.api.name, names, mutants, reply.cut_short, reply.assumed, explored.coverage, _basis(reply.rows)
+    )
+
+
+def mutate_request(
+    field: BundleField,
+    tested: Mapping[ResolvedSpec, Tested],
+    options: SamplingOptions,
+    explored: Explored,
+    steps: int = 0,
+    output_steps: int = 0,
+) -> Mutate:
+    examples = {spec.lean_name: found.result.counterexample for spec, found in tested.items()}
+    return Mutate(
+        projection=field.projection,
+        specs=list(examples),
+        stages=[found.stages for found in tested.values()],
+        refuted=[(name, example.assignment) for name, example in examples.items() if example],
+        options=options,
+        steps=steps,
+        output_steps=output_steps,
+        guarded=explored.guarded,
+        rare=explored.rare,
+        states=explored.states,
     )
 
 

@@ -12,7 +12,7 @@ _PARTS = (("specs", "meaning", "spec"), ("apis", "signature", "signature"), ("ap
 def changes_since(earlier: Entry, tasks: Sequence[Entry]) -> dict[str, Any]:
     old, new = ({entry["id"]: entry for entry in entries} for entries in (earlier["tasks"], tasks))
     changed = [
-        found for name in sorted(old.keys() & new.keys()) if (found := _task_changes(old[name], new[name]))["changes"]
+        found for name in sorted(old.keys() & new.keys()) if (found := task_changes(old[name], new[name]))["changes"]
     ]
     return {
         "since": earlier["version"],
@@ -31,7 +31,7 @@ def with_digests(entry: Entry, items: Iterable[Item], axioms: str) -> dict[str, 
     return upgraded
 
 
-def _task_changes(old: Entry, new: Entry) -> dict[str, Any]:
+def task_changes(old: Entry, new: Entry) -> dict[str, Any]:
     # Hashes of meaning compare only under one Lean.
     if "apis" not in old or old["lean_checked"] != new["lean_checked"]:
         found = [] if old["content_hash"] == new["content_hash"] else [("task", new["id"], "changed")]

@@ -106,7 +106,7 @@ def _copy(source: Path, copy: Path, job: Job) -> str:
     return content.hexdigest()[:12]
 
 
-def _git(folder: Path, job: Job, *arguments: str) -> tuple[str | None, str]:
+def run_git(folder: Path, job: Job, *arguments: str, index: Path | None = None) -> tuple[str | None, str]:
     """Its output if it succeeds, and its complaint."""
     lines: list[str] = []
     settings = [part for setting in _GIT_SETTINGS for part in ("-c", setting)]
@@ -114,6 +114,7 @@ def _git(folder: Path, job: Job, *arguments: str) -> tuple[str | None, str]:
         name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
     env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    env |= {"GIT_INDEX_FILE": str(index)} if index else {}
     outcome = process.run(
         ["git", *settings, *arguments], job=job, seconds=_GIT_SECONDS, on_line=lines.append, env=env, cwd=folder
     )
@@ -130,20 +131,20 @@ def _check_out(origin: Origin, folder: Path, job: Job) -> str:
     url = origin.location if origin.is_url else str(Path(origin.location).absolute())
     folder.mkdir()
     job.report(f"Fetching {shown}")
-    _git(folder, job, "init", "--quiet")
+    run_git(folder, job, "init", "--quiet")
     found = "FETCH_HEAD"
-    if _git(folder, job, "fetch", "--quiet", "--depth=1", "--", url, wanted)[0] is None:
+    if run_git(folder, job, "fetch", "--quiet", "--depth=1", "--", url, wanted)[0] is None:
         # A short hash can be found only in the whole history.
-        fetched, complaint = _git(
+        fetched, complaint = run_git(
             folder, job, "fetch", "--quiet", "--tags", "--", url, "+refs/heads/*:refs/remotes/source/*"
         )
         if fetched is None:
             raise StudioError(f"{shown} cannot be fetched: {complaint}")
         found = wanted
-    commit, _ = _git(folder, job, "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+    commit, _ = run_git(folder, job, "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
     if not commit:
         raise StudioError(f"{shown} has no commit `{wanted}`")
-    done, complaint = _git(folder, job, "checkout", "--quiet", "--detach", commit)
+    done, complaint = run_git(folder, job, "checkout", "--quiet", "--detach", commit)
     if done is None:
         raise StudioError(f"{shown}: {complaint}")
     return commit
@@ -151,12 +152,16 @@ def _check_out(origin: Origin, folder: Path, job: Job) -> str:
 
 def _described(folder: Path, job: Job) -> tuple[str | None, str | None, str]:
     """The URL, commit and path of a folder that git tracks. It has no commit while it has changes."""
-    if not shutil.which("git") or not _git(folder, job, "ls-tree", "--name-only", "HEAD")[0]:
+    if not shutil.which("git") or not run_git(folder, job, "ls-tree", "--name-only", "HEAD")[0]:
         return None, None, ""
-    url = _git(folder, job, "config", "remote.origin.url")[0] or ""
-    is_clean = _git(folder, job, "status", "--porcelain", ".")[0] == ""
-    commit = _git(folder, job, "rev-parse", "HEAD")[0] if is_clean else None
-    return _public(url) if _URL.match(url) else None, commit, _git(folder, job, "rev-parse", "--show-prefix")[0] or ""
+    url = run_git(folder, job, "config", "remote.origin.url")[0] or ""
+    is_clean = run_git(folder, job, "status", "--porcelain", ".")[0] == ""
+    commit = run_git(folder, job, "rev-parse", "HEAD")[0] if is_clean else None
+    return (
+        _public(url) if _URL.match(url) else None,
+        commit,
+        run_git(folder, job, "rev-parse", "--show-prefix")[0] or "",
+    )
 
 
 def _public(text: str) -> str:

@@ -13,6 +13,7 @@ from studio.task.json_text import JsonText, dump
 from studio.task.links import snapshot_folder
 from studio.task.model import CURATION, Task
 from studio.task.schema import read_valid
+from studio.task.templates import template
 
 RECORD = CURATION + "curation.json"
 PROOFS = CURATION + "Proofs.lean"
@@ -93,6 +94,15 @@ def set_pinned_inputs(task: Task, spec: str, inputs: list[list[list[str]]]) -> E
     pins = {name: pinned for name, pinned in (read_record(task).get("pins", {}) | {spec: inputs}).items() if pinned}
     label = f"Pin an input of {spec}" if inputs else f"Unpin the inputs of {spec}"
     return task.edit_to(with_entry(task, "pins", pins), label)
+
+
+def spec_imports(task: Task) -> str:
+    """The header of a Lean file in the curation folder."""
+    return "".join(f"import {task.lakefile.module_of(file)}\n" for file in task.manifest.spec_files)
+
+
+def testing_text(task: Task) -> str:
+    return task.text(TESTING) if TESTING in task.documents else template("Testing.lean", imports=spec_imports(task))
 
 
 def model_drafts(task: Task) -> dict[str, str]:

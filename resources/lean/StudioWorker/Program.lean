@@ -38,6 +38,7 @@ unsafe def Harness.compileClaim (harness : Harness) (claim : Expr) (apis : Array
 
 unsafe def Harness.compileSpec (harness : Harness) (spec : Name) (explain := false) (numberClauses := false) :
     WorkerM Program := do
+  if (← getConstInfo spec).value?.any (·.hasSorry) then throwError "`{spec}` has errors"
   harness.compileClaim (← lowestConst spec) (← harness.apisOf spec) explain numberClauses
 
 /-- Compiled parts of an implementation. One API that cannot be compiled spoils only the specs that use it. -/

@@ -7,11 +7,13 @@ import StudioWorker.Requests.Emptiness
 import StudioWorker.Requests.Explore
 import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
+import StudioWorker.Requests.Premises
 import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
 import StudioWorker.Requests.Sequences
 import StudioWorker.Requests.Signature
-import StudioWorker.Source.Outline
+import StudioWorker.Requests.Variants
+import StudioWorker.Source.Tree
 /-! The protocol: one JSON request per line in, and one `result` or `error` per line out.
 The first request names the modules to import. Each later one starts from just those, unless `declare` has added text. -/
 open Lean Meta
@@ -58,6 +60,11 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "inconsistent" => handle proveInconsistent
   | "conflict" => handle proveConflict
   | "mutate" => handle mutate
+  | "variants" => handle tryVariants
+  | "preconditions" => handle findPreconditions
+  | "premises" => handle findPremises
+  | "reach" => handle compareReach
+  | "parse" => handle parseFile
   | "pace" => handle pace
   | "read" => handle readTask
   | "evaluate" => handle evaluateText

@@ -10,6 +10,7 @@ from studio.authoring.spec import with_spec_file
 from studio.authoring.workbench import Workbench
 from studio.checks import strength, testing
 from studio.checks.conjectures import Conjecture, Function, conjectures
+from studio.checks.hiding import nameable_in
 from studio.checks.items import Item
 from studio.checks.report import Report
 from studio.checks.verdicts import KillMatrix, Verdict
@@ -20,7 +21,6 @@ from studio.lean.session import Lean
 from studio.task.document import line_at
 from studio.task.edit import Edit
 from studio.task.manifest import MANIFEST
-from studio.task.markers import AUX_KEYS
 from studio.task.model import Task
 from studio.task.source_text import unused_name
 from studio.task.tokens import join_name
@@ -86,30 +86,12 @@ def _laws(workbench: Workbench, report: Report, api: Item) -> list[Conjecture]:
     }
     if api.lean_name not in functions:
         raise InputError(f"`{api.name}` is not in the bundle, so no spec can speak of it")
-    request = Read([], _frozen_helpers(workbench, api))
+    files = [module.spec for module in workbench.manifest.modules if module.impl == api.file and module.spec]
+    helpers = nameable_in(files, workbench.task, workbench.environment, workbench.apis)
+    request = Read([], [helper.name for helper in helpers])
     reply = ask_about(workbench.task, workbench.job, lambda queries: queries.elaborated.reply(request))
     predicates = [Function(name, name, signature) for name, signature in sorted(reply.helpers.items())] if reply else []
     return conjectures(functions.pop(api.lean_name), list(functions.values()), predicates)
-
-
-def _frozen_helpers(workbench: Workbench, api: Item) -> list[str]:
-    """What a spec in the API's module can name: the solver keeps it, and it does not reach an API."""
-    task, environment = workbench.task, workbench.environment
-    visible = task.imported_files(
-        [task.manifest.harness, *(module.spec or "" for module in task.manifest.modules if module.impl == api.file)]
-    )
-
-    def is_frozen(name: str) -> bool:
-        declaration = environment.declarations[name]
-        slot = task.markup(declaration.file).slot_at(declaration.line)
-        return name not in workbench.routes and not (slot and slot.key in (*AUX_KEYS, "code"))
-
-    return [
-        found.name
-        for found in environment.declarations.values()
-        if found.kind == "def" and found.file in visible and not found.is_spec and found.name == found.display_name
-        if all(map(is_frozen, environment.reach([found.name])))
-    ]
 
 
 def _with_laws_that_elaborate(

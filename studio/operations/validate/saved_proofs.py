@@ -10,11 +10,10 @@ from studio.checks.verdicts import KEPT, THEOREM_KINDS, SpecResult, Verdict, cla
 from studio.errors import InputError
 from studio.lean.evidence import Lemma
 from studio.operations.operation import Needs, NothingToDoError, Operation, instant
-from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs
+from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs, spec_imports, testing_text
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.task.templates import template
 from studio.task.tokens import Token, code_tokens
 
 
@@ -99,16 +98,11 @@ def start_proof(task: Task, name: str, result: SpecResult | None = None) -> Edit
 
 
 def start_testing_aids(task: Task) -> Edit:
-    text = task.text(TESTING) if TESTING in task.documents else template("Testing.lean", imports=_imports(task))
-    return task.edit_to(task.with_texts({TESTING: text}), "Add Testing.lean")
-
-
-def _imports(task: Task) -> str:
-    return "".join(f"import {task.lakefile.module_of(file)}\n" for file in task.manifest.spec_files)
+    return task.edit_to(task.with_texts({TESTING: testing_text(task)}), "Add Testing.lean")
 
 
 def _proofs_text(task: Task) -> str:
-    return terminated(task.text(PROOFS)) if PROOFS in task.documents else _imports(task)
+    return terminated(task.text(PROOFS)) if PROOFS in task.documents else spec_imports(task)
 
 
 def _input_of(result: SpecResult) -> list[list[str]]:

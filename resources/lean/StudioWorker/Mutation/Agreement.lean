@@ -34,21 +34,27 @@ where go (claim : Expr) (data : Array Expr) : Nat → MetaM Expr
     withLocalDeclD name type fun x => do
       mkForallFVars #[x] (← go (body.instantiate1 x) (if ← isProof x then data else data.push x) fuel)
 
+/-- Whether each call meets a premise over the API's data parameters. Arguments that a call lacks are left to chance. -/
+unsafe def Harness.meetPremise (harness : Harness) (parameters : Parameters) (premise : Expr) (options : SamplingOptions)
+    (calls : Calls) : WorkerM (Array Bool) := do
+  -- Under `¬ ¬`, the premise is run as a whole.
+  let claim ← withLocalDeclsDND (parameters.names.map (·.toName) |>.zip parameters.types) fun xs =>
+    mkForallFVars xs (mkNot (mkNot (premise.beta xs)))
+  let formula ← (← harness.compileClaim (.lam `impl harness.repoImpl claim .default) #[]).load
+  let shapes ← parameters.types.mapM knownShape?
+  (← samplerFor options #[]) 0 #[] <| calls.mapM fun call => do
+    let plan := (parameters.names.zip (shapes.zip call)).filterMap fun (name, shape, value) =>
+      shape.map ({ name, shape := ·, value })
+    modify ({ · with magnitude := 20 })
+    return !(← Sampler.attempt (takeSample (fun _ => formula (toObj ())) plan 3)).any (·.truth.fails)
+
 /-- The premises outside which the specs leave room on purpose. A declared precondition overrules them, and a premise
 that a guard breaks is none: the task's own tests care about that input. -/
 unsafe def Harness.assumedPrecondition (harness : Harness) (api : ApiField) (parameters : Parameters)
     (specs : Array Name) (guarded : Calls) (options : SamplingOptions) : WorkerM (Array Expr) := do
   if (← api.declaredPrecondition?).isSome then return #[]
-  let guardsMeet (premise : Expr) : WorkerM Bool := do
-    if guarded.isEmpty then return true
-    -- Under `¬ ¬`, the premise is run as a whole.
-    let claim ← lambdaTelescope premise fun xs body => mkForallFVars xs (mkNot (mkNot body))
-    let formula ← (← harness.compileClaim (.lam `impl harness.repoImpl claim .default) #[]).load
-    let shapes ← parameters.types.mapM knownShape?
-    (← samplerFor options #[]) 0 #[] <| guarded.allM fun call => do
-      let plan := (parameters.names.zip (shapes.zip call)).filterMap fun (name, shape, value) =>
-        shape.map ({ name, shape := ·, value })
-      return !(← Sampler.attempt (takeSample (fun _ => formula (toObj ())) plan 1)).any (·.truth.fails)
+  let guardsMeet (premise : Expr) : WorkerM Bool :=
+    pure guarded.isEmpty <||> return (← harness.meetPremise parameters premise options guarded).all id
   let shared ← sharedPremises harness api parameters specs
   return (← shared.filterM guardsMeet) ++ (← (← divisorBounds api parameters shared).filterMapM (·.findM? guardsMeet))
 

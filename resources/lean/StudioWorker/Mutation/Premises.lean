@@ -75,6 +75,13 @@ private def callsOf (harness : Harness) (api : ApiField) (parameters : Parameter
     calls.modify (·.push { premises := restated, isSpecialCase := parts.any (·.isNone) })
   calls.get
 
+/-- For each call that has premises and may take any arguments, those premises, as functions of the data parameters. -/
+def premisesByCall (harness : Harness) (api : ApiField) (parameters : Parameters) (specs : Array Name) :
+    WorkerM (Array (Array Expr)) :=
+  withLocalDeclsDND (parameters.names.map (·.toName) |>.zip parameters.types) fun xs => do
+    let calls := (← specs.flatMapM (callsOf harness api parameters xs)).filter (!·.premises.isEmpty)
+    (calls.filter (!·.isSpecialCase)).mapM (·.premises.mapM (mkLambdaFVars xs ·))
+
 /-- As functions of the API's data parameters: the premises that bound its domain and stand before every call, and the
 invariants of the task's own types that stand before at least half. -/
 def sharedPremises (harness : Harness) (api : ApiField) (parameters : Parameters) (specs : Array Name) :

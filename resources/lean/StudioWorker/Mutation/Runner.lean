@@ -66,7 +66,7 @@ unsafe def row (impl : Obj) (difference : Input) : Sampler (Array (Option Bool))
   return row
 
 /-- An input on which an implementation differs from the reference, and whether a search of small ones found it. -/
-private unsafe def difference? (agrees : Unit → Formula) (isAimed : Bool) : Sampler (Option (Input × Bool)) := do
+unsafe def difference? (agrees : Unit → Formula) (isAimed : Bool) : Sampler (Option (Input × Bool)) := do
   let effort := runner.options.effort / 8
   let whole := { runner.options.search agrees with careful := false }
   let small ← (if isAimed then whole else { whole with stages := allStages.take 3, effort }).run

@@ -50,7 +50,7 @@ structure MutateReply where
   deriving ToJson
 
 /-- The name to show each variable of `agreement` under. -/
-private def sourceNames (api : ApiField) : WorkerM (String → String) := withParameters api.type fun parameters _ => do
+def sourceNames (api : ApiField) : WorkerM (String → String) := withParameters api.type fun parameters _ => do
   let readable ← contextWithSourceNames api.reference api.type parameters
   let names ← parameters.toList.mapM fun x => return (← oneLine x, ← withLCtx' readable (oneLine x))
   return fun name => (names.lookup name).getD name
@@ -64,7 +64,7 @@ private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Nam
 private def ifPossible {α : Type} (action : WorkerM α) : WorkerM (Option α) := (·.toOption) <$> bounded 200000 action
 
 /-- Compile and load all that is to be run. Also gives the code of the mutants. -/
-private unsafe def prepare (request : MutateRequest) (harness : Harness) (position : Nat)
+unsafe def prepareRunner (request : MutateRequest) (harness : Harness) (position : Nat)
     (parameters : Option Parameters) (assumed : Array Expr) (mutants : Array Mutant) :
     WorkerM (MutantRunner × Array Obj) := do
   let api := harness.apis[position]!
@@ -124,7 +124,7 @@ private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Con
   search.causeOf regions runner.options.effort arguments right wrong
 
 /-- The results of an implementation and of the reference, on an input where they differ. -/
-private unsafe def resultsAt (harness : Harness) (position : Nat) (options : SamplingOptions) (impl : Obj)
+unsafe def resultsAt (harness : Harness) (position : Nat) (options : SamplingOptions) (impl : Obj)
     (input : Input) : WorkerM (Array String) := do
   let claim ← harness.agreement harness.apis[position]!
   let explained ← (← harness.compileClaim claim #[position] (explain := true)).load
@@ -142,7 +142,7 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let assumed ← (parameters.filter fun _ => refuted.isEmpty).toArray.flatMapM fun parameters =>
     (·.getD #[]) <$> ifPossible (harness.assumedPrecondition api parameters specs request.guarded options)
   let mutants ← allMutants harness api (refuted.map (·.1))
-  let (runner, codes) ← prepare request harness position parameters assumed mutants
+  let (runner, codes) ← prepareRunner request harness position parameters assumed mutants
   let support ← reachable (specs ++ api.reference.getUsedConstants)
   let runMutant ← samplerFor options support
   let runCause ← samplerFor options support

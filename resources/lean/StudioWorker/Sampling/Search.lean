@@ -48,6 +48,8 @@ structure Search where
   aims : Array (Array Aim) := #[]
   /-- Shrink what fails, and work harder when few inputs meet the premises. -/
   careful : Bool := true
+  /-- Hears of each sample that meets the premises. With it, one that fails does not end the search. -/
+  observe : Option (Sample → IO Unit) := none
 
 private structure Progress extends SearchResult where
   stage : Nat := 0
@@ -82,6 +84,11 @@ private unsafe def attempt (plan : Input) (size : Nat) (isAimed := false) : Sear
   modify fun p => { p with tried := p.tried + 1, costliest := max p.costliest cost }
   if sample.truth != .no && (← get).known.contains key then return
   modify fun p => { p with known := p.known.insert key }
+  if let some observe := search.observe then
+    if sample.conclusion.isSome then
+      observe sample
+      modify fun p => { p with passed := p.passed + 1 }
+    return ← learnFrom sample
   -- On inputs this large, a witness that is not found is no sign that there is none.
   if isAimed && sample.truth == .unlikely then return
   if sample.truth == .unlikely then sample ← takeSample search.formula sample.input size (thorough := true)

@@ -1,0 +1,89 @@
+import StudioWorker.Requests.Mutate
+/-! Other code for an API, written out in the request's prelude; and preconditions that it could be given. -/
+open Lean Meta
+namespace StudioWorker
+
+structure VariantRequest where
+  /-- The API, and the specs that a variant is to meet. -/
+  tests : MutateRequest
+  variants : Array Name
+  deriving FromJson
+
+structure VariantRow where
+  name : Name
+  /-- An input on which it differs from the reference. -/
+  input : Option Assignment := none
+  /-- Its own on that input, and the reference's. -/
+  results : Array String := #[]
+  deriving ToJson
+
+private def isFinished (name : Name) : WorkerM Bool := do
+  let env ← getEnv
+  return env.contains name && (← reachable #[name]).all fun used => (env.find? used).all (·.value?.all (!·.hasSorry))
+
+/-- Whether it passes the inputs that broke the reference, and agrees with the reference on the guards'. -/
+private unsafe def isPlausible (runner : MutantRunner) (guarded : Nat) (impl : Obj) : Sampler Bool := do
+  let meets (formula : Obj → Formula) (input : Input) := return (← takeSample (fun _ => formula impl) input 1).truth.passes
+  let mends := runner.specs.reduceOption.allM fun spec => spec.known.toArray.allM (meets spec.formula)
+  return (← Sampler.attempt (mends <&&> (runner.seeds.take guarded).allM (meets runner.agreement.2))).getD false
+
+/-- The variants that build, and pass the guards and the specs. -/
+unsafe def tryVariants (request : VariantRequest) : WorkerM (Array VariantRow) := do
+  let (harness, tests) := (← findHarness, request.tests)
+  let position := harness.apis.findIdx (·.projection == tests.projection)
+  let some api := harness.apis[position]? | throwError "no API is `{tests.projection}`"
+  let mutants ← (← request.variants.filterM isFinished).filterMapM fun name => (·.toOption) <$> bounded 5000 do
+    return { key := name.toString, term := ← elaborateText s!"@{name}" api.type, text := pure "" : Mutant }
+  if mutants.isEmpty then return #[]
+  let (runner, codes) ← prepareRunner tests harness position (← api.parameters?) #[] mutants
+  let run ← samplerFor tests.options (← reachable (tests.specs ++ api.reference.getUsedConstants))
+  let shownName ← sourceNames api
+  mutants.zipIdx.filterMapM fun (mutant, index) => do
+    let (name, impl) := (mutant.key.toName, runner.implOf (objAt codes index))
+    let outcome ← run 0 #[] do
+      unless ← isPlausible runner tests.guarded.size impl do return none
+      let difference := (← runner.difference? (fun _ => runner.agreement.2 impl) (isAimed := true)).map (·.1)
+      return if (← runner.row impl (difference.getD #[])).all (· == some true) then some difference else none
+    outcome.mapM fun
+      | none => return { name }
+      | some difference => do
+        let results := (← bounded 100000 (resultsAt harness position tests.options impl difference)).toOption.getD #[]
+        return { name, results, input := ((← (← read).shapes.get).assignment difference).map (·.map shownName id) }
+
+structure PreconditionRequest where
+  projection : Name
+  specs : Array Name
+  guarded : Calls
+  options : SamplingOptions
+  deriving FromJson
+
+structure Precondition where
+  binders : String
+  claim : String
+  /-- Of how many generated inputs, how many it leaves out. -/
+  tried : Nat
+  lost : Nat
+  deriving ToJson
+
+/-- Preconditions that the specs themselves point to, and that every guard meets, the weakest first. -/
+unsafe def findPreconditions (request : PreconditionRequest) : WorkerM (Array Precondition) := do
+  let harness ← findHarness
+  let some api := harness.apis.find? (·.projection == request.projection) | return #[]
+  let some parameters := (← api.parameters?).filter fun found => found.positions.size == found.arity | return #[]
+  let assumed ← harness.assumedPrecondition api parameters request.specs request.guarded request.options
+  let (groups, shownName) := (← premisesByCall harness api parameters request.specs, ← sourceNames api)
+  let found ← withLocalDeclsDND (parameters.names.map (shownName · |>.toName) |>.zip parameters.types) fun xs => do
+    let all (premises : Array Expr) := mkAndN ((assumed ++ premises).toList.eraseDups.map (·.beta xs))
+    let anyCall := (groups.map fun premises => mkAndN (premises.toList.map (·.beta xs))).toList.eraseDups
+    let covered ← (anyCall.head?.toArray.map (anyCall.tail.foldl mkOr ·)).mapM (mkLambdaFVars xs ·)
+    let claims := ((groups.flatten ++ covered).map (all #[·]) ++ groups.map all).toList.eraseDups.take 24
+    let binders ← xs.toList.mapM fun x => return s!"({← oneLine x} : {← oneLine (← inferType x)})"
+    claims.filterMapM fun claim => (·.toOption.join) <$> bounded 50000 do
+      let meets := harness.meetPremise parameters (← mkLambdaFVars xs claim) request.options
+      unless (← meets request.guarded).all id do return none
+      let met ← meets (Array.replicate 200 #[])
+      let precondition := { binders := " ".intercalate binders, claim := ← oneLine claim, tried := met.size, lost := met.count false }
+      return some (precondition : Precondition)
+  return ((found.filter fun found => 0 < found.lost && found.lost < found.tried).mergeSort (·.lost ≤ ·.lost)).toArray
+
+end StudioWorker

@@ -1,0 +1,99 @@
+"""What a repair must show on a copy of the task before it is offered."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from studio.checks.findings import Code, Finding, Severity, counted, listed
+from studio.checks.report import Report
+from studio.checks.verdicts import KillMatrix, SpecResult, Verdict
+
+_FALSE = (Verdict.REFUTED, Verdict.UNSATISFIABLE)
+
+
+def _key(finding: Finding) -> tuple[Code, str]:
+    return finding.code, finding.subject
+
+
+def _faults(report: Report) -> dict[tuple[Code, str], Finding]:
+    """A spec that gives the code away is only a remark, but no repair should bring one in."""
+    counted_in = (it for it in report.findings if it.severity is not Severity.INFO or it.code is Code.SPEC_GIVES_CODE)
+    return {_key(finding): finding for finding in counted_in}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The checks of a task before and after a repair."""
+
+    before: Report
+    after: Report
+
+    @property
+    def new(self) -> list[Finding]:
+        known = _faults(self.before)
+        return [finding for key, finding in _faults(self.after).items() if key not in known]
+
+    @property
+    def gone(self) -> list[Finding]:
+        left = _faults(self.after)
+        return [finding for key, finding in _faults(self.before).items() if key not in left]
+
+    def objection(self, findings: Collection[Finding]) -> str | None:
+        """Why this is no repair of these findings, if it is none."""
+        gone = set(map(_key, self.gone))
+        if not self.after.complete:
+            return "its check was interrupted"
+        if left := [finding.subject for finding in findings if _key(finding) not in gone]:
+            return f"the finding on {listed(left)} stays"
+        if self.new:
+            return f"it brings {self.new[0].code} on `{self.new[0].subject}`: {self.new[0].message}"
+        if idle := [spec.name for spec in self._restated() if self._kills(spec.name) == 0]:
+            return f"{listed(idle)} would reject no wrong implementation"
+        if revived := list(self._revived()):
+            return f"a wrong `{revived[0]}` that was rejected would pass"
+        return None
+
+    def evidence(self, findings: Collection[Finding]) -> Iterator[str]:
+        others = len(self.gone) - len(findings)
+        subject = "The finding is" if len(findings) == 1 else f"All {len(findings)} findings are"
+        more = f", with {counted(others, 'other')}" if others > 0 else ""
+        yield f"{subject} gone{more}, and none is new"
+        for spec in self._restated()[:4]:
+            kills = self._kills(spec.name)
+            yield f"`{spec.name}` is {spec.summary}" + (f", and rejects {counted(kills, 'mutant')}" if kills else "")
+        killed = sum(len(self._killed(matrix)) for matrix in self.before.grids)
+        if killed:
+            yield (
+                f"None of the {killed} mutants that were killed survives"
+                if killed > 1
+                else "The mutant that was killed still is"
+            )
+        was_waived = {_key(finding) for finding in self.before.findings if finding.waiver}
+        if lapsed := [it.subject for it in self.after.findings if _key(it) in was_waived and not it.waiver]:
+            yield f"The waivers on {listed(lapsed)} lapse"
+
+    def _restated(self) -> list[SpecResult]:
+        """The specs that are new or worded anew, or that were false."""
+        meanings = {item.name: item.meaning for item in self.before.items if item.kind == "spec"}
+        changed = {
+            item.name for item in self.after.items if item.kind == "spec" and meanings.get(item.name) != item.meaning
+        }
+        changed |= {spec.name for spec in self.before.specs if spec.verdict in _FALSE}
+        return [spec for spec in self.after.specs if spec.name in changed and spec.verdict not in _FALSE]
+
+    def _kills(self, spec: str) -> int | None:
+        """None if no mutant could be run against it."""
+        outcomes = [passes for matrix in self.after.grids for _, passes in matrix.column(spec) if passes is not None]
+        return outcomes.count(False) if outcomes else None
+
+    def _killed(self, matrix: KillMatrix) -> set[str]:
+        """A false spec rejects the reference too, so its kills show nothing."""
+        false = {spec.name for spec in self.before.specs if spec.verdict in _FALSE}
+        columns = (matrix.column(spec) for spec in matrix.specs if spec not in false)
+        return {mutant.key for column in columns for mutant, passes in column if passes is False}
+
+    def _revived(self) -> Iterator[str]:
+        for old in self.before.grids:
+            unharmed = {it.key for it in old.mutants if False not in it.passes}
+            for new in (matrix for matrix in self.after.grids if matrix.api == old.api):
+                if any(it.survives and it.key in self._killed(old) - unharmed for it in new.mutants):
+                    yield old.api

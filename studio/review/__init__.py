@@ -1,0 +1,1 @@
+"""What changed in a task since a git revision or a release, for a second person to review."""
