@@ -60,6 +60,11 @@ SOUND = {
         "fun q x => if q.front = [] then ⟨[x], [], 1⟩ else ⟨q.front, x :: q.back, q.size + 1⟩",
         "∀ (q : Line) x, q.Ok → (join q x).Ok ∧ (join q x).items = q.items ++ [x]",
     ),
+    "top": (
+        "List Int → Int",
+        "fun xs => xs.foldl max (xs.headD 0)",
+        "(∀ xs : List Int, xs ≠ [] → top xs ∈ xs) ∧ ∀ (xs : List Int) x, x ∈ xs → x ≤ top xs",
+    ),
     "share": (
         "Nat → Nat → Nat",
         "fun a b => a / b",

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from studio.task.curation import PROOFS, RECORD, TESTING
-from tests.support import IMPL, SPEC, copy_case, proof_task, saved
+from tests.support import IMPL, SPEC, copy_case, faults, proof_task, saved
 
 
 def shown(curator):
@@ -74,7 +74,7 @@ def test_an_api_a_spec_and_a_module_are_renamed_each_in_one_step(curator, tmp_pa
     curator.run("check")
     curator.settle()
     renamed, report = curator.controller.task, curator.controller.report
-    assert (report.findings, report.spec("spec_counts").proof) == ((), "-- kept in Proofs.lean")
+    assert (faults(report), report.spec("spec_counts").proof) == (set(), "-- kept in Proofs.lean")
     assert [module.impl for module, api in renamed.manifest.apis if api.sig == "CountSig"] == [
         "Demo/Impl/Deep/Lists.lean"
     ]

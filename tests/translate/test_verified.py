@@ -81,7 +81,7 @@ def test_a_spec_about_many_subset_types_is_tested_on_values_made_from_their_witn
     task = import_source(Origin(str(SOURCES.parent / "witnessed")), tmp_path / "markup", Job()).task
     assert "sample" not in "".join(map(task.text, task.manifest.lean_files))
     tested = ask_about(task, Job(), lambda queries: asyncio.gather(*map(queries.tested, queries.elaborated.specs)))
-    assert [(spec.name, spec.verdict) for spec, _ in tested] == [("spec_written", "tested")]
+    assert [(it.result.name, it.result.verdict) for it in tested] == [("spec_written", "tested")]
 
 
 def damaged(file):

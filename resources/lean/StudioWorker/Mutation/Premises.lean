@@ -57,6 +57,13 @@ private structure SpecCall where
   premises : Array Expr
   /-- Some argument is a constant or a pattern, and not a variable. -/
   isSpecialCase : Bool
+  /-- The parameters of which a premise takes a member. -/
+  filled : Array Expr
+
+/-- `x ∈ xs` stands for `xs ≠ []` too. -/
+private def SpecCall.assumes (call : SpecCall) (premise : Expr) : Bool :=
+  call.premises.contains premise ||
+    premise.ne?.any fun (_, whole, other) => other.isAppOf ``List.nil && call.filled.contains whole
 
 /-- The calls in which the spec chooses an argument. Examples and calls on the results of other calls are left out. -/
 private def callsOf (harness : Harness) (api : ApiField) (parameters : Parameters) (xs : Array Expr) (spec : Name) :
@@ -72,7 +79,8 @@ private def callsOf (harness : Harness) (api : ApiField) (parameters : Parameter
       && premise.hasAnyFVar (variables.contains <| .fvar ·)
       && !premise.hasAnyFVar fun x => !(variables.push impl).contains (.fvar x)
     let restated := own.map (·.replaceFVars (variables.push impl) (values.push harness.canonical))
-    calls.modify (·.push { premises := restated, isSpecialCase := parts.any (·.isNone) })
+    let wholes := (premises.filter (·.isAppOfArity ``Membership.mem 5)).map (·.appFn!.appArg!.replaceFVars variables values)
+    calls.modify (·.push { premises := restated, isSpecialCase := parts.any (·.isNone), filled := wholes })
   calls.get
 
 /-- As functions of the API's data parameters: the premises that bound its domain and stand before every call, and the
@@ -87,7 +95,7 @@ def sharedPremises (harness : Harness) (api : ApiField) (parameters : Parameters
       let isInvariant ← named.toArray.anyM fun test => do
         let #[x] := (collectFVars {} test).fvarIds | return false
         (← x.getType).getAppFn.constName?.toArray.anyM isTaskConstant
-      let count := relevant.countP (·.premises.contains premise)
+      let count := relevant.countP (·.assumes premise)
       return (count == relevant.size || (isInvariant && 2 * count ≥ relevant.size)) && (← boundsDomain premise)
     shared.toArray.mapM (mkLambdaFVars xs ·)
 
