@@ -23,7 +23,7 @@ def cause_of(finding: Finding) -> str:
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    groups: dict[tuple[Code, str], list[Finding]] = {}
+    groups: dict[tuple[Code, str, bool], list[Finding]] = {}
     for finding in findings:
-        groups.setdefault((finding.code, cause_of(finding)), []).append(finding)
+        groups.setdefault((finding.code, cause_of(finding), finding.waiver is None), []).append(finding)
     return list(groups.values())

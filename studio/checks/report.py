@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from studio.checks.causes import cause_of
 from studio.checks.findings import INTERRUPTIONS, Code, Finding, Severity, counted
 from studio.checks.items import Item
 from studio.checks.verdicts import KillMatrix, Satisfiability, SpecResult, Verdict
@@ -106,7 +107,10 @@ def report_to_json(report: Report, path: str) -> dict[str, Any]:
         "content_hash": report.content_hash,
         "revision": report.revision,
         "axioms": report.axioms,
-        "findings": [{"code": found.code, "severity": found.severity, **plain(found)} for found in report.findings],
+        "findings": [
+            {"code": found.code, "severity": found.severity, "cause": cause_of(found), **plain(found)}
+            for found in report.findings
+        ],
         "specs": [
             {"name": spec.name, "certified": spec.certified, "stock_tactic": spec.stock_tactic, **plain(spec)}
             for spec in report.specs

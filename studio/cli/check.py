@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from studio.analysis.options import CheckOptions, Effort
+from studio.checks.causes import by_cause
+from studio.checks.findings import listed
 from studio.checks.report import Report, report_to_json
 from studio.checks.verdicts import Verdict
 from studio.cli.options import JsonOption, PathsArgument, PythonOption, SchedulerOption, WorkspaceOption
@@ -30,6 +32,7 @@ def check(
     seed: Annotated[int, typer.Option(min=0, help="Another seed tries other inputs.")] = 0,
     jobs: Annotated[int | None, typer.Option(min=1, help="How many Lean processes run at once.")] = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Build and search from nothing.")] = False,
+    group: Annotated[bool, typer.Option("--group", help="Show one finding for each cause.")] = False,
     workspace: WorkspaceOption = None,
     scheduler: SchedulerOption = None,
     python: PythonOption = None,
@@ -49,7 +52,7 @@ def check(
         for folder, report in checked:
             done[folder] = report
             if not as_json:
-                _print_report(report, str(folder), with_specs=not quick)
+                _print_report(report, str(folder), with_specs=not quick, is_grouped=group)
     reports = {folder: done[folder] for folder in folders}
     if sarif or junit:
         _write_for_ci(reports, sarif, junit)
@@ -69,13 +72,15 @@ def _write_for_ci(reports: dict[Path, Report], sarif: Path | None, junit: Path |
         write_atomically(junit, for_ci.junit(reports))
 
 
-def _print_report(report: Report, path: str, *, with_specs: bool) -> None:
+def _print_report(report: Report, path: str, *, with_specs: bool, is_grouped: bool) -> None:
     say((report.task_id, "bold"), f"  {path}", f"  Lean {report.lean}" if report.lean else "")
     for spec in report.specs if with_specs else ():
         ease = f", by `{spec.stock_tactic}` alone" if spec.stock_tactic else ""
         say("  ", _MARKS.get(spec.verdict, ("✗", "red")), f" {spec.name}  ", (spec.summary + ease, "dim"))
-    for finding in report.findings:
-        print_finding(finding)
+    for first, *others in by_cause(report.findings) if is_grouped else ([finding] for finding in report.findings):
+        print_finding(first)
+        if others:
+            say((f"      and {len(others)} more with this cause: {listed([it.subject for it in others])}", "dim"))
     for matrix in report.grids if with_specs else ():
         for branch in matrix.coverage.unreached if matrix.coverage else ():
             words = f"no input of `{matrix.api}` reached the branch of `{branch.definition}` where {branch.condition}"

@@ -12,6 +12,7 @@ from studio.cli.terminal import print_json, say
 from studio.errors import StudioError
 from studio.operations.validate.repairs import REPAIR, REPAIR_BEST, Wanted
 from studio.repairs.search import Repair
+from studio.task.edit import Edit
 
 commands = typer.Typer()
 
@@ -60,6 +61,7 @@ def repair(
         raise StudioError(f"--apply takes a repair's number or `best`, and not `{apply}`")
     opened, wanted = TerminalTask(path, workspace, dry_run), Wanted(code or (), subject or ())
     shown: list[Repair] = []
+    edit: Edit | None
 
     def show(found: Repair) -> None:
         shown.append(found)

@@ -24,11 +24,12 @@ def waive(
     subject: Annotated[
         str | None, typer.Argument(help="The finding's subject. Without it, all with that code.")
     ] = None,
+    same_cause: Annotated[bool, typer.Option("--same-cause", help="Also all others with its cause.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Let a current finding through to a release. The waiver lapses when its cause changes."""
     opened = TerminalTask(path, workspace)
-    findings = find_findings(opened.check(), code, subject)
+    findings = find_findings(opened.check(), code, subject, same_cause=same_cause)
     opened.commit(opened.run(waivers.WAIVE, findings, reason))
     for finding in findings:
         say(f"Waived {finding.code} {finding.subject}")

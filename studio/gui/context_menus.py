@@ -3,4 +3,4 @@
 EDITOR = ("rename", "mark_api", "mark_region", "mark_api_region", "mark_spec", "mark_file", "unmark")
 OUTLINE = ("rename", "review", "playground", "suggest", "write_proof", "pin", "keep", "waive", "unmark", "new_module")
 SOURCE = ("survey", "choose_role", "draft", "equivalent", "weaker", "acknowledge", "assist_item")
-FINDINGS = ("fix", "waive", "withdraw", "pin", "write_proof")
+FINDINGS = ("fix", "repair", "repair_best", "answer", "waive", "withdraw", "pin", "write_proof")

@@ -52,6 +52,8 @@ class Lane(Enum):
     IMPORT = auto()
     RECHECK = auto()
     SUGGESTIONS = auto()
+    REPAIRS = auto()
+    DIFF = auto()
     SOURCE = auto()
     PLAYGROUND = auto()
     SIGNATURES = auto()
@@ -66,10 +68,11 @@ class Lane(Enum):
     RECOVERY = auto()
 
 
+_SEARCHES = (Lane.REPAIRS, Lane.DIFF)
 # The status bar shows the first of these that is busy, and Cancel stops them all.
-SHOWN = (Lane.OPERATION, Lane.SET_UP, Lane.CHECK, Lane.IMPORT, Lane.RECHECK, Lane.SUGGESTIONS, Lane.SOURCE)
+SHOWN = (Lane.OPERATION, Lane.SET_UP, *_SEARCHES, Lane.CHECK, Lane.IMPORT, Lane.RECHECK, Lane.SUGGESTIONS, Lane.SOURCE)
 _CHECKS = (Lane.CHECK, Lane.PREVIEW, Lane.DEEP_CHECK)
-_OF_PANES = (Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.SIGNATURES)
+_OF_PANES = (*_SEARCHES, Lane.SUGGESTIONS, Lane.SOURCE, Lane.PLAYGROUND, Lane.SIGNATURES)
 OF_OPEN_TASK = (Lane.RECOVERY, Lane.OPERATION, Lane.SET_UP, *_CHECKS, *_OF_PANES, Lane.LANGUAGE)
 
 

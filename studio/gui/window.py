@@ -40,6 +40,7 @@ from studio.gui.panes.overview import Overview
 from studio.gui.panes.playground import Playground
 from studio.gui.panes.release import ReleasePage
 from studio.gui.panes.results import FindingsTable, HistoryTable, LogView, SpecsTable
+from studio.gui.panes.review import ChangesPane, ThreadsPane
 from studio.gui.panes.search import SearchPane
 from studio.gui.panes.side_by_side import SideBySide
 from studio.gui.panes.solver_view import SolverView
@@ -55,6 +56,8 @@ from studio.gui.picker import Picker
 from studio.gui.rail import Rail
 from studio.gui.release_actions import ReleaseActions
 from studio.gui.remembering import Remembering
+from studio.gui.repair_finder import RepairFinder
+from studio.gui.review_actions import ReviewActions
 from studio.gui.selection import Selection
 from studio.gui.settings import Settings
 from studio.gui.source_actions import SourceActions
@@ -120,7 +123,8 @@ class MainWindow(QMainWindow):
         self.navigator = Navigator(controller, self.tabs, self.selection)
         self.language, self.find_bar = LanguageService(controller), FindBar(self.tabs)
         self.overlay, self.goals = Overlay(self.language, self.tabs), GoalPane(self.language, self.tabs)
-        self.inspector = Inspector(controller, self.selection, self.goals)
+        self.repairs = RepairFinder(controller, self.do)
+        self.inspector = Inspector(controller, self.selection, self.goals, self.repairs)
         self._side_by_side = SideBySide(controller, self.source, self.tabs)
         self.assistance = Assistance(controller, self.language, self.tabs)
         self._wrapping = Wrapping(self.settings, self.navigator, self.tabs, self.source.view)
@@ -135,9 +139,16 @@ class MainWindow(QMainWindow):
         self.comparison, self.search = ComparisonPane(controller), SearchPane(controller)
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
         self.overview, self.manual = Overview(controller, self.audit.auditor), ManualView()
+        self.changes, self.threads = ChangesPane(controller, self.do), ThreadsPane(controller)
         self.results = _tabs("Findings and tools", Findings=self.findings, Playground=self.playground, Log=self.log)
         self.validation = _tabs(
-            "Views of the task", Overview=self.overview, Specs=self.specs, Strength=self.strength, Map=self.spec_map
+            "Views of the task",
+            Overview=self.overview,
+            Specs=self.specs,
+            Strength=self.strength,
+            Map=self.spec_map,
+            Changes=self.changes,
+            Threads=self.threads,
         )
         self._documents: dict[QWidget, str] = {
             self.suggestions: "Suggested specs",
@@ -174,6 +185,17 @@ class MainWindow(QMainWindow):
         return [
             *self._opener.commands(),
             *ValidateActions(self, *basics, tabs, self.selection, self._chosen_findings, self._next_finding).commands(),
+            *ReviewActions(
+                self,
+                *basics,
+                self.selection,
+                self.repairs,
+                self.changes,
+                self.threads,
+                self.audit.inbox,
+                self._chosen_findings,
+                self._opener.open_task,
+            ).commands(),
             *AuthorActions(self, *basics, tabs).commands(),
             *ReleaseActions(*basics, self.release, self.workspace, self.solver_view).commands(),
             *AuditActions(*basics, self.audit).commands(),
@@ -215,6 +237,8 @@ class MainWindow(QMainWindow):
         navigator.start_wanted.connect(self._show_start)
         self.start.folder_chosen.connect(self.open_path)
         self.inspector.item_wanted.connect(navigator.show_item)
+        self.changes.item_wanted.connect(navigator.show_item)
+        self.threads.table.entered.connect(lambda thread: navigator.go_to(thread.file, thread.line))
         self.inspector.help_wanted.connect(self._show_manual)
         self.selection.changed.connect(lambda: self.outline.show_name(self.selection.name))
         self.search.closed.connect(lambda: self._stages.show_search(False))
@@ -262,7 +286,8 @@ class MainWindow(QMainWindow):
         controller.reported.connect(self._count_findings)
         controller.edited.connect(self._on_edit)
         self.jobs.watch(self._refresh, Lane.OPERATION, Lane.IMPORT, Lane.TRIAL)
-        for table in (self.findings, self.release.obstacles, self.comparison.table, self.audit.inbox.table):
+        tables = (self.release.obstacles, self.comparison.table, self.audit.inbox.table, self.threads.table)
+        for table in (self.findings, *tables):
             table.selectionModel().selectionChanged.connect(self._refresh)
         for signal in (
             controller.reported,

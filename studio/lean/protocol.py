@@ -75,6 +75,7 @@ class ApiEquation(Message, frozen=True):
     code: str
     is_total: bool  # it has no premises, so it leaves the API no freedom
     is_slight: bool  # the code is a variable, a constant or one arithmetic operation
+    is_reference: bool = False  # the code is the reference's, once definitions are unfolded
 
 
 class SpecReading(Message, frozen=True):

@@ -1,5 +1,6 @@
 """Find what a curator names in a report, or say that it is not there."""
 
+from studio.checks.causes import cause_of
 from studio.checks.findings import Code, Finding
 from studio.checks.items import Item
 from studio.checks.report import Report
@@ -20,7 +21,8 @@ def find_item(report: Report, name: str, kind: str | None = None) -> Item:
     raise InputError(f"{report.task_id} has no {'API' if kind else 'API or spec'} `{name}` that builds")
 
 
-def find_findings(report: Report, code: Code, subject: str | None) -> list[Finding]:
+def find_findings(report: Report, code: Code, subject: str | None, *, same_cause: bool = False) -> list[Finding]:
     if found := [finding for finding in report.findings if finding.code is code and subject in (None, finding.subject)]:
-        return found
+        causes = set(map(cause_of, found)) if same_cause else set()
+        return [it for it in report.findings if it in found or (it.code is code and cause_of(it) in causes)]
     raise InputError(f"{report.task_id} has no finding {code}" + (f" about `{subject}`" if subject else ""))

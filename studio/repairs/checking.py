@@ -15,9 +15,7 @@ def _key(finding: Finding) -> tuple[Code, str]:
 
 
 def _faults(report: Report) -> dict[tuple[Code, str], Finding]:
-    """A spec that gives the code away is only a remark, but no repair should bring one in."""
-    counted_in = (it for it in report.findings if it.severity is not Severity.INFO or it.code is Code.SPEC_GIVES_CODE)
-    return {_key(finding): finding for finding in counted_in}
+    return {_key(finding): finding for finding in report.findings if finding.severity is not Severity.INFO}
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Comparison:
         others = len(self.gone) - len(findings)
         subject = "The finding is" if len(findings) == 1 else f"All {len(findings)} findings are"
         more = f", with {counted(others, 'other')}" if others > 0 else ""
-        yield f"{subject} gone{more}, and none is new"
+        yield f"{subject} gone{more}, and no error or warning is new"
         for spec in self._restated()[:4]:
             kills = self._kills(spec.name)
             yield f"`{spec.name}` is {spec.summary}" + (f", and rejects {counted(kills, 'mutant')}" if kills else "")
@@ -67,6 +65,9 @@ class Comparison:
                 if killed > 1
                 else "The mutant that was killed still is"
             )
+        known = set(map(_key, self.before.findings))
+        for finding in (it for it in self.after.findings if it.code is Code.SPEC_GIVES_CODE and _key(it) not in known):
+            yield f"A remark on `{finding.subject}` is new: {finding.message}"
         was_waived = {_key(finding) for finding in self.before.findings if finding.waiver}
         if lapsed := [it.subject for it in self.after.findings if _key(it) in was_waived and not it.waiver]:
             yield f"The waivers on {listed(lapsed)} lapse"
@@ -93,7 +94,6 @@ class Comparison:
 
     def _revived(self) -> Iterator[str]:
         for old in self.before.grids:
-            unharmed = {it.key for it in old.mutants if False not in it.passes}
             for new in (matrix for matrix in self.after.grids if matrix.api == old.api):
-                if any(it.survives and it.key in self._killed(old) - unharmed for it in new.mutants):
+                if any(it.survives and it.key in self._killed(old) for it in new.mutants):
                     yield old.api

@@ -52,10 +52,11 @@ class FalseSpec:
             self._slips(slips.in_statement(statement), keeps_inputs=True),
             self._premises(from_siblings=False),
             self._slips(slips.in_statement(statement), keeps_inputs=False),
-            self._slips(slips.looser(statement)),
         ):
             async for candidate in source:
-                yield candidate
+                yield replace(candidate, may_uncover_weakness=True)
+        async for candidate in self._slips(slips.looser(statement)):
+            yield candidate
 
     async def _holds(self, trial: TrialSpec) -> bool:
         result = (await self._trials.test(trial, self._failing)).result
@@ -107,8 +108,7 @@ class FalseSpec:
                     if found.result.verdict in HOLDING:
                         has_found = True
                         title = f"Assume {' and '.join(map(shown, premise.texts))}"
-                        candidate, _ = await self._candidate(title, edit, *self._origin(premise))
-                        yield replace(candidate, adds_premise=True)
+                        yield (await self._candidate(title, edit, *self._origin(premise)))[0]
                     elif found.result.verdict is Verdict.REFUTED and found.result.counterexample:
                         failing.append(found.result.counterexample.assignment)
             if has_found or len(failing) == known:

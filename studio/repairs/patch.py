@@ -1,6 +1,7 @@
 """A repair's changes, in a form that can be joined with those of another."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from studio.authoring.spec import with_spec_file
@@ -14,9 +15,13 @@ from studio.task.source_text import terminated
 @dataclass(frozen=True)
 class NewSpec:
     name: str
-    text: str
+    description: str
+    statement: str
     beside: str  # a file of the module that is to hold it
     closing: tuple[str, ...] = ()  # for the namespaces that its file leaves open
+
+    def text(self, name: str) -> str:
+        return f"/-- {self.description} -/\ndef {name} (impl : RepoImpl) : Prop :=\n  {self.statement}\n"
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,11 @@ class Patch:
         for index, new in enumerate(self.added):
             task, module = with_spec_file(task, new.beside)
             listed, file = task.manifest.source.append((*module.pointer, "specs"), new.name), module.spec or ""
-            parts = [terminated(task.text(file)), *(f"{line}\n" for line in new.closing if index == 0), new.text]
+            parts = [
+                terminated(task.text(file)),
+                *(f"{line}\n" for line in new.closing if index == 0),
+                new.text(new.name),
+            ]
             task = task.with_texts({MANIFEST: listed.text, file: "\n".join(parts)})
         if self.hints:
             task = task.with_texts({TESTING: "\n".join([terminated(testing_text(task)), *self.hints])})
@@ -62,4 +71,8 @@ class Candidate:
     evidence: tuple[str, ...] = ()
     _: KW_ONLY
     changes_reference: bool = False
-    adds_premise: bool = False
+    may_uncover_weakness: bool = False  # it mends a false spec, which rejected every mutant along with the reference
+
+
+def joined_titles(titles: Sequence[str]) -> str:
+    return "; ".join([*titles[:1], *(title[0].lower() + title[1:] for title in titles[1:])])

@@ -70,3 +70,14 @@ class FindPreconditions(Request[list[Precondition]], frozen=True, tag="precondit
     specs: list[str]
     guarded: Calls
     options: SamplingOptions
+
+
+class ObservedLaw(Message, frozen=True):
+    name: str  # a word for the kind of argument that it speaks of
+    case: str  # that kind, in prose
+    statement: str
+
+
+class FindLaws(Request[list[ObservedLaw]], frozen=True, tag="laws"):
+    projection: str
+    helpers: list[str]

@@ -18,19 +18,19 @@ from studio.lean.job import Job, Progress
 from studio.repairs import empty_specs, opaque, routing
 from studio.repairs.checking import Comparison
 from studio.repairs.false_specs import FalseSpec
-from studio.repairs.patch import Candidate
+from studio.repairs.patch import Candidate, joined_titles
 from studio.repairs.trials import Trials
 from studio.repairs.weak_apis import WeakApi
 from studio.task.edit import Edit
 from studio.task.model import Task
 
 _log = logging.getLogger(__name__)
-_FALSE = (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE, Code.SPEC_CONFLICT)
+FALSE_SPECS = (Code.SPEC_REFUTED, Code.SPEC_UNSATISFIABLE, Code.SPEC_CONFLICT)
 _WEAK = (Code.API_WEAK, Code.API_UNCONSTRAINED)
 _REWORDED = (Code.SPEC_VACUOUS, Code.SPEC_TRIVIAL, Code.SPEC_PARTLY_VACUOUS, Code.SPEC_DEFAULT_VALUE)
 _REMOVED = (Code.SPEC_VACUOUS, Code.SPEC_TRIVIAL, Code.SPEC_DUPLICATE)
 _TOGETHER = (Code.SPEC_BYPASS, Code.SPEC_OPAQUE, Code.SPEC_DUPLICATE)
-REPAIRABLE = frozenset({*_FALSE, *_WEAK, *_REWORDED, *_TOGETHER})
+REPAIRABLE = frozenset({*FALSE_SPECS, *_WEAK, *_REWORDED, *_TOGETHER})
 MOST_OFFERED, _MOST_CHECKED = 3, 6
 _EITHER_SIDE = "Either side could be wrong: there is a repair of the spec, and one of the reference"
 
@@ -42,7 +42,6 @@ class Repair:
     edit: Edit
     evidence: tuple[str, ...]
     changes_reference: bool = False
-    is_removal: bool = False
 
 
 def is_repairable(finding: Finding) -> bool:
@@ -53,7 +52,7 @@ def in_groups(report: Report, findings: Sequence[Finding]) -> list[list[Finding]
     """Findings that one edit mends stay together. Causes come before their effects, and removals last."""
     order = [finding for step in next_steps([replace(it, waiver=None) for it in findings]) for finding in step.findings]
     wanted = [finding for finding in order if is_repairable(finding)]
-    false = {finding.subject for finding in wanted if finding.code in _FALSE[:2]}
+    false = {finding.subject for finding in wanted if finding.code in FALSE_SPECS[:2]}
     # A conflict is mended with the spec in it that the reference breaks.
     wanted = [it for it in wanted if it.code is not Code.SPEC_CONFLICT or false.isdisjoint(it.members)]
     groups = [
@@ -75,7 +74,7 @@ async def _candidates(trials: Trials, group: Sequence[Finding]) -> AsyncIterator
     if first.code in _WEAK:
         apis = [it for it in trials.elaborated.apis if (it.api.name, it.module.impl) == (first.subject, first.file)]
         sources = [WeakApi(trials, bound).candidates() for bound in apis if bound.field and bound.declaration]
-    elif first.code in _FALSE:
+    elif first.code in FALSE_SPECS:
         for name in first.members or [first.subject]:
             result, spec = trials.report.spec(name), trials.spec(name)
             if spec and result and result.verdict in (Verdict.REFUTED, Verdict.UNSATISFIABLE):
@@ -128,7 +127,7 @@ class RepairSearch:
                 same_side = sum(repair.changes_reference == candidate.changes_reference for repair in found)
                 is_last_resort = bool(candidate.patch.removed)
                 # One place is kept for the other side of a false spec, and a removal is offered only if all else fails.
-                if (found and is_last_resort) or same_side >= max(1, self.most - (group[0].code in _FALSE)):
+                if (found and is_last_resort) or same_side >= max(1, self.most - (group[0].code in FALSE_SPECS)):
                     continue
                 if checked >= _MOST_CHECKED and not is_last_resort:
                     continue
@@ -151,20 +150,19 @@ class RepairSearch:
         self.job.on_progress(Progress(f"Checking on a copy: {candidate.title.replace('`', '')}"))
         copy, title, evidence = candidate.patch.applied_to(self.task), candidate.title, candidate.evidence
         comparison = Comparison(self.report, check_task(copy, self._quiet_job()))
-        # While a spec was false, it rejected every mutant. What then survives is mended with it.
-        uncovered = comparison.new if candidate.adds_premise else []
+        uncovered = comparison.new if candidate.may_uncover_weakness else []
         for finding in uncovered if all(it.code is Code.API_WEAK for it in uncovered) else ():
             further = RepairSearch(copy, comparison.after, self.job, 1)
             for repair in further.run(
                 [it for it in comparison.after.findings if it.code in _WEAK and it.subject == finding.subject]
             ):
                 copy = copy.apply(repair.edit)
-                title += f"; {repair.title[0].lower()}{repair.title[1:]}"
+                title = joined_titles([title, repair.title])
                 evidence += (f"That alone would leave `{finding.subject}` weak: {finding.message}",)
                 comparison = Comparison(self.report, check_task(copy, self._quiet_job()))
         if objection := comparison.objection(group):
             _log.info("Not offered: %s, since %s", title, objection)
             return None
         evidence = (*comparison.evidence(group), *evidence)
-        edit, is_removal = self.task.edit_to(copy, title.replace("`", "")), bool(candidate.patch.removed)
-        return Repair(tuple(group), title, edit, evidence, candidate.changes_reference, is_removal)
+        edit = self.task.edit_to(copy, title.replace("`", ""))
+        return Repair(tuple(group), title, edit, evidence, candidate.changes_reference)

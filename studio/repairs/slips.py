@@ -78,7 +78,7 @@ def brackets(statement: Node) -> Iterator[Slip]:
         if not family:
             continue
         left, _, right = node.children
-        groups, inner = [], left
+        groups, inner = list[tuple[Splice, Splice]](), left
         while inner.operator in family:
             inner = inner.children[2]
             groups.insert(0, _bracketed(inner.start, right.end))

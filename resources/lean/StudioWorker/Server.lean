@@ -5,6 +5,7 @@ import StudioWorker.Requests.Discover
 import StudioWorker.Requests.Drafts
 import StudioWorker.Requests.Emptiness
 import StudioWorker.Requests.Explore
+import StudioWorker.Requests.Laws
 import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
 import StudioWorker.Requests.Premises
@@ -62,6 +63,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "mutate" => handle mutate
   | "variants" => handle tryVariants
   | "preconditions" => handle findPreconditions
+  | "laws" => handle findLaws
   | "premises" => handle findPremises
   | "reach" => handle compareReach
   | "parse" => handle parseFile

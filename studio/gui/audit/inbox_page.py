@@ -12,7 +12,7 @@ from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
 from studio.gui.jobs import Lane
 from studio.gui.theme import FAILED
-from studio.gui.widgets import Row, Table, column, panel, plain_label, row, splitter
+from studio.gui.widgets import Row, Table, column, flow, panel, plain_label, row, splitter
 from studio.operations.audit.importing import Imported
 from studio.operations.audit.inbox import NEEDS_ATTENTION, Entry, dossier
 
@@ -22,6 +22,7 @@ _HINT = (
 )
 _ABOVE = {"import_runs": "Import Runs…", "recheck": "Recheck"}
 _BELOW = {
+    "repair_entry": "Find Repairs",
     "triage_fix_spec": "Fix the Spec",
     "triage_fix_reference": "Fix the Reference",
     "triage_intended": "Intended…",
@@ -48,10 +49,10 @@ class InboxPage(QWidget):
         for widget in (self.outcome, self.skipped):
             widget.hide()
         above = row(*map(CommandButton, _ABOVE, _ABOVE.values()), self.filter, self.only_waiting, margin=6)
-        below = row(*map(CommandButton, _BELOW, _BELOW.values()), None, margin=6)
+        below = flow(*map(CommandButton, _BELOW, _BELOW.values()), margin=4)
         self.outcome.setMargin(6)
         listing = panel(column(above, self.table, self.outcome, self.skipped))
-        chosen = panel(column(self.details, below))
+        chosen = panel(column(self.details, below, stretch=0))
         self.setLayout(column(splitter(Qt.Orientation.Horizontal, (listing, 52), (chosen, 48))))
         filters = (self.filter.textChanged, self.only_waiting.toggled)
         for signal in (auditor.entries_changed, controller.reported, *filters):

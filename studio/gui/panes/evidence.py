@@ -14,13 +14,20 @@ from studio.gui.rich_text import box, prose, section
 from studio.gui.theme import current_theme
 from studio.lean.evidence import Assignment, Fact
 
+_ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")
+
+
+def without_routes(statement: str) -> str:
+    """An API is shown by its name alone, as in a counterexample."""
+    return _ROUTE.sub("", statement)
+
 
 def counterexample_html(example: Counterexample) -> str:
     return "".join([_input_html(example.assignment), *map(_fact_html, example.facts)])
 
 
 def survivor_html(mutant: Mutant) -> str:
-    shown = box("".join(_diff_html(mutant.reference, mutant.text)) if mutant.reference else lean(mutant.text))
+    shown = box("".join(diff_rows(mutant.reference, mutant.text)) if mutant.reference else lean(mutant.text))
     if not mutant.results:
         return shown + (prose(mutant.difference) if mutant.difference else "")
     sides = _values_html(list(zip(("It gives", "The reference gives"), mutant.results, strict=True)), (0, 1))
@@ -49,12 +56,12 @@ def coverage_html(matrix: KillMatrix) -> str:
     return "".join(parts)
 
 
-def _diff_html(old_text: str, new_text: str) -> Iterator[str]:
+def diff_rows(old_text: str, new_text: str) -> Iterator[str]:
     """The changed lines, with the changed words marked."""
     old, new = old_text.split("\n"), new_text.split("\n")
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal":
-            sides = [dedent("\n".join(lines)) for lines in (old[old_start:old_end], new[new_start:new_end])]
+            sides = [dedent("\n".join(lines)).strip("\n") for lines in (old[old_start:old_end], new[new_start:new_end])]
             signed = [indent(text, f"{sign} ") for text, sign in zip(sides, "−+", strict=True)]
             spans = differing_spans(*(indent(text, "  ") for text in sides))
             yield from (lean(*shown) for shown in zip(signed, spans, ("bad", "good"), strict=True) if shown[0])

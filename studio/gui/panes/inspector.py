@@ -8,18 +8,20 @@ from PySide6.QtWidgets import QTabWidget
 from studio.checks.findings import Code, Finding
 from studio.checks.items import Item
 from studio.checks.verdicts import KillMatrix, Mutant, SpecResult
+from studio.gui import dialogs
 from studio.gui.commands import CommandButton
 from studio.gui.controller import Controller
 from studio.gui.lean_html import lean
-from studio.gui.panes.evidence import counterexample_html, coverage_html, survivor_html, survivors_html
+from studio.gui.panes.evidence import counterexample_html, coverage_html, survivor_html, survivors_html, without_routes
 from studio.gui.panes.goals import GoalPane
+from studio.gui.panes.repairs import repairs_html
+from studio.gui.repair_finder import RepairFinder
 from studio.gui.rich_text import box, code, hint, link, muted, prose, section, status, title
 from studio.gui.selection import Selection
 from studio.gui.theme import PENDING, Mark, current_theme, finding_mark, review_mark, verdict_mark
 from studio.gui.widgets import HtmlView, column, flow, named_panel
 from studio.operations.author.reviews import Review
 
-_ROUTE = re.compile(r"(?<![\w.])impl\.\w+\.")  # an API is shown by its name alone, as in a counterexample
 _MOST_EXAMPLES = 6
 _HINT = (
     "<p>Put the cursor in a spec or an API to see what is known of it.</p>"
@@ -27,7 +29,13 @@ _HINT = (
     "<p><b>API</b>: a <code>def</code> that solvers write.</p><p><b>Spec</b>: a theorem that they prove.</p>"
     "<p><b>Region</b>: helpers that they may replace.</p>"
 )
-_OF_FINDINGS = {"fix": "Fix…", "waive": "Waive…", "withdraw": "Withdraw Waiver"}
+_OF_FINDINGS = {
+    "fix": "Fix…",
+    "repair": "Find Repairs",
+    "answer": "Answer…",
+    "waive": "Waive…",
+    "withdraw": "Withdraw Waiver",
+}
 _OF_SPECS = {"pin": "Pin Input", "keep": "Keep Proof", "write_proof": "Write a Proof"}
 _OF_APIS = {"playground": "Call…", "suggest": "Suggest Specs"}
 _OF_PLAIN_LEAN = {"mark_api": "Mark as API", "mark_spec": "Mark as Spec", "mark_region": "Mark as Region"}
@@ -37,10 +45,11 @@ class Inspector(QTabWidget):
     item_wanted = Signal(object)
     help_wanted = Signal(str)  # a page of the manual, with a heading after `#`
 
-    def __init__(self, controller: Controller, selection: Selection, goals: GoalPane) -> None:
+    def __init__(self, controller: Controller, selection: Selection, goals: GoalPane, finder: RepairFinder) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName("Inspector")
         self._controller, self._selection, self._goals = controller, selection, goals
+        self._finder = finder
         self._mutant: Mutant | None = None
         self._has_goal = False
         self.text = HtmlView("Evidence")
@@ -54,6 +63,7 @@ class Inspector(QTabWidget):
         selection.changed.connect(self._follow_selection)
         goals.changed.connect(self._follow_goals)
         controller.reported.connect(self.refresh)
+        finder.changed.connect(self._follow_repairs)
 
     def show_mutant(self, mutant: Mutant) -> None:
         self._selection.select(None)
@@ -73,6 +83,9 @@ class Inspector(QTabWidget):
                 parts.append((prose(added) if added else "") + self._finding_foot(finding))
             else:
                 parts.append(self._finding_html(finding))
+        wanted, task = self._finder.wanted, self._controller.task
+        if wanted and task and {self._selection.name, *(finding.subject for finding in findings)} & {*wanted.subjects}:
+            parts.append(f"<a name='repairs'></a>{repairs_html(self._finder, task)}")
         parts += [self._spec_foot(spec, item)] if spec else [self._api_foot(item)] if item else []
         if any(map(self._controller.is_outdated, [spec] if spec else [item, *findings])) and parts:
             parts.insert(0, status(Mark("↺", "muted"), "Stale: the task has changed since this was checked."))
@@ -94,6 +107,25 @@ class Inspector(QTabWidget):
         if not self._goals.wants_attention:
             self.show_evidence()
 
+    def _follow_repairs(self) -> None:
+        """The page grows at its end while the search runs, so the reader keeps their place."""
+        scrolled = self.text.verticalScrollBar().value()
+        self.refresh()
+        if self._finder.wanted and len(self._finder.repairs) <= 1 and self._finder.is_searching:
+            self.show_evidence()
+            self.text.scrollToAnchor("repairs")
+        elif self._finder.wanted:
+            self.text.verticalScrollBar().setValue(scrolled)
+
+    def _act_on_repair(self, action: str, _: str, position: str) -> None:
+        if action == "stop":
+            self._finder.stop()
+        elif action == "apply":
+            self._finder.apply(int(position))
+        else:
+            edit = self._finder.repairs[int(position)].edit
+            dialogs.ask_to_apply(self.window(), "Repair", edit.label, edit.diff(), lambda: self._controller.apply(edit))
+
     def _follow_goals(self) -> None:
         """A tab that the curator chose stays until the cursor enters or leaves a proof."""
         if self._has_goal != self._goals.wants_attention:
@@ -104,6 +136,8 @@ class Inspector(QTabWidget):
         report = self._controller.report
         if url.scheme() == "manual":
             self.help_wanted.emit(url.toString().removeprefix("manual:"))
+        elif url.scheme() == "repair":
+            self._controller.attempt(lambda: self._act_on_repair(*url.path().partition("/")))
         elif report and (item := report.item(url.path())):
             self.item_wanted.emit(item)
 
@@ -123,7 +157,7 @@ class Inspector(QTabWidget):
     def _spec_foot(self, spec: SpecResult, item: Item | None) -> str:
         parts = []
         if item:
-            parts += [section("Statement"), box(lean(_ROUTE.sub("", item.statement))), *map(hint, item.hints)]
+            parts += [section("Statement"), box(lean(without_routes(item.statement))), *map(hint, item.hints)]
             parts += [] if item.description else [muted("It has no description.")]
             parts += [
                 section("APIs"),

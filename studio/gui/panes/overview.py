@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem
 
+from studio.checks.causes import by_cause, cause_of
 from studio.checks.findings import Finding, counted
 from studio.checks.next_steps import NextStep, next_steps
 from studio.checks.report import Report
@@ -17,7 +18,7 @@ from studio.gui.widgets import column, flow, named_panel, plain_label, plain_too
 from studio.operations.release.readiness import with_obstacles
 
 _FINDING = Qt.ItemDataRole.UserRole
-_MOST_UNFOLDED = 12
+_MOST_UNFOLDED, _LEAST_GROUPED = 12, 4
 _MOST_MODULE_ROWS = 6
 _BESIDE_A_NAME = 76  # pixels, for the indent and the icon
 _WIDEST_NAME = 340
@@ -48,7 +49,8 @@ class Overview(QFrame):
         self._modules.setFrameShape(QFrame.Shape.NoFrame)
         self._modules.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.export_button = styled(CommandButton("stage_release", "Go to Export"), "primary")
-        buttons = flow(self.export_button, CommandButton("fix_all", "Apply the Quick Fixes…", hides=True))
+        titles = {"fix_all": "Apply the Quick Fixes…", "repair_best": "Repair the Selected…"}
+        buttons = flow(self.export_button, *(CommandButton(*named, hides=True) for named in titles.items()))
         heading = styled(plain_label("Verdicts by module"), "heading")
         parts = (self.headline, self.summary, buttons, self.steps, heading, self._modules)
         self.setLayout(column(*parts, margin=16, spacing=8, stretch=3))
@@ -61,7 +63,7 @@ class Overview(QFrame):
 
     @property
     def selected_findings(self) -> list[Finding]:
-        """A step stands for all of its findings."""
+        """A step, or a group with one cause, stands for all of its findings."""
         return [finding for item in self.steps.selectedItems() for finding in item.data(0, _FINDING)]
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -109,20 +111,25 @@ class Overview(QFrame):
             font = parent.font(0)
             font.setBold(step.blocks_export)
             parent.setFont(0, font)
-            for finding in step.findings:
-                message = " ".join(finding.message.replace("`", "").split())
-                child = QTreeWidgetItem(parent, [_name(finding), message])
-                child.setIcon(0, finding_mark(finding).icon())
-                child.setData(0, _FINDING, [finding])
-                child.setToolTip(1, plain_tooltip(message))
-                child.setForeground(1, current_theme().colour("muted"))
-                if [finding] == chosen:
-                    self.steps.setCurrentItem(child)
-            parent.setExpanded(number == 1 or len(step.findings) <= _MOST_UNFOLDED)
+            for group in by_cause(step.findings):
+                is_many = len(group) >= _LEAST_GROUPED
+                self._list_findings(_group_item(parent, group) if is_many else parent, group, chosen)
+            parent.setExpanded(number == 1 or parent.childCount() <= _MOST_UNFOLDED)
         names = (self.fontMetrics().horizontalAdvance(_name(finding)) for step in steps for finding in step.findings)
         self.steps.setColumnWidth(0, min(max(names, default=0) + _BESIDE_A_NAME, _WIDEST_NAME))
         self.steps.verticalScrollBar().setValue(scrolled)
         self.steps.blockSignals(False)
+
+    def _list_findings(self, parent: QTreeWidgetItem, findings: list[Finding], chosen: list[Finding]) -> None:
+        for finding in findings:
+            message = " ".join(finding.message.replace("`", "").split())
+            child = QTreeWidgetItem(parent, [_name(finding), message])
+            child.setIcon(0, finding_mark(finding).icon())
+            child.setData(0, _FINDING, [finding])
+            child.setToolTip(1, plain_tooltip(message))
+            child.setForeground(1, current_theme().colour("muted"))
+            if [finding] == chosen:
+                self.steps.setCurrentItem(child)
 
     def _show_modules(self, report: Report | None) -> None:
         task, grid = self._controller.task, QGridLayout()
@@ -138,6 +145,13 @@ class Overview(QFrame):
         grid.setColumnStretch(1, 1)
         self._modules.setWidget(named_panel("page", grid))
         self._modules.setFixedHeight(max(min(len(modules), _MOST_MODULE_ROWS), 1) * (self.fontMetrics().height() + 8))
+
+
+def _group_item(parent: QTreeWidgetItem, group: list[Finding]) -> QTreeWidgetItem:
+    item = QTreeWidgetItem(parent, [f"{len(group)} × {group[0].code}", cause_of(group[0]).replace("`", "")])
+    item.setIcon(0, finding_mark(group[0]).icon())
+    item.setData(0, _FINDING, group)
+    return item
 
 
 def _name(finding: Finding) -> str:

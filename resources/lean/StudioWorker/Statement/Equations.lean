@@ -41,6 +41,8 @@ structure ApiEquation where
   /-- It has no premises, so it leaves the API no freedom. -/
   isTotal : Bool
   isSlight : Bool
+  /-- The code is the reference's, once definitions are unfolded. -/
+  isReference : Bool
   deriving ToJson
 
 /-- The APIs that a spec equates with code over their arguments. Under premises, only the reference's own code counts:
@@ -59,7 +61,9 @@ def Harness.equationsIn (harness : Harness) (spec : Name) : WorkerM (Array ApiEq
         let written := (api.reference.constName?.bind (writtenBody? env)).getD api.reference
         if premises.isEmpty || exposeHead (written.beta arguments) == code then
           let isSlight := isSlight code && !(← whnfD (← inferType code)).isForall
-          found.modify (·.push { api with code := ← harness.display code, isTotal := premises.isEmpty, isSlight })
+          let isReference := (← bounded 100 (isDefEq (written.beta arguments) code)).toOption.getD false
+          let (code, isTotal) := (← harness.display code, premises.isEmpty)
+          found.modify (·.push { api with code, isTotal, isSlight, isReference })
     found.get
 
 end StudioWorker

@@ -1,0 +1,97 @@
+"""Specs that could be added for an API, and stronger wordings of those that it has. None has been tested in full."""
+
+from asyncio import gather
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from studio.checks.conjectures import Conjecture, Function, conjectures
+from studio.checks.hiding import nameable_in
+from studio.checks.resolved_spec import ResolvedSpec
+from studio.lean.bindings import BoundApi
+from studio.lean.protocol import Read
+from studio.repairs import slips
+from studio.repairs.patch import NewSpec, Patch
+from studio.repairs.requests import FindLaws
+from studio.repairs.trials import Trials, TrialSpec
+from studio.task.manifest import Spec
+from studio.task.source_text import unused_name
+from studio.task.tokens import code_tokens, join_name
+
+_MOST_OF_TYPE, _MOST_REWORDINGS, _MOST_REWORDED_SPECS = 50, 24, 6
+
+
+@dataclass(frozen=True)
+class Law:
+    title: str
+    trial: TrialSpec
+    patch: Patch
+    rewords: str = ""  # the spec that it takes the place of
+
+
+async def rewordings(trials: Trials, specs: Iterable[ResolvedSpec]) -> list[Law]:
+    laws = []
+    plainest = sorted(specs, key=lambda spec: len(spec.fields))[:_MOST_REWORDED_SPECS]
+    for written in await gather(*map(trials.written, plainest)):
+        if statement := written.command.value:
+            name = written.spec.name
+            laws += [
+                Law(f"{slip.title}, in `{name}`", written.changed(slip.splices), written.patch(slip.splices), name)
+                for edits in (slips.without_a_premise, slips.looser_premises, slips.tighter)
+                for slip in edits(statement)
+            ]
+    return laws[:_MOST_REWORDINGS]
+
+
+async def new_laws(trials: Trials, bound: BoundApi) -> list[Law]:
+    """Those that its type suggests, and then those that its reference was seen to obey."""
+    assert bound.field
+    files = [bound.module.spec] if bound.module.spec in trials.task.documents and bound.module.spec else []
+    helpers = [found.name for found in nameable_in(files, trials.task, trials.environment, trials.elaborated.apis)]
+    of_type, observed = await gather(
+        _of_type(trials, bound, helpers), trials.elaborated.reply(FindLaws(bound.field.projection, helpers))
+    )
+    api, found = bound.api.name, {law.statement: law for law in of_type[:_MOST_OF_TYPE]}
+    for law in observed or ():
+        description = f"What `{api}` gives when {law.case}." if law.case else f"What `{api}` gives for any input."
+        found.setdefault(law.statement, Conjecture(f"{api}_{law.name}", "", description, law.statement))
+    file = await trials.parsed(files[0]) if files else None
+    closing = file.scope_at(len(file.text)).closing if file else ()
+    return [_added(trials, bound, law, index, closing) for index, law in enumerate(found.values())]
+
+
+async def _of_type(trials: Trials, bound: BoundApi, helpers: list[str]) -> list[Conjecture]:
+    signatures = (await trials.queries.statements()).apis
+    functions = {
+        other.field: Function(other.api.name, other.field.route, signatures[other.field.projection])
+        for other in trials.elaborated.apis
+        if other.field and other.field.projection in signatures
+    }
+    if bound.field is None or bound.field not in functions:
+        return []
+    read = await trials.elaborated.reply(Read([], helpers))
+    predicates = [Function(name, name, signature) for name, signature in sorted(read.helpers.items())] if read else []
+    return conjectures(functions.pop(bound.field), list(functions.values()), predicates)
+
+
+def _added(trials: Trials, bound: BoundApi, law: Conjecture, index: int, closing: Sequence[str]) -> Law:
+    assert bound.declaration
+    words = [token.text for token in code_tokens(law.statement)]
+    fields = [other.field for other in trials.elaborated.apis if other.field and other.field.route in words]
+    references = trials.environment.reach(name for field in fields for name in field.references)
+    support = tuple(trials.environment.declarations[name] for name in references)
+    wanted = "spec_" + law.name.replace(".", "_").replace("'", "")
+    added = NewSpec(wanted, law.description, law.statement, bound.module.impl or "", tuple(closing))
+    name = f"trial_law_{index}"
+    spec = ResolvedSpec(Spec(name, ()), structs.replace(bound.declaration, name=name), support, frozenset(fields))
+    return Law(law.description, TrialSpec(spec, added.text(name)), Patch(added=(added,)))
+
+
+def named(trials: Trials, laws: Iterable[Law]) -> list[NewSpec]:
+    """The new specs among some laws, each under a name that is free."""
+    taken, found = {*trials.environment.declarations, *(spec.name for _, spec in trials.task.manifest.specs)}, []
+    for new in (new for law in laws for new in law.patch.added):
+        taken.add(name := join_name([unused_name(new.name, taken)]))
+        found.append(replace(new, name=name))
+    return found
