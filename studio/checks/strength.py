@@ -45,9 +45,9 @@ async def kill_matrix(
         return None
     # A spec that cannot be run might reject any result.
     searches_results &= len(runnable) == len(users)
-    output_steps = _output_steps(len(elaborated.apis)) if searches_results else 0
+    for_results = output_steps(len(elaborated.apis)) if searches_results else 0
     request = mutate_request(
-        bound.field, {spec: users[spec] for spec in runnable}, options, explored, steps, output_steps
+        bound.field, {spec: users[spec] for spec in runnable}, options, explored, steps, for_results
     )
     key = elaborated.dependency_key(list(runnable))
     answer = await ask_with_hints(elaborated, request, key, bound.api.name, bound.field.name)
@@ -60,7 +60,7 @@ async def kill_matrix(
             label,
             tuple(map(passes.get, users)),
             text=row.text or "",
-            difference=_difference(row),
+            difference=describe_difference(row),
             reference=row.reference,
             input=row.input,
             results=row.results,
@@ -84,7 +84,7 @@ def mutate_request(
     options: SamplingOptions,
     explored: Explored,
     steps: int = 0,
-    output_steps: int = 0,
+    for_results: int = 0,
 ) -> Mutate:
     examples = {spec.lean_name: found.result.counterexample for spec, found in tested.items()}
     return Mutate(
@@ -94,14 +94,14 @@ def mutate_request(
         refuted=[(name, example.assignment) for name, example in examples.items() if example],
         options=options,
         steps=steps,
-        output_steps=output_steps,
+        output_steps=for_results,
         guarded=explored.guarded,
         rare=explored.rare,
         states=explored.states,
     )
 
 
-def _output_steps(apis: int) -> int:
+def output_steps(apis: int) -> int:
     """A check of a small task is mostly its build, which leaves time for a longer search."""
     return max(_OUTPUT_STEPS // apis**2, _LEAST_OUTPUT_STEPS)
 
@@ -128,7 +128,7 @@ def _cause(api: str, row: MutantRow) -> str:
     return f"the specs leave open {row.cause.words}"
 
 
-def _difference(row: MutantRow) -> str:
+def describe_difference(row: MutantRow) -> str:
     if not row.text:
         return ""
     values = show_assignment(row.input)

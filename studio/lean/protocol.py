@@ -288,6 +288,7 @@ class MutantRow(Message, frozen=True):
     input: Assignment
     results: tuple[str, ...]
     cause: Cause | None
+    call: list[Any]  # for another result at one input: the arguments, and then that result
 
 
 class MutateReply(Message, frozen=True):
@@ -308,6 +309,8 @@ class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
     guarded: Calls
     rare: Calls
     states: Examples
+    only: list[str] | None = None  # the keys of the mutants to run, if not all
+    planted: Calls = field(default_factory=list)  # the `call`s of earlier survivors, to get a row each
 
 
 class Certificate(Message, frozen=True):

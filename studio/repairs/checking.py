@@ -24,11 +24,24 @@ class Comparison:
 
     before: Report
     after: Report
+    mends_false_spec: bool = False
 
     @property
     def new(self) -> list[Finding]:
         known = _faults(self.before)
-        return [finding for key, finding in _faults(self.after).items() if key not in known]
+        return [it for key, it in _faults(self.after).items() if key not in known and it not in self.uncovered]
+
+    @property
+    def uncovered(self) -> list[Finding]:
+        """A false spec rejects mutants along with the reference, and so hides a weakness that was there before."""
+        false = {spec.name for spec in self.before.specs if spec.verdict in _FALSE and self.mends_false_spec}
+        apis = {matrix.api for matrix in self.before.grids if not false.isdisjoint(matrix.specs)}
+        known = _faults(self.before)
+        return [
+            it
+            for it in self.after.findings
+            if it.code is Code.API_WEAK and it.subject in apis and _key(it) not in known
+        ]
 
     @property
     def gone(self) -> list[Finding]:
@@ -54,7 +67,7 @@ class Comparison:
         others = len(self.gone) - len(findings)
         subject = "The finding is" if len(findings) == 1 else f"All {len(findings)} findings are"
         more = f", with {counted(others, 'other')}" if others > 0 else ""
-        yield f"{subject} gone{more}, and no error or warning is new"
+        yield f"{subject} gone{more}, and it brings in no other fault"
         for spec in self._restated()[:4]:
             kills = self._kills(spec.name)
             yield f"`{spec.name}` is {spec.summary}" + (f", and rejects {counted(kills, 'mutant')}" if kills else "")
@@ -65,6 +78,8 @@ class Comparison:
                 if killed > 1
                 else "The mutant that was killed still is"
             )
+        for finding in self.uncovered:
+            yield f"The false spec hid that `{finding.subject}` is weak, which is then reported: {finding.message}"
         known = set(map(_key, self.before.findings))
         for finding in (it for it in self.after.findings if it.code is Code.SPEC_GIVES_CODE and _key(it) not in known):
             yield f"A remark on `{finding.subject}` is new: {finding.message}"

@@ -68,8 +68,7 @@ async def _mends(trials: Trials, written: WrittenSpec, code: Code, slip: Slip) -
         left = await statements.check_defaults(trials.with_prelude(trial.text), trial.spec, options)
         return left is None or left.is_remark
     for bound in trials.apis_of(written.spec):
-        matrix = await trials.matrix(bound, {}, {trial: tested}, searches_results=False)
-        if matrix and any(False in mutant.passes for mutant in matrix.mutants):
+        if any(False in row.passes for row in await trials.mutant_rows(bound, {}, {trial: tested}) or ()):
             return True
     return False
 

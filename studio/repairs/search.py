@@ -32,6 +32,8 @@ _REMOVED = (Code.SPEC_VACUOUS, Code.SPEC_TRIVIAL, Code.SPEC_DUPLICATE)
 _TOGETHER = (Code.SPEC_BYPASS, Code.SPEC_OPAQUE, Code.SPEC_DUPLICATE)
 REPAIRABLE = frozenset({*FALSE_SPECS, *_WEAK, *_REWORDED, *_TOGETHER})
 MOST_OFFERED, _MOST_CHECKED = 3, 6
+# With more, a weakness that a repair uncovers is left for a repair of its own, which would be too long to wait for.
+_FEW_SPECS = 4
 _EITHER_SIDE = "Either side could be wrong: there is a repair of the spec, and one of the reference"
 
 
@@ -149,17 +151,15 @@ class RepairSearch:
     def _checked(self, candidate: Candidate, group: Sequence[Finding]) -> Repair | None:
         self.job.on_progress(Progress(f"Checking on a copy: {candidate.title.replace('`', '')}"))
         copy, title, evidence = candidate.patch.applied_to(self.task), candidate.title, candidate.evidence
-        comparison = Comparison(self.report, check_task(copy, self._quiet_job()))
-        uncovered = comparison.new if candidate.may_uncover_weakness else []
-        for finding in uncovered if all(it.code is Code.API_WEAK for it in uncovered) else ():
-            further = RepairSearch(copy, comparison.after, self.job, 1)
-            for repair in further.run(
-                [it for it in comparison.after.findings if it.code in _WEAK and it.subject == finding.subject]
-            ):
-                copy = copy.apply(repair.edit)
-                title = joined_titles([title, repair.title])
-                evidence += (f"That alone would leave `{finding.subject}` weak: {finding.message}",)
-                comparison = Comparison(self.report, check_task(copy, self._quiet_job()))
+        comparison = Comparison(self.report, check_task(copy, self._quiet_job()), candidate.may_uncover_weakness)
+        for finding in () if comparison.objection(group) else comparison.uncovered:
+            if sum(finding.subject in item.apis for item in self.report.items) > _FEW_SPECS:
+                continue
+            weak = [it for it in comparison.after.findings if it.code in _WEAK and it.subject == finding.subject]
+            for repair in RepairSearch(copy, comparison.after, self.job, most=1).run(weak):
+                copy, title = copy.apply(repair.edit), joined_titles([title, repair.title])
+                evidence += (f"The first part alone would leave `{finding.subject}` weak: {finding.message}",)
+                comparison = replace(comparison, after=check_task(copy, self._quiet_job()))
         if objection := comparison.objection(group):
             _log.info("Not offered: %s, since %s", title, objection)
             return None

@@ -14,11 +14,12 @@ from studio.checks.exploration import Explored, states_of
 from studio.checks.report import Report
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import Tested
-from studio.checks.verdicts import KillMatrix, Verdict
+from studio.checks.testing_hints import ask_with_hints
+from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.environment import Declaration
 from studio.lean.evidence import Assignment
-from studio.lean.protocol import Answer, R, Request
+from studio.lean.protocol import Answer, Calls, Done, MutantRow, R, Request
 from studio.repairs.copies import between, copied
 from studio.repairs.patch import Patch
 from studio.repairs.requests import CompareReach, Parse, Reach, TryVariants, VariantRow
@@ -103,8 +104,10 @@ class Trials:
     async def explored(self, spec: ResolvedSpec) -> list[Explored]:
         return await gather(*map(self.queries.explored, sorted(spec.fields, key=lambda field: field.projection)))
 
-    async def test(self, trial: TrialSpec, first: Sequence[Assignment] = ()) -> Tested:
+    async def test(self, trial: TrialSpec, first: Sequence[Assignment] = (), *, briefly: bool = False) -> Tested:
         options, explored = await self.queries.sampling(), await self.explored(trial.spec)
+        if briefly:
+            options = structs.replace(options, stages=3, effort=options.effort // 8)
         return await testing.sample_spec(self.with_prelude(trial.text), trial.spec, options, first, explored)
 
     async def reach(self, old: ResolvedSpec, new: ResolvedSpec, prelude: str) -> Reach | None:
@@ -118,24 +121,27 @@ class Trials:
         tested = dict(zip(users, await gather(*map(self.queries.tested, users)), strict=True))
         return {spec: found for spec, found in tested.items() if found.result.verdict is not Verdict.UNKNOWN}
 
-    async def matrix(
+    async def mutant_rows(
         self,
         bound: BoundApi,
         specs: Mapping[ResolvedSpec, Tested],
         trials: Mapping[TrialSpec, Tested],
         hints: Iterable[str] = (),
         *,
-        searches_results: bool = True,
-    ) -> KillMatrix | None:
-        """An API's mutants against some of its specs, and some that are on trial."""
+        only: list[str] | None = None,
+        planted: Calls | None = None,
+        searches_results: bool = False,
+    ) -> list[MutantRow] | None:
+        """An API's mutants against some of its specs, and then some that are on trial. None if they cannot be run."""
         assert bound.field
         extended = self.with_prelude("".join(trial.text for trial in trials), hints)
         tested = {**specs, **{trial.spec: found for trial, found in trials.items()}}
         options, explored = await self.queries.sampling(), await self.queries.explored(bound.field)
-        steps = 3 * strength.MUTANT_STEPS
-        return await strength.kill_matrix(
-            extended, bound, tested, options, explored, steps=steps, searches_results=searches_results
-        )
+        output_steps = strength.output_steps(len(self.elaborated.apis)) if searches_results else 0
+        request = strength.mutate_request(bound.field, tested, options, explored, strength.MUTANT_STEPS, output_steps)
+        request = structs.replace(request, only=only, planted=planted or [])
+        answer = await ask_with_hints(extended, request, "", bound.api.name, bound.field.name)
+        return answer.reply.rows if isinstance(answer, Done) else None
 
     async def try_code(
         self, bound: BoundApi, changed: Declaration, patches: Sequence[Patch], specs: Mapping[ResolvedSpec, Tested]

@@ -6,16 +6,32 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from studio.checks.findings import counted, listed
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import Tested
-from studio.checks.verdicts import KillMatrix, Verdict
+from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
-from studio.lean.protocol import Read
+from studio.lean.protocol import MutantRow, Read
 from studio.repairs.laws import Law, named, new_laws, rewordings
 from studio.repairs.patch import Candidate, Patch, joined_titles
 from studio.repairs.requests import FindPreconditions, Precondition
 from studio.repairs.slips import shown
 from studio.repairs.trials import Trials
 
-_MOST_PRECONDITIONS, _MOST_LAWS = 3, 4
+_MOST_PRECONDITIONS, _MOST_LAWS, _ROUNDS = 3, 4, 6
+
+
+def _cover(killers: Sequence[set[Law]], laws: Sequence[Law]) -> list[Law] | None:
+    """Few laws with one from each set: chosen greedily, and then thinned. A spec is reworded once at most."""
+    chosen, left = list[Law](), list(killers)
+    while left:
+        reworded = {law.rewords for law in chosen if law.rewords}
+        free = [law for law in laws if law.rewords not in reworded and any(law in found for found in left)]
+        if not free:
+            return None
+        chosen.append(max(free, key=lambda law: sum(law in found for found in left)))
+        left = [found for found in left if chosen[-1] not in found]
+    for law in list(chosen):
+        if all(found.intersection(chosen) - {law} for found in killers):
+            chosen.remove(law)
+    return chosen if len(chosen) <= _MOST_LAWS else None
 
 
 class WeakApi:
@@ -41,14 +57,14 @@ class WeakApi:
             yield self._candidate(fewest, None)
 
     async def _true_laws(self) -> tuple[list[Law], list[Law]]:
-        """Those that pass their tests, and apart from them those that define the API by code other than its own."""
+        """Those that pass brief tests, and apart from them those that define the API by code other than its own."""
         trials = self._trials
         laws = [
             law
             for found in await gather(rewordings(trials, self._specs), new_laws(trials, self._bound))
             for law in found
         ]
-        tested = await gather(*(trials.test(law.trial) for law in laws))
+        tested = await gather(*(trials.test(law.trial, briefly=True) for law in laws))
         self._tested = {law: it for law, it in zip(laws, tested, strict=True) if it.result.verdict is Verdict.TESTED}
         names = {law.trial.spec.lean_name: law for law in self._tested}
         read = await trials.with_prelude("".join(law.trial.text for law in self._tested)).reply(Read(list(names), []))
@@ -61,49 +77,42 @@ class WeakApi:
         properties = [law for law in self._tested if law not in defining or law.rewords]
         return properties, [law for law, equation in defining.items() if not equation.is_reference and not law.rewords]
 
-    async def _matrix(self, laws: Iterable[Law], hints: Sequence[str]) -> KillMatrix | None:
-        trials = {law.trial: self._tested[law] for law in laws}
-        return await self._trials.matrix(self._bound, self._specs, trials, hints)
+    async def _survivors(self, chosen: Iterable[Law], hints: Sequence[str]) -> list[MutantRow] | None:
+        """Only the mutants that today's specs let through are run."""
+        matrices = [matrix for matrix in self._trials.report.grids if matrix.api == self._bound.api.name]
+        only = [mutant.key for matrix in matrices for mutant in matrix.mutants if False not in mutant.passes]
+        trials = {law.trial: self._tested[law] for law in chosen}
+        rows = await self._trials.mutant_rows(
+            self._bound, self._specs, trials, hints, only=only if matrices else None, searches_results=True
+        )
+        return None if rows is None else [row for row in rows if all(row.passes) and not row.is_within_room]
 
-    async def _suffice(self, laws: Iterable[Law], hints: Sequence[str]) -> bool:
-        matrix = await self._matrix(laws, hints)
-        return bool(matrix and matrix.mutants and not matrix.survivors_by_cause)
+    async def _killers(self, survivors: Sequence[MutantRow], laws: Sequence[Law]) -> list[set[Law]]:
+        """For each survivor, the laws that reject it."""
+        only, planted = [row.key for row in survivors if not row.call], [row.call for row in survivors if row.call]
+        trials = {law.trial: self._tested[law] for law in laws}
+        rows = await self._trials.mutant_rows(self._bound, {}, trials, only=only, planted=planted) if laws else None
+        found = [{law for law, passes in zip(laws, row.passes, strict=True) if passes is False} for row in rows or ()]
+        return found if len(found) >= len(survivors) else [set()]
 
     async def _fewest(self, laws: Sequence[Law], hints: Sequence[str]) -> list[Law] | None:
-        """Cover the mutants greedily, add what the search over results still needs, and leave out what can be."""
-        matrix = await self._matrix(laws, hints)
-        if matrix is None or not matrix.mutants or matrix.survivors_by_cause:
-            return None
-        rows = (zip(matrix.specs, mutant.passes, strict=True) for mutant in matrix.mutants)
-        killers = [{name for name, passes in row if passes is False} for row in rows]
-        old, chosen = {spec.name for spec in self._specs}, list[Law]()
-        left = [names for names in killers if names and old.isdisjoint(names)]
-
-        def kills(law: Law, among: list[set[str]]) -> int:
-            return sum(law.trial.spec.name in names for names in among)
-
-        while left:
-            chosen.append(max(laws, key=lambda law: (kills(law, left), kills(law, killers))))
-            left = [names for names in left if chosen[-1].trial.spec.name not in names]
-        others = sorted((law for law in laws if law not in chosen), key=lambda law: -kills(law, killers))
-        while not await self._suffice(chosen, hints):
-            if not others or len(chosen) > _MOST_LAWS:
+        """Cover the survivors that are known, and look for more, until there is none."""
+        usable, chosen, known = list(laws), list[Law](), list[set[Law]]()
+        for _ in range(_ROUNDS):
+            survivors = await self._survivors(chosen, hints)
+            if not survivors:
+                return None if survivors is None else chosen
+            known += await self._killers(survivors, usable)
+            while (cover := _cover(known, usable)) is not None:
+                tested = await gather(*(self._trials.test(law.trial) for law in cover))
+                self._tested |= zip(cover, tested, strict=True)
+                if not (false := [law for law in cover if self._tested[law].result.verdict is not Verdict.TESTED]):
+                    break
+                usable = [law for law in usable if law not in false]
+            if cover is None or cover == chosen:
                 return None
-            needed = await self._last_needed(chosen, others, hints)
-            chosen, others = [*chosen, others[needed]], others[:needed]
-        for law in chosen[:-1]:
-            if await self._suffice(rest := [other for other in chosen if other is not law], hints):
-                chosen = rest
-        reworded = [law.rewords for law in chosen if law.rewords]
-        return chosen if len(chosen) <= _MOST_LAWS and len(reworded) == len(set(reworded)) else None
-
-    async def _last_needed(self, chosen: list[Law], others: list[Law], hints: Sequence[str]) -> int:
-        """All the others suffice. Bisect for the end of the shortest run of them that does."""
-        low, high = 0, len(others)
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if await self._suffice([*chosen, *others[:middle]], hints) else (middle, high)
-        return low
+            chosen = cover
+        return None
 
     def _candidate(self, laws: Sequence[Law], precondition: Precondition | None) -> Candidate:
         added, reworded = named(self._trials, laws), [law for law in laws if law.rewords]

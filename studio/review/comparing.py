@@ -11,10 +11,12 @@ from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Finding, Severity
 from studio.checks.report import Report
 from studio.checks.resolved_spec import ResolvedSpec
+from studio.checks.strength import describe_difference
 from studio.checks.testing import Tested
-from studio.checks.verdicts import KillMatrix, Verdict, show_assignment
+from studio.checks.verdicts import Verdict, show_assignment
 from studio.errors import InputError
 from studio.lean.job import Job
+from studio.lean.protocol import MutantRow
 from studio.release.changes import task_changes
 from studio.release.index import task_entry
 from studio.repairs.clauses import clauses
@@ -135,8 +137,8 @@ class _Versions:
             if (example := _counterexample(false)) is not None and holding.result.verdict in HOLDING:
                 yield direction, f"The reference breaks only the {was} one{f', at {example}' if example else ''}"
         for bound in (it for it in trials.elaborated.apis if it.field in fields | new.fields):
-            under_old = await trials.matrix(bound, {}, {trial: earlier}, searches_results=False)
-            under_new = await trials.matrix(bound, {new: now}, {}, searches_results=False)
+            under_old = await trials.mutant_rows(bound, {}, {trial: earlier}) or []
+            under_new = await trials.mutant_rows(bound, {new: now}, {}) or []
             for witness in _accepted_only_by(under_new, under_old) if _counterexample(earlier) is None else ():
                 yield Direction.WEAKER, f"It now accepts a wrong `{bound.api.name}` that it rejected: {witness}"
             for witness in _accepted_only_by(under_old, under_new) if _counterexample(now) is None else ():
@@ -164,9 +166,8 @@ def _conclusions(command: Node) -> list[list[str]]:
     return [clause.path[-1].bare.text.split() for clause in clauses(command.value)] if command.value else []
 
 
-def _accepted_only_by(accepting: KillMatrix | None, rejecting: KillMatrix | None) -> Iterator[str]:
-    rejected = {mutant.key for mutant in rejecting.mutants if False in mutant.passes} if rejecting else set()
-    found = (it for it in (accepting.mutants if accepting else ()) if all(it.passes) and it.key in rejected)
-    if mutant := next(found, None):
-        code = f"the reference with one change ({mutant.label})" if mutant.reference else f"`{mutant.text}`"
-        yield f"{code}. {mutant.difference}"
+def _accepted_only_by(accepting: list[MutantRow], rejecting: list[MutantRow]) -> Iterator[str]:
+    rejected = {row.key for row in rejecting if False in row.passes}
+    if row := next((row for row in accepting if all(row.passes) and row.key in rejected), None):
+        code = f"the reference with one change ({row.label})" if row.reference else f"`{row.text}`"
+        yield f"{code}. {describe_difference(row)}"

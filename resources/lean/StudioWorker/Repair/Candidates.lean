@@ -29,6 +29,10 @@ structure Candidate where
   claim : Expr
   /-- The spec or the API that it comes from. -/
   origin : String := ""
+  /-- How many specs have it. -/
+  votes : Nat := 0
+  /-- As a person would write it, where that is known. -/
+  text : Option String := none
 
 /-- The ways to give distinct variables to some parameters, those that keep the most names first. -/
 private def OpenSpec.choices (opened : OpenSpec) (parameters : Array Expr) : MetaM (List (Array Expr)) := do
@@ -72,6 +76,6 @@ def OpenSpec.fromPredicate (opened : OpenSpec) (predicate : Name) : WorkerM (Arr
 
 def OpenSpec.fromBounds (opened : OpenSpec) (limits : List Nat) : WorkerM (Array Candidate) := do
   (← simpleBounds opened.variables limits).toArray.filterMapM fun text =>
-    return (← bounded 2000 (elaborateText text (mkSort 0))).toOption.map ({ claim := · })
+    return (← bounded 2000 (elaborateText text (mkSort 0))).toOption.map ({ claim := ·, text })
 
 end StudioWorker

@@ -22,6 +22,10 @@ structure MutateRequest where
   guarded : Calls
   rare : Calls
   states : Examples
+  /-- The keys of the mutants to run, if not all. -/
+  only : Option (Array String)
+  /-- Other results at one input that an earlier search found. Each is the arguments, and then the result. -/
+  planted : Calls
   deriving FromJson
 
 structure MutantRow where
@@ -39,6 +43,8 @@ structure MutantRow where
   /-- Its own on that input, and the reference's. -/
   results : Array String := #[]
   cause : Option Cause := none
+  /-- For another result at one input, the arguments and then that result. -/
+  call : Array Value := #[]
   deriving ToJson
 
 structure MutateReply where
@@ -113,7 +119,18 @@ private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (r
   return some {
     key := "another result", label := "another result at one input", passes := runner.specs.map fun _ => some true
     text := s!"fun {names} => if {test} then {results[0]!} else {api.field} {names}", input, results
+    call := arguments.push wrong
     cause := ← search.causeOf (← IO.mkRef #[]) request.options.effort arguments right wrong }
+
+/-- Which specs reject a result that was planted at one input. -/
+private unsafe def plantedRow (search : OutputSearch) (call : Array Value) (index : Nat) : Sampler MutantRow := do
+  let (arguments, wrong) := (call.pop, call.back!)
+  let passes ← (Array.range search.specs.size).mapM fun spec => Option.join <$> probing do
+    startSample (fuel := 10000) (breadth := 24)
+    let some object ← (decode search.watched.result wrong).run | return none
+    let probe ← search.watched.probe search.reference arguments #[wrong] object
+    return some (← probe.run search.specs #[spec] 60 (rejects := (· == .no)) (sweeps := true)).rejection.isNone
+  return { key := s!"planted {index}", label := s!"planted {index}", passes, call }
 
 /-- Why the specs accept `code`, which differs from the reference at this input. -/
 private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Condition)) (code : Obj)
@@ -141,7 +158,8 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let (shownName, parameters) := (← sourceNames api, (← bounded 2000 api.parameters?).toOption.join)
   let assumed ← (parameters.filter fun _ => refuted.isEmpty).toArray.flatMapM fun parameters =>
     (·.getD #[]) <$> ifPossible (harness.assumedPrecondition api parameters specs request.guarded options)
-  let mutants ← allMutants harness api (refuted.map (·.1))
+  let all ← if request.only == some #[] then pure #[] else allMutants harness api (refuted.map (·.1))
+  let mutants := all.filter fun mutant => request.only.all (·.contains mutant.key)
   let (runner, codes) ← prepareRunner request harness position parameters assumed mutants
   let support ← reachable (specs ++ api.reference.getUsedConstants)
   let runMutant ← samplerFor options support
@@ -165,6 +183,9 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
       row := { row with text := ← mutant.text, reference := ← mutant.reference, input, cause
                         results := results.toOption.getD #[] }
     reply := { reply with rows := reply.rows.push row }
+  for search in runner.outputs do
+    let planted ← request.planted.zipIdx.filterMapM fun (call, index) => runSearch 0 #[] (some <$> plantedRow search call index)
+    reply := { reply with rows := reply.rows ++ planted }
   let hasSurvivor := reply.rows.any fun row => !row.isWithinRoom && row.passes.all (· == some true)
   if hasSurvivor || request.outputSteps == 0 then return reply
   let found ← runner.outputs.bindM fun search => runSearch 0 #[] (otherResultRow? request api runner search)

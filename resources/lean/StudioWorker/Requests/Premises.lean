@@ -52,7 +52,10 @@ private def candidatesFor (request : PremiseRequest) (harness : Harness) (opened
       pure ((← orNone (opened.fromPreconditions harness)) ++ (← siblings.flatMapM (orNone <| opened.fromSibling ·)))
     | none =>
       pure (((← request.predicates.flatMapM (orNone <| opened.fromPredicate ·)).take 60) ++ (← opened.fromBounds (limitsFrom failing)))
-  return ((all.toList.eraseDupsBy (·.claim == ·.claim)).filter (!opened.claims.contains ·.claim)).toArray.take 200
+  let distinct := (all.toList.eraseDupsBy (·.claim == ·.claim)).filter (!opened.claims.contains ·.claim)
+  let counted := distinct.map fun candidate =>
+    { candidate with votes := ((all.filter (·.claim == candidate.claim)).map (·.origin)).toList.eraseDups.length }
+  return ((counted.mergeSort (·.votes ≥ ·.votes)).take 200).toArray
 
 /-- A candidate, with whether each failing sample and each passing one meets it. -/
 private structure Scored where
@@ -63,18 +66,20 @@ private structure Scored where
 private def Scored.both (a b : Scored) : Scored :=
   ⟨a.parts ++ b.parts, a.failing.zipWith (· && ·) b.failing, a.passing.zipWith (· && ·) b.passing⟩
 
-/-- Those that keep out every failing sample, the weakest first. Two are joined only if neither is enough. -/
+/-- Those that keep out every failing sample, first what most specs ask for, and then the weakest.
+Two are joined only if neither is enough. -/
 private def separating (scored : Array Scored) : Array Scored :=
   let (enough, others) := scored.partition (!·.failing.contains true)
   let helpful := (others.filter (·.failing.contains false)).take 40
   let pairs := helpful.zipIdx.flatMap fun (a, index) => (helpful.extract (index + 1)).map a.both
+  let rank (scored : Scored) := ((scored.parts.map (·.votes)).min?.getD 0, scored.passing.count true)
   let best (found : Array Scored) (most : Nat) :=
-    ((found.toList.filter (·.passing.count true ≥ 3)).mergeSort (·.passing.count true ≥ ·.passing.count true)).take most
+    ((found.toList.filter (·.passing.count true ≥ 3)).mergeSort fun a b => !(rank a).lexLt (rank b)).take most
   (best enough 8 ++ best (pairs.filter (!·.failing.contains true)) 2).toArray
 
 private def Scored.premise (scored : Scored) (opened : OpenSpec) : MetaM Premise := do
   let used := opened.variables.filter fun x => scored.parts.any (x.occurs ·.claim)
-  return { texts := ← scored.parts.mapM (withOptions (·.setBool `pp.funBinderTypes false) <| oneLine ·.claim)
+  return { texts := ← scored.parts.mapM fun part => part.text.elim (oneLine part.claim) pure
            origin := (scored.parts.map (·.origin))[0]!, variables := ← used.mapM (oneLine ·), kept := scored.passing.count true }
 
 unsafe def findPremises (request : PremiseRequest) : WorkerM (Array Premise) := do
