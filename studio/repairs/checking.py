@@ -57,8 +57,6 @@ class Comparison:
             return f"the finding on {listed(left)} stays"
         if self.new:
             return f"it brings {self.new[0].code} on `{self.new[0].subject}`: {self.new[0].message}"
-        if idle := [spec.name for spec in self._restated() if self._kills(spec.name) == 0]:
-            return f"{listed(idle)} would reject no wrong implementation"
         if revived := list(self._revived()):
             return f"a wrong `{revived[0]}` that was rejected would pass"
         return None
@@ -96,10 +94,8 @@ class Comparison:
         changed |= {spec.name for spec in self.before.specs if spec.verdict in _FALSE}
         return [spec for spec in self.after.specs if spec.name in changed and spec.verdict not in _FALSE]
 
-    def _kills(self, spec: str) -> int | None:
-        """None if no mutant could be run against it."""
-        outcomes = [passes for matrix in self.after.grids for _, passes in matrix.column(spec) if passes is not None]
-        return outcomes.count(False) if outcomes else None
+    def _kills(self, spec: str) -> int:
+        return sum(passes is False for matrix in self.after.grids for _, passes in matrix.column(spec))
 
     def _killed(self, matrix: KillMatrix) -> set[str]:
         """A false spec rejects the reference too, so its kills show nothing."""

@@ -67,10 +67,7 @@ async def _mends(trials: Trials, written: WrittenSpec, code: Code, slip: Slip) -
         options = await trials.queries.sampling()
         left = await statements.check_defaults(trials.with_prelude(trial.text), trial.spec, options)
         return left is None or left.is_remark
-    for bound in trials.apis_of(written.spec):
-        if any(False in row.passes for row in await trials.mutant_rows(bound, {}, {trial: tested}) or ()):
-            return True
-    return False
+    return not await trials.is_empty(trial, tested)
 
 
 async def reworded(trials: Trials, spec: ResolvedSpec, code: Code) -> AsyncIterator[Candidate]:

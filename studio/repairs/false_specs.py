@@ -59,8 +59,9 @@ class FalseSpec:
             yield candidate
 
     async def _holds(self, trial: TrialSpec) -> bool:
-        result = (await self._trials.test(trial, self._failing)).result
-        return result.verdict in HOLDING
+        """And still rejects some wrong implementation."""
+        tested = await self._trials.test(trial, self._failing)
+        return tested.result.verdict in HOLDING and not await self._trials.is_empty(trial, tested)
 
     async def _candidate(self, title: str, splices: Sequence[Splice], *evidence: str) -> tuple[Candidate, int]:
         """With the number of inputs that it gives up."""
@@ -105,7 +106,7 @@ class FalseSpec:
                 changed = (self._written.changed([*clause.isolation, *edit]) for _, edit in batch)
                 tested = await gather(*(trials.test(trial, failing) for trial in changed))
                 for (premise, edit), found in zip(batch, tested, strict=True):
-                    if found.result.verdict in HOLDING:
+                    if found.result.verdict in HOLDING and await self._holds(self._written.changed(edit)):
                         has_found = True
                         title = f"Assume {' and '.join(map(shown, premise.texts))}"
                         yield (await self._candidate(title, edit, *self._origin(premise)))[0]

@@ -55,7 +55,7 @@ class VariantRow(Message, frozen=True):
 class TryVariants(Request[list[VariantRow]], frozen=True, tag="variants"):
     seconds: ClassVar[float] = 180
     tests: Mutate
-    variants: list[str]
+    variants: list[tuple[str, str]]  # names, each with the text that declares it
 
 
 class Precondition(Message, frozen=True):

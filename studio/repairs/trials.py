@@ -143,6 +143,16 @@ class Trials:
         answer = await ask_with_hints(extended, request, "", bound.api.name, bound.field.name)
         return answer.reply.rows if isinstance(answer, Done) else None
 
+    async def is_empty(self, trial: TrialSpec, tested: Tested) -> bool:
+        """Whether mutants of its APIs can be run against a spec, and it rejects none."""
+        has_run = False
+        for bound in self.apis_of(trial.spec):
+            rows = await self.mutant_rows(bound, {}, {trial: tested}) or []
+            if any(False in row.passes for row in rows):
+                return False
+            has_run |= bool(rows)
+        return has_run
+
     async def try_code(
         self, bound: BoundApi, changed: Declaration, patches: Sequence[Patch], specs: Mapping[ResolvedSpec, Tested]
     ) -> list[tuple[Patch, VariantRow]]:
@@ -150,15 +160,15 @@ class Trials:
         assert bound.declaration
         chain = between(self.environment, self.task, bound.declaration.name, [changed.name])
         files = await self.files_of(chain)
-        prelude = "".join(copied(f"Trial{index}", chain, files, patch.splices) for index, patch in enumerate(patches))
-        names = {f"Trial{index}.{bound.declaration.display_name}": patch for index, patch in enumerate(patches)}
-        return [(names[row.name], row) for row in await self.try_variants(bound, prelude, list(names), specs)]
+        names = [f"Trial{index}.{bound.declaration.display_name}" for index in range(len(patches))]
+        texts = [copied(f"Trial{index}", chain, files, patch.splices) for index, patch in enumerate(patches)]
+        rows = await self.try_variants(bound, list(zip(names, texts, strict=True)), specs)
+        return [(patches[names.index(row.name)], row) for row in rows]
 
     async def try_variants(
         self,
         bound: BoundApi,
-        prelude: str,
-        names: list[str],
+        variants: list[tuple[str, str]],
         specs: Mapping[ResolvedSpec, Tested],
         *,
         guards: bool = True,
@@ -167,4 +177,4 @@ class Trials:
         explored = await self.queries.explored(bound.field)
         explored = explored if guards else explored._replace(guarded=[], rare=[*explored.guarded, *explored.rare])
         tests = strength.mutate_request(bound.field, specs, await self.queries.sampling(), explored)
-        return await self.with_prelude(prelude).reply(TryVariants(tests, names)) or []
+        return await self.with_prelude("").reply(TryVariants(tests, variants)) or []

@@ -112,7 +112,9 @@ class _Versions:
         if not (old and old.declaration and new and new.field):
             return ()
         text, _ = await self._copy(old.declaration.name)
-        rows = await self._trials.try_variants(new, text, [f"{_OLD}.{old.declaration.display_name}"], {}, guards=False)
+        rows = await self._trials.try_variants(
+            new, [(f"{_OLD}.{old.declaration.display_name}", text)], {}, guards=False
+        )
         if not rows:
             return ("The old code could not be run beside the new",)
         if rows[0].input is None:

@@ -19,7 +19,7 @@ from studio.task.tokens import Kind, declared_names, tokenize
 HELD = "requires_human_review"
 _NOTE = re.compile(r"-- !curation @(review|question|human|answer|v\d+(?:-\w+)?)\b:?\s*(.*)")
 _BOX = re.compile(r"(v\d+\s*)\[([ xX])\]")
-_TARGET = re.compile(r"(?:v\d+\s*\[.\]\s*)?([^\s:`]+)(?::|\s+—|$)")
+_TARGET = re.compile(r"(?:(?:v\d+\s*)?\[.\]\s*)?([^\s:`]+)(?::|\s+—|$)")
 _NEAR = 4  # lines, from a question to its answer
 
 

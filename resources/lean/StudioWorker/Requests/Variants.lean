@@ -1,12 +1,14 @@
 import StudioWorker.Requests.Mutate
-/-! Other code for an API, written out in the request's prelude; and preconditions that it could be given. -/
+import StudioWorker.Source.Frontend
+/-! Other code for an API, written out as text; and preconditions that it could be given. -/
 open Lean Meta
 namespace StudioWorker
 
 structure VariantRequest where
   /-- The API, and the specs that a variant is to meet. -/
   tests : MutateRequest
-  variants : Array Name
+  /-- Each with the text that declares it. -/
+  variants : Array (Name × String)
   deriving FromJson
 
 structure VariantRow where
@@ -17,7 +19,8 @@ structure VariantRow where
   results : Array String := #[]
   deriving ToJson
 
-private def isFinished (name : Name) : WorkerM Bool := do
+private def declares (name : Name) (text : String) : WorkerM Bool := do
+  unless (← attemptExtension text).isEmpty do return false
   let env ← getEnv
   return env.contains name && (← reachable #[name]).all fun used => (env.find? used).all (·.value?.all (!·.hasSorry))
 
@@ -32,8 +35,9 @@ unsafe def tryVariants (request : VariantRequest) : WorkerM (Array VariantRow) :
   let (harness, tests) := (← findHarness, request.tests)
   let position := harness.apis.findIdx (·.projection == tests.projection)
   let some api := harness.apis[position]? | throwError "no API is `{tests.projection}`"
-  let mutants ← (← request.variants.filterM isFinished).filterMapM fun name => (·.toOption) <$> bounded 5000 do
-    return { key := name.toString, term := ← elaborateText s!"@{name}" api.type, text := pure "" : Mutant }
+  let mutants ← (← request.variants.filterM fun (name, text) => declares name text).filterMapM fun (name, _) =>
+    (·.toOption) <$> bounded 5000 do
+      return { key := name.toString, term := ← elaborateText s!"@{name}" api.type, text := pure "" : Mutant }
   if mutants.isEmpty then return #[]
   let (runner, codes) ← prepareRunner tests harness position (← api.parameters?) #[] mutants
   let run ← samplerFor tests.options (← reachable (tests.specs ++ api.reference.getUsedConstants))

@@ -53,7 +53,7 @@ private def conditionsAt (measures : Array Measure) (isLoneNumber : Bool) (const
     return found
 
 /-- The condition that holds of `sample`, of nothing in `outside`, and of the most in `inside`. It must account for
-most of them, or it may fit by accident. -/
+most of them, and `outside` must be large enough, or it may fit by accident. -/
 def Shapes.describeRegion? (shapes : Shapes) (parameters : Array (String × ShapeId)) (constants : Array Nat)
     (sample : Array Value) (inside outside : Array (Array Value)) : Option Condition := do
   let measures := parameters.zipIdx.flatMap fun ((name, shape), index) => measuresOf shapes name shape (·[index]?) 3
@@ -65,7 +65,7 @@ def Shapes.describeRegion? (shapes : Shapes) (parameters : Array (String × Shap
   let fitting := (cases ++ conditionsAt (measures.take 8) isLoneNumber constants sample).filter (!outside.any ·.holds)
   let score (condition : Condition) := inside.countP condition.holds
   let best := fitting.foldl (fun best next => if score best < score next then next else best) (← fitting[0]?)
-  guard (!outside.isEmpty && 4 * score best ≥ 3 * inside.size)
+  guard (outside.size ≥ (if measures.size ≤ 1 then 1 else 10) && 4 * score best ≥ 3 * inside.size)
   return best
 
 /-- In what respect two results differ. -/
