@@ -288,7 +288,8 @@ class MutantRow(Message, frozen=True):
     input: Assignment
     results: tuple[str, ...]
     cause: Cause | None
-    call: list[Any]  # for another result at one input: the arguments, and then that result
+    arguments: list[Any]  # the input, as only the worker reads it
+    result: Any = None  # likewise, for another result at one input
 
 
 class MutateReply(Message, frozen=True):
@@ -310,7 +311,7 @@ class Mutate(Request[MutateReply], frozen=True, tag="mutate"):
     rare: Calls
     states: Examples
     only: list[str] | None = None  # the keys of the mutants to run, if not all
-    planted: Calls = field(default_factory=list)  # the `call`s of earlier survivors, to get a row each
+    planted: Calls = field(default_factory=list)  # earlier survivors' arguments, each with its result last
 
 
 class Certificate(Message, frozen=True):

@@ -15,7 +15,9 @@ def _key(finding: Finding) -> tuple[Code, str]:
 
 
 def _faults(report: Report) -> dict[tuple[Code, str], Finding]:
-    return {_key(finding): finding for finding in report.findings if finding.severity is not Severity.INFO}
+    """A kept proof may break under the right repair, so that is only told."""
+    faults = (it for it in report.findings if it.severity is not Severity.INFO and it.code is not Code.PROOF_BROKEN)
+    return {_key(finding): finding for finding in faults}
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Comparison:
         known = set(map(_key, self.before.findings))
         for finding in (it for it in self.after.findings if it.code is Code.SPEC_GIVES_CODE and _key(it) not in known):
             yield f"A remark on `{finding.subject}` is new: {finding.message}"
+        if any(it.code is Code.PROOF_BROKEN and _key(it) not in known for it in self.after.findings):
+            yield "A proof in `Proofs.lean` no longer checks"
         was_waived = {_key(finding) for finding in self.before.findings if finding.waiver}
         if lapsed := [it.subject for it in self.after.findings if _key(it) in was_waived and not it.waiver]:
             yield f"The waivers on {listed(lapsed)} lapse"

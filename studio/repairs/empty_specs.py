@@ -73,7 +73,7 @@ async def _mends(trials: Trials, written: WrittenSpec, code: Code, slip: Slip) -
 async def reworded(trials: Trials, spec: ResolvedSpec, code: Code) -> AsyncIterator[Candidate]:
     """Edits after which the spec still holds, and rejects some wrong implementation."""
     written = await trials.written(spec)
-    if statement := written.command.value:
+    if statement := written.command.statement:
         tried = list(islice(_edits(code, statement), _MOST_SLIPS))
         for slip, mends in zip(
             tried, await gather(*(_mends(trials, written, code, slip) for slip in tried)), strict=True

@@ -42,7 +42,7 @@ class FalseSpec:
 
     async def candidates(self) -> AsyncIterator[Candidate]:
         """What the task itself points to comes before what is only guessed."""
-        statement = self._written.command.value
+        statement = self._written.command.statement
         if statement is None:
             return
         for source in (
@@ -82,7 +82,7 @@ class FalseSpec:
 
     async def _failing_clause(self) -> Clause:
         """The one that is false, or else the whole statement as far as its first `∧`."""
-        statement = self._written.command.value
+        statement = self._written.command.statement
         assert statement
         first, *others = parts = list(clauses(statement))
         if not others:

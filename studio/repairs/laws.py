@@ -34,7 +34,7 @@ async def rewordings(trials: Trials, specs: Iterable[ResolvedSpec]) -> list[Law]
     laws = []
     plainest = sorted(specs, key=lambda spec: len(spec.fields))[:_MOST_REWORDED_SPECS]
     for written in await gather(*map(trials.written, plainest)):
-        if statement := written.command.value:
+        if statement := written.command.statement:
             name = written.spec.name
             laws += [
                 Law(f"{slip.title}, in `{name}`", written.changed(slip.splices), written.patch(slip.splices), name)
@@ -44,11 +44,20 @@ async def rewordings(trials: Trials, specs: Iterable[ResolvedSpec]) -> list[Law]
     return laws[:_MOST_REWORDINGS]
 
 
+def _spec_files(trials: Trials, bound: BoundApi) -> list[str]:
+    return [bound.module.spec] if bound.module.spec and bound.module.spec in trials.task.documents else []
+
+
+def nameable(trials: Trials, bound: BoundApi) -> list[str]:
+    """The definitions that a spec of an API can name."""
+    found = nameable_in(_spec_files(trials, bound), trials.task, trials.environment, trials.elaborated.apis)
+    return [helper.name for helper in found]
+
+
 async def new_laws(trials: Trials, bound: BoundApi) -> list[Law]:
     """Those that its type suggests, and then those that its reference was seen to obey."""
     assert bound.field
-    files = [bound.module.spec] if bound.module.spec in trials.task.documents and bound.module.spec else []
-    helpers = [found.name for found in nameable_in(files, trials.task, trials.environment, trials.elaborated.apis)]
+    files, helpers = _spec_files(trials, bound), nameable(trials, bound)
     of_type, observed = await gather(
         _of_type(trials, bound, helpers), trials.elaborated.reply(FindLaws(bound.field.projection, helpers))
     )

@@ -63,13 +63,18 @@ class Precondition(Message, frozen=True):
     claim: str
     tried: int
     lost: int
+    is_of_specs: bool  # what was added to it is a premise of some spec
 
 
-class FindPreconditions(Request[list[Precondition]], frozen=True, tag="preconditions"):
+class FindPrecondition(Request[Precondition | None], frozen=True, tag="precondition"):
     projection: str
     specs: list[str]
     guarded: Calls
     options: SamplingOptions
+    excluded: Calls  # where survivors differ from the reference
+    given: str | None  # a precondition to add to
+    predicates: list[str] | None  # with None, only the specs' premises that bound a domain are tried
+    tries_bounds: bool
 
 
 class ObservedLaw(Message, frozen=True):

@@ -13,7 +13,7 @@ from studio.checks.causes import by_cause
 from studio.checks.findings import Code, Finding, counted
 from studio.checks.next_steps import next_steps
 from studio.checks.report import Report
-from studio.checks.verdicts import Verdict
+from studio.checks.verdicts import THEOREM_KINDS, Verdict
 from studio.lean.job import Job, Progress
 from studio.repairs import empty_specs, opaque, routing
 from studio.repairs.checking import Comparison
@@ -22,6 +22,8 @@ from studio.repairs.patch import Candidate, joined_titles
 from studio.repairs.trials import Trials
 from studio.repairs.weak_apis import WeakApi
 from studio.task.edit import Edit
+from studio.task.kept_proofs import without_theorems
+from studio.task.manifest import Spec
 from studio.task.model import Task
 
 _log = logging.getLogger(__name__)
@@ -96,6 +98,14 @@ async def _candidates(trials: Trials, group: Sequence[Finding]) -> AsyncIterator
         yield await empty_specs.removed(trials, specs)
 
 
+def _outdated_theorems(candidate: Candidate, group: Sequence[Finding]) -> list[str]:
+    """Kept proofs that a mended spec is false, and any about a spec that is gone."""
+    false = [finding.subject for finding in group if finding.code in FALSE_SPECS]
+    kinds = {name: ["disprove", "unsat"] for name in false}
+    kinds |= {name: list(THEOREM_KINDS.values()) for name in candidate.patch.removed}
+    return [Spec(name, ()).theorem(kind) for name in kinds for kind in kinds[name]]
+
+
 @dataclass(frozen=True)
 class RepairSearch:
     task: Task
@@ -150,7 +160,8 @@ class RepairSearch:
 
     def _checked(self, candidate: Candidate, group: Sequence[Finding]) -> Repair | None:
         self.job.on_progress(Progress(f"Checking on a copy: {candidate.title.replace('`', '')}"))
-        copy, title, evidence = candidate.patch.applied_to(self.task), candidate.title, candidate.evidence
+        copy = without_theorems(candidate.patch.applied_to(self.task), _outdated_theorems(candidate, group))
+        title, evidence = candidate.title, candidate.evidence
         comparison = Comparison(self.report, check_task(copy, self._quiet_job()), candidate.may_uncover_weakness)
         for finding in () if comparison.objection(group) else comparison.uncovered:
             if sum(finding.subject in item.apis for item in self.report.items) > _FEW_SPECS:

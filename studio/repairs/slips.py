@@ -187,6 +187,9 @@ def in_code(definition: Node) -> Iterator[Slip]:
                 f"({name}.getD 0 {node.text})" for name in names
             ]
             yield from (_instead(parent, node.replaced_by(start)) for start in starts)
+        if node.kind == "num" and parent.kind == "app" and len(node.text) > 1:  # fuel that runs out
+            sizes = [f"({name}{size} + 1)" for size in (".length", ".size", "") for name in names[:3]]
+            yield from (_instead(parent, node.replaced_by(size)) for size in sizes)
     for node in code.walk():
         if node.operator in ("++", "-", "/"):
             left, _, right = node.children

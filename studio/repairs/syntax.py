@@ -79,6 +79,12 @@ class Node:
         return value.children[1] if value and value.kind == "declValSimple" else value
 
     @property
+    def statement(self) -> "Node | None":
+        """Of a spec, which may take `impl` by a `fun`."""
+        value = self.value
+        return value.children[-1].children[-1] if value and value.keyword == "fun" else value
+
+    @property
     def binders(self) -> list["Node"]:
         """Of a declaration."""
         signature = self.find("optDeclSig", "declSig")

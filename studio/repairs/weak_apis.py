@@ -2,6 +2,7 @@
 
 from asyncio import gather
 from collections.abc import AsyncIterator, Iterable, Sequence
+from enum import Enum, auto
 
 from studio.checks.findings import counted, listed
 from studio.checks.resolved_spec import ResolvedSpec
@@ -9,13 +10,21 @@ from studio.checks.testing import Tested
 from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import MutantRow, Read
-from studio.repairs.laws import Law, named, new_laws, rewordings
+from studio.repairs.laws import Law, nameable, named, new_laws, rewordings
 from studio.repairs.patch import Candidate, Patch, joined_titles
-from studio.repairs.requests import FindPreconditions, Precondition
+from studio.repairs.requests import FindPrecondition, Precondition
 from studio.repairs.slips import shown
 from studio.repairs.trials import Trials
 
-_MOST_PRECONDITIONS, _MOST_LAWS, _ROUNDS = 3, 4, 6
+_MOST_PREMISES, _MOST_LAWS, _ROUNDS = 3, 4, 8
+
+
+class _Room(Enum):
+    """Which preconditions a search may declare."""
+
+    NONE = auto()
+    STATED = auto()  # the specs' own premises, if they bound a domain
+    GUESSED = auto()  # their other premises too, the task's predicates, and simple bounds
 
 
 def _cover(killers: Sequence[set[Law]], laws: Sequence[Law]) -> list[Law] | None:
@@ -41,20 +50,20 @@ class WeakApi:
         self._tested: dict[Law, Tested] = {}
 
     async def candidates(self) -> AsyncIterator[Candidate]:
-        """Laws come before a precondition, which only says that the room is meant.
+        """A limit of the domain that the specs state comes first, and other preconditions only after laws.
 
         An equation with other code that runs, such as the library's, comes last: a solver can paste that.
         """
         self._specs = await self._trials.specs_of(self._bound)
+        if stated := await self._search([], _Room.STATED):
+            yield stated
         laws, equations = await self._true_laws()
-        if fewest := await self._fewest(laws, ()):
-            yield self._candidate(fewest, None)
-        for precondition in (await self._preconditions())[:_MOST_PRECONDITIONS]:
-            if (fewest := await self._fewest(laws, [self._declaration(precondition)])) is not None:
-                yield self._candidate(fewest, precondition)
-                break
-        if equations and (fewest := await self._fewest(equations, ())):
-            yield self._candidate(fewest, None)
+        if by_laws := await self._search(laws, _Room.NONE):
+            yield by_laws
+        elif not stated and (mixed := await self._search(laws, _Room.GUESSED)):
+            yield mixed
+        if equations and (defined := await self._search(equations, _Room.NONE)):
+            yield defined
 
     async def _true_laws(self) -> tuple[list[Law], list[Law]]:
         """Those that pass brief tests, and apart from them those that define the API by code other than its own."""
@@ -77,65 +86,98 @@ class WeakApi:
         properties = [law for law in self._tested if law not in defining or law.rewords]
         return properties, [law for law, equation in defining.items() if not equation.is_reference and not law.rewords]
 
-    async def _survivors(self, chosen: Iterable[Law], hints: Sequence[str]) -> list[MutantRow] | None:
+    async def _survivors(self, chosen: Iterable[Law], precondition: Precondition | None) -> list[MutantRow] | None:
         """Only the mutants that today's specs let through are run."""
         matrices = [matrix for matrix in self._trials.report.grids if matrix.api == self._bound.api.name]
         only = [mutant.key for matrix in matrices for mutant in matrix.mutants if False not in mutant.passes]
         trials = {law.trial: self._tested[law] for law in chosen}
+        hints = [self._declaration(precondition)] if precondition else []
+        # As in a check, a spec that cannot be run might reject any result.
+        can_run_all = len(self._specs) == sum(
+            self._bound.field in spec.fields for spec in self._trials.elaborated.specs
+        )
         rows = await self._trials.mutant_rows(
-            self._bound, self._specs, trials, hints, only=only if matrices else None, searches_results=True
+            self._bound, self._specs, trials, hints, only=only if matrices else None, searches_results=can_run_all
         )
         return None if rows is None else [row for row in rows if all(row.passes) and not row.is_within_room]
 
     async def _killers(self, survivors: Sequence[MutantRow], laws: Sequence[Law]) -> list[set[Law]]:
         """For each survivor, the laws that reject it."""
-        only, planted = [row.key for row in survivors if not row.call], [row.call for row in survivors if row.call]
+        only = [row.key for row in survivors if row.result is None]
+        planted = [[*row.arguments, row.result] for row in survivors if row.result is not None]
         trials = {law.trial: self._tested[law] for law in laws}
         rows = await self._trials.mutant_rows(self._bound, {}, trials, only=only, planted=planted) if laws else None
-        found = [{law for law, passes in zip(laws, row.passes, strict=True) if passes is False} for row in rows or ()]
-        return found if len(found) >= len(survivors) else [set()]
+        passes = {row.key: row.passes for row in rows or ()}
+        keys = (row.key if row.result is None else "planted 0" for row in survivors)
+        return [
+            {law for law, passed in zip(laws, passes.get(key, ()), strict=False) if passed is False} for key in keys
+        ]
 
-    async def _fewest(self, laws: Sequence[Law], hints: Sequence[str]) -> list[Law] | None:
-        """Cover the survivors that are known, and look for more, until there is none."""
-        usable, chosen, known = list(laws), list[Law](), list[set[Law]]()
+    async def _search(self, laws: Sequence[Law], room: _Room) -> Candidate | None:
+        """Cover the survivors that are known, and look for more, until there is none.
+
+        Those that no law rejects are left out by a precondition, if there is `room` for one.
+        """
+        usable, chosen, known, preconditions = list(laws), list[Law](), list[set[Law]](), list[Precondition]()
         for _ in range(_ROUNDS):
-            survivors = await self._survivors(chosen, hints)
+            precondition = preconditions[-1] if preconditions else None
+            survivors = await self._survivors(chosen, precondition)
             if not survivors:
-                return None if survivors is None else chosen
-            known += await self._killers(survivors, usable)
-            while (cover := _cover(known, usable)) is not None:
-                tested = await gather(*(self._trials.test(law.trial) for law in cover))
-                self._tested |= zip(cover, tested, strict=True)
-                if not (false := [law for law in cover if self._tested[law].result.verdict is not Verdict.TESTED]):
-                    break
+                is_mended = survivors is not None and (chosen or precondition)
+                return self._candidate(chosen, preconditions) if is_mended else None
+            killers = await self._killers(survivors, usable)
+            if stuck := [row for row, found in zip(survivors, killers, strict=True) if not found]:
+                narrower = await self._precondition(stuck, precondition, room) if room is not _Room.NONE else None
+                if narrower is None or len(preconditions) == _MOST_PREMISES:
+                    return None
+                chosen, known, preconditions = [], [], [*preconditions, narrower]
+                continue
+            known += killers
+            while (cover := _cover(known, usable)) and (false := await self._false_among(cover)):
                 usable = [law for law in usable if law not in false]
-            if cover is None or cover == chosen:
+            if not cover or cover == chosen:
                 return None
             chosen = cover
         return None
 
-    def _candidate(self, laws: Sequence[Law], precondition: Precondition | None) -> Candidate:
+    async def _false_among(self, laws: Sequence[Law]) -> list[Law]:
+        """So far they had only brief tests."""
+        self._tested |= zip(laws, await gather(*(self._trials.test(law.trial) for law in laws)), strict=True)
+        return [law for law in laws if self._tested[law].result.verdict is not Verdict.TESTED]
+
+    def _candidate(self, laws: Sequence[Law], preconditions: Sequence[Precondition]) -> Candidate:
         added, reworded = named(self._trials, laws), [law for law in laws if law.rewords]
         titles = [law.title for law in reworded] + ([f"Add {listed([new.name for new in added])}"] if added else [])
         patch, evidence = sum((law.patch for law in reworded), Patch(added=tuple(added))), []
         if laws:
             evidence.append("This describes the reference as it is. Keep it only if it says what you mean")
-        if precondition:
+        for precondition in preconditions[-1:]:
             titles.append(f"Declare the precondition {shown(precondition.claim)}")
             patch += Patch(hints=(self._declaration(precondition),))
-            evidence.append(
-                f"Results no longer matter on {precondition.lost} of {counted(precondition.tried, 'generated input')}."
-                " The specs have this premise, and every guard meets it"
-            )
+            inputs = f"{precondition.lost} of {counted(precondition.tried, 'generated input')}"
+            origin = "Specs have this premise" if all(it.is_of_specs for it in preconditions) else "It is a guess"
+            evidence.append(f"Results no longer matter on {inputs}. {origin}, and every guard meets it")
         return Candidate(joined_titles(titles), patch, tuple(evidence))
 
     def _declaration(self, precondition: Precondition) -> str:
         assert self._bound.field
         return f"def precondition.{self._bound.field.name} {precondition.binders} : Prop :=\n  {precondition.claim}\n"
 
-    async def _preconditions(self) -> list[Precondition]:
+    async def _precondition(
+        self, stuck: Sequence[MutantRow], given: Precondition | None, room: _Room
+    ) -> Precondition | None:
         trials, field = self._trials, self._bound.field
         assert field
         guarded, options = (await trials.queries.explored(field)).guarded, await trials.queries.sampling()
-        request = FindPreconditions(field.projection, [spec.lean_name for spec in self._specs], guarded, options)
-        return await trials.elaborated.reply(request) or []
+        request = FindPrecondition(
+            projection=field.projection,
+            specs=[spec.lean_name for spec in self._specs],
+            guarded=guarded,
+            options=options,
+            excluded=[row.arguments for row in stuck if row.arguments],
+            given=given.claim if given else None,
+            predicates=nameable(trials, self._bound) if room is _Room.GUESSED else None,
+            # Where a spec makes the call and accepts a wrong result, a bound would only hide the hole.
+            tries_bounds=all(row.cause and row.cause.is_uncovered for row in stuck),
+        )
+        return await trials.elaborated.reply(request)

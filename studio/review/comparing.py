@@ -165,7 +165,7 @@ def _counterexample(tested: Tested) -> str | None:
 
 
 def _conclusions(command: Node) -> list[list[str]]:
-    return [clause.path[-1].bare.text.split() for clause in clauses(command.value)] if command.value else []
+    return [clause.path[-1].bare.text.split() for clause in clauses(command.statement)] if command.statement else []
 
 
 def _accepted_only_by(accepting: list[MutantRow], rejecting: list[MutantRow]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import shutil
 from PySide6.QtWidgets import QApplication
 
 from studio.gui.jobs import Lane
-from tests.grading.support import CASES, SAMPLES
+from tests.grading.support import CASES
 from tests.review.test_changes import git
 from tests.review.test_threads import held_task
 from tests.support import copy_case, faults, saved
@@ -41,14 +41,15 @@ def test_a_repair_is_found_applied_undone_and_reviewed(curator, tmp_path):
 def test_a_repair_from_the_inbox_closes_its_finding(curator, tmp_path):
     shutil.copytree(CASES / "Tally", tmp_path / "tasks" / "Tally")
     curator.open(tmp_path / "tasks")
-    curator.fill("import_runs", {"Folder": SAMPLES})
+    curator.run("stage_audit")
     curator.settle()
     inbox = curator.window.audit.inbox
     finding = next(row.value for row in inbox.table.rows if row.cells[1] == "spec_double_grows")
     inbox.table.select(finding)
     curator.settle()
     curator.run("repair_entry")
-    curator.wait(lambda: curator.window.repairs.repairs)
+    curator.wait(lambda: curator.window.repairs.repairs or not curator.window.repairs.is_searching)
+    assert curator.window.notices.text == ""
     curator.follow_link(curator.window.inspector.text, "Apply")
     curator.run("save")
     curator.settle()

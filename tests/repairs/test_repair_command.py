@@ -5,6 +5,7 @@ import json
 import pytest
 
 from studio.analysis.checking import check_task
+from studio.task.curation import PROOFS
 from studio.task.reading import read_task
 from tests.support import bytes_in, copy_case, faults
 
@@ -48,6 +49,15 @@ def test_listing_changes_nothing_and_offers_both_sides(studio, tmp_path):
     studio("repair", folder, "--apply", "2")
     added = next(line for line in second["diff"].splitlines() if line.startswith("+ "))
     assert any(added[1:].encode() in data for data in bytes_in(folder).values())
+
+
+def test_a_kept_disproof_goes_with_the_fault(studio, tmp_path):
+    folder = copy_case("lost-premise", tmp_path)
+    studio("keep", folder, "spec_round_trip")
+    assert "disprove_round_trip" in read_task(folder).text(PROOFS)
+    studio("repair", folder, "--apply", "best")
+    assert "theorem" not in read_task(folder).text(PROOFS)
+    assert faults(check_task(read_task(folder))) == set()
 
 
 def test_a_spec_is_removed_only_when_nothing_else_helps(studio, tmp_path):

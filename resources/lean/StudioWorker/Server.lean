@@ -8,6 +8,7 @@ import StudioWorker.Requests.Explore
 import StudioWorker.Requests.Laws
 import StudioWorker.Requests.Mutate
 import StudioWorker.Requests.Pace
+import StudioWorker.Requests.Preconditions
 import StudioWorker.Requests.Premises
 import StudioWorker.Requests.Reading
 import StudioWorker.Requests.Resemblance
@@ -62,7 +63,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   | "conflict" => handle proveConflict
   | "mutate" => handle mutate
   | "variants" => handle tryVariants
-  | "preconditions" => handle findPreconditions
+  | "precondition" => handle findPrecondition
   | "laws" => handle findLaws
   | "premises" => handle findPremises
   | "reach" => handle compareReach

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise, takewhile
 
 from studio.checks.report import Report
 from studio.checks.verdicts import KEPT, THEOREM_KINDS, SpecResult, Verdict, claim
@@ -12,9 +11,10 @@ from studio.lean.evidence import Lemma
 from studio.operations.operation import Needs, NothingToDoError, Operation, instant
 from studio.task.curation import PROOFS, TESTING, pinned_inputs, set_pinned_inputs, spec_imports, testing_text
 from studio.task.edit import Edit
+from studio.task.kept_proofs import theorem_tokens
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.task.tokens import Token, code_tokens
+from studio.task.tokens import code_tokens
 
 
 def can_keep(result: SpecResult) -> bool:
@@ -57,10 +57,10 @@ def _with_lemmas(text: str, lemmas: Sequence[Lemma], script: str) -> tuple[str, 
 
     for lemma in lemmas:
         added = replace(lemma, script=renamed(lemma.script))
-        while _theorem_tokens(text, added.name) and f"{added.text}\n" not in text:
+        while theorem_tokens(text, added.name) and f"{added.text}\n" not in text:
             added = replace(added, name=f"{added.name}'")
         new_names[lemma.name] = added.name
-        text += "" if _theorem_tokens(text, added.name) else f"\n{added.text}\n"
+        text += "" if theorem_tokens(text, added.name) else f"\n{added.text}\n"
     return text, renamed(script)
 
 
@@ -68,7 +68,7 @@ def _with_theorem(text: str, name: str, written: str, *, must_be_last: bool) -> 
     """Add a theorem. It replaces one of its name that is only `sorry`, but never a proof that someone wrote."""
     if written in text:
         return text
-    if old := _theorem_tokens(text, name):
+    if old := theorem_tokens(text, name):
         if [token.text for token in old if token.text != "by"][-2:] != [":=", "sorry"]:
             cause = f"the proof of `{name}` here does not count; fix it, or delete it to keep the one that was found"
             raise InputError(cause, PROOFS, old[0].line)
@@ -78,20 +78,11 @@ def _with_theorem(text: str, name: str, written: str, *, must_be_last: bool) -> 
     return f"{text}\n{written}\n"
 
 
-def _theorem_tokens(text: str, name: str) -> list[Token]:
-    """Find a theorem, from its keyword to the next line that is not indented."""
-    tokens = code_tokens(text)
-    for index, (keyword, word) in enumerate(pairwise(tokens)):
-        if keyword.text in ("theorem", "def") and word.text == name:
-            return [keyword, *takewhile(lambda token: token.column > 0, tokens[index + 1 :])]
-    return []
-
-
 def start_proof(task: Task, name: str, result: SpecResult | None = None) -> Edit:
     """Add a theorem for the curator to prove, unless it is there. It starts from as far as the search got."""
     theorem = next(spec for _, spec in task.manifest.specs if spec.name == name).theorem("prove")
     text = _proofs_text(task)
-    if not _theorem_tokens(text, theorem):
+    if not theorem_tokens(text, theorem):
         text, script = _with_lemmas(text, result.lemmas, result.sketch) if result else (text, "")
         text += f"\n{Lemma(theorem, f'{name} canonical', script or 'sorry').text}\n"
     return task.edit_to(task.with_texts({PROOFS: text}), f"Start a proof of {name}")

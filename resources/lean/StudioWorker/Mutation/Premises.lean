@@ -17,7 +17,7 @@ private def picksResidues (premise : Expr) : Bool := Option.isSome <| premise.fi
 
 /-- Whether a premise reads as the limit of an API's domain. One that picks out a case does not: a residue, one value,
 a member, or all that is below a number which is not the size of a machine word. -/
-private partial def boundsDomain (premise : Expr) : WorkerM Bool := do
+partial def boundsDomain (premise : Expr) : WorkerM Bool := do
   if let some test := namedPredicate? premise then
     let isOnNumbers ← (collectFVars {} test).fvarIds.allM fun x => do return [``Nat, ``Int].any (← x.getType).isConstOf
     return !(isOnNumbers && (← unfoldDefinition? test).any picksResidues)

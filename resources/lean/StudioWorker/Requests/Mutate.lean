@@ -43,8 +43,9 @@ structure MutantRow where
   /-- Its own on that input, and the reference's. -/
   results : Array String := #[]
   cause : Option Cause := none
-  /-- For another result at one input, the arguments and then that result. -/
-  call : Array Value := #[]
+  /-- The input as values, and for another result at one input, that result. -/
+  arguments : Array Value := #[]
+  result : Option Value := none
   deriving ToJson
 
 structure MutateReply where
@@ -119,7 +120,7 @@ private unsafe def otherResultRow? (request : MutateRequest) (api : ApiField) (r
   return some {
     key := "another result", label := "another result at one input", passes := runner.specs.map fun _ => some true
     text := s!"fun {names} => if {test} then {results[0]!} else {api.field} {names}", input, results
-    call := arguments.push wrong
+    arguments, result := wrong
     cause := ← search.causeOf (← IO.mkRef #[]) request.options.effort arguments right wrong }
 
 /-- Which specs reject a result that was planted at one input. -/
@@ -130,7 +131,7 @@ private unsafe def plantedRow (search : OutputSearch) (call : Array Value) (inde
     let some object ← (decode search.watched.result wrong).run | return none
     let probe ← search.watched.probe search.reference arguments #[wrong] object
     return some (← probe.run search.specs #[spec] 60 (rejects := (· == .no)) (sweeps := true)).rejection.isNone
-  return { key := s!"planted {index}", label := s!"planted {index}", passes, call }
+  return { key := s!"planted {index}", label := s!"planted {index}", passes }
 
 /-- Why the specs accept `code`, which differs from the reference at this input. -/
 private unsafe def causeAt? (runner : MutantRunner) (regions : IO.Ref (Array Condition)) (code : Obj)
@@ -181,7 +182,7 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
       let results ← bounded 100000 (resultsAt harness position options (runner.implOf code) outcome.difference)
       let input := ((← (← read).shapes.get).assignment outcome.difference).map (·.map shownName id)
       row := { row with text := ← mutant.text, reference := ← mutant.reference, input, cause
-                        results := results.toOption.getD #[] }
+                        results := results.toOption.getD #[], arguments := runner.argumentsOf outcome.difference }
     reply := { reply with rows := reply.rows.push row }
   for search in runner.outputs do
     let planted ← request.planted.zipIdx.filterMapM fun (call, index) => runSearch 0 #[] (some <$> plantedRow search call index)

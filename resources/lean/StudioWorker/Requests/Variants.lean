@@ -1,6 +1,6 @@
 import StudioWorker.Requests.Mutate
 import StudioWorker.Source.Frontend
-/-! Other code for an API, written out as text; and preconditions that it could be given. -/
+/-! Other code for an API, written out as text. -/
 open Lean Meta
 namespace StudioWorker
 
@@ -53,41 +53,5 @@ unsafe def tryVariants (request : VariantRequest) : WorkerM (Array VariantRow) :
       | some difference => do
         let results := (← bounded 100000 (resultsAt harness position tests.options impl difference)).toOption.getD #[]
         return { name, results, input := ((← (← read).shapes.get).assignment difference).map (·.map shownName id) }
-
-structure PreconditionRequest where
-  projection : Name
-  specs : Array Name
-  guarded : Calls
-  options : SamplingOptions
-  deriving FromJson
-
-structure Precondition where
-  binders : String
-  claim : String
-  /-- Of how many generated inputs, how many it leaves out. -/
-  tried : Nat
-  lost : Nat
-  deriving ToJson
-
-/-- Preconditions that the specs themselves point to, and that every guard meets, the weakest first. -/
-unsafe def findPreconditions (request : PreconditionRequest) : WorkerM (Array Precondition) := do
-  let harness ← findHarness
-  let some api := harness.apis.find? (·.projection == request.projection) | return #[]
-  let some parameters := (← api.parameters?).filter fun found => found.positions.size == found.arity | return #[]
-  let assumed ← harness.assumedPrecondition api parameters request.specs request.guarded request.options
-  let (groups, shownName) := (← premisesByCall harness api parameters request.specs, ← sourceNames api)
-  let found ← withLocalDeclsDND (parameters.names.map (shownName · |>.toName) |>.zip parameters.types) fun xs => do
-    let all (premises : Array Expr) := mkAndN ((assumed ++ premises).toList.eraseDups.map (·.beta xs))
-    let anyCall := (groups.map fun premises => mkAndN (premises.toList.map (·.beta xs))).toList.eraseDups
-    let covered ← (anyCall.head?.toArray.map (anyCall.tail.foldl mkOr ·)).mapM (mkLambdaFVars xs ·)
-    let claims := ((groups.flatten ++ covered).map (all #[·]) ++ groups.map all).toList.eraseDups.take 24
-    let binders ← xs.toList.mapM fun x => return s!"({← oneLine x} : {← oneLine (← inferType x)})"
-    claims.filterMapM fun claim => (·.toOption.join) <$> bounded 50000 do
-      let meets := harness.meetPremise parameters (← mkLambdaFVars xs claim) request.options
-      unless (← meets request.guarded).all id do return none
-      let met ← meets (Array.replicate 200 #[])
-      let precondition := { binders := " ".intercalate binders, claim := ← oneLine claim, tried := met.size, lost := met.count false }
-      return some (precondition : Precondition)
-  return ((found.filter fun found => 0 < found.lost && found.lost < found.tried).mergeSort (·.lost ≤ ·.lost)).toArray
 
 end StudioWorker
