@@ -10,9 +10,11 @@ structure Table where
   compiled : IO.Ref (Std.HashMap Head (Option (Name × Nat)))
   columns : IO.Ref (Std.HashMap Term (Option (Array Obj)))
   literals : Literals
+  /-- After this step no claim is run. Code that loops without allocating costs no heartbeats. -/
+  lastStep : Nat
 
-def Table.new (literals : Literals) : BaseIO Table :=
-  return { compiled := ← IO.mkRef {}, columns := ← IO.mkRef {}, literals }
+def Table.new (literals : Literals) (steps : Nat) : BaseIO Table :=
+  return { compiled := ← IO.mkRef {}, columns := ← IO.mkRef {}, literals, lastStep := (← Steps.taken.get) + steps }
 
 /-- The largest number in each row, in turn. Code that is too slow for the odd rows is run on the even ones. -/
 private def magnitudes : Array Nat := #[4, 12, 2, 5, 3, 40]
@@ -155,7 +157,8 @@ private unsafe def Table.supportsImpl (table : Table) (claims : Array Term) : Wo
     while (← results.get).size < claims.size do
       let finished ← Sampler.completes do
         for claim in claims.extract (← results.get).size do
-          let support ← if ready.canRun claim then ready.support claim else pure none
+          let hasSteps := (← Steps.taken.get) < table.lastStep
+          let support ← if hasSteps && ready.canRun claim then ready.support claim else pure none
           results.modify (·.push support)
       unless finished do
         let support ← Sampler.attempt (ready.support claims[(← results.get).size]! (stride := 2))

@@ -101,7 +101,7 @@ unsafe def discover (request : DiscoverRequest) : WorkerM Discovery := do
   let deadlineAfter (effort : Nat) : BaseIO Nat := return (← IO.getNumHeartbeats) + effort * 1000
   let context : LemmaSearch.Context := {
     canonical := harness.canonical.constName!, ofSpec, headsOfType := ← IO.mkRef {}
-    table := ← Table.new (← literalsOf (← harness.supportOf request.spec) #[])
+    table := ← Table.new (← literalsOf (← harness.supportOf request.spec) #[]) (400 * request.effort)
     passesTests := passesTests harness request.options
     state := ← IO.mkRef { deadline := ← deadlineAfter request.effort } }
   let search : LemmaM Discovery := do
