@@ -63,10 +63,12 @@ private def ofTwo (a b : Operand) (isFirst : Bool) (limits : List Nat) : List St
 /-- Premises over some variables and their fields. `limits` are the upper bounds to try. -/
 def simpleBounds (variables : Array Expr) (limits : List Nat) : WorkerM (List String) := do
   let own ← variables.mapM fun x => return Operand.mk (← oneLine x) (← normalType (← inferType x))
-  let fields ← own.flatMapM fun x => return (← fieldsOf x.type).map fun field => { field with text := s!"{x.text}.{field.text}" }
+  let fields ← own.flatMapM fun x =>
+    return (← fieldsOf x.type).map fun field => { field with text := s!"{x.text}.{field.text}" }
   let operands := ((own ++ fields).take 8).toList.zipIdx
   let each := ((← getLCtx).getUnusedName `y).toString
-  let pairs := operands.flatMap fun (a, i) => operands.flatMap fun (b, j) => if i == j then [] else ofTwo a b (i < j) limits
+  let pairs := operands.flatMap fun (a, i) =>
+    operands.flatMap fun (b, j) => if i == j then [] else ofTwo a b (i < j) limits
   return (← operands.flatMapM (ofOne ·.1 limits each)) ++ pairs
 
 end StudioWorker

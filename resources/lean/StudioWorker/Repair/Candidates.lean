@@ -40,7 +40,8 @@ private def OpenSpec.choices (opened : OpenSpec) (parameters : Array Expr) : Met
     let fitting ← opened.variables.filterM fun x => do isDefEq (← inferType x) (← inferType parameter)
     return rows.flatMap fun row => (fitting.toList.filter (!row.contains ·)).map row.push
   let context ← getLCtx
-  let kept (row : Array Expr) := (row.zip parameters).countP fun (x, y) => (context.getFVar! x).userName == (context.getFVar! y).userName
+  let kept (row : Array Expr) := (row.zip parameters).countP fun (x, y) =>
+    (context.getFVar! x).userName == (context.getFVar! y).userName
   return (all.mergeSort (kept · ≥ kept ·)).take 4
 
 def OpenSpec.fromSibling (opened : OpenSpec) (sibling : Name) : WorkerM (Array Candidate) := do

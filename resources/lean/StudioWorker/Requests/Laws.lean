@@ -27,13 +27,16 @@ private def specialCases (type : Expr) (recurses : Bool) : MetaM (List (String �
   match type.getAppFn.constName? with
   | some ``Nat => return numbers
   | some ``Int => return numbers ++ [("neg", "negated", "-a")]
-  | some ``List => return [("nil", "empty", "[]"), ("singleton", "one item", "[x]"), ("append", "two lists joined", "a ++ b")]
-  | some ``Array => return [("empty", "empty", "#[]"), ("singleton", "one item", "#[x]"), ("append", "two arrays joined", "a ++ b")]
+  | some ``List =>
+    return [("nil", "empty", "[]"), ("singleton", "one item", "[x]"), ("append", "two lists joined", "a ++ b")]
+  | some ``Array =>
+    return [("empty", "empty", "#[]"), ("singleton", "one item", "#[x]"), ("append", "two arrays joined", "a ++ b")]
   | some ``String => return [("empty", "empty", "\"\""), ("append", "two strings joined", "a ++ b")]
   | some name =>
     let some (.inductInfo info) := (← getEnv).find? name | return []
     let plain ← info.ctors.filterM fun constructor => return (← getConstInfoCtor constructor).numFields == 0
-    return (plain.take 3).map fun constructor => (constructor.getString!, s!"`.{constructor.getString!}`", s!".{constructor.getString!}")
+    return (plain.take 3).map fun constructor =>
+      (constructor.getString!, s!"`.{constructor.getString!}`", s!".{constructor.getString!}")
   | none => return []
 
 /-- A function on fresh variables, with each type taken to be `Nat`. -/
@@ -45,30 +48,37 @@ private partial def withCall {α : Type} (function : Expr) (use : Expr → Array
   withLocalDeclD `argument type fun x => withCall (mkApp function x) use (xs.push x)
 
 /-- The functions on the API's types: the library's plainest, other APIs, and the helpers that a spec can name. -/
-private def vocabularyFor (harness : Harness) (call : Expr) (types : Array Expr) (helpers : Array Name) : WorkerM (Array Head) := do
+private def vocabularyFor (harness : Harness) (call : Expr) (types : Array Expr) (helpers : Array Name) :
+    WorkerM (Array Head) := do
   let functions := (← helpers.mapM (lowestConst ·)) ++ harness.apis.map (·.reference)
   let related ← functions.filterMapM fun function => (·.toOption.join) <$> bounded 1000 do
     withCall function fun call xs => do
       let own ← (xs.push call).mapM fun x => do normalType (← inferType x)
-      unless !xs.isEmpty && xs.size ≤ 3 && own.all fun type => types.contains type || type.isProp || type.isConstOf ``Bool do return none
+      unless !xs.isEmpty && xs.size ≤ 3 && own.all fun type =>
+        types.contains type || type.isProp || type.isConstOf ``Bool do return none
       return some (← splitHead call).1
-  let numbers ← ((types.filter fun type => [``Nat, ``Int].any type.isConstOf).flatMapM fun type => #[2, 3].mapM (mkNumeral type ·))
+  let numbers ← ((types.filter fun type => [``Nat, ``Int].any type.isConstOf).flatMapM fun type =>
+    #[2, 3].mapM (mkNumeral type ·))
   let nameable := helpers ++ harness.apis.filterMap (·.reference.constName?)
   let isNameable (head : Head) := head.code.getUsedConstants.allM fun name => do
-    return nameable.contains name || !(← isTaskConstant name) || !(← getConstInfo name).isDefinition || (← isProjectionFn name)
-      || (← isType (← lowestConst name))
-  return ((← (← vocabularyOf (← IO.mkRef {}) (#[call] ++ numbers)).filterM isNameable) ++ related.take 8).toList.eraseDups.toArray
+    return nameable.contains name || !(← isTaskConstant name) || !(← getConstInfo name).isDefinition
+      || (← isProjectionFn name) || (← isType (← lowestConst name))
+  return ((← (← vocabularyOf (← IO.mkRef {}) (#[call] ++ numbers)).filterM isNameable) ++
+    related.take 8).toList.eraseDups.toArray
 
 private def throughImpl (harness : Harness) (statement : Expr) : MetaM String :=
   withLocalDeclD `impl harness.repoImpl fun impl => do
-    let routes ← harness.apis.mapM fun api => return (api.reference, ← mkProjection (← mkProjection impl api.package) api.field)
+    let routes ← harness.apis.mapM fun api =>
+      return (api.reference, ← mkProjection (← mkProjection impl api.package) api.field)
     oneLine (statement.replace fun part => (routes.find? (·.1 == part)).map (·.2))
+
+private def lawSteps : Nat := 8000000
 
 def findLaws (request : LawRequest) : WorkerM (Array Law) := do
   let harness ← findHarness
   let some api := harness.apis.find? (·.projection == request.projection) | return #[]
   let support ← reachable api.reference.getUsedConstants
-  let (table, recurses) := (← Table.new (← literalsOf support #[]), ← support.anyM (isRecursiveDefinition ·))
+  let (table, recurses) := (← Table.new (← literalsOf support #[]) lawSteps, ← support.anyM (isRecursiveDefinition ·))
   withCall api.reference fun call xs => do
     let types ← (xs.push call).mapM fun x => do normalType (← inferType x)
     let vocabulary ← vocabularyFor harness call types request.helpers

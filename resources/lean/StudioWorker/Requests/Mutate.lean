@@ -185,7 +185,8 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
                         results := results.toOption.getD #[], arguments := runner.argumentsOf outcome.difference }
     reply := { reply with rows := reply.rows.push row }
   for search in runner.outputs do
-    let planted ← request.planted.zipIdx.filterMapM fun (call, index) => runSearch 0 #[] (some <$> plantedRow search call index)
+    let planted ← request.planted.zipIdx.filterMapM fun (call, index) =>
+      runSearch 0 #[] (some <$> plantedRow search call index)
     reply := { reply with rows := reply.rows ++ planted }
   let hasSurvivor := reply.rows.any fun row => !row.isWithinRoom && row.passes.all (· == some true)
   if hasSurvivor || request.outputSteps == 0 then return reply

@@ -29,14 +29,15 @@ structure Precondition where
   deriving ToJson
 
 /-- Claims over the parameters `xs`, each with whether the specs have it. -/
-private def optionsFor (request : PreconditionRequest) (harness : Harness) (groups : Array (Array Expr)) (xs : Array Expr) :
-    WorkerM (Array (Expr × Bool)) := do
+private def optionsFor (request : PreconditionRequest) (harness : Harness) (groups : Array (Array Expr))
+    (xs : Array Expr) : WorkerM (Array (Expr × Bool)) := do
   let own := (groups.flatten.map (·.beta xs)).toList.eraseDups.toArray
   let some predicates := request.predicates | return (← own.filterM boundsDomain).map (·, true)
   let opened : OpenSpec := { impl := harness.canonical, variables := xs }
   let named ← predicates.flatMapM fun name => return (← bounded 5000 (opened.fromPredicate name)).toOption.getD #[]
   let bounds ← if request.triesBounds then opened.fromBounds [] else pure #[]
-  let others ← (((named.take 24) ++ bounds).map (·.claim)).filterM fun claim => pure (!claim.isAppOf ``Not) <&&> boundsDomain claim
+  let others ← (((named.take 24) ++ bounds).map (·.claim)).filterM fun claim =>
+    pure (!claim.isAppOf ``Not) <&&> boundsDomain claim
   return own.map (·, true) ++ others.map (·, false)
 
 /-- Of those that every guard meets: first what leaves out the most survivors, then what the specs have, then the
@@ -54,14 +55,16 @@ unsafe def findPrecondition (request : PreconditionRequest) : WorkerM (Option Pr
     let (guards, known) := (request.guarded.size, request.guarded ++ request.excluded)
     let found ← ((← optionsFor request harness groups xs).take 60).filterMapM fun (added, isOfSpecs) =>
       (·.toOption.join) <$> bounded 50000 do
-        let meet (claim : Expr) (calls : Calls) := do harness.meetPremise parameters (← mkLambdaFVars xs claim) request.options calls
+        let meet (claim : Expr) (calls : Calls) := do
+          harness.meetPremise parameters (← mkLambdaFVars xs claim) request.options calls
         let met ← meet added known
         unless (met.take guards).all id && met.contains false do return none
         let claim := mkAndN (given.push added).toList
         let kept ← meet claim (Array.replicate 200 #[])
         let isNamed := request.predicates.any (·.any added.getUsedConstants.contains)
         unless isOfSpecs || isNamed || 4 * kept.count true ≥ kept.size do return none
-        return some (met.count false, { binders, claim := ← oneLine claim, tried := kept.size, lost := kept.count false, isOfSpecs : Precondition })
+        return some (met.count false,
+          { binders, claim := ← oneLine claim, tried := kept.size, lost := kept.count false, isOfSpecs : Precondition })
     let rank (entry : Nat × Precondition) := 1000 * (2 * entry.1 + entry.2.isOfSpecs.toNat) + entry.2.tried - entry.2.lost
     return (found.reverse.getMax? (rank · < rank ·)).map (·.2)
 

@@ -8,7 +8,8 @@ private unsafe def samplesOf (options : SamplingOptions) (formula : Unit → For
     (aims : Array (Array Aim)) : Sampler (Array Sample) := do
   let found ← IO.mkRef #[]
   let observe (sample : Sample) : IO Unit := found.modify (·.push sample)
-  discard { options.search formula with stages := allStages.take (min 5 options.stages), first, aims, observe, careful := false }.run
+  discard { options.search formula with
+    stages := allStages.take (min 5 options.stages), first, aims, observe, careful := false }.run
   found.get
 
 structure PremiseRequest where
@@ -51,7 +52,8 @@ private def candidatesFor (request : PremiseRequest) (harness : Harness) (opened
     | some siblings =>
       pure ((← orNone (opened.fromPreconditions harness)) ++ (← siblings.flatMapM (orNone <| opened.fromSibling ·)))
     | none =>
-      pure (((← request.predicates.flatMapM (orNone <| opened.fromPredicate ·)).take 60) ++ (← opened.fromBounds (limitsFrom failing)))
+      pure (((← request.predicates.flatMapM (orNone <| opened.fromPredicate ·)).take 60) ++
+        (← opened.fromBounds (limitsFrom failing)))
   let distinct := (all.toList.eraseDupsBy (·.claim == ·.claim)).filter (!opened.claims.contains ·.claim)
   let counted := distinct.map fun candidate =>
     { candidate with votes := ((all.filter (·.claim == candidate.claim)).map (·.origin)).toList.eraseDups.length }
@@ -87,7 +89,8 @@ unsafe def findPremises (request : PremiseRequest) : WorkerM (Array Premise) := 
   let program ← harness.compileSpec request.spec
   let (known, states) := (← request.failing.mapM (pinnedInput program), ← typedExamples request.states)
   withOpenSpec request.spec fun opened => do
-    let compiled ← (← candidatesFor request harness opened known).filterMapM fun candidate => (·.toOption) <$> bounded 20000 do
+    let compiled ← (← candidatesFor request harness opened known).filterMapM fun candidate =>
+      (·.toOption) <$> bounded 20000 do
       -- Under `¬ ¬`, the premise is run as a whole.
       let claim ← mkLambdaFVars #[opened.impl] (← mkForallFVars opened.binders (mkNot (mkNot candidate.claim)))
       let apis := (Array.range harness.apis.size).filter (claim.getUsedConstants.contains harness.apis[·]!.projection)
@@ -100,10 +103,12 @@ unsafe def findPremises (request : PremiseRequest) : WorkerM (Array Premise) := 
       let samples ← samplesOf request.options (fun _ => formula impl) known (← program.aims states)
       let (failing, passing) := ((samples.filter (·.truth == .no)).take 60, samples.filter (·.truth.passes))
       tests.filterMapM fun (candidate, test) => Sampler.attempt do
-        let truths (samples : Array Sample) := samples.mapM fun sample => (·.truth) <$> takeSample (fun _ => test impl) sample.input 1
+        let truths (samples : Array Sample) := samples.mapM fun sample =>
+          (·.truth) <$> takeSample (fun _ => test impl) sample.input 1
         -- A premise that only seems to hold, since its own search was bounded, is given the benefit of the doubt.
         let admitted := (← truths failing).map (· == .yes)
-        return ⟨#[candidate], admitted, ← if admitted.contains false then (·.map (·.passes)) <$> truths passing else pure #[]⟩
+        return ⟨#[candidate], admitted,
+          ← if admitted.contains false then (·.map (·.passes)) <$> truths passing else pure #[]⟩
     (separating scored).mapM (·.premise opened)
 
 structure ReachRequest where
@@ -140,6 +145,7 @@ unsafe def compareReach (request : ReachRequest) : WorkerM (Option Reach) := do
       return again.any fun again => again.conclusion.isNone || !plan.all again.input.contains
     return (samples.size, lost.map (·.input))
   let (shapes, weight) := (← (← read).shapes.get, fun (input : Input) => input.foldl (· + ·.value.weight) 0)
-  return some { met := found.1, lost := found.2.size, input := (found.2.getMax? (weight · > weight ·)).map shapes.assignment }
+  let smallest := found.2.getMax? (weight · > weight ·)
+  return some { met := found.1, lost := found.2.size, input := smallest.map shapes.assignment }
 
 end StudioWorker

@@ -26,7 +26,8 @@ private def declares (name : Name) (text : String) : WorkerM Bool := do
 
 /-- Whether it passes the inputs that broke the reference, and agrees with the reference on the guards'. -/
 private unsafe def isPlausible (runner : MutantRunner) (guarded : Nat) (impl : Obj) : Sampler Bool := do
-  let meets (formula : Obj → Formula) (input : Input) := return (← takeSample (fun _ => formula impl) input 1).truth.passes
+  let meets (formula : Obj → Formula) (input : Input) :=
+    return (← takeSample (fun _ => formula impl) input 1).truth.passes
   let mends := runner.specs.reduceOption.allM fun spec => spec.known.toArray.allM (meets spec.formula)
   return (← Sampler.attempt (mends <&&> (runner.seeds.take guarded).allM (meets runner.agreement.2))).getD false
 
