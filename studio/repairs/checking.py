@@ -1,11 +1,12 @@
 """What a repair must show on a copy of the task before it is offered."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from studio.checks.findings import Code, Finding, Severity, counted, listed
 from studio.checks.report import Report
-from studio.checks.verdicts import KillMatrix, SpecResult, Verdict
+from studio.checks.verdicts import KillMatrix, Mutant, SpecResult, Verdict
 
 _FALSE = (Verdict.REFUTED, Verdict.UNSATISFIABLE)
 
@@ -101,14 +102,17 @@ class Comparison:
     def _kills(self, spec: str) -> int:
         return sum(passes is False for matrix in self.after.grids for _, passes in matrix.column(spec))
 
-    def _killed(self, matrix: KillMatrix) -> set[str]:
+    def _killed(self, matrix: KillMatrix) -> list[Mutant]:
         """A false spec rejects the reference too, so its kills show nothing."""
         false = {spec.name for spec in self.before.specs if spec.verdict in _FALSE}
-        columns = (matrix.column(spec) for spec in matrix.specs if spec not in false)
-        return {mutant.key for column in columns for mutant, passes in column if passes is False}
+        columns = [index for index, spec in enumerate(matrix.specs) if spec not in false]
+        return [mutant for mutant in matrix.mutants if any(mutant.passes[index] is False for index in columns)]
 
     def _revived(self) -> Iterator[str]:
+        """The same change at two places of the code has one key, so survivors are counted."""
         for old in self.before.grids:
+            killed = Counter(mutant.key for mutant in self._killed(old))
+            spared = Counter(mutant.key for mutant in old.mutants) - killed
             for new in (matrix for matrix in self.after.grids if matrix.api == old.api):
-                if any(it.survives and it.key in self._killed(old) for it in new.mutants):
+                if (Counter(mutant.key for mutant in new.mutants if mutant.survives) - spared) & killed:
                     yield old.api

@@ -18,6 +18,7 @@ from studio.repairs.clauses import Clause, clauses
 from studio.repairs.patch import Candidate, Patch
 from studio.repairs.requests import FindPremises, Premise
 from studio.repairs.slips import Slip, shown
+from studio.repairs.syntax import Node
 from studio.repairs.trials import HOLDING, Trials, TrialSpec, WrittenSpec
 from studio.task.edit import Splice
 
@@ -46,7 +47,7 @@ class FalseSpec:
         if statement is None:
             return
         for source in (
-            self._slips(slips.brackets(statement)),
+            self._regrouped(statement),
             self._premises(from_siblings=True),
             self._references(),
             self._slips(slips.in_statement(statement), keeps_inputs=True),
@@ -72,10 +73,18 @@ class FalseSpec:
             evidence += (f"It gives up {reach.lost} of {counted(reach.met, 'input')} that were tested{example}",)
         return Candidate(title, self._written.patch(splices), evidence), reach.lost if reach else 0
 
-    async def _slips(self, found: Iterable[Slip], *, keeps_inputs: bool | None = None) -> AsyncIterator[Candidate]:
+    async def _holding(self, found: Iterable[Slip]) -> list[Slip]:
         tried = list(islice(found, _MOST_SLIPS))
         holding = await gather(*(self._holds(self._written.changed(slip.splices)) for slip in tried))
-        for slip in (slip for slip, holds in zip(tried, holding, strict=True) if holds):
+        return [slip for slip, holds in zip(tried, holding, strict=True) if holds]
+
+    async def _regrouped(self, statement: Node) -> AsyncIterator[Candidate]:
+        """Other brackets add no premise, so they give up no input that the spec was meant for."""
+        for slip in await self._holding(slips.brackets(statement)):
+            yield Candidate(slip.title, self._written.patch(slip.splices))
+
+    async def _slips(self, found: Iterable[Slip], *, keeps_inputs: bool | None = None) -> AsyncIterator[Candidate]:
+        for slip in await self._holding(found):
             candidate, lost = await self._candidate(slip.title, slip.splices)
             if keeps_inputs in (None, not lost):
                 yield candidate

@@ -18,7 +18,7 @@ from studio.lean.job import Job, Progress
 from studio.repairs import empty_specs, opaque, routing
 from studio.repairs.checking import Comparison
 from studio.repairs.false_specs import FalseSpec
-from studio.repairs.patch import Candidate, joined_titles
+from studio.repairs.patch import Candidate, Patch, joined_titles
 from studio.repairs.trials import Trials
 from studio.repairs.weak_apis import WeakApi
 from studio.task.edit import Edit
@@ -133,7 +133,7 @@ class RepairSearch:
     async def _repairs(
         self, trials: Trials, group: Sequence[Finding], on_repair: Callable[[Repair], object]
     ) -> list[Repair]:
-        found, checked = list[Repair](), 0
+        found, checked = list[Repair](), list[Patch]()
         async with aclosing(_candidates(trials, group)) as candidates:  # type: ignore[type-var]
             async for candidate in candidates:
                 same_side = sum(repair.changes_reference == candidate.changes_reference for repair in found)
@@ -141,9 +141,9 @@ class RepairSearch:
                 # One place is kept for the other side of a false spec, and a removal is offered only if all else fails.
                 if (found and is_last_resort) or same_side >= max(1, self.most - (group[0].code in FALSE_SPECS)):
                     continue
-                if checked >= _MOST_CHECKED and not is_last_resort:
+                if candidate.patch in checked or (len(checked) >= _MOST_CHECKED and not is_last_resort):
                     continue
-                checked += 1
+                checked.append(candidate.patch)
                 if repair := await to_thread(self._checked, candidate, group):
                     if any(other.changes_reference != repair.changes_reference for other in found):
                         repair = replace(repair, evidence=(*repair.evidence, _EITHER_SIDE))
