@@ -81,6 +81,8 @@ def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[
     tests = [test for test in (*others, *predicates) if test.result.head in ("Bool", "Prop") and len(test.inputs) == 1]
     found = [
         *_round_trips(call, others),
+        *(law for other in others for law in _round_trips(_Call(other), [api])),
+        *_successes(call, tests, others),
         *_algebra(call),
         *_invariants(call, tests),
         *_sizes(call),
@@ -125,6 +127,33 @@ def _round_trips(call: _Call, others: Sequence[Function]) -> Iterator[Conjecture
                 for _, name in _positions(call, other.result):
                     claim = f"{call.text} = {success} {found} → {back} = {name}"
                     yield call.law(f"{other.name}_round_trip", "round trip", text, claim)
+
+
+def _successes(call: _Call, tests: Sequence[Function], others: Sequence[Function]) -> Iterator[Conjecture]:
+    """When an API that can fail does not, and what it then gives."""
+    result = call.api.result
+    if not (success := _SUCCESSES.get(result.head or "")):
+        return
+    succeeds = f"{call.value}.{'isSome' if result.head == 'Option' else 'isOk'}"
+    for test in tests:
+        for _, name in _positions(call, test.inputs[0]):
+            label, holds = test.name.rpartition(".")[2], test.holds(name)
+            text = f"It succeeds just when `{name}` meets `{test.name}`."
+            yield call.law(f"iff_{label}", "failure", text, f"{succeeds} ↔ {holds}")
+            yield call.law(f"of_{label}", "failure", text.replace(" just ", " "), f"{holds} → {succeeds}")
+    for other in (it for it in others if it.inputs == call.api.inputs and it.result.head == result.head):
+        theirs = succeeds.replace(call.text, other.of(*call.arguments))
+        yield call.law(
+            f"iff_{other.name}", "failure", f"It succeeds when `{other.name}` does.", f"{succeeds} ↔ {theirs}"
+        )
+    found = call.fresh(result.arguments[-1], "found")
+    given = f"{call.text} = {success} {found}"
+    for test in (test for test in tests if test.inputs == [result.arguments[-1]]):
+        label, holds = test.name.rpartition(".")[2], test.holds(found)
+        yield call.law(label, "invariant", f"What it gives meets `{test.name}`.", f"{given} → {holds}")
+        for _, name in _positions(call, test.inputs[0]) if test.inputs[0].head == "List" else ():
+            text = f"It gives the prefix of `{name}` that meets `{test.name}`."
+            yield call.law(f"prefix_{label}", "invariant", text, f"{given} ↔ {found} <+: {name} ∧ {holds}")
 
 
 def _algebra(call: _Call) -> Iterator[Conjecture]:

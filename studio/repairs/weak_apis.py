@@ -10,7 +10,7 @@ from studio.checks.testing import Tested
 from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import MutantRow, Read
-from studio.repairs.laws import Law, nameable, named, new_laws, rewordings
+from studio.repairs.laws import Law, named, new_laws, rewordings
 from studio.repairs.patch import Candidate, Patch, joined_titles
 from studio.repairs.requests import FindPrecondition, Precondition
 from studio.repairs.slips import shown
@@ -176,8 +176,21 @@ class WeakApi:
             options=options,
             excluded=[row.arguments for row in stuck if row.arguments],
             given=given.claim if given else None,
-            predicates=nameable(trials, self._bound) if room is _Room.GUESSED else None,
+            predicates=self._predicates() if room is _Room.GUESSED else None,
             # Where a spec makes the call and accepts a wrong result, a bound would only hide the hole.
             tries_bounds=all(row.cause and row.cause.is_uncovered for row in stuck),
         )
         return await trials.elaborated.reply(request)
+
+    def _predicates(self) -> list[str]:
+        """No solver sees a precondition, so it can also name the reference's own tests. The specs' come first."""
+        environment, own = self._trials.environment, self._bound.declaration
+        assert own
+        stated = environment.reach(spec.lean_name for spec in self._specs)
+        usable = [
+            found.name
+            for found in environment.declarations.values()
+            if found.kind == "def" and not found.is_spec and found.name == found.display_name
+            if own.name not in environment.reach([found.name])
+        ]
+        return sorted(usable, key=lambda name: name not in stated)
