@@ -9,9 +9,10 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from studio import __version__
-from studio.checks.findings import Finding, Severity
+from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.checks.verdicts import Verdict
+from studio.folders import bundled
 from studio.task.manifest import MANIFEST
 from studio.task.model import location
 
@@ -20,14 +21,33 @@ _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def sarif(reports: Mapping[Path, Report]) -> dict[str, Any]:
-    """Paths are relative to the current folder, which CI takes for the repository's."""
-    results = [_result(folder, finding) for folder, report in reports.items() for finding in report.findings]
-    rules = [{"id": code} for code in sorted({result["ruleId"] for result in results})]
+    """Paths are relative to the current folder, which CI takes for the repository's.
+
+    A waived finding is left out, since GitHub's code scanning ignores `suppressions` and would raise an alert.
+    """
+    standing = [(folder, found) for folder, report in reports.items() for found in report.findings if not found.waiver]
+    results = [_result(folder, finding) for folder, finding in standing]
+    rules = [_rule(code) for code in sorted({finding.code for _, finding in standing})]
     driver = {"name": "lean-task-studio", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+    }
+
+
+def _rule(code: Code) -> dict[str, Any]:
+    """In the manual's own words."""
+    page = (bundled("docs") / "findings.md").read_text("utf-8")
+    paragraph = page.partition(f"### {code}\n\n")[2].partition("\n\n")[0]
+    markdown = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", " ".join(paragraph.split()))
+    text = markdown.replace("*", "")
+    return {
+        "id": code,
+        "shortDescription": {"text": text.partition(". ")[0].removesuffix(".")},
+        "fullDescription": {"text": text},
+        "help": {"text": text, "markdown": markdown},
+        "defaultConfiguration": {"level": _LEVELS[code.severity]},
     }
 
 
@@ -43,7 +63,7 @@ def _result(folder: Path, finding: Finding) -> dict[str, Any]:
         # In a message, brackets would make a link.
         "message": {"text": re.sub(r"([\[\]])", r"\\\1", _described(finding))},
         "locations": [{"physicalLocation": place}],
-        "suppressions": [{"kind": "external", "justification": finding.waiver}] if finding.waiver else [],
+        "suppressions": [],
     }
 
 

@@ -15,6 +15,7 @@ from studio.operations.assistant.loop import propose
 from studio.operations.assistant.providers import AssistantError, ask
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
+from studio.task.curation import PROOFS
 from studio.task.saving import write_files
 from tests.support import bytes_in, case, faults, replaced
 
@@ -27,6 +28,7 @@ class Scripted(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.calls.append((self.path, str(self.headers)))
         step = self.server.steps.pop(0)
         if step is None:
             return self.server.ended.wait()
@@ -36,7 +38,7 @@ class Scripted(BaseHTTPRequestHandler):
             "content": [{"type": "text", "text": text}],
             "stop_reason": "max_tokens" if is_cut else "end_turn",
         }
-        data = json.dumps({"error": {"message": f"no luck with {KEY}"}} if isinstance(step, int) else body).encode()
+        data = json.dumps({"error": {"message": self.server.complaint}} if isinstance(step, int) else body).encode()
         self.send_response(step if isinstance(step, int) else 200)
         for name, value in {
             "Content-Type": "application/json",
@@ -57,6 +59,7 @@ def server(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as made:
         made.requests, made.ended, made.url = [], threading.Event(), f"http://127.0.0.1:{made.server_port}"
+        made.calls, made.complaint = [], f"no luck with {KEY}"
         threading.Thread(target=made.serve_forever, args=(0.01,)).start()
         yield made
         made.ended.set()
@@ -83,6 +86,37 @@ def test_failures_are_retried_or_explained_and_the_key_is_never_shown(server, pr
         with pytest.raises(AssistantError, match=cause) as failure:
             ask(configuration if None in steps else Configuration(provider, "model", server.url), QUESTION, Job())
         assert KEY not in str(failure.value)
+
+
+def test_the_limit_has_its_new_name_unless_the_server_refuses_that(server):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "one"}, {"type": "text", "text": " two"}]
+    server.steps, server.complaint = [400, parts], "unknown field max_completion_tokens"
+    assert ask(Configuration(Provider.OPENAI, "model", server.url), QUESTION, Job()).text == "one two"
+    limits = [{key for key in request if key.startswith("max")} for request in server.requests]
+    assert limits == [{"max_completion_tokens"}, {"max_tokens"}]
+
+
+@pytest.mark.parametrize(
+    ("provider", "path"), [(Provider.OPENAI, "/v1/chat/completions"), (Provider.ANTHROPIC, "/v1/messages")]
+)
+def test_an_address_from_the_environment_does_not_get_the_providers_key(server, monkeypatch, provider, path):
+    monkeypatch.delenv("STUDIO_ASSISTANT_KEY")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", KEY)
+    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", f"{server.url}/v1")
+    server.steps, configuration = ["yes"], Configuration(provider, "model")
+    assert ask(configuration, QUESTION, Job()).text == "yes" and server.url in configuration.destination
+    assert [(called, KEY in headers) for called, headers in server.calls] == [(path, False)]
+
+
+def test_a_replaced_proof_leaves_nothing_behind():
+    task = case("sound-sort")
+    spec = task.manifest.specs[0][1]
+    head = f"theorem {spec.theorem('prove')} : True"
+    old = f"/-- Old. -/\n@[simp] private {head} := by\n  skip\n\n-- A gap.\n  trivial\ntermination_by 0\n"
+    task = task.with_texts({PROOFS: f"def before := [1]\n\n{old}\ndef after := 2\n"})
+    text = ProofAssignment(task, spec.name, Job()).placed(f"{head} := trivial\n", "tiny", Job()).text(PROOFS)
+    assert text == f"def before := [1]\n\ndef after := 2\n\n-- Drafted by tiny.\n{head} := trivial\n"
 
 
 def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is_offered(server, tmp_path):

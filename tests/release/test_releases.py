@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from studio.analysis.checking import check_task
+from studio.analysis.options import CheckOptions
 from studio.checks import for_ci
 from studio.checks.findings import Code, Finding
 from studio.errors import InputError
@@ -122,6 +123,15 @@ def test_an_archive_cannot_reach_outside_its_folder(name, kind):
         archive.addfile(member)
     with pytest.raises(InputError, match="outside"):
         unpacked("release.tar.gz", stream.getvalue())
+
+
+def test_every_sarif_rule_is_described_and_a_waived_finding_is_left_out(tmp_path):
+    findings = (*(Finding(code, "a", "b") for code in Code), Finding(Code.API_WEAK, "waived", "b", waiver="meant"))
+    report = replace(check_task(case("sound-sort"), options=CheckOptions(quick=True)), findings=findings)
+    (run,) = for_ci.sarif({tmp_path: report})["runs"]
+    assert [result["message"]["text"] for result in run["results"]] == ["a: b"] * len(Code)
+    for rule in run["tool"]["driver"]["rules"]:
+        assert 10 < len(rule["shortDescription"]["text"]) <= len(rule["fullDescription"]["text"]) <= 1024, rule["id"]
 
 
 def test_findings_are_written_as_sarif_and_junit(tmp_path, monkeypatch):

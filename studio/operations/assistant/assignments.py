@@ -1,6 +1,5 @@
 """What the assistant can be asked for: the prompt, where a reply goes, and what must hold of it."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
@@ -17,6 +16,7 @@ from studio.operations.source.importing import catalogue_of
 from studio.operations.validate.saved_proofs import start_proof
 from studio.task.curation import PROOFS, with_model_draft
 from studio.task.document import split_lines
+from studio.task.kept_proofs import without_theorems
 from studio.task.links import Link, Role, read_links
 from studio.task.manifest import MANIFEST, Module
 from studio.task.model import Task
@@ -221,9 +221,8 @@ class ProofAssignment(Assignment):
     def placed(self, code: str, author: str, job: Job) -> Task:
         theorem = self._spec.theorem("prove")
         _require_declared(code, theorem)
-        text = self.task.apply(start_proof(self.task, self._spec.name)).text(PROOFS)
-        # What was there of the proof gives way: its line, and the indented ones after it.
-        text = re.sub(rf"\n?^theorem {re.escape(theorem)}\s.*\n(?:[ \t].*\n)*", "", text, flags=re.MULTILINE)
+        started = self.task.apply(start_proof(self.task, self._spec.name))
+        text = terminated(without_theorems(started, dict(declared_names(code))).text(PROOFS).rstrip())
         return self.task.with_texts({PROOFS: f"{text}\n-- Drafted by {comment_text(author)}.\n{code}"})
 
     def evidence(self, candidate: Task, report: Report, job: Job) -> str:

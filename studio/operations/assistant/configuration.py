@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from studio.errors import InputError, StudioError
 from studio.folders import data_dir
@@ -30,7 +31,7 @@ class Configuration:
     command: str = ""
     rounds: int = 4
     seconds: int = 300  # for one reply
-    max_tokens: int = 4096
+    max_tokens: int = 32_000  # a model's reasoning counts too
 
     @property
     def author(self) -> str:
@@ -40,7 +41,17 @@ class Configuration:
     def destination(self) -> str:
         if self.provider is Provider.COMMAND:
             return f"the command `{self.command}`"
-        return f"{self.model} at {self.url or self.provider}"
+        return f"{self.model} at {self.endpoint or self.provider}"
+
+    @property
+    def endpoint(self) -> str:
+        """Where requests go, if not to the provider's usual address. Its client would heed this variable too."""
+        return self.url or os.environ.get(f"{self.provider.upper()}_BASE_URL", "")
+
+    @property
+    def is_providers_own(self) -> bool:
+        address = urlsplit(self.endpoint)
+        return not self.endpoint or (address.scheme, address.hostname) == ("https", f"api.{self.provider}.com")
 
 
 def _file() -> Path:
@@ -76,11 +87,11 @@ def key_for(configuration: Configuration) -> str:
     """Find the key. A provider's usual variable goes only to that provider, not to an endpoint of the curator's."""
     import keyring
 
-    usual = "" if configuration.url else os.environ.get(f"{configuration.provider.upper()}_API_KEY", "")
+    usual = os.environ.get(f"{configuration.provider.upper()}_API_KEY", "") if configuration.is_providers_own else ""
     if found := os.environ.get(KEY_VARIABLE) or usual:
         return found
     with suppress(keyring.errors.KeyringError):
-        return keyring.get_password(_KEYRING_SERVICE, configuration.url or configuration.provider) or ""
+        return keyring.get_password(_KEYRING_SERVICE, configuration.endpoint or configuration.provider) or ""
     return ""
 
 
@@ -88,6 +99,6 @@ def store_key(configuration: Configuration, key: str) -> None:
     import keyring
 
     try:
-        keyring.set_password(_KEYRING_SERVICE, configuration.url or configuration.provider, key)
+        keyring.set_password(_KEYRING_SERVICE, configuration.endpoint or configuration.provider, key)
     except keyring.errors.KeyringError as error:
         raise StudioError(f"there is no system keyring to hold the key; put it in {KEY_VARIABLE} instead") from error

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def ask(configuration: Configuration, messages: Sequence[Message], job: Job) -> 
     if configuration.provider is Provider.COMMAND:
         return _ask_command(configuration, messages, job)
     key = key_for(configuration)
-    if not key and not configuration.url:
+    if not key and configuration.is_providers_own:
         remedy = f"put it in {KEY_VARIABLE}, or store it in the keyring"
         raise AssistantError(f"there is no key for {configuration.provider}; {remedy}")
     answer: Future[Reply] = Future()
@@ -62,11 +63,13 @@ def _hidden(text: str, key: str) -> str:
 def _ask_endpoint(configuration: Configuration, messages: Sequence[Any], key: str) -> Reply:
     library: Any = __import__(configuration.provider.value)
     make = library.OpenAI if configuration.provider is Provider.OPENAI else library.Anthropic
-    where = configuration.url or configuration.provider
+    where, url = configuration.endpoint or configuration.provider, configuration.endpoint
+    if configuration.provider is Provider.ANTHROPIC:
+        url = url.rstrip("/").removesuffix("/v1")  # its client adds that
     try:
         with make(
             api_key=key or "none",
-            base_url=configuration.url or None,
+            base_url=url or None,
             timeout=configuration.seconds,
             max_retries=_RETRIES,
         ) as client:
@@ -87,17 +90,27 @@ def _ask_endpoint(configuration: Configuration, messages: Sequence[Any], key: st
         cause = causes.get(error.status_code, "failed" if error.status_code >= 500 else "refused the request")
         detail = _hidden(str(error.message), key)[:300]
         raise AssistantError(f"{where} {cause} ({error.status_code}): {detail}") from None
-    except (library.APIError, AttributeError, IndexError, TypeError, ValueError):
+    except (library.APIError, AttributeError, LookupError, TypeError, ValueError):
         raise AssistantError(f"{where} sent a reply that is not in {configuration.provider}'s form") from None
 
 
 def _openai(client: Any, configuration: Configuration, messages: list[Any]) -> Reply:
-    # OpenAI has renamed the limit; compatible servers know the older name.
-    limit = {"max_tokens" if configuration.url else "max_completion_tokens": configuration.max_tokens}
-    choice = client.chat.completions.create(model=configuration.model, messages=messages, **limit).choices[0]
+    from openai import BadRequestError, UnprocessableEntityError
+
+    create = partial(client.chat.completions.create, model=configuration.model, messages=messages)
+    try:
+        choice = create(max_completion_tokens=configuration.max_tokens).choices[0]
+    except (BadRequestError, UnprocessableEntityError) as error:
+        # Some compatible servers know only the older name, which OpenAI's newer models refuse.
+        if "max_completion_tokens" not in error.message:
+            raise
+        choice = create(max_tokens=configuration.max_tokens).choices[0]
     if choice.finish_reason == "content_filter" or choice.message.refusal:
         raise AssistantError("the model declined to answer")
-    return Reply(choice.message.content or "", choice.finish_reason == "length")
+    content = choice.message.content or ""
+    if not isinstance(content, str):
+        content = "".join(part["text"] for part in content if part["type"] == "text")
+    return Reply(content, choice.finish_reason == "length")
 
 
 def _anthropic(client: Any, configuration: Configuration, messages: list[Any]) -> Reply:
