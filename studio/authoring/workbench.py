@@ -11,7 +11,7 @@ from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
 from studio.lean.environment import Declaration, Environment
 from studio.lean.job import Job
-from studio.lean.protocol import FindResemblances, Resemblance
+from studio.lean.protocol import Done, FindResemblances, Resemblance, SameType
 from studio.lean.session import Lean
 from studio.lean.worker import Worker, reply_of
 from studio.task.model import Task
@@ -58,6 +58,11 @@ class Workbench:
     def resemblance(self) -> dict[str, Resemblance]:
         with self._lean.worker(self.build) as worker:
             return reply_of(self._lean.ask(worker, FindResemblances()))
+
+    def differing_types(self, pairs: Iterable[tuple[str, str]]) -> set[str]:
+        """Of some signatures, each with a text, those whose text Lean reads as another type."""
+        with self._lean.worker(self.build) as worker:
+            return {name for name, text in pairs if self._lean.ask(worker, SameType(name, text)) == Done(False)}
 
     @property
     def routes(self) -> dict[str, str]:

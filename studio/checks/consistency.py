@@ -57,7 +57,8 @@ async def _signature(elaborated: ElaboratedTask, bound: BoundApi) -> Finding | N
         key, message = "sig", f"the bundle's field is a `{in_bundle}`, not a `{api.sig}`"
     else:
         return None
-    return mismatch_at(task.manifest, (*api.pointer, key), api.name, message)
+    finding = mismatch_at(task.manifest, (*api.pointer, key), api.name, message)
+    return finding.fixed_by(QuickFix.COPY_TYPES if key == "type" else None)
 
 
 def _words(text: str) -> list[str]:

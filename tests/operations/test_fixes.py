@@ -58,6 +58,14 @@ def test_a_slot_that_the_bundle_cannot_take_is_listed_as_a_helper():
     assert faults(check_task(fixed)) == set()
 
 
+def test_a_wrong_type_in_the_manifest_is_copied_from_its_signature():
+    task = demo_task(APIS, SPECS)
+    wrong = task.manifest.source.set((*task.manifest.apis[0][1].pointer, "type"), "String")
+    faulty = task.with_texts({"manifest.json": wrong.text})
+    assert [fix for finding in check_task(faulty).findings for fix in finding.fixes] == [QuickFix.COPY_TYPES]
+    assert faulty.apply(apply_fixes(faulty, Job()).edit).documents == task.documents
+
+
 def spec_needs_the_leaked_helper():
     specs = {"spec_f": "∀ n, impl.demo.f n = model n"}
     return demo_task({"f": ("Nat → Nat", "model")}, specs, prelude="def model (n : Nat) := n * n + 3 * n + 1")

@@ -54,6 +54,25 @@ def drop_unused_requires(workbench: Workbench) -> Task:
     return task.with_texts(texts)
 
 
+def copy_signature_types(workbench: Workbench) -> Task:
+    """The manifest's `type` only repeats the signature, which is what solvers are held to."""
+    task, source = workbench.task, workbench.manifest.source
+    signatures = [
+        (api, found)
+        for module, api in workbench.manifest.apis
+        if api.sig and api.type and workbench.build.is_built(module.impl)
+        for found in [it for it in workbench.environment.in_file(module.impl) if it.is_called(api.sig)][:1]
+    ]
+    differing = workbench.differing_types((found.name, api.type or "") for api, found in signatures)
+    for api, signature in (pair for pair in signatures if pair[1].name in differing):
+        outline = workbench.outline(signature.file)
+        for definition in (found for command in outline.commands for found in command.definitions):
+            if definition.name == signature.name and definition.value:
+                written = definition.value.of(outline.text).removeprefix(":=")
+                source = source.set((*api.pointer, "type"), " ".join(written.split()))
+    return task.with_texts({MANIFEST: source.text}) if differing else task
+
+
 def complete_hub(workbench: Workbench) -> Task:
     task, hub = workbench.task, workbench.manifest.hub
     if hub not in task.documents:

@@ -57,7 +57,7 @@ def _listed(workbench: Workbench, task: Task, module: Module, outline: Outline, 
     package, harness = workbench.manifest.package_of(module), workbench.environment.harness
     is_outside = harness is not None and all(definition.name not in field.references for field in harness.fields)
     if is_outside and not wire:
-        entry = {"name": slot.name, "kind": "api_helper"}
+        entry = {"name": slot.name, "sig": None, "kind": "api_helper"}  # Vero's loader needs the key
     texts = {MANIFEST: task.manifest.source.append((*module.pointer, "apis"), entry).text}
     if is_outside and wire:
         field = unused_name((slot.name or "").replace(".", "_"), bundle_fields(task, package))
