@@ -100,6 +100,7 @@ class QuickFix(StrEnum):
     DROP_REQUIRES = "Drop a `require` that nothing imports"
     FREEZE_HEADERS = "Move `def` headers out of `code` slots"
     LIST_SLOTS = "List the unlisted slots"
+    COMPLETE_MANIFEST = "Add the keys that Vero reads to the manifest"
     COPY_TYPES = "Copy each signature's type into the manifest"
     EXPORT_NAMES = "Let the stubs see names in namespaces"
     ADD_JOINT_COMMAND = "Add the `joint_unsat` command"

@@ -7,12 +7,14 @@ from itertools import pairwise
 from studio.checks.findings import Code, Finding, QuickFix, listed
 from studio.errors import InputError
 from studio.task.curation import read_record
+from studio.task.json_text import path_label
 from studio.task.leftovers import leftovers_note
 from studio.task.manifest import MANIFEST, Manifest, Pointer
 from studio.task.model import TOOLCHAIN, Task
 from studio.task.scaffold import toolchain_text
 from studio.task.skeletons import with_guards_released
 from studio.task.tokens import Kind, code_tokens, is_name
+from studio.task.vero_reading import gaps
 
 
 def check_readable(task: Task) -> Iterator[Finding]:
@@ -40,6 +42,7 @@ def mismatch_at(manifest: Manifest, pointer: Pointer, subject: str, message: str
 
 def check_layout(task: Task) -> Iterator[Finding]:
     yield from _missing_files(task)
+    yield from _read_by_vero(task.manifest)
     yield from _repeated_names(task.manifest)
     yield from _unlisted_files(task)
     yield from _build_settings(task)
@@ -109,6 +112,21 @@ def _missing_files(task: Task) -> Iterator[Finding]:
     for path, pointer in named:
         if path and path not in task.documents:
             yield mismatch_at(manifest, pointer, path, "listed, but there is no such file")
+
+
+def _read_by_vero(manifest: Manifest) -> Iterator[Finding]:
+    for pointer, _, message, stops_loading in gaps(manifest):
+        code = Code.MANIFEST_INVALID if stops_loading else Code.LAYOUT_REMARK
+        line = manifest.line_of(pointer if len(pointer) == 1 else pointer[:-1])
+        yield Finding(code, path_label(pointer), message, MANIFEST, line).fixed_by(QuickFix.COMPLETE_MANIFEST)
+    for module in manifest.modules:
+        if module.specs and module.spec_import != module.spec_import_by_name:
+            message = (
+                f"Vero at ef1757d cannot grade it, since it imports `{module.spec_import_by_name}`; later ones can"
+            )
+            yield Finding(
+                Code.LAYOUT_REMARK, module.name, message, MANIFEST, manifest.line_of((*module.pointer, "spec"))
+            )
 
 
 def _repeated_names(manifest: Manifest) -> Iterator[Finding]:

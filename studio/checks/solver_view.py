@@ -77,7 +77,7 @@ def check_gradable(task: Task, mode: Mode) -> Iterator[Finding]:
 
 
 def _is_out_of_reach(task: Task, module: Module) -> bool:
-    """The generated imports go by the module's name, not by its `spec` path."""
+    """The generated imports take the `spec` path for a module's name, whatever the lakefile's `srcDir` says."""
     has_specs = bool(module.specs) and module.spec in task.documents
     return has_specs and task.lakefile.file_of(module.spec_import) not in task.documents
 

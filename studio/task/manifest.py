@@ -52,7 +52,12 @@ class Module:
 
     @property
     def spec_import(self) -> str:
-        """What the generated stubs import, whatever `spec` says."""
+        """What the generated stubs import."""
+        return self.spec.removesuffix(".lean").replace("/", ".") if self.spec else self.spec_import_by_name
+
+    @property
+    def spec_import_by_name(self) -> str:
+        """What they import without a `spec`, and always under Vero at ef1757d."""
         return f"{self.package}.Spec.{self.name.replace('/', '.')}"
 
 

@@ -2,6 +2,11 @@ import pytest
 
 from studio.analysis.checking import check_task
 from studio.analysis.options import CheckOptions
+from studio.checks.findings import QuickFix
+from studio.lean.job import Job
+from studio.operations.author.fixes import apply_fixes
+from studio.task.manifest import Mode
+from studio.task.render import graded_copy
 from tests.support import case, faults, replaced
 
 IMPL, SPEC, MANIFEST = "SoundSort/Impl/Core.lean", "SoundSort/Spec/Core.lean", "manifest.json"
@@ -60,3 +65,24 @@ def test_each_layout_fault_is_found_at_its_line(file, old, new, code, subject, p
 def test_a_damaged_curation_record_is_an_error():
     task = case("sound-sort").with_texts({"../curation/curation.json": '{"format": 1,\n"waivers": [{"code": "x"}]}'})
     assert [(each.code, each.line) for each in check_task(task, options=QUICK).blockers] == [("curation.invalid", 2)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "subject"),
+    [
+        ('"sig": "SortSig",', "", "$.packages[0].modules[0].apis[0].sig"),
+        ('"root_package"', '"trusted_axioms": null, "root_package"', "$.trusted_axioms"),
+    ],
+)
+def test_what_veros_loader_cannot_read_is_an_error_with_a_fix(old, new, subject):
+    task = replaced(case("sound-sort"), MANIFEST, old, new)
+    assert faults(check_task(task, options=QUICK)) == {("manifest.invalid", subject)}
+    mended = task.apply(apply_fixes(task, Job(), [QuickFix.COMPLETE_MANIFEST]).edit)
+    assert faults(check_task(mended, options=QUICK)) == set()
+
+
+def test_the_stubs_import_the_spec_path_and_the_earlier_vero_gets_a_remark():
+    task = replaced(case("sound-sort"), MANIFEST, '"name": "Core"', '"name": "Other"')
+    report = check_task(task, options=QUICK)
+    assert faults(report) == set() and any("ef1757d" in finding.message for finding in report.findings)
+    assert "import SoundSort.Spec.Core\n" in graded_copy(task, Mode.PROOF).text("SoundSort/Proof/Other.lean")

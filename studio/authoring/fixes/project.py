@@ -15,6 +15,7 @@ from studio.task.model import Task
 from studio.task.scaffold import is_device_name
 from studio.task.source_text import terminated, with_import
 from studio.task.templates import template
+from studio.task.vero_reading import gaps
 
 _LAKE_MANIFEST = "lake-manifest.json"
 
@@ -52,6 +53,13 @@ def drop_unused_requires(workbench: Workbench) -> Task:
     with suppress(InputError):
         texts[_LAKE_MANIFEST] = JsonText(task.text(_LAKE_MANIFEST), _LAKE_MANIFEST).set(["packages"], []).text
     return task.with_texts(texts)
+
+
+def complete_manifest(workbench: Workbench) -> Task:
+    source = workbench.manifest.source
+    for gap in (found := list(gaps(workbench.manifest))):
+        source = source.set(gap.pointer, gap.filling)
+    return workbench.task.with_texts({MANIFEST: source.text}) if found else workbench.task
 
 
 def copy_signature_types(workbench: Workbench) -> Task:

@@ -60,6 +60,7 @@ _FIXES: dict[QuickFix, tuple[Callable[[Workbench], Task], tuple[Code, ...]]] = {
     QuickFix.DROP_REQUIRES: (project.drop_unused_requires, (Code.LAYOUT_REMARK,)),
     QuickFix.FREEZE_HEADERS: (slots.freeze_headers, (Code.RENDER_BROKEN,)),
     QuickFix.LIST_SLOTS: (slots.list_unlisted_slots, (Code.MARKER_INVALID, Code.RENDER_BROKEN, Code.MANIFEST_MISMATCH)),
+    QuickFix.COMPLETE_MANIFEST: (project.complete_manifest, (Code.MANIFEST_INVALID, Code.LAYOUT_REMARK)),
     QuickFix.COPY_TYPES: (project.copy_signature_types, (Code.MANIFEST_MISMATCH,)),
     QuickFix.EXPORT_NAMES: (project.export_hidden_names, (Code.RENDER_BROKEN,)),
     QuickFix.ADD_JOINT_COMMAND: (project.add_joint_command, (Code.RENDER_JOINT,)),
