@@ -4,7 +4,6 @@ from studio.task.markers import read_markup
 from studio.task.render import STUB
 from studio.task.tokens import Kind, tokenize_once
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
 _FROZEN = "\nfrozen"
 
 
@@ -22,18 +21,13 @@ def is_filled(body: str) -> bool:
 
 
 def incompleteness(body: str) -> str | None:
-    """Why a body could run on into the frozen text after it, or end the file."""
+    """Why a body would hide the frozen text after it from Lean.
+
+    Brackets are left to Lean's parser, since a notation need not pair them. The judge misses whatever one swallows.
+    """
     if read_markup(body).markers:
         return "it holds a slot marker"
     *tokens, last = tokenize_once(body + _FROZEN)
     if last.kind is not Kind.WORD:
         return f"a {last.kind.name.lower()} is never closed"
-    awaited: list[str] = []
-    for token in tokens:
-        if token.text == "#exit":
-            return "`#exit` would end the file"
-        if token.text in _CLOSERS:
-            awaited.append(_CLOSERS[token.text])
-        elif token.text in _CLOSERS.values() and (not awaited or awaited.pop() != token.text):
-            return f"`{token.text}` closes nothing"
-    return f"a `{awaited[-1]}` is missing" if awaited else None
+    return "`#exit` would end the file" if any(token.text == "#exit" for token in tokens) else None

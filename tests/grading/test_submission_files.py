@@ -107,7 +107,7 @@ WHOLE = st.recursive(
 )
 
 
-@given(WHOLE, st.sampled_from(["/-", '"', "(", "⟩", "#exit", 'r#"a"', "/- /- -/", "-- !benchmark @end imports"]))
+@given(WHOLE, st.sampled_from(["/-", '"', "#exit", 'r#"a"', "/- /- -/", "-- !benchmark @end imports"]))
 def test_whole_text_is_accepted_until_something_is_left_open(whole, opener):
     assert incompleteness(whole + "\n") is None
     assert incompleteness(f"{whole}\n{opener}\n")
