@@ -37,7 +37,8 @@ def check_task(
 
     with TaskAnalysis() as analysis:
         report = analysis.check(task, job, options, on_update)
-    if analysis.is_repeatable and not _has_source(task) and (key := _report_key(task, options)):
+    is_storable = analysis.is_repeatable and not job.confined_in and not _has_source(task)
+    if is_storable and (key := _report_key(task, options)):
         cache.write(key, report)
     return report
 

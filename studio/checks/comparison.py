@@ -15,6 +15,7 @@ from studio.errors import InputError
 from studio.lean.bindings import BoundApi
 from studio.lean.job import Job
 from studio.lean.protocol import CallFunction
+from studio.lean.sandbox import UnconfinedError, require_consent
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, Worker
 from studio.sources.declarations import ItemKind, SourceItem
@@ -105,6 +106,10 @@ def compare_apis(
     files = sorted(file for file in walk_source(folder, lambda _: None, job) if file.endswith(".py"))
     if not files:
         return []
+    try:
+        require_consent("its Python")
+    except UnconfinedError as error:
+        return [(bound, Comparison(bound.api.name, reason=str(error))) for bound, _ in apis]
     stamps = (f"{folder / file} {os.lstat(folder / file).st_ctime_ns}" for file in files)
     settings = repr([__version__, lean.program.identity, installation(python), seed])
     unwritten = {link.lean: names for link in links.items if (names := awaited(link, task))}

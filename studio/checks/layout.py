@@ -121,12 +121,9 @@ def _read_by_vero(manifest: Manifest) -> Iterator[Finding]:
         yield Finding(code, path_label(pointer), message, MANIFEST, line).fixed_by(QuickFix.COMPLETE_MANIFEST)
     for module in manifest.modules:
         if module.specs and module.spec_import != module.spec_import_by_name:
-            message = (
-                f"Vero at ef1757d cannot grade it, since it imports `{module.spec_import_by_name}`; later ones can"
-            )
-            yield Finding(
-                Code.LAYOUT_REMARK, module.name, message, MANIFEST, manifest.line_of((*module.pointer, "spec"))
-            )
+            message = f"only a later Vero than ef1757d can grade it: that one imports `{module.spec_import_by_name}`"
+            line = manifest.line_of((*module.pointer, "spec"))
+            yield Finding(Code.LAYOUT_REMARK, module.name, message, MANIFEST, line)
 
 
 def _repeated_names(manifest: Manifest) -> Iterator[Finding]:

@@ -57,6 +57,9 @@ COMMANDS = {
 }
 
 
+_NO_SANDBOX = "--no-sandbox"
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"studio {__version__}")
@@ -65,8 +68,13 @@ def _print_version(wanted: bool) -> None:
 
 def _studio(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+    no_sandbox: Annotated[
+        bool, typer.Option(_NO_SANDBOX, help="Where bubblewrap cannot run, run sources and models' replies anyway.")
+    ] = False,
 ) -> None:
     """Curate Lean 4 benchmark tasks: mark them, validate them, audit them, export them."""
+    if no_sandbox:
+        import_module("studio.lean.sandbox").allow_unconfined()
 
 
 def _application(modules: Iterable[str]) -> typer.Typer:
@@ -94,6 +102,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
         arguments = ["open", *arguments]
+    if _NO_SANDBOX in arguments:  # it serves every command, and people put it last
+        arguments = [_NO_SANDBOX, *(word for word in arguments if word != _NO_SANDBOX)]
     named = next((word for word in arguments if not word.startswith("-")), "")
     app = _application([COMMANDS[named][0]]) if named in COMMANDS else _summaries()
     logging.basicConfig(format="studio: %(message)s", level=logging.WARNING)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from studio.errors import CancelledError
 
@@ -28,13 +29,15 @@ class Job:
     parallelism: int = field(default_factory=default_parallelism)
     _cancelled: threading.Event = field(default_factory=threading.Event)
     _whole: "Job | None" = None
+    # If the task holds text that nobody has vouched for: a scratch folder, so that Lean runs in the sandbox.
+    confined_in: Path | None = None
 
     def cancel(self) -> None:
         self._cancelled.set()
 
     def part(self) -> "Job":
         """A job that is cancelled with this one, and can be cancelled by itself."""
-        return Job(self.on_progress, self.parallelism, _whole=self)
+        return Job(self.on_progress, self.parallelism, _whole=self, confined_in=self.confined_in)
 
     def check_cancelled(self) -> None:
         if self._whole:

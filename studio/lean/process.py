@@ -16,6 +16,7 @@ from studio.lean import reaper
 from studio.lean.job import Job
 
 MEMORY_LIMIT_MB = 3500
+_MAPPED_LIBRARIES_MB = 6000
 _POLL_SECONDS = 0.05
 _GUARD_SECONDS = 0.25
 _niceness = 0
@@ -201,7 +202,8 @@ def private_megabytes(pid: int) -> int:
         memory = psutil.Process(pid).memory_info()
     except psutil.Error:
         return 0
-    return int(memory.rss - getattr(memory, "shared", 0)) >> 20
+    # Only Linux tells the shared part without special rights. Elsewhere, room is left for all of Mathlib.
+    return max(0, int(memory.rss - getattr(memory, "shared", _MAPPED_LIBRARIES_MB << 20)) >> 20)
 
 
 def _memory_guard(pid: int) -> Ending | None:

@@ -11,12 +11,14 @@ from pathlib import Path
 
 import psutil
 
+from studio.errors import StudioError
 from studio.lean import process
 from studio.lean.job import Job
 from studio.lean.process import Child, Ending
 from studio.lean.reaper import scratch_folder
 
 DISK_LIMIT_MB = 1024
+NO_SANDBOX_VARIABLE = "STUDIO_NO_SANDBOX"
 _MOST_FILES = 20_000
 _MOST_PROCESSES = 64
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache")
@@ -36,6 +38,26 @@ def sandbox_problem() -> str | None:
         command = [*Sandbox(Path(scratch)).bubblewrap(Path(scratch)), "/bin/sh", "-c", ":"]
         outcome = process.run(command, job=Job(), seconds=10, on_line=lambda _: None)
     return None if outcome.ok else f"bubblewrap cannot start here ({outcome.errors or outcome.ending.value})"
+
+
+class UnconfinedError(StudioError):
+    """There is no sandbox, and the curator has not agreed to do without."""
+
+
+def allow_unconfined() -> None:
+    """Until the studio ends."""
+    os.environ[NO_SANDBOX_VARIABLE] = "1"
+
+
+def awaits_consent() -> bool:
+    return not os.environ.get(NO_SANDBOX_VARIABLE) and sandbox_problem() is not None
+
+
+def require_consent(what: str) -> None:
+    if awaits_consent():
+        raise UnconfinedError(
+            f"{what} would run with your rights, since {sandbox_problem()}; to allow that, pass --no-sandbox"
+        )
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from studio.lean.job import Job
 from studio.lean.process import Ending, Interrupted
 from studio.lean.program import Program, ready_program
 from studio.lean.protocol import Answer, Describe, Done, R, Refused, Request
+from studio.lean.sandboxed_build import SandboxedBuild
 from studio.lean.toolchain import Toolchain, toolchain_for
 from studio.lean.worker import Worker, reply_of
 from studio.task.document import digest
@@ -41,6 +42,8 @@ class Lean:
         return self if toolchain == self.toolchain else Lean(toolchain, self.job, self.cache)
 
     def build(self, task: Task, files: Iterable[str], label: str) -> Build:
+        if scratch := self.job.confined_in:
+            return SandboxedBuild(task, files, self.program, self.cache, scratch).run(self.job, label)
         return Build(task, files, self.toolchain, self.cache).run(self.job, label)
 
     def worker(self, build: Build) -> Worker:
@@ -75,6 +78,8 @@ class Lean:
             return environment_of(build, reply_of(self.ask(worker, Describe())))
 
     def _entry(self, request: Request[R], key: str) -> str:
+        # Code that needs confining could forge its worker's answers, so those are kept apart.
+        key += "confined" if self.job.confined_in else ""
         return digest(self.program.identity, key, msgspec.json.encode(request))
 
 

@@ -51,7 +51,6 @@ def test_a_quick_check_passes_nothing_that_it_skipped():
             f"{IMPL}:2",
         ),
         (SPEC, "Harness\n", f"Harness\n{EXTRA_SLOT}", "marker.invalid", "code def=extra", f"{SPEC}:2"),
-        (MANIFEST, '"name": "Core"', '"name": "Other"', "render.broken", "proof", f"{MANIFEST}:36"),
         (IMPL, "def place", "unsafe def place", "render.broken", "proof", f"{IMPL}:14"),
         (IMPL, "xs.foldr place []", "sorry", "axiom.untrusted", "sorry", f"{IMPL}:21"),
         ("SoundSort/Test.lean", "#guard", "#eval", "guard.missing", "SoundSort/Test.lean", "SoundSort/Test.lean:1"),

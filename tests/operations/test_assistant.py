@@ -7,15 +7,18 @@ import pytest
 
 from studio.analysis.checking import check_task
 from studio.analysis.options import CheckOptions
+from studio.cli.app import main
 from studio.errors import StudioError
+from studio.lean import sandbox
 from studio.lean.job import Job
-from studio.operations.assistant.assignments import ItemAssignment, ProofAssignment
+from studio.operations.assistant.assignments import ItemAssignment, ProofAssignment, SpecAssignment
 from studio.operations.assistant.configuration import Configuration, Provider, required_configuration
 from studio.operations.assistant.loop import propose
 from studio.operations.assistant.providers import AssistantError, ask
 from studio.operations.source.importing import import_source
 from studio.sources.fetching import Origin
 from studio.task.curation import PROOFS
+from studio.task.reading import read_task
 from studio.task.saving import write_files
 from tests.support import bytes_in, case, faults, replaced
 
@@ -137,6 +140,28 @@ def test_wrong_replies_are_sent_back_and_only_one_that_agrees_with_the_source_is
     assert ("model.unreviewed", "half") in faults(
         check_task(task.apply(proposal.edit), options=CheckOptions(quick=True))
     )
+
+
+def test_a_reply_is_built_where_it_cannot_reach_the_curators_files(server, tmp_path):
+    (private := tmp_path / "private.txt").write_text("mine")
+    task = case("sound-sort")
+    reply = f'def spec_peek (impl : RepoImpl) : Prop := (include_str "{private}") = ""'
+    server.steps = [f"```lean\n{reply}\n```"]
+    configuration = Configuration(Provider.OPENAI, "tiny", server.url, rounds=1)
+    (attempt,) = propose(SpecAssignment(task, "sort", Job()), configuration, Job()).attempts
+    assert "no such file" in attempt.objection.lower() and "mine" not in attempt.objection
+
+
+def test_without_a_sandbox_a_source_runs_only_by_consent(tmp_path, monkeypatch):
+    monkeypatch.setattr(sandbox, "sandbox_problem", lambda: "bubblewrap is not installed")
+    monkeypatch.setenv(sandbox.NO_SANDBOX_VARIABLE, "")
+    write_files(tmp_path, {"source/parts.py": b"def twice(n: int) -> int:\n    return 2 * n\n"})
+    with pytest.raises(sandbox.UnconfinedError, match="--no-sandbox"):
+        import_source(Origin(str(tmp_path / "source")), tmp_path / "refused", Job())
+    with pytest.raises(SystemExit, match="0"):
+        main(["import", str(tmp_path / "source"), "--out", str(tmp_path / "parts"), "--no-sandbox"])
+    monkeypatch.setenv(sandbox.NO_SANDBOX_VARIABLE, "")
+    assert ("source.uncompared", "twice") in faults(check_task(read_task(tmp_path / "parts")))
 
 
 def test_a_command_whose_proof_does_not_check_gets_no_edit(tmp_path):

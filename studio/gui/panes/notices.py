@@ -7,14 +7,21 @@ from textwrap import shorten
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
+from studio.checks.findings import Code
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.jobs import SHOWN, Lane
 from studio.gui.widgets import Holder, button, plain_label, row
+from studio.lean.sandbox import UnconfinedError, allow_unconfined, awaits_consent, sandbox_problem
 from studio.workspace.tasks import trust
 
 Choices = dict[str, Callable[[], object]]
 _LONGEST_NOTICE = 400
+_RUN_UNCONFINED = "Run Without a Sandbox"
+
+
+def _unconfined_notice() -> str:
+    return f"Code that is not yours was not run: {sandbox_problem()}, so it would have all your rights."
 
 
 class NoticeBar(Holder):
@@ -32,6 +39,7 @@ class NoticeBar(Holder):
         self.hide()
         controller.opened.connect(self._on_opened)
         controller.edited.connect(self._on_edit)
+        controller.reported.connect(self.refresh)
         controller.failed.connect(self._on_failure)
         controller.jobs.watch(self._on_operation, Lane.OPERATION)
 
@@ -67,7 +75,16 @@ class NoticeBar(Holder):
         if session and not self._controller.is_trusted:
             text = "Checking and marking run this folder's Lean code on your computer. Only its layout is checked yet."
             return text, {"Trust and Check": self._trust}
+        findings = self._controller.report.findings if self._controller.report else ()
+        if any(finding.code is Code.SOURCE_UNCOMPARED for finding in findings) and awaits_consent():
+            return _unconfined_notice(), {_RUN_UNCONFINED: self._allow_unconfined}
         return "", {}
+
+    def _allow_unconfined(self) -> None:
+        allow_unconfined()
+        self.dismiss()
+        if self._controller.task:
+            self._controller.check()
 
     def _trust(self) -> None:
         if task := self._controller.task:
@@ -96,6 +113,11 @@ class NoticeBar(Holder):
     def _on_failure(self, error: Exception) -> None:
         session = self._controller.session
         choices: Choices = {}
+        if isinstance(error, UnconfinedError):
+            text = f"{_unconfined_notice()} Allow it, and try again."
+            self._passing = text, {_RUN_UNCONFINED: self._allow_unconfined}
+            self.refresh()
+            return
         if isinstance(error, InputError) and error.file and session and error.file in session.task.documents:
             choices["Show"] = partial(self.place_wanted.emit, error.file, error.line or 1)
         if session and session.is_missing:

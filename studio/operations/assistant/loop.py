@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from studio.analysis.checking import check_task
 from studio.analysis.options import CheckOptions
@@ -10,6 +11,8 @@ from studio.checks.findings import Code, Finding, Severity
 from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
+from studio.lean.reaper import scratch_folder
+from studio.lean.sandbox import require_consent
 from studio.operations.assistant.assignments import ASSIGNMENTS, Assignment
 from studio.operations.assistant.configuration import Configuration
 from studio.operations.assistant.providers import Message, Reply, ask
@@ -17,15 +20,8 @@ from studio.operations.operation import Operation
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated
-from studio.task.tokens import DECLARING_KEYWORDS, code_tokens, name_parts
+from studio.task.tokens import DECLARING_KEYWORDS, code_tokens
 
-# A reply is built with the curator's rights, so it may hold nothing that runs at build time or reaches outside Lean.
-_FORBIDDEN = frozenset(
-    """sorry admit axiom partial unsafe native_decide native import namespace end section export attribute macro
-    macro_rules syntax notation infix infixl infixr prefix postfix elab elab_rules by_elab run_cmd run_tac run_elab
-    run_meta initialize builtin_initialize include_str implemented_by extern init csimp set_option simproc dsimproc
-    bv_decide bv_check IO BaseIO EIO System Lean unsafeIO unsafeBaseIO unsafeCast""".split()  # noqa: SIM905
-)
 _LONGEST_REPLY = 50_000
 _SEARCH_SECONDS = 60
 
@@ -46,6 +42,7 @@ class Proposal:
 def propose(assignment: Assignment, configuration: Configuration, job: Job) -> Proposal:
     """Ask for drafts until one passes the checks, or the rounds are used up. The task is not changed."""
     task, options = assignment.task, CheckOptions(budget_seconds=_SEARCH_SECONDS, python=assignment.python)
+    require_consent("a model's reply")
     before = check_task(task, job, options)
     messages: list[Message] = [{"role": "user", "content": assignment.prompt}]
     attempts: list[Attempt] = []
@@ -53,10 +50,12 @@ def propose(assignment: Assignment, configuration: Configuration, job: Job) -> P
         job.report(f"Asking {configuration.author}", done, configuration.rounds)
         reply = ask(configuration, messages, job)
         try:
-            candidate = assignment.placed(_code_in(reply, assignment.keywords), configuration.author, job)
-            report = check_task(candidate, job, options)
-            _require_no_new_fault(before, report)
-            evidence = assignment.evidence(candidate, report, job)
+            with scratch_folder() as scratch:
+                confined, code = replace(job, confined_in=Path(scratch)), _code_in(reply, assignment.keywords)
+                candidate = assignment.placed(code, configuration.author, confined)
+                report = check_task(candidate, confined, options)
+                _require_no_new_fault(before, report)
+                evidence = assignment.evidence(candidate, report, confined)
             return Proposal(task.edit_to(candidate, assignment.title), evidence, attempts)
         except InputError as error:
             attempts.append(Attempt(reply.text, str(error)))
@@ -78,12 +77,7 @@ def _code_in(reply: Reply, keywords: Sequence[str]) -> str:
     if re.search(r"!(benchmark|solution|curation)", code):
         raise InputError("the reply holds a marker")
     for token in code_tokens(code):
-        is_other_command = token.text in DECLARING_KEYWORDS and token.text not in keywords
-        if (
-            is_other_command
-            or re.match(r"#\w", token.text)
-            or _FORBIDDEN.intersection(name_parts(token.text) if token.text[0] != '"' else ())
-        ):
+        if (token.text in DECLARING_KEYWORDS and token.text not in keywords) or re.match(r"#\w", token.text):
             raise InputError(f"`{token.text}` is not allowed in a reply")
     return code
 

@@ -15,7 +15,7 @@ from studio.errors import StudioError
 from studio.lean import process
 from studio.lean.job import Job
 from studio.lean.reaper import scratch_folder
-from studio.lean.sandbox import Sandbox
+from studio.lean.sandbox import Sandbox, require_consent
 from studio.translate.python.inside.wire import Encoder, decode
 
 INTERPRETER_VARIABLE = "STUDIO_PYTHON"
@@ -126,6 +126,7 @@ class Interpreter:
         return CallOutcome(raised=reply["raised"], reach=reply["reach"]) if reply else None
 
     def _start(self) -> process.Child:
+        require_consent("the source's Python")
         python, scratch = installation(self._wanted), Path(self._scratch.name)
         command: list[str | Path] = ["/usr/bin/env", "PYTHONHASHSEED=0", python.executable, "-sBWignore", "-c", _START]
         sandbox = Sandbox(scratch, [*python.folders, _INSIDE, self._root])
