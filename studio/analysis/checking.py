@@ -9,9 +9,9 @@ from studio.analysis.options import CheckOptions
 from studio.checks.report import Report
 from studio.errors import StudioError
 from studio.folders import bundled
-from studio.lean.build_plan import built_packages
 from studio.lean.cache import Cache
 from studio.lean.job import Job
+from studio.lean.packages import Packages
 from studio.lean.program import program_for
 from studio.lean.toolchain import toolchain_for
 from studio.task.curation import read_record
@@ -57,11 +57,11 @@ def _report_key(task: Task, options: CheckOptions) -> str | None:
         return None
     try:
         toolchain = toolchain_for(task.pinned_lean)
+        packages = Packages(task, toolchain).identity
     except StudioError:
         return None
     problems = repr([task.leftovers, *map(str, task.unreadable)])
     settings = repr(replace(options, budget_seconds=None, use_cache=True, preview=None))
-    packages = repr(built_packages(task, toolchain))
     return digest(task.revision, problems, settings, packages, program_for(toolchain).identity, *_code_versions())
 
 

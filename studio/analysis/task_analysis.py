@@ -18,13 +18,14 @@ from studio.analysis.standing import StandingResults
 from studio.analysis.topics import Topics, check_by_text, check_without_lean, leave_unchecked
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.findings import Code, Finding
-from studio.checks.reference import check_reference
+from studio.checks.reference import check_reference, missing_targets
 from studio.checks.report import Report
 from studio.checks.solver_view import check_solver_view
 from studio.errors import InputError, StudioError
 from studio.lean.cache import Cache
 from studio.lean.environment import Environment
 from studio.lean.job import Job
+from studio.lean.lake import LakeError, lakefile_of
 from studio.lean.managed import LeanUnavailableError
 from studio.lean.process import Interrupted
 from studio.lean.protocol import Describe, Done, Refused
@@ -120,6 +121,9 @@ class TaskAnalysis:
         else:
             try:
                 _run(job, lambda job: self._check_with_lean(builder, job, options))
+            except LakeError as error:
+                builder.put("lake", [Finding(Code.BUILD_FAILED, error.file or "", error.cause, error.file, error.line)])
+                leave_unchecked(builder, "Lake cannot load the project")
             except LeanUnavailableError as error:
                 message = f"the build, the solver's view and the specs were not checked: {error}"
                 builder.put("lean", [Finding(Code.LEAN_UNAVAILABLE, "", message)])
@@ -133,6 +137,9 @@ class TaskAnalysis:
         task, files = with_guards_released(builder.task), builder.task.manifest.lean_files
         lean = Lean.for_task(task, job, Cache(fresh_keys=None if options.use_cache else set()))
         builder.header = replace(builder.header, lean=lean.toolchain.version)
+        await asyncio.to_thread(lean.provide_packages, task)
+        whole = [*files, *lakefile_of(task, lean.toolchain).default_files(task.files)]
+        builder.put("lake", missing_targets(task, whole))
         # Nothing waits for the hub, so it is built while the first worker starts.
         with _building_copy_meanwhile(lean, task):
             first = [file for file in files if file != task.manifest.hub]
@@ -144,7 +151,7 @@ class TaskAnalysis:
         scheduler = Scheduler(workers, loaded, self._pool, lambda: self.focus)
         described, build = await asyncio.gather(
             scheduler.ask(Describe()),
-            scheduler.run(Priority.DECLARATIONS, "", lambda job: replace(lean, job=job).build(task, files, _BUILDING)),
+            scheduler.run(Priority.DECLARATIONS, "", lambda job: replace(lean, job=job).build(task, whole, _BUILDING)),
         )
         builder.put("build", check_reference(build))
         environment = environment_of(loaded, described.reply) if isinstance(described, Done) else _NOTHING_ELABORATED

@@ -177,14 +177,13 @@ def _build_settings(task: Task) -> Iterator[Finding]:
         yield mismatch_at(manifest, ("lean_version",), TOOLCHAIN, f"the file is missing; it should say `{expected}`")
     elif task.text(TOOLCHAIN).strip() != expected:
         yield Finding(Code.MANIFEST_MISMATCH, TOOLCHAIN, f"the manifest asks for `{expected}`", TOOLCHAIN, 1)
-    if not manifest.lakefile.endswith(".toml"):
-        message = "only a `lakefile.toml` is read; the usual layout and Lean's default options are assumed"
-        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile)
     if task.lakefile.requires and not task.imports_packages:
-        message = f"nothing imports {listed(list(task.lakefile.requires))}, yet Lake will download it for every solver"
-        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile, 1).fixed_by(
-            QuickFix.DROP_REQUIRES
-        )
+        required = listed(list(task.lakefile.requires))
+        message = f"nothing imports {required}; keep the `require` if solvers may, since Lake downloads it for each"
+        yield Finding(Code.LAYOUT_REMARK, manifest.lakefile, message, manifest.lakefile, 1)
+    for entry in (entry for entry in task.lakefile.dependencies if str(entry.get("path")).startswith(("..", "/"))):
+        message = f"`{entry['name']}` lies outside the task, so neither a release nor a solver's copy has it"
+        yield Finding(Code.LAYOUT_REMARK, str(entry["name"]), message, manifest.lakefile, 1)
     for target in task.lakefile.default_targets:
         if is_name(target) and target not in task.lakefile.targets:
             message = f"the default target `{target}` is not defined, so `lake build` fails"

@@ -1,12 +1,14 @@
 """The reference builds, and passes its guards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from studio.checks.findings import Code, Finding, QuickFix, TextRange, listed
 from studio.lean.build import Build
 from studio.lean.build_plan import Diagnostic
+from studio.lean.lake import lakefile_name
 from studio.lean.process import Ending, Interrupted
+from studio.task.model import Task
 from studio.task.scaffold import is_device_name
 from studio.task.tokens import code_tokens
 
@@ -25,10 +27,16 @@ def check_reference(build: Build) -> Iterator[Finding]:
         skipped = [unit.file for unit in build.units.values() if not unit.built]
         message = (
             f"{listed(roots)} is not built for Lean {build.toolchain.version}, so the build, solver's view and specs "
-            f"were not checked for {listed(skipped, 3)}. Install Lean {build.task.pinned_lean} with elan, "
-            "and run `lake build` in the task once"
+            f"were not checked for {listed(skipped, 3)}. Get it with `studio packages`, or Fetch Packages in the window"
         )
         yield Finding(Code.LEAN_UNAVAILABLE, "", message, needy[0].file, needy[0].missing_packages[0].line)
+
+
+def missing_targets(task: Task, built_by_default: Iterable[str]) -> Iterator[Finding]:
+    for file in built_by_default:
+        if file not in task.documents and file not in task.manifest.lean_files:
+            lakefile = lakefile_name(task)
+            yield Finding(Code.BUILD_FAILED, lakefile, f"`lake build` needs {file}, which is missing", lakefile, 1)
 
 
 def interruption_finding(subject: str, doing: str, interruption: Interrupted) -> Finding:

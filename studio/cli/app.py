@@ -17,6 +17,7 @@ COMMANDS = {
     "open": ("machine", "Open the window. `studio PATH` does the same."),
     "tutorial": ("machine", "Make the tutorial's faulty task."),
     "doctor": ("machine", "Show what is in use, and how to fix what is missing."),
+    "packages": ("machine", "Download and build the packages that a task requires."),
     "inventory": ("source", "List the declarations of a source."),
     "import": ("source", "Draft a task from a source."),
     "draft": ("source", "Choose items of an imported source, and draft again."),

@@ -8,11 +8,13 @@ from typing import Annotated
 
 import typer
 
-from studio.cli.options import JsonOption
+from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
+from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_json, say, terminal_job
 from studio.errors import StudioError
 from studio.operations.setup.desktop import install_desktop_entry
 from studio.operations.setup.doctor import diagnose, prepare_lean
+from studio.operations.setup.packages import FETCH_PACKAGES
 from studio.operations.setup.system_libraries import install_command, missing_libraries
 from studio.operations.setup.tutorial import make_tutorial
 
@@ -65,3 +67,10 @@ def doctor(
         if diagnosis.remedy:
             say(f"{'':12}to fix: {diagnosis.remedy}")
     raise typer.Exit(2 if any(diagnosis.essential for diagnosis in diagnoses) else 0)
+
+
+@commands.command()
+def packages(path: TaskArgument, workspace: WorkspaceOption = None) -> None:
+    """Download and build the packages that a task requires, for every task that pins the same ones."""
+    names = TerminalTask(path, workspace).run(FETCH_PACKAGES)
+    say(f"Ready: {', '.join(names)}" if names else "The task requires no package.")

@@ -18,6 +18,7 @@ from studio.grading.trusted import BrokenReferenceError, Trusted, build_trusted
 from studio.lean.build import MODULE_SECONDS
 from studio.lean.environment import SORRY
 from studio.lean.job import Job
+from studio.lean.lake import LakeError
 from studio.lean.reaper import scratch_folder
 from studio.lean.sandbox import sandbox_problem
 from studio.lean.session import Lean
@@ -62,8 +63,9 @@ class _Grading:
         if malformed := [file for file in self._manifest.impl_files if file in self._malformed]:
             return self._report(broken=self._malformed[malformed[0]])
         try:
+            self._lean.provide_packages(self._copy)
             trusted = build_trusted(self._task, self._lean)
-        except BrokenReferenceError as error:
+        except (BrokenReferenceError, LakeError) as error:
             return self._report(broken=f"the task's own reference does not build: {error}")
         with (
             scratch_folder() as scratch,

@@ -45,7 +45,7 @@ def build_trusted(task: Task, lean: Lean) -> Trusted:
     files = [file for file in manifest.lean_files if file not in (manifest.test, manifest.hub)]
     build = lean.build(copy, files, _LABEL)
     if missing := [token.text for unit in build.units.values() for token in unit.missing_packages]:
-        raise LeanUnavailableError(f"{task.id} imports `{missing[0]}`; run `lake build` in it with the pinned Lean")
+        raise LeanUnavailableError(f"{task.id} imports `{missing[0]}`; get it with `studio packages`")
     if interruption := next((unit.interruption for unit in build.units.values() if unit.interruption), None):
         raise StudioError(f"{interruption} while building the reference, so nothing was graded; try again")
     if not build.is_built(manifest.harness):

@@ -17,6 +17,7 @@ from studio.gui.navigation import Navigator, Stage
 from studio.gui.performer import Performer
 from studio.gui.selection import Selection
 from studio.operations.author.fixes import FIX, AppliedFixes
+from studio.operations.setup.packages import FETCH_PACKAGES
 from studio.operations.validate.saved_proofs import EDIT_TESTING, KEEP, KEEP_ALL, PIN, UNPIN, WRITE_PROOF
 from studio.operations.validate.waivers import WAIVE, WITHDRAW, still_to_waive
 from studio.task.curation import PROOFS, TESTING
@@ -42,6 +43,7 @@ class ValidateActions:
             check("check", "&Check", self._check, "F5"),
             check("check_afresh", "Check from &Nothing", partial(self._check, use_cache=False), "Ctrl+F5"),
             check("cancel", "C&ancel", controller.cancel, "Shift+F5"),
+            self.do.command(FETCH_PACKAGES, self._fetch_packages, key="P", menu="&Task"),
             check("next_finding", "Next &Finding", self.next_finding, "F8", menu="&Go"),
             offer(
                 FIX,
@@ -80,6 +82,9 @@ class ValidateActions:
     def _check(self, *, use_cache: bool = True) -> None:
         if self.do.may_run_code([self.controller.open_task.folder]):
             self.controller.check(use_cache=use_cache)
+
+    def _fetch_packages(self) -> None:
+        self.do.run(FETCH_PACKAGES, lambda _: self._check())
 
     def _fix(self, fixes: list[QuickFix] | None = None) -> None:
         self.do.run(FIX, self._offer_fixes, fixes)

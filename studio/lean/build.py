@@ -124,7 +124,7 @@ class Build(BuildPlan):
             files = {path: self.task.documents[path].clean_data for path in unit.data_files}
             write_files(sources, files | {source: self.task.documents[unit.file].clean_data})
             outputs.mkdir()
-            options = [f"-D{name}={value}" for name, value in unit.options]
+            options = [*unit.arguments, *(f"-D{name}={value}" for name, value in unit.options)]
             arguments = ["--json", *options, "-o", str(outputs / f"{OUTPUT_STEM}.olean"), f"./{source}"]
             outcome = self._run_lean(unit, arguments, sources, outputs, search_path, job, on_line)
             # On a full disk, Lean leaves a cut file without a word.

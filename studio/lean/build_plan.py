@@ -1,10 +1,10 @@
 """Which modules a build needs, in what order, and the content key of each."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from studio.lean.lake import lakefile_of
+from studio.lean.packages import Packages, has_module
 from studio.lean.process import Interrupted
 from studio.lean.toolchain import Toolchain
 from studio.task.document import digest
@@ -39,12 +39,7 @@ class Unit:
     missing_packages: list[Token] = field(default_factory=list)
     built: bool = False
     interruption: Interrupted | None = None  # so its errors say nothing about its text
-
-
-def built_packages(task: Task, toolchain: Toolchain) -> list[Path]:
-    """The task's own `lake build` leaves these, and only the pinned Lean can read them."""
-    found = sorted(task.folder.glob(".lake/packages/*/.lake/build/lib/lean"))
-    return found if toolchain.version == task.pinned_lean else []
+    arguments: tuple[str, ...] = ()
 
 
 class BuildPlan:
@@ -52,10 +47,8 @@ class BuildPlan:
         self.task = task
         self.toolchain = toolchain
         self.units: dict[str, Unit] = {}  # by file; each comes after those that it imports
-        self._lakefile = task.lakefile
-        self.package_paths = built_packages(task, toolchain)
-        pins = task.documents.get("lake-manifest.json")
-        self.package_pins = repr(self.package_paths) + (pins.content_hash if pins else "") if self.package_paths else ""
+        self.lakefile, self._packages = lakefile_of(task, toolchain), Packages(task, toolchain)
+        self.package_paths, self.package_pins = self._packages.libraries, self._packages.identity
         for file in files:
             self._add(file)
 
@@ -83,15 +76,16 @@ class BuildPlan:
 
     def _imports(self, file: str) -> list[tuple[Token, str | None]]:
         """Each import, with the task's file for it if there is one."""
-        named = [(token, self._lakefile.file_of(token.text)) for token in imports(self.task.text(file))]
+        named = [(token, self.lakefile.file_of(token.text)) for token in imports(self.task.text(file))]
         return [(token, target if target in self.task.documents else None) for token, target in named]
 
     def _unit(self, file: str) -> Unit:
-        module = self._lakefile.module_of(file)
-        library = self._lakefile.library_of(module) if module else None
+        module = self.lakefile.module_of(file)
+        library = self.lakefile.library_of(module) if module else None
         unit = Unit(
             module or join_name(file.removesuffix(".lean").split("/")), file, library.options if library else ()
         )
+        unit.arguments = library.arguments if library else ()
         document = self.task.documents[file]
         if library is None:
             unit.errors.append(
@@ -111,9 +105,8 @@ class BuildPlan:
             unit.data_files = [path for path in self.task.files if not path.endswith(".lean")]
         contents = [self.task.documents[path].content_hash for path in [file, *unit.data_files]]
         imported = [other.key for other in unit.imports]
-        unit.key = digest(
-            self.toolchain.identity, self.package_pins, unit.module, repr(unit.options), *contents, *imported
-        )
+        settings = [self.toolchain.identity, self.package_pins, unit.module, repr(unit.options), *unit.arguments]
+        unit.key = digest(*settings, *contents, *imported)
         return unit
 
     def _link(self, unit: Unit, token: Token, target: str | None) -> None:
@@ -126,10 +119,10 @@ class BuildPlan:
         elif self._is_library(token.text):
             unit.libraries.append(token.text)
         else:
-            is_foreign = self._lakefile.library_of(token.text) is None and not self._is_library(
+            is_foreign = self.lakefile.library_of(token.text) is None and not self._is_library(
                 name_parts(token.text)[0]
             )
-            if is_foreign and self._lakefile.requires:
+            if is_foreign and self._packages.awaits_fetch:
                 unit.missing_packages.append(token)
             else:
                 unit.errors.append(
@@ -137,12 +130,7 @@ class BuildPlan:
                 )
 
     def _is_library(self, module: str) -> bool:
-        parts = name_parts(module)
-        # A quoted name could be a path to any file.
-        if any("/" in part or not part.strip(".") for part in parts):
-            return False
-        folders = [self.toolchain.library, *self.package_paths]
-        return any(os.path.exists(f"{folder.joinpath(*parts)}.olean") for folder in folders)  # noqa: PTH110 (it never raises)
+        return has_module([self.toolchain.library, *self.package_paths], module, ".olean")
 
 
 def _version_number(version: str) -> tuple[int, ...]:

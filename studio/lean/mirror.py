@@ -10,6 +10,8 @@ import tomlkit
 
 from studio.lean.build import link_outputs
 from studio.lean.build_plan import BuildPlan
+from studio.lean.lake import lakefile_of
+from studio.lean.packages import Packages
 from studio.lean.reaper import scratch_folder
 from studio.lean.session import Lean
 from studio.task.document import digest
@@ -55,13 +57,14 @@ class Mirror:
 
     def launch(self, task: Task, lean: Lean) -> tuple[list[str], dict[str, str]]:
         """The server's command and environment. It is to start in `root`."""
-        library = task.lakefile.library_of(task.manifest.root_package)
+        lakefile, packages = lakefile_of(task, lean.toolchain), Packages(task, lean.toolchain)
+        lean.provide_packages(task)
+        library = lakefile.library_of(task.manifest.root_package)
         options = [{"name": name, "value": _typed(value)} for name, value in (library.options if library else ())]
         write_files(self.root, {"lakefile.toml": tomlkit.dumps({"name": "editor", "leanOptions": options}).encode()})
-        packages = BuildPlan(task, [], lean.toolchain).package_paths
-        sources = [self.root / _SOURCES / library.folder for library in task.lakefile.libraries]
-        sources += [self.root / _CURATED, *(folder.parents[3] for folder in packages)]
-        env = lean.toolchain.environment([self._library, *packages])
+        sources = [self.root / _SOURCES / library.folder for library in lakefile.libraries]
+        sources += [self.root / _CURATED, *packages.sources]
+        env = lean.toolchain.environment([self._library, *packages.libraries])
         return [str(lean.toolchain.tool("lake")), "serve"], env | {"LEAN_SRC_PATH": ":".join(map(str, sources))}
 
     @property
@@ -72,6 +75,7 @@ class Mirror:
     def sync(self, task: Task, path: str, lean: Lean, *, everything: bool = False) -> Imports:
         """Build what a file imports, or all of the task."""
         self._write_sources(task)
+        lean.provide_packages(task)
         imported = [unit.file for unit in BuildPlan(task, [path], lean.toolchain).units[path].imports]
         build = lean.build(task, [*imported, *(task.manifest.lean_files if everything else ())], "Building imports")
         # A module that is broken keeps its last good build, so that what imports it can still be worked on.

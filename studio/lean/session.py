@@ -12,6 +12,7 @@ from studio.lean.build_plan import Unit
 from studio.lean.cache import Cache
 from studio.lean.environment import Description, Environment
 from studio.lean.job import Job
+from studio.lean.packages import Packages
 from studio.lean.process import Ending, Interrupted
 from studio.lean.program import Program, ready_program
 from studio.lean.protocol import Answer, Describe, Done, R, Refused, Request
@@ -41,7 +42,11 @@ class Lean:
         toolchain = self.program.toolchain
         return self if toolchain == self.toolchain else Lean(toolchain, self.job, self.cache)
 
+    def provide_packages(self, task: Task) -> None:
+        Packages(task, self.toolchain).provide(self.job)
+
     def build(self, task: Task, files: Iterable[str], label: str) -> Build:
+        self.provide_packages(task)
         if scratch := self.job.confined_in:
             return SandboxedBuild(task, files, self.program, self.cache, scratch).run(self.job, label)
         return Build(task, files, self.toolchain, self.cache).run(self.job, label)

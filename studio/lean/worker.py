@@ -41,7 +41,7 @@ class Worker:
         self._units = units
         self._child: Child | None = None
         harness = build.units.get(build.task.manifest.harness)
-        root = build.task.lakefile.library_of(build.task.manifest.root_package)
+        root = build.lakefile.library_of(build.task.manifest.root_package)
         self._load = Load(
             imports=[*libraries, *(unit.module for unit in units)],
             modules=[unit.module for unit in build.closure(units)],

@@ -8,6 +8,8 @@ from typing import Any
 from studio.errors import InputError, StudioError
 from studio.lean.cache import Cache
 from studio.lean.job import Job
+from studio.lean.lake import LakeError
+from studio.lean.packages import Packages
 from studio.lean.reaper import scratch_folder
 from studio.lean.session import Lean
 from studio.release.archive import ARCHIVE_SUFFIX, MAX_RELEASE_BYTES, MAX_RELEASE_FILES, SUMS, checksums, unpacked
@@ -105,9 +107,13 @@ def _build_problems(files: Mapping[str, bytes], entry: Mapping[str, Any], job: J
     folder = entry["path"]
     with scratch_folder() as scratch:
         task = Task(Path(scratch), {path: Document(files[f"{folder}/{path}"]) for path in entry["files"]})
-        build = Lean.for_task(task, job, Cache(fresh_keys=set())).build(
-            task, task.manifest.lean_files, f"Rebuilding {entry['id']}"
-        )
+        lean = Lean.for_task(task, job, Cache(fresh_keys=set()))
+        try:
+            if task.imports_packages:
+                Packages(task, lean.toolchain).fetch(job)
+            build = lean.build(task, task.manifest.lean_files, f"Rebuilding {entry['id']}")
+        except LakeError as error:
+            return [InputError(error.cause, f"{folder}/{error.file}", error.line)]
     found = [InputError(error.message, f"{folder}/{error.file}", error.line) for error in build.errors]
     for unit in build.units.values():
         found += [

@@ -1,5 +1,6 @@
 """Read task folders from disk."""
 
+import json
 import os
 import stat
 from collections.abc import Iterator
@@ -36,6 +37,15 @@ def read_task(folder: Path) -> Task:
             except InputError as error:
                 unreadable.append(error)
     return Task(folder, documents, tuple(unreadable), tuple(leftovers))
+
+
+def package_files(task: Task, folder: str) -> dict[str, Document]:
+    """The files of a package that lies in or beside a task, by their paths from the task."""
+    if not folder.startswith(".."):
+        return {path: document for path, document in task.files.items() if path.startswith(f"{folder}/")}
+    root = task.folder / folder
+    paths = {f"{folder}/{file.relative_to(root).as_posix()}": file for file in _walk(root)}
+    return {path: read_file(file, root, path) for path, file in paths.items()}
 
 
 def disk_signature(folder: Path) -> list[tuple[str, int, int]]:
@@ -97,12 +107,21 @@ def _walk(root: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise StudioError(f"{error.filename}: {error.strerror}")
 
+    checkouts = _checkouts(root)
     for folder, subfolders, names in os.walk(root, onerror=refuse):
-        subfolders[:] = sorted(set(subfolders) - IGNORED_NAMES)
+        subfolders[:] = sorted(name for name in set(subfolders) - IGNORED_NAMES if Path(folder, name) != checkouts)
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         for name in sorted([*names, *links]):
             if name not in IGNORED_NAMES and not name.endswith(PENDING_SUFFIX):
                 yield Path(folder, name)
+
+
+def _checkouts(root: Path) -> Path | None:
+    """Where Lake last put the packages. They are no part of the task."""
+    with suppress(InputError, ValueError, LookupError, TypeError):
+        pins = "lake-manifest.json"
+        return root / str(json.loads(read_file(root / pins, root, pins).text)["packagesDir"])
+    return None
 
 
 def _stat(file: Path) -> os.stat_result | None:

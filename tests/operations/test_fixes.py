@@ -30,11 +30,11 @@ def with_many_faults():
 def test_faults_of_layout_are_mended_in_one_edit():
     task = with_many_faults()
     fixes = apply_fixes(task, Job())
-    assert (len(fixes.done), fixes.refused) == (7, ())
+    assert (len(fixes.done), fixes.refused) == (6, ())
     fixed = task.apply(fixes.edit)
     assert faults(check_task(fixed)) == set()
     assert "import Demo.Spec.Auxiliary" in fixed.text(SPEC)
-    assert "require" not in fixed.text("lakefile.toml")
+    assert "require" in fixed.text("lakefile.toml")
     assert apply_fixes(fixed, Job()).edit.changes == ()
     assert fixed.apply(fixes.edit.inverse()).documents == task.documents
 

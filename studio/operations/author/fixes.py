@@ -82,6 +82,8 @@ def apply_fixes(task: Task, job: Job, codes: Collection[Code | QuickFix] | None 
     for fix, (apply, answered) in _FIXES.items():
         if codes is not None and {fix, *answered}.isdisjoint(codes):
             continue
+        if fix is QuickFix.DROP_REQUIRES and fix not in (codes or ()):
+            continue  # solvers may import from a package that the task does not
         job.report(fix)
         try:
             changed = apply(workbench)
