@@ -45,7 +45,7 @@ class Conjecture:
 
 
 @dataclass
-class _Call:
+class Call:
     """An API applied to a variable for each of its parameters."""
 
     api: Function
@@ -65,6 +65,9 @@ class _Call:
         self.variables[name] = kind
         return name
 
+    def positions(self, kind: Type) -> list[tuple[int, str]]:
+        return [(index, name) for index, name in enumerate(self.arguments) if self.variables[name] == kind]
+
     def with_argument(self, position: int, argument: str) -> str:
         return self.api.of(*self.arguments[:position], argument, *self.arguments[position + 1 :])
 
@@ -77,11 +80,11 @@ class _Call:
 
 def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[Function]) -> list[Conjecture]:
     """`predicates` are the task's frozen definitions that give a truth value."""
-    call = _Call(api)
+    call = Call(api)
     tests = [test for test in (*others, *predicates) if test.result.head in ("Bool", "Prop") and len(test.inputs) == 1]
     found = [
         *_round_trips(call, others),
-        *(law for other in others for law in _round_trips(_Call(other), [api])),
+        *(law for other in others for law in _round_trips(Call(other), [api])),
         *_successes(call, tests, others),
         *_algebra(call),
         *_invariants(call, tests),
@@ -92,11 +95,7 @@ def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[
     return list({law.statement: law for law in reversed(found)}.values())[::-1]
 
 
-def _positions(call: _Call, kind: Type) -> list[tuple[int, str]]:
-    return [(index, name) for index, name in enumerate(call.arguments) if call.variables[name] == kind]
-
-
-def _applications(call: _Call, other: Function, kind: Type, term: str) -> Iterator[str]:
+def _applications(call: Call, other: Function, kind: Type, term: str) -> Iterator[str]:
     """`other` on a term, with the call's own variables for its other parameters."""
     for position, wanted in enumerate(other.inputs):
         spare = list(call.arguments)
@@ -111,32 +110,32 @@ def _applications(call: _Call, other: Function, kind: Type, term: str) -> Iterat
             yield other.of(*arguments)
 
 
-def _round_trips(call: _Call, others: Sequence[Function]) -> Iterator[Conjecture]:
+def _round_trips(call: Call, others: Sequence[Function]) -> Iterator[Conjecture]:
     result = call.api.result
     for other in others:
         text = f"`{other.name}` gives back what `{call.api.name}` was given."
         for back in _applications(call, other, result, call.text):
-            for _, name in _positions(call, other.result):
+            for _, name in call.positions(other.result):
                 yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {name}")
             if success := _SUCCESSES.get(other.result.head or ""):
-                for _, name in _positions(call, other.result.arguments[-1]):
+                for _, name in call.positions(other.result.arguments[-1]):
                     yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {success} {name}")
         if success := _SUCCESSES.get(result.head or ""):
             found = call.fresh(result.arguments[-1], "found")
             for back in _applications(call, other, result.arguments[-1], found):
-                for _, name in _positions(call, other.result):
+                for _, name in call.positions(other.result):
                     claim = f"{call.text} = {success} {found} → {back} = {name}"
                     yield call.law(f"{other.name}_round_trip", "round trip", text, claim)
 
 
-def _successes(call: _Call, tests: Sequence[Function], others: Sequence[Function]) -> Iterator[Conjecture]:
+def _successes(call: Call, tests: Sequence[Function], others: Sequence[Function]) -> Iterator[Conjecture]:
     """When an API that can fail does not, and what it then gives."""
     result = call.api.result
     if not (success := _SUCCESSES.get(result.head or "")):
         return
     succeeds = f"{call.value}.{'isSome' if result.head == 'Option' else 'isOk'}"
     for test in tests:
-        for _, name in _positions(call, test.inputs[0]):
+        for _, name in call.positions(test.inputs[0]):
             label, holds = test.name.rpartition(".")[2], test.holds(name)
             text = f"It succeeds just when `{name}` meets `{test.name}`."
             yield call.law(f"iff_{label}", "failure", text, f"{succeeds} ↔ {holds}")
@@ -151,13 +150,13 @@ def _successes(call: _Call, tests: Sequence[Function], others: Sequence[Function
     for test in (test for test in tests if test.inputs == [result.arguments[-1]]):
         label, holds = test.name.rpartition(".")[2], test.holds(found)
         yield call.law(label, "invariant", f"What it gives meets `{test.name}`.", f"{given} → {holds}")
-        for _, name in _positions(call, test.inputs[0]) if test.inputs[0].head == "List" else ():
+        for _, name in call.positions(test.inputs[0]) if test.inputs[0].head == "List" else ():
             text = f"It gives the prefix of `{name}` that meets `{test.name}`."
             yield call.law(f"prefix_{label}", "invariant", text, f"{given} ↔ {found} <+: {name} ∧ {holds}")
 
 
-def _algebra(call: _Call) -> Iterator[Conjecture]:
-    same = _positions(call, call.api.result)
+def _algebra(call: Call) -> Iterator[Conjecture]:
+    same = call.positions(call.api.result)
     for index, name in same:
         twice = call.with_argument(index, call.text)
         yield call.law("idempotent", "idempotence", "Doing it again changes nothing.", f"{twice} = {call.text}")
@@ -178,12 +177,12 @@ def _algebra(call: _Call) -> Iterator[Conjecture]:
             )
 
 
-def _invariants(call: _Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
+def _invariants(call: Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
     result = call.api.result
     for test in (test for test in tests if test.inputs == [result]):
         label = test.name.rpartition(".")[2]
         yield call.law(label, "invariant", f"The result meets `{test.name}`.", test.holds(call.text))
-        for _, name in _positions(call, result):
+        for _, name in call.positions(result):
             claim = f"{test.holds(name)} → {test.holds(call.text)}"
             yield call.law(f"keeps_{label}", "invariant", f"It keeps `{test.name}` true.", claim)
     if result.head == "List":
@@ -191,10 +190,10 @@ def _invariants(call: _Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
         if result.arguments[0].head in _NUMBERS:
             ordered = f"{call.value}.Pairwise (· ≤ ·)"
             yield call.law("sorted", "invariant", "The result is in ascending order.", ordered)
-            for _, name in _positions(call, result):
+            for _, name in call.positions(result):
                 claim = f"{name}.Pairwise (· ≤ ·) → {ordered}"
                 yield call.law("keeps_sorted", "invariant", "It keeps a list in ascending order.", claim)
-    for index, name in _positions(call, result) if result.head in _NUMBERS else ():
+    for index, name in call.positions(result) if result.head in _NUMBERS else ():
         yield call.law(f"ge_{name}", "invariant", f"The result is at least `{name}`.", f"{name} ≤ {call.text}")
         yield call.law(f"le_{name}", "invariant", f"The result is at most `{name}`.", f"{call.text} ≤ {name}")
         larger = call.fresh(result)
@@ -202,12 +201,12 @@ def _invariants(call: _Call, tests: Sequence[Function]) -> Iterator[Conjecture]:
         yield call.law("monotone", "invariant", f"The result grows with `{name}`.", claim)
 
 
-def _sizes(call: _Call) -> Iterator[Conjecture]:
+def _sizes(call: Call) -> Iterator[Conjecture]:
     result = call.api.result
     sizes = [f"{name}.{_SIZES[head]}" for name in call.arguments if (head := call.variables[name].head or "") in _SIZES]
     if result.head in _SIZES:
         measured, subject = f"{call.value}.{_SIZES[result.head]}", "The size of the result"
-        sizes += [name for _, name in _positions(call, _NAT)]
+        sizes += [name for _, name in call.positions(_NAT)]
     elif result == _NAT:
         measured, subject = call.text, "The result"
     else:
@@ -219,11 +218,11 @@ def _sizes(call: _Call) -> Iterator[Conjecture]:
         yield call.law("size_ge", "size", f"{subject} is at least `{size}`.", f"{size} ≤ {measured}")
 
 
-def _membership(call: _Call) -> Iterator[Conjecture]:
+def _membership(call: Call) -> Iterator[Conjecture]:
     result = call.api.result
     for source in (name for name in call.arguments if call.variables[name].head in _CONTAINERS):
         kind = call.variables[source].arguments[0]
-        given = [name for _, name in _positions(call, kind)]
+        given = [name for _, name in call.positions(kind)]
         item = call.fresh(kind, "item")
         before, after = f"{item} ∈ {source}", f"{item} ∈ {call.text}"
         laws = []
@@ -250,7 +249,7 @@ def _membership(call: _Call) -> Iterator[Conjecture]:
         yield from (call.law(suffix, "membership", text, claim) for suffix, text, claim in laws)
 
 
-def _through_others(call: _Call, others: Sequence[Function]) -> Iterator[Conjecture]:
+def _through_others(call: Call, others: Sequence[Function]) -> Iterator[Conjecture]:
     api, family = call.api, "other APIs"
     for index, name in enumerate(call.arguments):
         kind = call.variables[name]
@@ -266,7 +265,7 @@ def _through_others(call: _Call, others: Sequence[Function]) -> Iterator[Conject
                     yield call.law(
                         f"then_{other.name}", family, f"Afterwards `{other.name}` is {truth}.", f"{after} = {truth}"
                     )
-            for _, name in _positions(call, api.result):
+            for _, name in call.positions(api.result):
                 before = after.replace(call.value, name)
                 yield call.law(
                     f"keeps_{other.name}", family, f"It leaves `{other.name}` as it was.", f"{after} = {before}"

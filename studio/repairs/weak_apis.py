@@ -10,13 +10,13 @@ from studio.checks.testing import Tested
 from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import MutantRow, Read
-from studio.repairs.laws import Law, named, new_laws, rewordings
+from studio.repairs.laws import Law, as_named, edge_cases, named, new_laws, rewordings
 from studio.repairs.patch import Candidate, Patch, joined_titles
 from studio.repairs.requests import FindPrecondition, Precondition
 from studio.repairs.slips import shown
-from studio.repairs.trials import Trials
+from studio.repairs.trials import HOLDING, Trials
 
-_MOST_PREMISES, _MOST_LAWS, _ROUNDS = 3, 4, 8
+_MOST_PREMISES, _MOST_LAWS, _ROUNDS = 4, 4, 10
 
 
 class _Room(Enum):
@@ -119,6 +119,7 @@ class WeakApi:
         Those that no law rejects are left out by a precondition, if there is `room` for one.
         """
         usable, chosen, known, preconditions = list(laws), list[Law](), list[set[Law]](), list[Precondition]()
+        edges = list[Law]()
         for _ in range(_ROUNDS):
             precondition = preconditions[-1] if preconditions else None
             survivors = await self._survivors(chosen, precondition)
@@ -126,6 +127,9 @@ class WeakApi:
                 is_mended = survivors is not None and (chosen or precondition)
                 return self._candidate(chosen, preconditions) if is_mended else None
             killers = await self._killers(survivors, usable)
+            if room is not _Room.STATED and not edges:
+                usable += (edges := await self._edge_cases(survivors, killers))
+                killers = await self._killers(survivors, usable) if edges else killers
             if stuck := [row for row, found in zip(survivors, killers, strict=True) if not found]:
                 narrower = await self._precondition(stuck, precondition, room) if room is not _Room.NONE else None
                 if narrower is None or len(preconditions) == _MOST_PREMISES:
@@ -140,10 +144,18 @@ class WeakApi:
             chosen = cover
         return None
 
+    async def _edge_cases(self, survivors: Sequence[MutantRow], killers: Sequence[set[Law]]) -> list[Law]:
+        stuck = (row for row, found in zip(survivors, killers, strict=True) if not found)
+        found = await edge_cases(self._trials, self._bound, stuck)
+        return [] if await self._false_among(found) else found
+
     async def _false_among(self, laws: Sequence[Law]) -> list[Law]:
-        """So far they had only brief tests."""
-        self._tested |= zip(laws, await gather(*(self._trials.test(law.trial) for law in laws)), strict=True)
-        return [law for law in laws if self._tested[law].result.verdict is not Verdict.TESTED]
+        """So far they had only brief tests. A check draws a spec's inputs by its name, so they get their real ones."""
+        names = iter(named(self._trials, laws))
+        final = [law.trial if law.rewords else as_named(law, next(names)) for law in laws]
+        tested = await gather(*map(self._trials.test, [*(law.trial for law in laws), *final]))
+        self._tested |= zip(laws, tested, strict=False)
+        return [law for law, found in zip([*laws, *laws], tested, strict=True) if found.result.verdict not in HOLDING]
 
     def _candidate(self, laws: Sequence[Law], preconditions: Sequence[Precondition]) -> Candidate:
         added, reworded = named(self._trials, laws), [law for law in laws if law.rewords]
