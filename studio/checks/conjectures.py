@@ -10,7 +10,7 @@ from studio.task.tokens import tokenize_once
 _SIZES = {"List": "length", "String": "length", "Array": "size", "ByteArray": "size"}
 _CONTAINERS = ("List", "Array")
 _NUMBERS = ("Nat", "Int")
-_SUCCESSES = {"Option": "some", "Except": ".ok"}
+SUCCESSES = {"Option": "some", "Except": ".ok"}
 _LETTERS = {"List": ("xs", "ys", "zs"), "Array": ("xs", "ys", "zs"), "String": ("s", "t", "u"), "Nat": ("n", "m", "k")}
 _NAT = Type("Nat", "Nat")
 
@@ -117,10 +117,10 @@ def _round_trips(call: Call, others: Sequence[Function]) -> Iterator[Conjecture]
         for back in _applications(call, other, result, call.text):
             for _, name in call.positions(other.result):
                 yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {name}")
-            if success := _SUCCESSES.get(other.result.head or ""):
+            if success := SUCCESSES.get(other.result.head or ""):
                 for _, name in call.positions(other.result.arguments[-1]):
                     yield call.law(f"{other.name}_round_trip", "round trip", text, f"{back} = {success} {name}")
-        if success := _SUCCESSES.get(result.head or ""):
+        if success := SUCCESSES.get(result.head or ""):
             found = call.fresh(result.arguments[-1], "found")
             for back in _applications(call, other, result.arguments[-1], found):
                 for _, name in call.positions(other.result):
@@ -131,7 +131,7 @@ def _round_trips(call: Call, others: Sequence[Function]) -> Iterator[Conjecture]
 def _successes(call: Call, tests: Sequence[Function], others: Sequence[Function]) -> Iterator[Conjecture]:
     """When an API that can fail does not, and what it then gives."""
     result = call.api.result
-    if not (success := _SUCCESSES.get(result.head or "")):
+    if not (success := SUCCESSES.get(result.head or "")):
         return
     succeeds = f"{call.value}.{'isSome' if result.head == 'Option' else 'isOk'}"
     for test in tests:

@@ -13,6 +13,7 @@ from studio.checks.verdicts import show_assignment
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import MutantRow, Read
 from studio.repairs import slips
+from studio.repairs.field_laws import field_laws
 from studio.repairs.list_laws import list_laws
 from studio.repairs.patch import NewSpec, Patch
 from studio.repairs.requests import FindLaws
@@ -116,7 +117,8 @@ async def _of_type(trials: Trials, bound: BoundApi, helpers: list[str]) -> list[
     read = await trials.elaborated.reply(Read([], helpers))
     predicates = [Function(name, name, signature) for name, signature in sorted(read.helpers.items())] if read else []
     api = functions.pop(bound.field)
-    return [*list_laws(api), *conjectures(api, list(functions.values()), predicates)[:_MOST_OF_TYPE]]
+    direct = [*list_laws(api), *field_laws(api, trials.environment)]
+    return [*direct, *conjectures(api, list(functions.values()), predicates)[:_MOST_OF_TYPE]]
 
 
 def _added(trials: Trials, bound: BoundApi, law: Conjecture, name: str, closing: Sequence[str]) -> Law:

@@ -131,3 +131,23 @@ partial def halvings (n : Nat) : Nat :=
     after = mended(task, Wanted([Code.SPEC_OPAQUE]))
     assert "partial" not in after.text("Demo/Impl/Core.lean")
     assert "def halvingsFueled (fuel : Nat) (n : Nat) : Nat :=" in texts(after)
+
+
+@pytest.mark.parametrize(
+    ("api", "spec", "added"),
+    [
+        (
+            ("Entry → Entry", "fun e => { e with value := e.value + 1 }"),
+            "∀ e, (impl.demo.f e).value = e.value + 1",
+            "(impl.demo.f x).key = x.key",
+        ),
+        (
+            ("List (Nat × Bool) → List Bool", "fun xs => xs.map (·.2)"),
+            "∀ xs, (impl.demo.f xs).length = xs.length",
+            "(impl.demo.f xs)[i]? = xs[i]?.map (·.2)",
+        ),
+    ],
+)
+def test_a_weak_api_gets_the_law_of_its_fields_or_items(api, spec, added):
+    weak = proof_task({"f": api}, {"spec_f": spec}, prelude=PRELUDE)
+    assert added in mended(weak, Wanted([Code.API_WEAK])).text(SPEC)
