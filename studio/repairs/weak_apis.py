@@ -134,6 +134,9 @@ class WeakApi:
                 narrower = await self._precondition(stuck, precondition, room) if room is not _Room.NONE else None
                 if narrower is None or len(preconditions) == _MOST_PREMISES:
                     return None
+                # Enough guesses would keep out any survivor, and mean nothing.
+                if sum(not it.is_of_specs for it in (*preconditions, narrower)) > 1:
+                    return None
                 chosen, known, preconditions = [], [], [*preconditions, narrower]
                 continue
             known += killers
