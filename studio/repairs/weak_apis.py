@@ -169,7 +169,8 @@ class WeakApi:
         for precondition in preconditions[-1:]:
             titles.append(f"Declare the precondition {shown(precondition.claim)}")
             patch += Patch(hints=(self._declaration(precondition),))
-            inputs = f"{precondition.lost} of {counted(precondition.tried, 'generated input')}"
+            tried = counted(precondition.tried, "generated input")
+            inputs = f"{precondition.lost} of {tried}" if precondition.lost else f"inputs too rare to be among {tried}"
             origin = "Specs have this premise" if all(it.is_of_specs for it in preconditions) else "It is a guess"
             evidence.append(f"Results no longer matter on {inputs}. {origin}, and every guard meets it")
         return Candidate(joined_titles(titles), patch, tuple(evidence))
@@ -195,7 +196,9 @@ class WeakApi:
             # Where a spec makes the call and accepts a wrong result, a bound would only hide the hole.
             tries_bounds=all(row.cause and row.cause.is_uncovered for row in stuck),
         )
-        return await trials.elaborated.reply(request)
+        found = await trials.elaborated.reply(request)
+        # What no input meets would excuse every mutant. A spec's premise may only be rare.
+        return found if found and (found.lost < found.tried or (found.is_of_specs and guarded)) else None
 
     def _predicates(self) -> list[str]:
         """No solver sees a precondition, so it can also name the reference's own tests. The specs' come first."""
