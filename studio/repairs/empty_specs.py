@@ -11,10 +11,11 @@ from studio.repairs import slips
 from studio.repairs.clauses import clauses
 from studio.repairs.patch import Candidate, Patch
 from studio.repairs.slips import Slip, shown
-from studio.repairs.syntax import ARROWS, Node
+from studio.repairs.syntax import ARROWS, Node, ParsedFile
 from studio.repairs.trials import HOLDING, Trials, WrittenSpec
 from studio.task.edit import Splice
 from studio.task.source_text import line_end, line_start, removal
+from studio.task.tokens import code_tokens, last_part
 
 _MOST_SLIPS = 30
 
@@ -92,5 +93,18 @@ async def removed(trials: Trials, specs: Sequence[ResolvedSpec]) -> Candidate:
         follows = earlier and not file.text[earlier[-1][1] : start].strip()
         earlier.append((earlier.pop()[0] if follows else start, end))
     splices = tuple((path, removal(files[path].text, *span)) for path in files for span in spans[path])
+    gone = {last_part(spec.lean_name) for spec in specs}
+    splices += tuple((path, splice) for path, file in files.items() for splice in _unexported(file, gone))
     title = f"Remove `{specs[0].name}`" if len(specs) == 1 else f"Remove {counted(len(specs), 'spec')}"
     return Candidate(title, Patch(splices, removed=tuple(spec.name for spec in specs)))
+
+
+def _unexported(file: ParsedFile, names: set[str]) -> Iterator[Splice]:
+    for command in (command for command in file.commands if command.kind == "export"):
+        exported = code_tokens(file.text[command.start : command.end])[3:-1]
+        if all(token.text in names for token in exported):
+            yield removal(file.text, line_start(file.text, command.start), line_end(file.text, command.end))
+            continue
+        for token in (token for token in exported if token.text in names):
+            end = command.start + token.end
+            yield Splice(command.start + token.start, end + file.text.startswith(" ", end), "")
