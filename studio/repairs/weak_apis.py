@@ -10,13 +10,13 @@ from studio.checks.testing import Tested
 from studio.checks.verdicts import Verdict
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import MutantRow, Read
-from studio.repairs.laws import Law, named, new_laws, rewordings
+from studio.repairs.laws import Law, as_named, edge_cases, named, new_laws, rewordings
 from studio.repairs.patch import Candidate, Patch, joined_titles
 from studio.repairs.requests import FindPrecondition, Precondition
 from studio.repairs.slips import shown
-from studio.repairs.trials import Trials
+from studio.repairs.trials import HOLDING, Trials
 
-_MOST_PREMISES, _MOST_LAWS, _ROUNDS = 3, 4, 8
+_MOST_PREMISES, _MOST_LAWS, _ROUNDS = 4, 4, 10
 
 
 class _Room(Enum):
@@ -119,6 +119,7 @@ class WeakApi:
         Those that no law rejects are left out by a precondition, if there is `room` for one.
         """
         usable, chosen, known, preconditions = list(laws), list[Law](), list[set[Law]](), list[Precondition]()
+        edges = list[Law]()
         for _ in range(_ROUNDS):
             precondition = preconditions[-1] if preconditions else None
             survivors = await self._survivors(chosen, precondition)
@@ -126,9 +127,15 @@ class WeakApi:
                 is_mended = survivors is not None and (chosen or precondition)
                 return self._candidate(chosen, preconditions) if is_mended else None
             killers = await self._killers(survivors, usable)
+            if room is not _Room.STATED and not edges:
+                usable += (edges := await self._edge_cases(survivors, killers))
+                killers = await self._killers(survivors, usable) if edges else killers
             if stuck := [row for row, found in zip(survivors, killers, strict=True) if not found]:
                 narrower = await self._precondition(stuck, precondition, room) if room is not _Room.NONE else None
                 if narrower is None or len(preconditions) == _MOST_PREMISES:
+                    return None
+                # Enough guesses would keep out any survivor, and mean nothing.
+                if sum(not it.is_of_specs for it in (*preconditions, narrower)) > 1:
                     return None
                 chosen, known, preconditions = [], [], [*preconditions, narrower]
                 continue
@@ -140,10 +147,18 @@ class WeakApi:
             chosen = cover
         return None
 
+    async def _edge_cases(self, survivors: Sequence[MutantRow], killers: Sequence[set[Law]]) -> list[Law]:
+        stuck = (row for row, found in zip(survivors, killers, strict=True) if not found)
+        found = await edge_cases(self._trials, self._bound, stuck)
+        return [] if await self._false_among(found) else found
+
     async def _false_among(self, laws: Sequence[Law]) -> list[Law]:
-        """So far they had only brief tests."""
-        self._tested |= zip(laws, await gather(*(self._trials.test(law.trial) for law in laws)), strict=True)
-        return [law for law in laws if self._tested[law].result.verdict is not Verdict.TESTED]
+        """So far they had only brief tests. A check draws a spec's inputs by its name, so they get their real ones."""
+        names = iter(named(self._trials, laws))
+        final = [law.trial if law.rewords else as_named(law, next(names)) for law in laws]
+        tested = await gather(*map(self._trials.test, [*(law.trial for law in laws), *final]))
+        self._tested |= zip(laws, tested, strict=False)
+        return [law for law, found in zip([*laws, *laws], tested, strict=True) if found.result.verdict not in HOLDING]
 
     def _candidate(self, laws: Sequence[Law], preconditions: Sequence[Precondition]) -> Candidate:
         added, reworded = named(self._trials, laws), [law for law in laws if law.rewords]
@@ -154,7 +169,8 @@ class WeakApi:
         for precondition in preconditions[-1:]:
             titles.append(f"Declare the precondition {shown(precondition.claim)}")
             patch += Patch(hints=(self._declaration(precondition),))
-            inputs = f"{precondition.lost} of {counted(precondition.tried, 'generated input')}"
+            tried = counted(precondition.tried, "generated input")
+            inputs = f"{precondition.lost} of {tried}" if precondition.lost else f"inputs too rare to be among {tried}"
             origin = "Specs have this premise" if all(it.is_of_specs for it in preconditions) else "It is a guess"
             evidence.append(f"Results no longer matter on {inputs}. {origin}, and every guard meets it")
         return Candidate(joined_titles(titles), patch, tuple(evidence))
@@ -180,7 +196,9 @@ class WeakApi:
             # Where a spec makes the call and accepts a wrong result, a bound would only hide the hole.
             tries_bounds=all(row.cause and row.cause.is_uncovered for row in stuck),
         )
-        return await trials.elaborated.reply(request)
+        found = await trials.elaborated.reply(request)
+        # What no input meets would excuse every mutant. A spec's premise may only be rare.
+        return found if found and (found.lost < found.tried or (found.is_of_specs and guarded)) else None
 
     def _predicates(self) -> list[str]:
         """No solver sees a precondition, so it can also name the reference's own tests. The specs' come first."""
