@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomlkit
 
 from studio.folders import cache_dir
 from studio.lean.job import Job
@@ -91,6 +90,8 @@ class Packages:
                 self._lake(["build", *modules], job, "Building the packages")
 
     def _set_up(self, job: Job) -> _Paths:
+        import tomlkit  # not at the top, which a re-check would wait for
+
         lakefile = tomlkit.dumps({"name": "packages", "require": list(self._lakefile.dependencies)})
         files = {posixpath.normpath(f"{self._nesting}/{path}"): it.data for path, it in self._local_files.items()}
         write_files(self._store, files | {f"{self._nesting}/lakefile.toml": lakefile.encode()})
