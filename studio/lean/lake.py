@@ -28,7 +28,7 @@ class LakeError(InputError):
 
 
 def lakefile_name(task: Task) -> str:
-    return next((name for name in LAKEFILES if name in task.documents), task.manifest.lakefile)
+    return next((name for name in LAKEFILES if name in task.documents), None) or task.manifest.lakefile
 
 
 def lakefile_of(task: Task, toolchain: Toolchain) -> Lakefile:
