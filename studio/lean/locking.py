@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from studio.lean.job import Job
 
 
 @contextmanager
 def exclusive(target: Path, job: Job, waiting_label: str) -> Iterator[None]:
-    from filelock import FileLock, Timeout  # not at the top, which a re-check would wait for
-
     lock = FileLock(target.with_name(target.name + ".lock"))
     while not lock.is_locked:
         with suppress(Timeout):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from studio.task.manifest import Manifest, Pointer
 
+_MODULE_KEYS: dict[str, object] = {"impl": None, "spec": None, "apis": []}
+
 
 class Gap(NamedTuple):
     pointer: Pointer
@@ -19,7 +21,7 @@ def gaps(manifest: Manifest) -> Iterator[Gap]:
         yield Gap(("trusted_axioms",), [], "Vero's loader fails on `null` here")
     for module in manifest.modules:
         entry = data["packages"][module.pointer[1]]["modules"][module.pointer[3]]
-        for key, value in {"impl": None, "spec": None, "apis": []}.items():
+        for key, value in _MODULE_KEYS.items():
             if key not in entry:
                 yield Gap((*module.pointer, key), value, f"Vero's validator asks for `{key}`", stops_loading=False)
         for api, written in zip(module.apis, entry.get("apis", ()), strict=True):
