@@ -117,12 +117,20 @@ class FalseSpec:
                 for (premise, edit), found in zip(batch, tested, strict=True):
                     if found.result.verdict in HOLDING and await self._holds(self._written.changed(edit)):
                         has_found = True
-                        title = f"Assume {' and '.join(map(shown, premise.texts))}"
-                        yield (await self._candidate(title, edit, *self._origin(premise)))[0]
+                        slip = await self._written_as(premise, edit)
+                        yield (await self._candidate(slip.title, slip.splices, *self._origin(premise)))[0]
                     elif found.result.verdict is Verdict.REFUTED and found.result.counterexample:
                         failing.append(found.result.counterexample.assignment)
             if has_found or len(failing) == known:
                 return
+
+    async def _written_as(self, premise: Premise, edit: Sequence[Splice]) -> Slip:
+        """`n < 8` takes the place of `n ≤ 8`, and does not stand beside it."""
+        statement = self._written.command.statement
+        strict = statement and slips.made_strict(statement, " ".join(premise.texts))
+        if strict and await self._holds(self._written.changed(strict.splices)):
+            return strict
+        return Slip(f"Assume {' and '.join(map(shown, premise.texts))}", tuple(edit))
 
     async def _find_premises(self, trial: TrialSpec, failing: list[Assignment], from_siblings: bool) -> list[Premise]:
         trials, spec = self._trials, self._spec

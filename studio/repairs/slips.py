@@ -119,6 +119,16 @@ def in_premises(statement: Node) -> Iterator[Slip]:
         yield from _numbers(arrow.children[0])
 
 
+def made_strict(statement: Node, wanted: str) -> Slip | None:
+    """The edit that turns a premise into `wanted`, if they differ only at their bound."""
+    for premise in (arrow.children[0].bare for arrow in premises(statement)):
+        if strict := {"≤": "<", "≥": ">"}.get(premise.operator or ""):
+            left, operator, right = premise.children
+            if wanted == f"{left.text} {strict} {right.text}":
+                return _instead(premise, operator.replaced_by(strict))
+    return None
+
+
 def looser_premises(statement: Node) -> Iterator[Slip]:
     for premise in (arrow.children[0] for arrow in premises(statement)):
         if premise.operator in ("<", "≤") and premise.children[0].kind == "num":

@@ -138,7 +138,9 @@ unsafe def compareReach (request : ReachRequest) : WorkerM (Option Reach) := do
   let (apis, assemble) ← (← harness.compileReference (old.apis ++ new.apis)).load
   let (impl, oldFormula, newFormula) := (assemble apis, ← old.load, ← new.load)
   let found ← (← samplerFor request.options (← harness.supportOf request.old)) 0 #[] do
-    let samples ← samplesOf request.options (fun _ => oldFormula impl) #[] (← old.aims states)
+    let drawn ← samplesOf request.options (fun _ => oldFormula impl) #[] (← old.aims states)
+    -- A search returns to an input near a failure many times.
+    let samples := (drawn.toList.eraseDupsBy (·.input == ·.input)).toArray
     let lost ← samples.filterM fun sample => do
       let plan := sample.input.map fun binding => { binding with name := renamed binding.name }
       let again ← Sampler.attempt (takeSample (fun _ => newFormula impl) plan 1)
