@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -22,7 +23,7 @@ from studio.task.curation import PROOFS
 from studio.task.manifest import Mode
 from studio.task.render import graded_copy
 from studio.task.saving import write_files
-from studio.workspace.tasks import example_workspace
+from studio.workspace.tasks import example_workspace, trust
 
 SPECS, RUNS = "ColumnCodec/Spec/Varint.lean", "ColumnCodec/Spec/Runs.lean"
 LEMMAS = """open ColumnCodec
@@ -102,6 +103,18 @@ def capture_audit(window: MainWindow, folder: Path) -> None:
     window.commands.actions["theme_light"].trigger()
 
 
+def capture_repair(window: MainWindow, folder: Path) -> None:
+    task = shutil.copytree(Path(__file__).parents[1] / "tests/cases/lost-premise", data_dir() / "faulty/lost-premise")
+    trust(task)
+    window.open_path(task)
+    window.navigator.show_stage(Stage.AUTHOR)
+    for action in ("next_finding", "repair"):
+        settle(window)
+        window.commands.actions[action].trigger()
+    settle(window)
+    window.grab().save(str(folder / "repair.png"))
+
+
 def capture_source(window: MainWindow, folder: Path) -> None:
     window.workspace.task_chosen.emit(example_workspace() / "headcount")
     window.navigator.show_stage(Stage.SOURCE)
@@ -136,9 +149,6 @@ def capture(folder: Path) -> None:
     actions["next_finding"].trigger()
     settle(window)
     window.grab().save(str(folder / "refuted.png"))
-    actions["repair"].trigger()
-    settle(window)
-    window.grab().save(str(folder / "repair.png"))
     capture_audit(window, folder)
     window.navigator.show_stage(Stage.RELEASE)
     window.release.destination.edit.setText("~/releases/1.0.0")
@@ -166,6 +176,7 @@ def capture(folder: Path) -> None:
     session.undo()
     session.undo()
     capture_source(window, folder)
+    capture_repair(window, folder)
     window.close()
 
 

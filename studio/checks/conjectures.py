@@ -85,7 +85,7 @@ def conjectures(api: Function, others: Sequence[Function], predicates: Sequence[
     found = [
         *_round_trips(call, others),
         *(law for other in others for law in _round_trips(Call(other), [api])),
-        *_successes(call, tests, others),
+        *_successes(Call(api), tests, others),
         *_algebra(call),
         *_invariants(call, tests),
         *_sizes(call),

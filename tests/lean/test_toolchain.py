@@ -15,11 +15,14 @@ from tests.support import case
 
 
 def fake_lean(prefix, version, real=None):
-    """Says that it is `version`. Its `lake` always fails."""
+    """Says that it is `version`. Its `lake` builds nothing."""
     (prefix / "bin").mkdir(parents=True)
     rest = f'exec "{real.tool("lean")}" "$@"' if real else "exit 1"
     lean = f'case "$1" in --version) echo "Lean (version {version}, test)";; --print-prefix) echo "{prefix}";; *) {rest};; esac'
-    for name, script in {"lean": f"unset LEAN_SYSROOT\n{lean}", "lake": "echo 'error: too old'; exit 1"}.items():
+    lake = "echo 'error: too old'; exit 1"
+    if real:
+        lake = f'case "$*" in *translate-config*) exec "{real.tool("lake")}" "$@";; *) {lake};; esac'
+    for name, script in {"lean": f"unset LEAN_SYSROOT\n{lean}", "lake": lake}.items():
         (prefix / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         (prefix / "bin" / name).chmod(0o755)
     if real:
