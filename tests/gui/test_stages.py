@@ -56,6 +56,7 @@ def test_the_overview_leads_from_a_finding_to_its_evidence_its_manual_page_and_i
     curator.open(make_tutorial(tmp_path / "tutorial").parent)
     curator.press("Ctrl+3")
     steps = window.overview.steps
+    curator.wait(lambda: not window.jobs.is_busy(Lane.READINESS))
     assert steps.topLevelItem(0).text(0).startswith("1. Mend the specs that are false")
     assert window.rail.buttons["stage_validate"].text() == "Validate 3"
     (capped,) = steps.findItems("spec_capped", Qt.MatchFlag.MatchRecursive)
