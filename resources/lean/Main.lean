@@ -3,7 +3,7 @@ import StudioJudge
 import StudioWorker
 
 /-- `LEAN_SYSROOT` and `LEAN_PATH` say where the compiled modules are. -/
-unsafe def main (arguments : List String) : IO Unit := do
+unsafe def main (arguments : List String) : IO Unit := StudioWorker.onOwnStack do
   Lean.initSearchPath (← Lean.findSysroot)
   match arguments with
   | ["transcribe", compiled, target] => StudioJudge.transcribe compiled target

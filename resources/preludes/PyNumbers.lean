@@ -52,9 +52,13 @@ def Py.factorial : Nat → Int
 /-- `math.comb` -/
 def Py.choose (n k : Nat) : Int := if n < k then 0 else Py.factorial n / (Py.factorial k * Py.factorial (n - k))
 
+/-- `math.isqrt`, from the highest bit down. -/
+def Py.isqrt (n : Nat) : Nat :=
+  (List.range (n.log2 / 2 + 1)).foldr (fun bit root => if (root + 2 ^ bit) ^ 2 ≤ n then root + 2 ^ bit else root) 0
+
 /-- `int(math.sqrt(n))`, as far as a float is exact. Python raises `negative` below 0. -/
 def Py.floorSqrt (n : Int) (negative : Py.Error) : Except Py.Error Int :=
-  if n < 0 then throw negative else if 2 ^ 52 ≤ n then throw .outOfRange else pure (Nat.sqrt n.toNat)
+  if n < 0 then throw negative else if 2 ^ 52 ≤ n then throw .outOfRange else pure (Py.isqrt n.toNat)
 
 /-- `math.ceil(math.sqrt(n))` -/
 def Py.ceilSqrt (n : Int) (negative : Py.Error) : Except Py.Error Int :=

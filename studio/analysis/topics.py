@@ -140,7 +140,10 @@ class Topics:
                 searches.append(statements.check_clauses(prover, spec, options))
             if read.may_use_default:
                 searches.append(statements.check_defaults(self._elaborated, spec, options))
-        findings = [vacuity.check_opaque(spec, result), *await asyncio.gather(*searches)]
+        findings = [
+            vacuity.check_opaque(spec, result, self._builder.task.pinned_lean),
+            *await asyncio.gather(*searches),
+        ]
         self._builder.put(f"spec {spec.name}", findings)
 
     async def _check_api(self, position: int, bound: BoundApi) -> None:

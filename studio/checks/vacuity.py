@@ -10,7 +10,9 @@ from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.verdicts import KillMatrix, SpecResult, Verdict
 from studio.lean.bindings import BoundApi, api_definitions
 from studio.lean.environment import Declaration, Environment, Meaning
+from studio.lean.managed import MANAGED_VERSION
 from studio.lean.protocol import ProveInconsistent, ProveTrivial, SamplingOptions
+from studio.lean.versions import WHILE_LOOP, is_opaque_in
 
 
 def about_api(code: Code, bound: BoundApi, message: str, evidence: str = "") -> Finding:
@@ -33,13 +35,21 @@ def check_bypass(environment: Environment, apis: Sequence[BoundApi], spec: Resol
     return spec.finding(Code.SPEC_BYPASS, f"it reaches `{found}` without going through `impl`{helpers}")
 
 
-def check_opaque(spec: ResolvedSpec, result: SpecResult) -> Finding | None:
+def check_opaque(spec: ResolvedSpec, result: SpecResult, pinned: str = MANAGED_VERSION) -> Finding | None:
+    """Solvers work on the pinned Lean, which need not be the one that ran the check."""
     own = [found.display_name for found in spec.of_kind("partial", "opaque", "axiom") if not found.is_proof]
     # A library's lemmas may get around its opaque parts, as a proof would show.
     foreign = [] if result.certified else sorted({name for found in spec.support for name in found.foreign_opaques})
-    if not own and not foreign:
+    once = sorted({name for found in spec.support for name in found.once_opaque})
+    if own or foreign:
+        message = f"it rests on {listed(own + foreign, 3)}, which the kernel cannot unfold"
+    elif older := ["while" if name == WHILE_LOOP else name for name in once if is_opaque_in(pinned, name)]:
+        message = f"it rests on {listed(older, 3)}, which the kernel of Lean {pinned}, the task's pin, cannot unfold"
+    elif WHILE_LOOP in once and not result.certified:
+        message = "it rests on `while`, which the kernel cannot unfold; proofs need `Lean.Loop.forIn_eq_of_monadTail`"
+    else:
         return None
-    return spec.finding(Code.SPEC_OPAQUE, f"it rests on {listed(own + foreign, 3)}, which the kernel cannot unfold")
+    return spec.finding(Code.SPEC_OPAQUE, message)
 
 
 def check_unconstrained(apis: Sequence[BoundApi], specs: Sequence[ResolvedSpec]) -> Iterator[Finding]:

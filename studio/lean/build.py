@@ -120,12 +120,11 @@ class Build(BuildPlan):
 
         with scratch_folder() as scratch, self.search_path(unit.imports) as search_path:
             sources, outputs = Path(scratch, "sources"), Path(scratch, "outputs")
-            source = "/".join(name_parts(unit.module)) + ".lean"
             files = {path: self.task.documents[path].clean_data for path in unit.data_files}
-            write_files(sources, files | {source: self.task.documents[unit.file].clean_data})
+            write_files(sources, files | {unit.source: self.task.documents[unit.file].clean_data})
             outputs.mkdir()
             options = [*unit.arguments, *(f"-D{name}={value}" for name, value in unit.options)]
-            arguments = ["--json", *options, "-o", str(outputs / f"{OUTPUT_STEM}.olean"), f"./{source}"]
+            arguments = ["--json", *options, "-o", str(outputs / f"{OUTPUT_STEM}.olean"), f"./{unit.source}"]
             outcome = self._run_lean(unit, arguments, sources, outputs, search_path, job, on_line)
             # On a full disk, Lean leaves a cut file without a word.
             if shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES:

@@ -7,10 +7,10 @@ from studio.lean.lake import lakefile_of
 from studio.lean.packages import Packages, has_module
 from studio.lean.process import Interrupted
 from studio.lean.toolchain import Toolchain
+from studio.lean.versions import refuses_module_name
 from studio.task.document import digest
 from studio.task.lakefile import Options
 from studio.task.model import Task
-from studio.task.scaffold import is_device_name
 from studio.task.tokens import Token, imports, join_name, name_parts
 
 
@@ -40,6 +40,7 @@ class Unit:
     built: bool = False
     interruption: Interrupted | None = None  # so its errors say nothing about its text
     arguments: tuple[str, ...] = ()
+    source: str = ""  # the path under which it is compiled
 
 
 class BuildPlan:
@@ -95,10 +96,7 @@ class BuildPlan:
             unit.errors.append(
                 Diagnostic(file, document.undecodable_line, 0, "not valid UTF-8; save the file as UTF-8")
             )
-        reserved = next((part for part in name_parts(unit.module) if is_device_name(part)), None)
-        if reserved and _version_number(self.toolchain.version) >= (4, 33):
-            message = f"Lean {self.toolchain.version} refuses the module name `{reserved}`, which Windows reserves"
-            unit.errors.append(Diagnostic(file, 1, 0, message))
+        self._name_source(unit)
         for token, target in self._imports(file):
             self._link(unit, token, target)
         if "include_str" in document.text:
@@ -108,6 +106,15 @@ class BuildPlan:
         settings = [self.toolchain.identity, self.package_pins, unit.module, repr(unit.options), *unit.arguments]
         unit.key = digest(*settings, *contents, *imported)
         return unit
+
+    def _name_source(self, unit: Unit) -> None:
+        parts, version = name_parts(unit.module), self.toolchain.version
+        refused = [part for part in parts if refuses_module_name(version, part)]
+        # Lean checks only the name of the file that it compiles, so one that the pinned Lean allows gets a stand-in.
+        unit.source = "/".join(f"{part}_" if part in refused else part for part in parts) + ".lean"
+        if refused and refuses_module_name(self.task.pinned_lean, refused[0]):
+            message = f"Lean {version} refuses the module name `{refused[0]}`, which Windows reserves"
+            unit.errors.append(Diagnostic(unit.file, 1, 0, message))
 
     def _link(self, unit: Unit, token: Token, target: str | None) -> None:
         if target in self.units:
@@ -131,7 +138,3 @@ class BuildPlan:
 
     def _is_library(self, module: str) -> bool:
         return has_module([self.toolchain.library, *self.package_paths], module, ".olean")
-
-
-def _version_number(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in version.split(".")[:2] if part.isdigit())

@@ -29,6 +29,7 @@ class Declaration(Struct, frozen=True, rename="camel"):
     spelling: str  # its elaborated form; in an `Environment`, the digest of that
     weak_hash: str
     file: str = ""
+    once_opaque: tuple[str, ...] = ()  # see `versions.is_opaque_in`
 
     @property
     def first_line(self) -> int:

@@ -59,8 +59,7 @@ class Program:
             env[variable] = os.pathsep.join(filter(None, [str(self.toolchain.library), env.get(variable)]))
         # Conda-forge's Lean takes each small object from glibc, whose cache of them is otherwise tiny.
         env.setdefault("GLIBC_TUNABLES", "glibc.malloc.tcache_count=2048")
-        # Without a small stack, runaway recursion takes all memory before it overflows.
-        return env | {"LEAN_STACK_SIZE_KB": "262144"}
+        return env
 
 
 def program_for(toolchain: Toolchain) -> Program:

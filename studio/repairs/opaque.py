@@ -7,6 +7,7 @@ from textwrap import dedent, indent
 from studio.checks.findings import listed
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.lean.environment import Declaration
+from studio.lean.versions import WHILE_LOOP
 from studio.repairs.false_specs import batches
 from studio.repairs.patch import Candidate, Patch
 from studio.repairs.slips import Slip, local_names
@@ -99,7 +100,9 @@ async def _first_that_agrees(trials: Trials, changed: Declaration, found: Iterat
 
 
 async def made_total(trials: Trials, specs: Sequence[ResolvedSpec]) -> AsyncIterator[Candidate]:
-    support = {found for spec in specs for found in spec.support if found.kind == "partial" or found.foreign_opaques}
+    support = {
+        found for spec in specs for found in spec.support if found.kind == "partial" or WHILE_LOOP in found.once_opaque
+    }
     files, patch, done = await trials.files_of(support), Patch(), {}
     for changed in sorted(support, key=lambda found: (found.file, found.line)):
         definition = files[changed.file].command_at(changed.line)

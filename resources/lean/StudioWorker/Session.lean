@@ -1,4 +1,5 @@
 import Lean.Elab.Command
+import StudioWorker.Compatibility
 import StudioWorker.Sampling.Value
 /-! The monad that requests run in. -/
 open Lean Meta

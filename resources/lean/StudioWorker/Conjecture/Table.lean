@@ -37,7 +37,7 @@ private unsafe def Table.sampling {α : Type} (table : Table) (seed : UInt64) (a
 /-- The dummy argument keeps a constant from being worked out when it is loaded. -/
 private unsafe def codeOf (head : Head) : WorkerM Expr := do
   let code ← grounded head.code
-  boxed <| delayed <| ← if !head.output.isProp then pure code else
+  boxed <| delayed <| ← bif !head.output.isProp then pure code else
     lambdaBoundedTelescope code head.inputs.size fun inputs body => do
       mkLambdaFVars inputs (← ((translate body).run {}).run' #[])
 

@@ -28,7 +28,7 @@ private unsafe def Machine.apply (machine : Machine) (transition : Transition) (
   see ⟨machine.state, state⟩
   countWork (state.weight / 4)
   let arguments ← transition.parameters.mapM fun shape => do
-    decode shape (← if shape == machine.state then pure state else number.elim (generate shape 2) (numbered shape ·))
+    decode shape (← bif shape == machine.state then pure state else number.elim (generate shape 2) (numbered shape ·))
   let result ← IO.lazyPure fun _ => shapes.encode transition.result (transition.call arguments)
   OptionT.mk (pure ((firstOf shapes machine.state ⟨transition.result, result⟩).filter (·.isVisible)))
 
@@ -53,7 +53,7 @@ private unsafe def Machine.walks (machine : Machine) (found : IO.Ref (Array Valu
       let mut state := start
       for step in [0:length] do
         if (← Steps.taken.get) > limit then return
-        state := (← machine.apply (← if ← chance 40 then pure favourite else pick machine.steps) state none).getD state
+        state := (← machine.apply (← bif ← chance 40 then pure favourite else pick machine.steps) state none).getD state
         if step == length / 2 then keep state
       keep state
   -- One call over and over reaches the sizes at which the code's constants begin to matter.

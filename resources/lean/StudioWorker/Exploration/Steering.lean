@@ -27,7 +27,7 @@ private partial def nudge (whole : Typed) (gap : Nat) : Sampler Value := do
     if step < 0 || step > 2000 then return items.take (items.size - step.natAbs)
     return items ++ (← (Array.range step.toNat).mapM fun _ => fresh)
   match ← shapeOf whole.shape, whole.value with
-  | .nat, .number n => return .number (← if ← chance 85 then pure (n + step).toNat else pick literals.numbers)
+  | .nat, .number n => return .number (← bif ← chance 85 then pure (n + step).toNat else pick literals.numbers)
   | .int, .number n | .bounded .., .number n => return .number (n + step)
   | .string, .text s => if ← chance 50 then return .text (.ofList (← resized s.toList.toArray generateChar).toList)
   | .list item, .list items | .array item, .list items =>
@@ -71,7 +71,7 @@ private def Steered.nextInput (steered : Steered) (parameters : Array ShapeId) (
   let index ← below input.size
   let whole := ⟨parameters[index]!, input[index]!⟩
   modify ({ · with magnitude := 300 })
-  return input.set! index (← if gap > 0 && (← chance 70) then nudge whole (gap - 1) else perturb whole 3)
+  return input.set! index (← bif gap > 0 && (← chance 70) then nudge whole (gap - 1) else perturb whole 3)
 
 /-- `seeds` are the guards' inputs. The search ends when every branch was taken, it stalls, or `steps` are spent. -/
 unsafe def steer (parameters : Array ShapeId) (call : Array Obj → Obj) (branches : Nat) (seeds : Array (Array Value))

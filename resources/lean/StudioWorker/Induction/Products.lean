@@ -9,8 +9,8 @@ open Conjecture
 private def asBound? (type : Name) (premise : Expr) : MetaM (Option (String × String)) := do
   let side (term : Expr) := return s!"({← oneLine term} : {type})"
   match_expr premise with
-  | LE.le of _ low high => if of.isConstOf type then return (← side low, ← side high) else return none
-  | LT.lt of _ low high => if of.isConstOf type then return (s!"{← side low} + 1", ← side high) else return none
+  | LE.le of _ low high => if of.isConstOf type then return some (← side low, ← side high) else return none
+  | LT.lt of _ low high => if of.isConstOf type then return some (s!"{← side low} + 1", ← side high) else return none
   | _ => return none
 
 private def productFacts (goal : MVarId) : MetaM (List String) := do

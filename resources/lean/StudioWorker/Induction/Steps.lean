@@ -141,7 +141,7 @@ def unfoldableIn (goal : MVarId) : LemmaM Unfoldable := do
   let { folded, canonical, ofSpec, .. } ← read
   if let some known := (← get).unfoldable[(roots, folded)]? then return known
   let reached ← reachableAround folded roots
-  let names := (← if reached.contains canonical then pure ofSpec else unfoldableAmong reached).without folded
+  let names := (← bif reached.contains canonical then pure ofSpec else unfoldableAmong reached).without folded
   modify fun s => { s with unfoldable := s.unfoldable.insert (roots, folded) names }
   return names
 

@@ -20,7 +20,7 @@ def Harness.agreement (harness : Harness) (api : ApiField) : WorkerM Expr :=
     if let some precondition ← api.declaredPrecondition? then
       let explicit ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
       let holds ← mkAppM precondition explicit
-      claim ← mkArrow (← if ← isProp holds then pure holds else mkEq holds (toExpr true)) claim
+      claim ← mkArrow (← bif ← isProp holds then pure holds else mkEq holds (toExpr true)) claim
     mkLambdaFVars #[impl] (← mkForallFVars parameters claim)
 
 /-- An agreement with further premises, which are functions of the API's data parameters. -/

@@ -18,7 +18,7 @@ private unsafe def uncoveredRegion? (search : OutputSearch) (arguments : Array V
   for turn in [0:300] do
     if (← Steps.taken.get) > limit then break
     modify ({ · with magnitude := if turn % 4 == 3 then 300 else 20, sampleSteps := steps / 8 })
-    let plan ← search.nextPlan (← if turn % 2 == 0 then some <$> pick inside else pure none)
+    let plan ← search.nextPlan (← bif turn % 2 == 0 then some <$> pick inside else pure none)
     let some (other, result) ← search.watched.observe? search.reference search.agrees plan (1 + turn % 5) | continue
     if inside.contains other || outside.contains other then continue
     match ← search.isCovered? other result 40 with

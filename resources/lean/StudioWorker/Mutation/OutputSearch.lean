@@ -143,7 +143,7 @@ unsafe def run (steps : Nat) (confirms : OtherResult → Sampler Bool) : Sampler
         -- Where few inputs meet the precondition, those that did are the best place to start from.
         let varies := !tried.isEmpty && (← chance (if 3 * tried.size < turn then 85 else 45))
         let sources := if turn % 2 == 0 then tried else tried.take 8
-        search.nextPlan (← if varies then some <$> pick sources else pure none)
+        search.nextPlan (← bif varies then some <$> pick sources else pure none)
     let size := 1 + turn % min stage.size 4
     let some (arguments, right) ← search.watched.observe? search.reference search.agrees plan size | continue
     if tried.contains arguments || right.weight > 200 || (abandoned ≥ 4 && !areSmall arguments) then continue

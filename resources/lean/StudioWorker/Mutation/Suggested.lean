@@ -6,8 +6,7 @@ namespace StudioWorker
 
 /-- Each `def wrong.API.NAME`. -/
 def curatorMutants (api : ApiField) : WorkerM (Array Mutant) := do
-  let env ← getEnv
-  let own := (← env.getLocalConstantInfos).map (·.name) |>.filter fun name =>
+  let own := (localConstants (← getEnv)).filter fun name =>
     name.getPrefix == `wrong ++ api.field && !name.isInternalDetail
   (own.qsort Name.lt).mapM fun name => do
     let text := pure s!"-- In Testing.lean\n{name}"

@@ -72,10 +72,10 @@ private partial def specialise (names : Unfoldable) (general specific : Expr) (a
       else text.replace proofText s!"by first | {" | ".intercalate ((closedTactics names).map (s!"({·})"))}"
     let value ← if isPremise then pure (assumed specificType) else elaborateText text specificType
     let next (x : Expr) := continueWith s!"replace h := @h {asArgument text}" (body.instantiate1 x) (specificBody.instantiate1 value) assignment
-    return ← if (← fixedChoice? type).isSome then next value else withLocalDeclD name type next
+    return ← bif (← fixedChoice? type).isSome then next value else withLocalDeclD name type next
   if let (some (left, right), some (specificLeft, specificRight), (name, side) :: rest) := (general.and?, specific.and?, assignment) then
     if name == conjunctChoice then
-      return ← if side == "0" then continueWith "replace h := And.left h" left specificLeft rest
+      return ← bif side == "0" then continueWith "replace h := And.left h" left specificLeft rest
         else continueWith "replace h := And.right h" right specificRight rest
   let unfold (statement : Expr) := OptionT.lift (unfoldHelper? statement)
   if let (some general, some unfolded) := (← unfold general, ← unfold specific) then

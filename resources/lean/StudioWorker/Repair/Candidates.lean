@@ -61,7 +61,7 @@ def OpenSpec.fromPreconditions (opened : OpenSpec) (harness : Harness) : WorkerM
     let calls := opened.claims.flatMap (partsWhere fun part => part.isAppOf api.projection && !part.hasLooseBVars)
     calls.filterMapM fun call => observing? (m := MetaM) do
       let claim ← unfoldDefinition (← mkAppM precondition (call.getAppArgs.extract 1))
-      return { claim := ← if ← isProp claim then pure claim else mkEq claim (toExpr true), origin := api.field.toString }
+      return { claim := ← bif ← isProp claim then pure claim else mkEq claim (toExpr true), origin := api.field.toString }
 
 /-- A predicate or a test on the spec's variables, and its negation. -/
 def OpenSpec.fromPredicate (opened : OpenSpec) (predicate : Name) : WorkerM (Array Candidate) := do

@@ -24,6 +24,8 @@ structure DeclarationFacts where
   axioms : Array Name
   /-- Constants of other libraries that it calls and that the kernel cannot unfold. -/
   foreignOpaques : Array Name
+  /-- Those that it calls and that are opaque in an older Lean. -/
+  onceOpaque : Array Name
   spelling : String
   /-- What format 1 of the curation folder and of releases took for its meaning. Two meanings can share it. -/
   weakHash : String
@@ -40,8 +42,8 @@ private def kindOf (env : Environment) : ConstantInfo → String
 private def isCore (env : Environment) (name : Name) :
     Bool := (moduleOf env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
 
-/-- The opaque constants behind a library constant. Hashing, machine words and panic messages are left out:
-lemmas hide them. -/
+/-- The constants behind a library constant that are opaque, or once were. Hashing, machine words and panic messages are
+left out: lemmas hide them. -/
 private partial def opaquesBehind (env : Environment) (name : Name) : StateM (NameMap (Array Name)) (Array Name) := do
   if let some known := (← get).find? name then return known
   modify (·.insert name #[])
@@ -49,7 +51,9 @@ private partial def opaquesBehind (env : Environment) (name : Name) : StateM (Na
     ["hash", "panic", "internal"].any fun word => (name.toString.toLower.splitOn word).length > 1
   let found ← match env.find? name with
     | some (.opaqueInfo _) => pure (if hidden then #[] else #[name])
-    | some (.defnInfo info) => if hidden then pure #[] else info.value.getUsedConstants.flatMapM (opaquesBehind env)
+    | some (.defnInfo info) =>
+      if wasOpaque env name then pure #[name]
+      else if hidden then pure #[] else info.value.getUsedConstants.flatMapM (opaquesBehind env)
     | _ => pure #[]
   let found := found.toList.eraseDups.toArray
   modify (·.insert name found)
@@ -80,6 +84,7 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
       else
         unless isCore env name do axioms := axioms ++ (← collectAxioms name)
         unless inProof do foreign := foreign ++ (← modifyGet (opaquesBehind env name).run)
+  let (onceOpaque, foreignOpaques) := foreign.toList.eraseDups.toArray.partition (wasOpaque env)
   let pair (position : Position) := (position.line, position.column)
   return {
     name := info.name, module := (moduleOf env info.name).getD .anonymous, kind := kindOf env info
@@ -88,7 +93,7 @@ private def factsOf (repoImpl : Option Expr) (info : ConstantInfo) (ranges : Dec
     isSpec := info.type.arrow?.any fun (domain, codomain) =>
       codomain.isProp && repoImpl.any (·.getAppFn.constName? == domain.getAppFn.constName?)
     isProof := ← isProp info.type
-    uses, foreignOpaques := foreign.toList.eraseDups.toArray, weakHash := toString summary
+    uses, foreignOpaques, onceOpaque, weakHash := toString summary
     axioms := axioms.toList.eraseDups.toArray.filter fun name =>
       !standardAxioms.contains name && name != ``lcProof && name != ``lcUnreachable }
 

@@ -42,7 +42,7 @@ unsafe def preview (request : PreviewRequest) : WorkerM TestReply := do
   if let some last := steps.back? then setEnv last.state.env
   let env ← getEnv
   -- The manifest may leave out the spec's namespace.
-  let some spec := (← env.getLocalConstantInfos).map (·.name) |>.find? request.test.spec.isSuffixOf
+  let some spec := ((localConstants env).filter request.test.spec.isSuffixOf).qsort Name.lt |>.toList.head?
     | throwError "the text does not define the spec"
   let support ← (← findHarness).supportOf spec
   if support.any fun name => (env.find? name).any fun info => info matches .opaqueInfo _ | .axiomInfo _ || info.value?.any (·.hasSorry) then

@@ -108,7 +108,7 @@ unsafe def findPremises (request : PremiseRequest) : WorkerM (Array Premise) := 
         -- A premise that only seems to hold, since its own search was bounded, is given the benefit of the doubt.
         let admitted := (← truths failing).map (· == .yes)
         return ⟨#[candidate], admitted,
-          ← if admitted.contains false then (·.map (·.passes)) <$> truths passing else pure #[]⟩
+          ← bif admitted.contains false then (·.map (·.passes)) <$> truths passing else pure #[]⟩
     (separating scored).mapM (·.premise opened)
 
 structure ReachRequest where

@@ -25,7 +25,7 @@ def aimsAtStates (variables : Array (String × ShapeId)) (states : Array Typed) 
     modify ({ · with hints := shapes.addParts #[] state })
     let peers := usable.filter (·.shape == state.shape)
     (variables.toList.eraseDups.toArray.filter (·.2 == state.shape)).mapIdxM fun position (name, shape) =>
-      return { name, shape, value := (← if position == 0 then pure state else pick peers).value }
+      return { name, shape, value := (← bif position == 0 then pure state else pick peers).value }
 
 /-- Each call at each site. `shapes` has those of the API's parameters, where the spec has a use for them. -/
 def aimsAtCalls (variables : Array (String × ShapeId)) (sites : Array CallSite) (shapes : Array (Option ShapeId))

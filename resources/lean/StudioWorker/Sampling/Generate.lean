@@ -17,7 +17,7 @@ def generateNat (size : Nat) : Sampler Nat := do
     else if roll < 17 then nearby (← literal)
     else if roll < 20 then below (magnitude + 1)
     else if roll < 23 then nearby (← literal)
-    else if roll < 25 then nearby ((← literal) * (← if ← chance 50 then below 12 else literal))
+    else if roll < 25 then nearby ((← literal) * (← bif ← chance 50 then below 12 else literal))
     else nearby (2 ^ (← pick (#[3, 4, 5, 6, 7, 8, 8, 10, 15, 16, 31, 32, 63, 64].filter (2 ^ · ≤ magnitude))))
   if n > magnitude then below (min magnitude 12 + 1) else return n
 
@@ -127,7 +127,7 @@ unsafe def draw (shape : ShapeId) (domain : Domain) (size : Nat) : Sampler Value
     let width := (high - low + 1).toNat
     let roll ← below 8
     if width > max (← get).magnitude 300 || roll ≥ 4 then within low width
-    else return .number (← if roll == 0 then pure high else do pure (low + (← below width)))
+    else return .number (← bif roll == 0 then pure high else do pure (low + (← below width)))
   | .atLeast low, _ => within low none
   | .permutationOf list, _ =>
     let .list items := (← getShapes).encode shape list | return .hidden

@@ -28,7 +28,7 @@ private def filled (length : Nat) (filling : Filling) (nth : Nat → Sampler Val
   match filling with
   | .ascending => (Array.range length).mapM fun index => nth (index + 1)
   | .descending => (Array.range length).mapM fun index => nth (length - index)
-  | .constant => return .replicate length (← if ← chance 50 then nth 1 else any)
+  | .constant => return .replicate length (← bif ← chance 50 then nth 1 else any)
   | .random => (Array.range length).mapM fun _ => any
 
 /-- The text of a deeper tree could not be elaborated. -/

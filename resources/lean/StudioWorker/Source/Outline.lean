@@ -140,7 +140,7 @@ private def outlineDeclaration (step : Step) (infos : List TermInfo) (focus : Na
     span := spanOf stx, doc := spanOf stx[0][0], keywordSpan := spanOf keyword, identifier := spanOf identifier
     binders := spanOf signature[0], type := spanOf ascription[1], value := spanOf value
     measure := (value.getArgs.reverse.findSome? (·.find? (·.isOfKind ``Parser.Termination.terminationBy))).bind spanOf
-    meaning := ← if focus name then some <$> meaningOf info (binderNames signature[0]) step.scope routes else pure none }
+    meaning := ← bif focus name then some <$> meaningOf info (binderNames signature[0]) step.scope routes else pure none }
 
 structure OutlineRequest where
   text : String

@@ -99,7 +99,7 @@ partial def hazardsIn (spec : Name) (term : Expr) (holds : Bool) : WorkerM (Arra
       | return (← premises.flatMapM (given premises · true)) ++ (← given premises term holds)
     if ← isProp type then telescope (body.instantiate1 (assumed type)) (premises.push type)
     else withLocalDeclD name type fun x => do over x (← telescope (body.instantiate1 x) premises)
-  if term.isForall then return ← if ← isProp term then telescope term #[] else pure #[]
+  if term.isForall then return ← bif ← isProp term then telescope term #[] else pure #[]
   if let .proj _ _ whole := term then return ← hazardsIn spec whole false
   match_expr term with
   | And a b => if holds then #[a, b].flatMapM (given #[] · true) else return (← given #[b] a) ++ (← given #[a] b)
