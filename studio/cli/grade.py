@@ -1,5 +1,6 @@
 """`grade` and `scores`."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,12 +32,29 @@ def grade(
     as_json: JsonOption = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write report.json and report.md here.")] = None,
     limit: Annotated[float, typer.Option(min=1, metavar="SECONDS", help="For each file.")] = MODULE_SECONDS,
+    remarks: Annotated[bool, typer.Option(help="After the statuses, test and time the solver's code.")] = True,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Grade a submission: paste its slots into a clean copy, compile it in a sandbox, and replay it in the kernel."""
+    shown: list[Grade] = []
+
+    def show(statuses: Grade) -> None:
+        if not as_json:
+            print_grade(statuses, as_json)
+            shown.append(statuses)
+
     with terminal_job() as job:
-        graded = grade_submission(open_one(path, workspace), submission, mode, job, out, limit)
-    print_grade(graded, as_json)
+        task = open_one(path, workspace)
+        graded = grade_submission(task, submission, mode, job, out, limit, on_statuses=show, with_remarks=remarks)
+    if shown:
+        _print_notes(graded.notes[len(shown[0].notes) :])
+    else:
+        print_grade(graded, as_json)
+
+
+def _print_notes(notes: Iterable[str]) -> None:
+    for note in filter(None, notes):
+        say(("  note: ", "yellow"), note)
 
 
 def print_grade(graded: Grade, as_json: bool) -> None:
@@ -49,8 +67,7 @@ def print_grade(graded: Grade, as_json: bool) -> None:
         say("  ", _MARKS.get(spec.status, ("✗", "red")), f" {spec.spec}  {spec.status}  ", (notes, "dim"))
     if graded.joint and graded.joint.specs:
         say(f"  joint claim over {', '.join(graded.joint.specs)}: {graded.joint.status}  ", (graded.joint.notes, "dim"))
-    for note in filter(None, [graded.broken, *graded.notes]):
-        say(("  note: ", "yellow"), note)
+    _print_notes([graded.broken, *graded.notes])
     say(f"  {graded.passed} of {counted(len(graded.specs), 'spec')} passed")
 
 

@@ -1,18 +1,18 @@
 """Grade a submission."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 from studio.grading import statuses
 from studio.grading.checker import SubmissionChecker, why_not_built
+from studio.grading.confined_build import ConfinedBuild
 from studio.grading.joint import JOINT_THEOREM, claim_text, grade_claim, read_claim
 from studio.grading.judge import Judge, ModuleCheck, TheoremCheck
-from studio.grading.remarks import failed_tests, slow_apis
+from studio.grading.remarks import is_about_code, remarked
 from studio.grading.report import Grade, JointGrade, ProofAttempt, SpecGrade, Status
 from studio.grading.schedule import SlotId
-from studio.grading.slot_body import incompleteness, is_filled
+from studio.grading.slot_body import incompleteness
 from studio.grading.submission import Submission, pasted
 from studio.grading.trusted import BrokenReferenceError, Trusted, build_trusted
 from studio.lean.build import MODULE_SECONDS
@@ -22,18 +22,31 @@ from studio.lean.lake import LakeError
 from studio.lean.reaper import scratch_folder
 from studio.lean.sandbox import sandbox_problem
 from studio.lean.session import Lean
+from studio.lean.versions import kernel_warning
 from studio.task.manifest import Mode, Module, Spec
 from studio.task.model import Task
 from studio.task.render import KINDS, graded_copy, joint_file
 
 # For each file, its theorems, each with the trusted statements that it must match.
 _Claims = dict[str, dict[str, list[str]]]
-_BESIDE_THE_BUILD = 3  # the judge, and two kinds of remark; none may keep a transcript waiting
+_BESIDE_THE_BUILD = 1  # the judge may not keep a transcript waiting
 
 
-def grade(task: Task, submission: Submission, job: Job | None = None, seconds: float = MODULE_SECONDS) -> Grade:
-    """Grade a submission. `seconds` is for each file to compile, and again for it to be replayed."""
-    return _Grading(task, submission, Lean.for_task(task, job or Job()).for_workers()).run(seconds)
+def grade(
+    task: Task,
+    submission: Submission,
+    job: Job | None = None,
+    seconds: float = MODULE_SECONDS,
+    *,
+    on_statuses: Callable[[Grade], None] | None = None,
+    with_remarks: bool = True,
+) -> Grade:
+    """Grade a submission. `seconds` is for each file to compile, and again for it to be replayed.
+
+    Remarks on the solver's code come last, and change no status. Before they are sought, `on_statuses` gets the grade.
+    """
+    lean = Lean.for_task(task, job or Job()).for_workers()
+    return _Grading(task, submission, lean).run(seconds, on_statuses, with_remarks=with_remarks)
 
 
 class _Grading:
@@ -54,10 +67,10 @@ class _Grading:
         }
         self._checks: dict[str, ModuleCheck] = {}
         self._oracles: tuple[str, ...] = ()
-        self._remarks: list[str] = []
+        self._own_code: ConfinedBuild | None = None
         self._errors = ""
 
-    def run(self, seconds: float) -> Grade:
+    def run(self, seconds: float, on_statuses: Callable[[Grade], None] | None, *, with_remarks: bool) -> Grade:
         if void := statuses.voiding(self._manifest, self._bodies):
             return self._report(broken=void[1], void=void)
         if malformed := [file for file in self._manifest.impl_files if file in self._malformed]:
@@ -67,13 +80,21 @@ class _Grading:
             trusted = build_trusted(self._task, self._lean)
         except (BrokenReferenceError, LakeError) as error:
             return self._report(broken=f"the task's own reference does not build: {error}")
+        with scratch_folder() as scratch:
+            graded = self._statuses(trusted, Path(scratch), seconds)
+            if not (with_remarks and self._own_code and any(map(is_about_code, graded.specs))):
+                return graded
+            if on_statuses:
+                on_statuses(graded)
+            return remarked(graded, self._copy, self._own_code, trusted, Path(scratch))
+
+    def _statuses(self, trusted: Trusted, scratch: Path, seconds: float) -> Grade:
         with (
-            scratch_folder() as scratch,
             Judge(trusted, self._mode, seconds) as judge,
             ThreadPoolExecutor(self._lean.job.parallelism + _BESIDE_THE_BUILD) as pool,
         ):
-            checker = SubmissionChecker(self._to_compile(), trusted, judge, Path(scratch), pool, seconds)
-            broken = self._judge_all(checker, trusted, pool, Path(scratch))
+            checker = SubmissionChecker(self._to_compile(), trusted, judge, scratch, pool, seconds)
+            broken = self._judge_all(checker, trusted, pool)
         if checker.strays:
             file, stray = next(iter(checker.strays.items()))
             return self._report(broken=f"{file} left `{stray}` behind while it compiled")
@@ -87,21 +108,13 @@ class _Grading:
             texts.setdefault(joint_file(self._manifest), claim_text(self._manifest, self._claim, self._bodies))
         return self._copy.with_texts(texts)
 
-    def _proves_something(self) -> bool:
-        return any(is_filled(self._proof(module, spec, "prove")) for module, spec in self._manifest.specs)
-
-    def _judge_all(self, checker: SubmissionChecker, trusted: Trusted, pool: Executor, scratch: Path) -> str:
+    def _judge_all(self, checker: SubmissionChecker, trusted: Trusted, pool: Executor) -> str:
         """Build and judge all files, side by side where they can be. Returns why the code is refused, if it is."""
-        harness, label = self._manifest.harness, "Building the implementation"
-        used = self._copy.imported_files([harness])
-        impl = checker.compile([file for file in self._manifest.impl_files if file in used], label)
-        wants_remarks = bool(impl.submitted) and not impl.errors and self._proves_something()
-        remarks = [pool.submit(failed_tests, self._copy, trusted, scratch)] if wants_remarks else []
-        code = checker.compile([harness], label)
+        harness = self._manifest.harness
+        code = checker.compile([harness], "Building the implementation")
         if not code.is_built(harness):
             return why_not_built(code, harness)
         code_check = pool.submit(checker.check_module, code, harness, {}, is_code=True) if code.submitted else None
-        remarks += [pool.submit(slow_apis, code, trusted)] if wants_remarks else []
         claims = self._settle_by_text(self._claims(trusted))
         # With the harness first, the judge need not replay the code again for each file.
         proofs = checker.compile([harness, *claims], "Building the proofs")
@@ -111,7 +124,7 @@ class _Grading:
         for done, file in enumerate(claims):
             self._lean.job.report("Replaying the proofs in the kernel", done, len(claims))
             self._checks[file] = checker.check_module(proofs, file, claims[file])
-        self._oracles, self._remarks = verdict.oracles, [remark for future in remarks for remark in future.result()]
+        self._oracles, self._own_code = verdict.oracles, code if code.submitted else None
         return ""
 
     def _settle_by_text(self, claims: _Claims) -> _Claims:
@@ -154,6 +167,11 @@ class _Grading:
         }
         return grade_claim(self._claim, self._checks[joint_file(self._manifest)], satisfiable)
 
+    def _version_notes(self) -> list[str]:
+        used, pinned = self._lean.toolchain.version, self._task.pinned_lean
+        other = f"graded on Lean {used}; the task pins {pinned}, where a proof may fare otherwise"
+        return [note for note in (other if used != pinned else None, kernel_warning(used)) if note]
+
     def _report(self, *, broken: str, void: statuses.Ruled | None = None) -> Grade:
         attempts = {spec: self._attempts(module, spec, broken) for module, spec in self._manifest.specs}
         joint = None if broken else self._joint(attempts)
@@ -163,8 +181,6 @@ class _Grading:
             if status is Status.UNFILLED:
                 notes = self._submission.file_errors.get(module.proof_file, "")
             specs.append(SpecGrade(module.name, spec.name, attempts[spec], status, notes))
-        about_code = [spec for spec in specs if spec.status is Status.PASSED and spec.attempts[0].filled]
-        remarks = self._remarks if about_code else []
         problem = sandbox_problem()
         return Grade(
             task_id=self._task.id,
@@ -173,7 +189,7 @@ class _Grading:
             content_hash=self._task.content_hash,
             lean=self._lean.toolchain.version,
             sandboxed=problem is None,
-            specs=tuple(replace(spec, notes="; ".join(remarks)) if spec in about_code else spec for spec in specs),
+            specs=tuple(specs),
             joint=joint,
             broken=broken,
             errors=self._errors,
@@ -181,7 +197,7 @@ class _Grading:
                 *([f"the submission ran without a sandbox: {problem}"] if problem else []),
                 *(f"no slot was taken from {file}: {error}" for file, error in self._submission.file_errors.items()),
                 *self._oracles,
-                *remarks,
+                *self._version_notes(),
             ),
             uses={file: checked.uses for file, checked in self._checks.items() if checked.uses},
         )

@@ -1,8 +1,11 @@
 """Notes on an implementation that its proofs say nothing about. They never change a status."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from studio.grading.confined_build import ConfinedBuild
+from studio.grading.report import Grade, SpecGrade, Status
 from studio.grading.trusted import Trusted
 from studio.lean.bindings import BoundApi
 from studio.lean.protocol import CountSteps, Done
@@ -14,6 +17,19 @@ _SIZES = [*(2**power for power in range(3, 14)), *(4**power for power in range(8
 # In steps. Inputs grow until the reference is busy.
 _BUSY, _NOTICEABLE = 40_000, 150_000
 _FAR_SLOWER = 20
+
+
+def is_about_code(spec: SpecGrade) -> bool:
+    return spec.status is Status.PASSED and spec.attempts[0].filled
+
+
+def remarked(graded: Grade, copy: Task, code: ConfinedBuild, trusted: Trusted, scratch: Path) -> Grade:
+    with ThreadPoolExecutor(1) as pool:
+        failed = pool.submit(failed_tests, copy, trusted, scratch)
+        slow = slow_apis(code, trusted)
+    remarks = [*failed.result(), *slow]
+    specs = tuple(replace(spec, notes="; ".join(remarks)) if is_about_code(spec) else spec for spec in graded.specs)
+    return replace(graded, specs=specs, notes=(*graded.notes, *remarks))
 
 
 def failed_tests(copy: Task, trusted: Trusted, scratch: Path) -> list[str]:

@@ -1,11 +1,16 @@
 """More ways to fool a grader, and honest work that a strict one could refuse."""
 
+import json
+
 import pytest
 
 from studio.grading.schedule import SlotId
 from studio.lean import process
+from studio.lean.job import Job
 from studio.lean.sandbox import sandbox_problem
-from tests.grading.support import grade_copy, statuses, tally
+from studio.operations.audit.grading import grade_submission
+from studio.task.manifest import Mode
+from tests.grading.support import bodies_of, grade_copy, statuses, tally, write_copy
 from tests.support import IMPL, demo_task
 
 PROOF, CODE = "Tally/Proof/Core.lean", "Tally/Impl/Core.lean"
@@ -173,3 +178,19 @@ def test_a_submission_cannot_touch_the_users_files_or_see_their_environment(tmp_
     writer = f'#eval (do IO.FS.createDirAll "{tmp_path}"; IO.FS.writeFile "{tmp_path}/private.txt" "theirs" : IO Unit)'
     assert with_helpers(tmp_path, writer).status == "build_error"
     assert (tmp_path / "private.txt").read_text() == "mine"
+
+
+def test_the_statuses_are_written_before_the_code_is_tested(tmp_path):
+    submission, out, reports = (
+        write_copy(tally(), "codeproof", bodies_of("tests_fail"), tmp_path / "copy"),
+        tmp_path,
+        [],
+    )
+
+    def read_report(_=None):
+        reports.append(json.loads((out / "report.json").read_bytes()))
+
+    grade_submission(tally(), submission, Mode.CODEPROOF, Job(), out, on_statuses=read_report)
+    read_report()
+    assert reports[0]["summary"] == reports[1]["summary"] and reports[0]["summary"]["passed_specs"]
+    assert ["fails Tally/Test.lean" in str(report["studio"]["notes"]) for report in reports] == [False, True]

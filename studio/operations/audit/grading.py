@@ -1,6 +1,6 @@
 """Grade what a solver handed in, and score graded runs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from studio.errors import InputError
@@ -20,19 +20,39 @@ from studio.workspace.tasks import require_outside
 
 
 def grade_submission(
-    task: Task, path: Path, mode: Mode, job: Job, out: Path | None = None, seconds: float = MODULE_SECONDS
+    task: Task,
+    path: Path,
+    mode: Mode,
+    job: Job,
+    out: Path | None = None,
+    seconds: float = MODULE_SECONDS,
+    *,
+    on_statuses: Callable[[Grade], None] | None = None,
+    with_remarks: bool = True,
 ) -> Grade:
-    """Grade a submission. `out` gets the reports and the artifact, so that it can be imported as a run."""
+    """Grade a submission. `out` gets the reports and the artifact, so that it can be imported as a run.
+
+    They are written as soon as the statuses are known, and again with the remarks.
+    """
     if out:
         require_outside([task], out)
     submission = read_submission(task, path, mode)
-    graded = grade(task, submission, job, seconds)
-    if out:
-        files = run_texts(task, submission, graded)
-        if Path(submission.origin).resolve() == (out / ARTIFACT).resolve():
-            del files[ARTIFACT]
-        for name, text in files.items():
-            write_atomically(out / name, text.encode("utf-8", "replace"))
+
+    def save(graded: Grade) -> None:
+        if out:
+            files = run_texts(task, submission, graded)
+            if Path(submission.origin).resolve() == (out / ARTIFACT).resolve():
+                del files[ARTIFACT]
+            for name, text in files.items():
+                write_atomically(out / name, text.encode("utf-8", "replace"))
+
+    def give_statuses(graded: Grade) -> None:
+        save(graded)
+        if on_statuses:
+            on_statuses(graded)
+
+    graded = grade(task, submission, job, seconds, on_statuses=give_statuses, with_remarks=with_remarks)
+    save(graded)
     return graded
 
 

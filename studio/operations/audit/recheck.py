@@ -123,7 +123,9 @@ def _judge(task: Task, row: AuditFinding, proof: AuditProof, job: Job) -> None:
     if lost := next((slot for slot in counter.bodies if slot.key == "proof" and slot not in scheduled), None):
         standing, reason = Standing.DOES_NOT_COMPILE, f"the task has no slot `{lost.label}` in {lost.file}"
     else:
-        standing, reason = counter.standing(grade(task, Submission(task.id, counter.mode, counter.bodies), job))
+        standing, reason = counter.standing(
+            grade(task, Submission(task.id, counter.mode, counter.bodies), job, with_remarks=False)
+        )
     never_compiled = proof.made_for == task.content_hash or proof.standing == Standing.REFUSED
     if standing is Standing.DOES_NOT_COMPILE and never_compiled and not proof.has_held:
         standing, reason = Standing.REFUSED, f"it does not compile on the task that it was made for: {reason}"
