@@ -10,7 +10,9 @@ from studio.analysis.checking import check_task
 from studio.grading.schedule import SlotId
 from studio.lean.job import Job
 from studio.lean.toolchain import toolchain_for
+from studio.operations.release.export import export_release
 from studio.operations.setup.packages import fetch_packages
+from studio.release.verifying import verify_release
 from studio.task.reading import read_task
 from studio.task.saving import write_files
 from tests.grading.support import grade_copy
@@ -75,14 +77,18 @@ def test_what_lake_refuses_is_shown_at_its_line():
     assert [it.place for it in check_task(task).findings if it.code == "build.failed"] == ["lakefile.toml:5"]
 
 
-@pytest.mark.parametrize("is_built_in_place", [False, True])
-def test_a_git_package_is_fetched_and_a_solver_may_import_more_of_it(is_built_in_place, tmp_path):
-    write_files(tmp_path / "support", SUPPORT)
+def task_with_git_package(parent):
+    write_files(parent / "support", SUPPORT)
     for arguments in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "First")):
-        git(tmp_path / "support", *arguments)
-    required = {"name": "support", "git": (tmp_path / "support").as_uri(), "rev": "main"}
+        git(parent / "support", *arguments)
+    required = {"name": "support", "git": (parent / "support").as_uri(), "rev": "main"}
     lakefile = {"name": "demo", "packagesDir": "kept", "require": [required], "lean_lib": [{"name": "Demo"}]}
-    folder = saved(project(lakefile, value="Support.two", imported="import Support\n"), tmp_path / "demo")
+    return saved(project(lakefile, value="Support.two", imported="import Support\n"), parent / "demo")
+
+
+@pytest.mark.parametrize("is_built_in_place", [False, True])
+def test_a_task_with_a_git_package_is_checked_graded_exported_and_verified(is_built_in_place, tmp_path):
+    folder = task_with_git_package(tmp_path)
     assert ("lean.unavailable", "") in faults(check_task(read_task(folder)))
     if is_built_in_place:
         assert lake(folder, "build", "Demo") == 0
@@ -95,4 +101,6 @@ def test_a_git_package_is_fetched_and_a_solver_may_import_more_of_it(is_built_in
     bodies = {SlotId(file, "imports"): "import Support.Facts\n"}
     bodies[SlotId(file, "proof", "prove_two")] = "  exact Support.two_eq\n"
     assert grade_copy(task, "proof", bodies, tmp_path / "run").spec("spec_two").status == "passed"
+    export_release([task], "1", tmp_path / "release", Job())
+    assert verify_release(tmp_path / "release", Job()) == []
     assert bytes_in(folder) == before

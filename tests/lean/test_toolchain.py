@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import tarfile
 
 import pytest
@@ -10,7 +11,7 @@ from studio.lean import managed, process
 from studio.lean.job import Job
 from studio.lean.managed import LeanUnavailableError
 from studio.lean.program import ready_program
-from studio.lean.toolchain import toolchain_for
+from studio.lean.toolchain import installed_toolchains, toolchain_for
 from tests.support import case
 
 
@@ -68,6 +69,22 @@ def test_elan_serves_its_pinned_version_and_path_serves_the_rest(bare_machine, t
     monkeypatch.setenv("PATH", str(tmp_path / "own/bin"), prepend=os.pathsep)
     assert toolchain_for("4.29.1", Job()).origin == "elan"
     assert toolchain_for("4.20.0", Job()).version == "4.31.0"
+
+
+@pytest.mark.skipif(not shutil.which("elan"), reason="elan is not installed")
+def test_a_real_elan_serves_the_pinned_version_and_is_never_asked_to_download(tmp_path, monkeypatch):
+    real, elan = toolchain_for("4.33.0", Job()), shutil.which("elan")
+    fake_lean(tmp_path / "old", "4.29.1")
+    monkeypatch.setenv("ELAN_HOME", str(tmp_path / "elan"))
+    for name, prefix in {"old": tmp_path / "old", "new": real.prefix}.items():
+        subprocess.run([elan, "toolchain", "link", name, prefix], check=True)
+    subprocess.run([elan, "default", "old"], check=True)
+    assert "4.29.1" in subprocess.check_output(["lean", "--version"], text=True, cwd=tmp_path)
+    assert "PATH" not in {toolchain.origin for toolchain in installed_toolchains()}
+    assert toolchain_for("4.29.1").prefix.resolve() == tmp_path / "old"
+    assert (toolchain_for("4.31.0").origin, toolchain_for("4.31.0").version) == ("elan", "4.33.0")
+    assert check_task(case("wrong-reference")).spec("spec_member").verdict == "refuted"
+    assert {folder.name for folder in (tmp_path / "elan/toolchains").iterdir()} == {"new", "old"}
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
