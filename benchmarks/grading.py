@@ -1,7 +1,7 @@
 """`studio grade` beside another grader: `python benchmarks/grading.py PEER TASK...`.
 
 PEER is a program that takes TASK COPY MODE OUT, and writes OUT/report.json. Both graders get the same solver's copy,
-filled with the proofs that the studio finds.
+filled with the proofs that the studio finds. The studio is timed to its statuses, and again with its remarks.
 """
 
 import json
@@ -26,7 +26,7 @@ from studio.task.reading import read_task
 from studio.task.render import graded_copy, with_reference_pasted
 from studio.task.saving import write_files
 
-REPEATS = 3
+REPEATS = 5
 
 
 def honest_copy(task: Task, report: Report, mode: Mode) -> Task:
@@ -62,16 +62,15 @@ def compare(peer: str, task: Task, report: Report, mode: Mode, scratch: Path) ->
     env = toolchain_for(task.pinned_lean, Job()).environment()
     own = [sys.executable, "-m", "studio.cli", "grade", task.folder, copy, "--mode", mode, "--out", out]
     timed(own, out, env)  # fills the cache with the task, never with the submission
-    rounds = [(timed(own, out, env), timed([peer, task.folder, copy, mode, out], out, env)) for _ in range(REPEATS)]
-    ours, theirs = (statistics.median(times[side][0] for times in rounds) for side in (0, 1))
-    (_, statuses), (_, expected) = rounds[0]
+    commands = [[peer, task.folder, copy, mode, out], [*own, "--no-remarks"], own]
+    rounds = [[timed(command, out, env) for command in commands] for _ in range(REPEATS)]
+    theirs, ours, in_all = (statistics.median(seconds for seconds, _ in side) for side in zip(*rounds, strict=True))
+    (_, expected), (_, statuses), _ = rounds[0]
     passed = sum(status == "passed" for status in statuses.values())
     agreement = "equal" if statuses == expected else f"DIFFER: {set(statuses.items()) ^ set(expected.items())}"
     counts = f"{passed:3} of {len(statuses):3} passed"
-    print(
-        f"{task.id:20}{mode:11}{counts}  {theirs:6.2f} s / {ours:6.2f} s = {theirs / ours:4.1f}  {agreement}",
-        flush=True,
-    )
+    times = f"{theirs:6.2f} s / {ours:6.2f} s = {theirs / ours:4.1f}, with remarks {theirs / in_all:4.1f}"
+    print(f"{task.id:20}{mode:11}{counts}  {times}  {agreement}", flush=True)
 
 
 if __name__ == "__main__":

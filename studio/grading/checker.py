@@ -6,6 +6,7 @@ from pathlib import Path
 
 from studio.grading.confined_build import ConfinedBuild
 from studio.grading.judge import Judge, ModuleCheck
+from studio.grading.lookahead import build_ahead
 from studio.grading.trusted import Trusted
 from studio.task.model import Task
 
@@ -28,8 +29,7 @@ class SubmissionChecker:
 
     def compile(self, files: Sequence[str], label: str) -> ConfinedBuild:
         job = self._trusted.lean.job
-        build = ConfinedBuild(self._copy, files, self._trusted, self._scratch, self._seconds)
-        build.run(job, label)
+        build = build_ahead(self._copy, files, self._trusted, self._scratch, self._seconds, label)
         errors = (error for unit in build.units.values() for error in unit.errors[:_ERRORS_KEPT])
         self.errors |= dict.fromkeys(map(str, errors))
         self.strays |= build.strays

@@ -74,9 +74,8 @@ class ConfinedBuild(Build):
     ) -> Outcome:
         sandbox = self._sandbox(sources.parent, unit.imports, search_path)
         before = sandbox.listing()
-        child = sandbox.spawn(
-            [self.toolchain.tool("lean"), *arguments], self.toolchain.environment(search_path), sources
-        )
+        environment = self._trusted.lean.program.environment(search_path)
+        child = sandbox.spawn([self.toolchain.tool("lean"), *arguments], environment, sources)
         outcome = child.finish(job, self._seconds, on_line)
         self._require_working_sandbox(outcome, job)
         expected = [outputs / (OUTPUT_STEM + suffix) for suffix in _LEAN_OUTPUTS]
@@ -86,7 +85,7 @@ class ConfinedBuild(Build):
         return outcome
 
     def _sandbox(self, folder: Path, units: Iterable[Unit], others: Sequence[Path]) -> Sandbox:
-        modules = [self.outputs(unit) for unit in self.closure(units) if unit.built]
+        modules = [self.outputs(unit) for unit in self.closure(units) if self._can_be_imported(unit)]
         return Sandbox(folder, [self.toolchain.prefix, self._trusted.lean.program.folder, *others, *modules])
 
     def _new_folder(self) -> Path:

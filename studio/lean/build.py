@@ -59,7 +59,7 @@ class Build(BuildPlan):
         with ThreadPoolExecutor(job.parallelism) as pool:
             while True:
                 for unit in list(waiting):
-                    if all(imported.built for imported in unit.imports):
+                    if all(map(self._can_be_imported, unit.imports)):
                         waiting = [other for other in waiting if other is not unit]
                         if not self._restore(unit):
                             running.add(pool.submit(self._compile_once, unit, job))
@@ -85,6 +85,9 @@ class Build(BuildPlan):
             for unit in self.closure(units):
                 link_outputs(self, unit, Path(scratch))
             yield [Path(scratch), *self.package_paths]
+
+    def _can_be_imported(self, unit: Unit) -> bool:
+        return unit.built
 
     def _restore(self, unit: Unit) -> bool:
         stored = self.cache.read(unit.key, _Compiled)

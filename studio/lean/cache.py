@@ -54,6 +54,10 @@ class Cache:
             _replace(self.entry(key) / file.name, file)
         return {file.name: file_digest(file) for file in self.entry(key).glob("[!.]*")}
 
+    def forget(self, key: str) -> None:
+        _remove(self.entry(key).with_suffix(".json"))
+        _remove(self.entry(key))
+
     def has_files(self, key: str, digests: dict[str, str]) -> bool:
         return all(file_digest(self.entry(key) / name) == digest for name, digest in digests.items())
 

@@ -22,7 +22,7 @@ NO_SANDBOX_VARIABLE = "STUDIO_NO_SANDBOX"
 _MOST_FILES = 20_000
 _MOST_PROCESSES = 64
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache")
-_PASSED_VARIABLES = ("PATH", "LEAN_", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_PASSED_VARIABLES = ("PATH", "LEAN_", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "GLIBC_TUNABLES")
 # Watching the folder would miss a file that is deleted while it is open. The unit is 512 bytes.
 _WITH_FILE_LIMIT = ("/bin/sh", "-c", f'ulimit -c 0; ulimit -f {DISK_LIMIT_MB * 2048}; exec "$@"', "sh")
 

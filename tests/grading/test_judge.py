@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from studio.grading.confined_build import ConfinedBuild
 from studio.grading.schedule import SlotId
 from studio.lean import process
 from studio.lean.job import Job
@@ -194,3 +195,23 @@ def test_the_statuses_are_written_before_the_code_is_tested(tmp_path):
     read_report()
     assert reports[0]["summary"] == reports[1]["summary"] and reports[0]["summary"]["passed_specs"]
     assert ["fails Tally/Test.lean" in str(report["studio"]["notes"]) for report in reports] == [False, True]
+
+
+@pytest.mark.parametrize(("code", "compiles"), [("fun xs => 0 + xs.foldl (· + ·) 0", 1), ("fun _ => 0", 2)])
+def test_a_proof_starts_again_if_the_specs_compile_otherwise_than_in_the_task(code, compiles, tmp_path, monkeypatch):
+    """The spec's helper shares the reference's compiled loop, and needs its own if the solver's code has none."""
+    fold, proof, started = "fun xs => xs.foldl (· + ·) 0", "Demo/Proof/Core.lean", []
+    helper = f"def sum : List Nat → Nat := {fold}"
+    task = demo_task(
+        {"total": ("List Nat → Nat", fold)}, {"spec_nil": "impl.demo.total [] = sum []"}, spec_prelude=helper
+    )
+    compile_unit = ConfinedBuild._compile
+
+    def counted(build, unit, job):
+        started.append(unit.file)
+        return compile_unit(build, unit, job)
+
+    monkeypatch.setattr(ConfinedBuild, "_compile", counted)
+    bodies = {SlotId(IMPL, "code", "total"): f"  {code}", SlotId(proof, "proof", "prove_nil"): "  rfl"}
+    assert grade_copy(task, "codeproof", bodies, tmp_path).passed == 1
+    assert started.count(proof) == compiles
