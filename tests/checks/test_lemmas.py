@@ -13,7 +13,7 @@ from studio.lean.evidence import Lemma
 from studio.operations.validate.saved_proofs import keep_proofs, start_proof
 from studio.task.curation import PROOFS
 from tests.grading.support import grade_copy, statuses
-from tests.support import proof_task
+from tests.support import faults, proof_task
 
 pytestmark = pytest.mark.xdist_group("lemmas")
 HELPERS = """
@@ -89,6 +89,25 @@ def test_a_lemma_whose_name_is_taken_gets_another(searched):
     task = task.with_texts({PROOFS: f"import Demo.Spec.Core\n\n{replace(lemma, statement='True').text}\n"})
     kept = task.apply(keep_proofs(task, report, ["spec_power"])).text(PROOFS)
     assert f"theorem {lemma.name}' :" in kept and f"{lemma.name}'" in kept.partition("theorem prove_power")[2]
+
+
+def test_a_spec_that_indexes_with_a_proof_is_searched_without_a_crash():
+    helpers = """
+def clearOf : List (Int × Int) → List (Int × Int)
+  | [] => []
+  | shift :: rest => shift :: (clearOf rest).filter (shift.2 < ·.1)
+def proper : List (Int × Int) → List (Int × Int)
+  | [] => []
+  | shift :: rest => if shift.1 < shift.2 then shift :: proper rest else proper rest
+"""
+    apis = {"rota": ("List (Int × Int) → List (Int × Int)", "fun shifts => clearOf (proper shifts)")}
+    apart = (
+        "∀ shifts, let out := impl.demo.rota shifts\n"
+        "  ∀ i j (hi : i < out.length) (hj : j < out.length), i < j → (out[i]'hi).2 < (out[j]'hj).1"
+    )
+    task = proof_task(apis, {"spec_apart": apart}, helpers=helpers)
+    report = check_task(task, options=CheckOptions(effort=Effort.DEEP))
+    assert faults(report) == {("api.weak", "rota")}
 
 
 def test_a_proof_takes_only_the_lemmas_that_it_rests_on():

@@ -30,6 +30,8 @@ structure Discovery where
 private def deepest : Nat := 3
 
 private unsafe def passesTests (harness : Harness) (options : SamplingOptions) (statement : Expr) : WorkerM Bool := do
+  -- Generalising can part `xs[i]'h` from its proof, and the code would then read past the end of `xs`.
+  unless ← withLCtx {} {} (isTypeCorrect statement) do return false
   let outcome ← bounded 4000 <| withLCtx {} {} do
     let program ← harness.compileClaim (.lam `impl harness.repoImpl statement .default) #[]
     let stages := (allStages.take 4).map fun stage => { stage with quota := stage.quota / 3 }
