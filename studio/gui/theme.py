@@ -1,5 +1,8 @@
 """Colours, fonts and the shapes that go with each colour."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -175,10 +178,23 @@ def apply_theme(choice: str, code_size: int | None = None, *, with_styles: bool 
         palette.setColor(QPalette.ColorGroup.Disabled, part, theme.colour("muted"))
     application, sheet = QApplication.instance(), _style_sheet(theme)
     if isinstance(application, QApplication) and application.styleSheet() != sheet:
-        if not application.styleSheet():
-            QApplication.setStyle("Fusion")
-        QApplication.setPalette(palette)
-        application.setStyleSheet(sheet if with_styles else "")
+        with _widgets_kept():
+            if not application.styleSheet():
+                QApplication.setStyle("Fusion")
+            QApplication.setPalette(palette)
+            application.setStyleSheet(sheet if with_styles else "")
+
+
+@contextmanager
+def _widgets_kept() -> Iterator[None]:
+    """Qt restyles a list of all widgets, and crashes if Python collects an unused one on the way."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _style_sheet(theme: Theme) -> str:

@@ -1,12 +1,14 @@
+import gc
 import re
+import weakref
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from studio.gui.editor.code_view import CodeView
 from studio.gui.jobs import Lane
-from studio.gui.theme import current_theme
+from studio.gui.theme import apply_theme, current_theme
 from studio.workspace.tasks import trust
 from tests.support import TEST, bytes_in, copy_case, proof_task, saved
 
@@ -143,6 +145,26 @@ def test_commands_can_be_searched(curator, qtbot):
     curator.run("search")
     qtbot.keyClicks(curator.window.picker.field, "drk th\r")
     assert current_theme().colour("base").lightness() < 128
+
+
+def test_no_widget_is_collected_while_the_theme_changes(qtbot):
+    class Allocating(QWidget):
+        def changeEvent(self, event):
+            if event.type() == QEvent.Type.StyleChange:
+                was_there = unused() is not None
+                self.litter = [[] for _ in range(20_000)]
+                collected.append(was_there and unused() is None)
+
+    apply_theme("Light")
+    collected, widget = [], Allocating()
+    qtbot.addWidget(widget)
+    widget.ensurePolished()
+    gc.collect()
+    cycle = QWidget()
+    cycle.itself, unused = cycle, weakref.ref(cycle)
+    del cycle
+    apply_theme("Dark")
+    assert set(collected) == {False} and gc.isenabled()
 
 
 @pytest.mark.parametrize(
