@@ -179,8 +179,9 @@ def apply_theme(choice: str, code_size: int | None = None, *, with_styles: bool 
     application, sheet = QApplication.instance(), _style_sheet(theme)
     if isinstance(application, QApplication) and application.styleSheet() != sheet:
         with _widgets_kept():
-            if not application.styleSheet():
-                QApplication.setStyle("Fusion")
+            # Going straight from one sheet to another, Qt walks a cache that can still list a destroyed window.
+            application.setStyleSheet("")
+            QApplication.setStyle("Fusion")
             QApplication.setPalette(palette)
             application.setStyleSheet(sheet if with_styles else "")
 
