@@ -77,9 +77,13 @@ def write(curator, text):
 
 def goals_after(curator, text, showing):
     curator.elaborated(IMPL, text)
-    curator.wait(lambda: showing in curator.window.goals.toPlainText())
-    curator.wait(lambda: curator.window.goals._here.is_current and not curator.window.goals._draw_timer.isActive())
-    return curator.window.goals.view
+    goals = curator.window.goals
+
+    def is_at_rest():
+        return goals._here.is_current and not goals._ask_timer.isActive() and not goals._draw_timer.isActive()
+
+    curator.wait(lambda: is_at_rest() and showing in goals.toPlainText())
+    return goals.view
 
 
 def cursor_in(view, text):

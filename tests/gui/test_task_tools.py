@@ -20,10 +20,14 @@ def test_the_verdict_and_its_counterexample_follow_the_typing(curator, tmp_path)
     editor = curator.put_cursor(SPEC, "def spec_grows")
     line = editor.line
     assert editor.notes.at(line)[0].mark.shape == "✓"
+    # Otherwise the new verdict may come before the old one is seen to fade.
+    curator.window.settings.change(check_by_itself=False)
     curator.put_cursor(SPEC, "≤").insertPlainText("<")
     editor.go_to_line(line)
     curator.type("\n")
     curator.wait(lambda: editor.notes.at(line + 1)[0].mark.role == "muted")
+    curator.window.settings.change(check_by_itself=True)
+    curator.type(" \b")
     curator.settle()
     assert (editor.notes.at(line), editor.notes.at(line + 1)[0].inline) == ([], "refuted at n = 0")
 
