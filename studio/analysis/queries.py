@@ -146,7 +146,7 @@ class Queries:
         return await self._second_search(spec) if is_open else result
 
     @query
-    async def kill_matrix(self, bound: BoundApi) -> KillMatrix | None:
+    async def mutant_run(self, bound: BoundApi) -> strength.MutantRun | None:
         async def before_mutants(spec: ResolvedSpec) -> Tested:
             result = await self.screened(spec)
             if result.verdict is Verdict.UNKNOWN:
@@ -161,9 +161,13 @@ class Queries:
         equations = [equation for spec in specs for equation in readings.get(spec.lean_name, SpecReading()).equations]
         is_defined = any(equation.is_total and equation.projection == bound.field.projection for equation in equations)
         options, explored = await self.sampling(), await self.explored(bound.field)
-        return await strength.kill_matrix(
+        return await strength.run_mutants(
             self.elaborated, bound, tested, options, explored, searches_results=not is_defined
         )
+
+    async def kill_matrix(self, bound: BoundApi) -> KillMatrix | None:
+        run = await self.mutant_run(bound)
+        return run and run.matrix
 
     async def matrices_of(self, spec: ResolvedSpec) -> list[KillMatrix]:
         apis = [bound for bound in self.elaborated.apis if bound.field in spec.fields]

@@ -104,6 +104,33 @@ class TaskAnalysis:
         with self._checking:
             return self._check(task, job, options, lambda builder: on_update(builder.report()) if on_update else None)
 
+    def ask(
+        self,
+        task: Task,
+        job: Job,
+        question: Callable[[Queries], Awaitable[T]],
+        seed: int = 0,
+        *,
+        may_lose_work: bool = False,
+    ) -> T:
+        """Answer some of the queries about a task, without checking all of it.
+
+        A request that is interrupted is an error, unless the question is a search that `may_lose_work`.
+        """
+
+        async def answer(job: Job) -> T:
+            lean = Lean.for_task(task, job).for_workers()
+            build = await asyncio.to_thread(lean.build, task, task.manifest.lean_files, _BUILDING)
+            scheduler = Scheduler(lean, build, self._pool, lambda: None)
+            environment = environment_of(build, reply_of(await scheduler.ask(Describe())))
+            elaborated = ElaboratedTask(build, environment, scheduler.ask)
+            result = await question(Queries(elaborated, CheckOptions(seed=seed), lambda _: None))
+            for finding in () if may_lose_work else scheduler.interruptions:
+                raise StudioError(finding.message.partition(", so ")[0] + "; try again")
+            return result
+
+        return _run(job, answer)
+
     def _check(self, task: Task, job: Job, options: CheckOptions, publish: Callable[[ReportBuilder], None]) -> Report:
         builder = ReportBuilder(task, _coalesced(publish))
         self.is_repeatable = False
@@ -189,28 +216,9 @@ class TaskAnalysis:
 def ask_about(
     task: Task, job: Job, question: Callable[[Queries], Awaitable[T]], seed: int = 0, *, may_lose_work: bool = False
 ) -> T:
-    """Answer some of the queries about a task, without checking all of it.
-
-    A request that is interrupted is an error, unless the question is a search that `may_lose_work`.
-    """
-
-    async def answer(job: Job) -> T:
-        lean = Lean.for_task(task, job).for_workers()
-        build = await asyncio.to_thread(lean.build, task, task.manifest.lean_files, _BUILDING)
-        scheduler = Scheduler(lean, build, pool, lambda: None)
-        elaborated = ElaboratedTask(
-            build, environment_of(build, reply_of(await scheduler.ask(Describe()))), scheduler.ask
-        )
-        result = await question(Queries(elaborated, CheckOptions(seed=seed), lambda _: None))
-        for finding in () if may_lose_work else scheduler.interruptions:
-            raise StudioError(finding.message.partition(", so ")[0] + "; try again")
-        return result
-
-    pool = WorkerPool()
-    try:
-        return _run(job, answer)
-    finally:
-        pool.close()
+    """Answer some of the queries about a task that is not open."""
+    with TaskAnalysis() as analysis:
+        return analysis.ask(task, job, question, seed, may_lose_work=may_lose_work)
 
 
 @contextmanager

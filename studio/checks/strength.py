@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.exploration import Explored
@@ -14,6 +15,7 @@ from studio.checks.vacuity import about_api
 from studio.checks.verdicts import KillMatrix, Mutant, Verdict, show_assignment
 from studio.lean.bindings import BoundApi
 from studio.lean.environment import BundleField
+from studio.lean.evidence import Assignment
 from studio.lean.protocol import Done, MutantRow, Mutate, SamplingOptions
 from studio.task.document import digest
 
@@ -24,7 +26,12 @@ _SHOWN_CAUSES, _SHORT_CODE = 4, 80
 _ANOTHER_RESULT = "another result"  # the key of the search over results
 
 
-async def kill_matrix(
+class MutantRun(NamedTuple):
+    matrix: KillMatrix
+    rows: list[MutantRow]  # the worker's own record of each of its mutants
+
+
+async def run_mutants(
     elaborated: ElaboratedTask,
     bound: BoundApi,
     tested: Mapping[ResolvedSpec, Tested],
@@ -33,7 +40,7 @@ async def kill_matrix(
     *,
     steps: int = MUTANT_STEPS,
     searches_results: bool = True,
-) -> KillMatrix | None:
+) -> MutantRun | None:
     """Run the specs that use an API against its mutants. None if nothing could be run."""
     users = {spec: found for spec, found in tested.items() if found.result.verdict is not Verdict.VACUOUS}
     runnable = {
@@ -56,25 +63,30 @@ async def kill_matrix(
 
     def mutant(row: MutantRow, label: str) -> Mutant:
         passes = dict(zip(runnable, row.passes, strict=True))
-        return Mutant(
-            label,
-            tuple(map(passes.get, users)),
-            text=row.text or "",
-            difference=describe_difference(row),
-            reference=row.reference,
-            input=row.input,
-            results=row.results,
-            key=row.key,
-            is_degenerate=row.is_degenerate,
-            is_within_room=row.is_within_room,
-            cause=_cause(bound.api.name, row),
-            is_uncovered=bool(row.cause and row.cause.is_uncovered),
-        )
+        return replace(mutant_of(bound.api.name, row), label=label, passes=tuple(map(passes.get, users)))
 
     reply, names = answer.reply, tuple(spec.name for spec in users)
     mutants = tuple(map(mutant, reply.rows, _distinct_labels(reply.rows)))
-    return KillMatrix(
+    matrix = KillMatrix(
         bound.api.name, names, mutants, reply.cut_short, reply.assumed, explored.coverage, _basis(reply.rows)
+    )
+    return MutantRun(matrix, reply.rows)
+
+
+def mutant_of(api: str, row: MutantRow) -> Mutant:
+    return Mutant(
+        row.label,
+        tuple(row.passes),
+        text=row.text or "",
+        difference=describe_difference(row.input, row.results) if row.text else "",
+        reference=row.reference,
+        input=row.input,
+        results=row.results,
+        key=row.key,
+        is_degenerate=row.is_degenerate,
+        is_within_room=row.is_within_room,
+        cause=_cause(api, row),
+        is_uncovered=bool(row.cause and row.cause.is_uncovered),
     )
 
 
@@ -128,11 +140,9 @@ def _cause(api: str, row: MutantRow) -> str:
     return f"the specs leave open {row.cause.words}"
 
 
-def describe_difference(row: MutantRow) -> str:
-    if not row.text:
-        return ""
-    values = show_assignment(row.input)
-    sides = row.results
+def describe_difference(at: Assignment, sides: Sequence[str]) -> str:
+    """Say what other code and the reference give on one input."""
+    values = show_assignment(at)
     outputs = f" gives {sides[0]}, and the reference {sides[1]}" if sides else " differs from the reference"
     return f"{f'At {values} it' if values else 'It'}{outputs}"
 

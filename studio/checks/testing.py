@@ -49,10 +49,11 @@ async def sample_spec(
     options: SamplingOptions,
     first: Sequence[Assignment] = (),
     explored: Sequence[Explored] = (),
+    instead: tuple[str, str] | None = None,
 ) -> Tested:
     """Test a spec against the reference, trying the inputs in `first` and the pinned ones before any other.
 
-    `explored` has what is known of the inputs of its APIs.
+    `explored` has what is known of the inputs of its APIs. `instead` is an API's projection, with other code for it.
     """
     if obstacle := _obstacle(spec):
         return Tested(spec.result(Verdict.UNKNOWN, reason=obstacle))
@@ -61,7 +62,7 @@ async def sample_spec(
         options = structs.replace(options, sample_steps=(_MOST_SAMPLE_STEPS, _MOST_SAMPLE_STEPS))
     pinned = [*first, *pinned_assignments(elaborated.task, spec.name)]
     rare = [(api.projection, api.rare) for api in explored if api.rare]
-    request = Sample(spec.lean_name, options, pinned, states_of(explored), rare)
+    request = Sample(spec.lean_name, options, pinned, states_of(explored), rare, instead)
     answer = await ask_with_hints(elaborated, request, elaborated.dependency_key([spec]), spec.name, spec.name)
     if isinstance(answer, Refused):
         return Tested(spec.result(Verdict.UNKNOWN, reason=f"it cannot be run: {' '.join(answer.message.split())}"))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args
 
 from msgspec import Struct, field
 
-from studio.lean.environment import Description
+from studio.lean.environment import Declaration, Description
 from studio.lean.evidence import Assignment, Fact, Lemma, Signature
 from studio.lean.process import Interrupted
 
@@ -54,6 +54,20 @@ class Describe(Request[Description], frozen=True, tag="describe"):
     seconds: ClassVar[float] = 300
 
 
+class Problem(Message, frozen=True):
+    line: int
+    message: str
+
+
+class TextDescription(Message, frozen=True):
+    problems: list[Problem]
+    declarations: list[Declaration]  # none, if there are problems
+
+
+class DescribeText(Request[TextDescription], frozen=True, tag="describeText"):
+    text: str
+
+
 class Resemblance(Message, frozen=True):
     code: str | None = None  # a hash of a function's code, unless that is too plain to matter
     hands_to: str | None = None
@@ -96,11 +110,6 @@ class ReadReply(Message, frozen=True):
 class Read(Request[ReadReply], frozen=True, tag="read"):
     specs: list[str]
     helpers: list[str]
-
-
-class Problem(Message, frozen=True):
-    line: int
-    message: str
 
 
 class AddDeclarations(Request[list[Problem]], frozen=True, tag="declare"):
@@ -262,6 +271,7 @@ class Sample(Request[SampleReply], frozen=True, tag="test"):
     pinned: list[Assignment]
     states: Examples = field(default_factory=list)
     rare: list[tuple[str, Calls]] = field(default_factory=list)  # calls that take rare branches, by projection
+    instead: tuple[str, str] | None = None  # an API's projection, with a term to test in place of its reference
 
 
 class Preview(Request[SampleReply], frozen=True, tag="preview"):

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +26,9 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/
 _PASSED_VARIABLES = ("PATH", "LEAN_", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "GLIBC_TUNABLES")
 # Watching the folder would miss a file that is deleted while it is open. The unit is 512 bytes.
 _WITH_FILE_LIMIT = ("/bin/sh", "-c", f'ulimit -c 0; ulimit -f {DISK_LIMIT_MB * 2048}; exec "$@"', "sh")
+
+# Bubblewrap dies with the thread that started it, and a warm worker outlives the threads that use it.
+_STARTER = ThreadPoolExecutor(1, "sandbox")
 
 Listing = dict[Path, tuple[int, int, int]]
 
@@ -86,12 +90,14 @@ class Sandbox:
         confined = sandbox_problem() is None
         passed = {name: value for name, value in env.items() if name.startswith(_PASSED_VARIABLES)}
         temporary = "/tmp" if confined else str(self._temporary)
-        return Child(
+        started = _STARTER.submit(
+            Child,
             [*(self.bubblewrap(cwd) if confined else ()), *_WITH_FILE_LIMIT, *command],
             passed | {"HOME": temporary, "TMPDIR": temporary, "LANG": "C.UTF-8"},
             cwd,
             self._excess,
         )
+        return started.result()
 
     def bubblewrap(self, cwd: Path) -> list[str | Path]:
         mounts: list[tuple[str | Path, ...]] = [

@@ -10,7 +10,7 @@ from studio.checks.exploration import states_of
 from studio.checks.findings import counted
 from studio.checks.hiding import nameable_in
 from studio.checks.testing_hints import ask_with_hints
-from studio.checks.verdicts import Verdict, show_assignment
+from studio.checks.verdicts import SpecResult, Verdict, show_assignment
 from studio.lean.evidence import Assignment
 from studio.lean.protocol import Done
 from studio.repairs import slips
@@ -35,10 +35,9 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 class FalseSpec:
-    def __init__(self, trials: Trials, written: WrittenSpec) -> None:
-        self._trials, self._written, self._spec = trials, written, written.spec
-        self._result = trials.report.spec(self._spec.name)
-        example = self._result and self._result.counterexample
+    def __init__(self, trials: Trials, written: WrittenSpec, result: SpecResult) -> None:
+        self._trials, self._written, self._spec, self._result = trials, written, written.spec, result
+        example = result.counterexample
         self._failing: list[Assignment] = [example.assignment] if example else []
 
     async def candidates(self) -> AsyncIterator[Candidate]:
@@ -152,7 +151,7 @@ class FalseSpec:
 
     async def _references(self) -> AsyncIterator[Candidate]:
         trials = self._trials
-        if self._result and self._result.verdict is Verdict.UNSATISFIABLE:
+        if self._result.verdict is Verdict.UNSATISFIABLE:
             return
         for bound in trials.apis_of(self._spec):
             assert bound.declaration

@@ -71,18 +71,18 @@ def in_groups(report: Report, findings: Sequence[Finding]) -> list[list[Finding]
     return sorted(filter(None, groups), key=lambda group: wanted.index(group[0]))
 
 
-async def _candidates(trials: Trials, group: Sequence[Finding]) -> AsyncIterator[Candidate]:
+async def _candidates(trials: Trials, report: Report, group: Sequence[Finding]) -> AsyncIterator[Candidate]:
     first = group[0]
     specs = [spec for finding in group if (spec := trials.spec(finding.subject))]
     sources: list[AsyncIterator[Candidate]] = []
     if first.code in _WEAK:
         apis = [it for it in trials.elaborated.apis if (it.api.name, it.module.impl) == (first.subject, first.file)]
-        sources = [WeakApi(trials, bound).candidates() for bound in apis if bound.field and bound.declaration]
+        sources = [WeakApi(trials, it, report).candidates() for it in apis if it.field and it.declaration]
     elif first.code in FALSE_SPECS:
         for name in first.members or [first.subject]:
-            result, spec = trials.report.spec(name), trials.spec(name)
+            result, spec = report.spec(name), trials.spec(name)
             if spec and result and result.verdict in (Verdict.REFUTED, Verdict.UNSATISFIABLE):
-                sources.append(FalseSpec(trials, await trials.written(spec)).candidates())
+                sources.append(FalseSpec(trials, await trials.written(spec), result).candidates())
     elif first.code is Code.SPEC_OPAQUE:
         sources = [opaque.made_total(trials, specs)]
     elif first.code in _REWORDED and specs and specs[0].fields:
@@ -118,7 +118,7 @@ class RepairSearch:
         groups = in_groups(self.report, findings)
 
         async def search(queries: Queries) -> list[Repair]:
-            trials, found = Trials(queries, self.report), []
+            trials, found = Trials(queries), []
             for done, group in enumerate(groups):
                 what = group[0].subject if len(group) == 1 else counted(len(group), "finding")
                 self.job.report(f"Looking for a repair of {what}", done, len(groups))
@@ -134,7 +134,7 @@ class RepairSearch:
         self, trials: Trials, group: Sequence[Finding], on_repair: Callable[[Repair], object]
     ) -> list[Repair]:
         found, checked = list[Repair](), list[Patch]()
-        async with aclosing(_candidates(trials, group)) as candidates:  # type: ignore[type-var]
+        async with aclosing(_candidates(trials, self.report, group)) as candidates:  # type: ignore[type-var]
             async for candidate in candidates:
                 same_side = sum(repair.changes_reference == candidate.changes_reference for repair in found)
                 is_last_resort = bool(candidate.patch.removed)

@@ -11,7 +11,6 @@ from studio.analysis.queries import Queries
 from studio.checks import strength, testing
 from studio.checks.elaborated import ElaboratedTask
 from studio.checks.exploration import Explored, states_of
-from studio.checks.report import Report
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import Tested
 from studio.checks.testing_hints import ask_with_hints
@@ -60,9 +59,8 @@ def renamed(spec: ResolvedSpec, lean_name: str) -> ResolvedSpec:
 
 
 class Trials:
-    def __init__(self, queries: Queries, report: Report) -> None:
-        """`report` is the full check of the task that `queries` are about."""
-        self.queries, self.report = queries, report
+    def __init__(self, queries: Queries) -> None:
+        self.queries = queries
         self.elaborated = queries.elaborated
         self.task, self.environment = self.elaborated.task, self.elaborated.environment
 
@@ -131,10 +129,11 @@ class Trials:
         only: list[str] | None = None,
         planted: Calls | None = None,
         searches_results: bool = False,
+        prelude: str = "",
     ) -> list[MutantRow] | None:
         """An API's mutants against some of its specs, and then some that are on trial. None if they cannot be run."""
         assert bound.field
-        extended = self.with_prelude("".join(trial.text for trial in trials), hints)
+        extended = self.with_prelude(prelude + "".join(trial.text for trial in trials), hints)
         tested = {**specs, **{trial.spec: found for trial, found in trials.items()}}
         options, explored = await self.queries.sampling(), await self.queries.explored(bound.field)
         output_steps = strength.output_steps(len(self.elaborated.apis)) if searches_results else 0
@@ -142,6 +141,16 @@ class Trials:
         request = structs.replace(request, only=only, planted=planted or [])
         answer = await ask_with_hints(extended, request, "", bound.api.name, bound.field.name)
         return answer.reply.rows if isinstance(answer, Done) else None
+
+    async def passes_of(
+        self, bound: BoundApi, survivors: Sequence[MutantRow], trials: Mapping[TrialSpec, Tested]
+    ) -> list[list[bool | None]]:
+        """For each survivor, whether it passes each spec on trial. Empty for one that could not be run."""
+        only = [row.key for row in survivors if row.result is None]
+        planted = [[*row.arguments, row.result] for row in survivors if row.result is not None]
+        rows = await self.mutant_rows(bound, {}, trials, only=only, planted=planted) if trials and survivors else None
+        passes = {row.key: row.passes for row in rows or ()}
+        return [passes.get(row.key if row.result is None else "planted 0", []) for row in survivors]
 
     async def is_empty(self, trial: TrialSpec, tested: Tested) -> bool:
         """Whether mutants of its APIs can be run against a spec, and it rejects none."""

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from enum import Enum, auto
 
 from studio.checks.findings import counted, listed
+from studio.checks.report import Report
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.testing import Tested
 from studio.checks.verdicts import Verdict
@@ -44,8 +45,9 @@ def _cover(killers: Sequence[set[Law]], laws: Sequence[Law]) -> list[Law] | None
 
 
 class WeakApi:
-    def __init__(self, trials: Trials, bound: BoundApi) -> None:
+    def __init__(self, trials: Trials, bound: BoundApi, report: Report) -> None:
         self._trials, self._bound = trials, bound
+        self._matrices = [matrix for matrix in report.grids if matrix.api == bound.api.name]
         self._specs: dict[ResolvedSpec, Tested] = {}
         self._tested: dict[Law, Tested] = {}
 
@@ -88,7 +90,7 @@ class WeakApi:
 
     async def _survivors(self, chosen: Iterable[Law], precondition: Precondition | None) -> list[MutantRow] | None:
         """Only the mutants that today's specs let through are run."""
-        matrices = [matrix for matrix in self._trials.report.grids if matrix.api == self._bound.api.name]
+        matrices = self._matrices
         only = [mutant.key for matrix in matrices for mutant in matrix.mutants if False not in mutant.passes]
         trials = {law.trial: self._tested[law] for law in chosen}
         hints = [self._declaration(precondition)] if precondition else []
@@ -103,15 +105,8 @@ class WeakApi:
 
     async def _killers(self, survivors: Sequence[MutantRow], laws: Sequence[Law]) -> list[set[Law]]:
         """For each survivor, the laws that reject it."""
-        only = [row.key for row in survivors if row.result is None]
-        planted = [[*row.arguments, row.result] for row in survivors if row.result is not None]
-        trials = {law.trial: self._tested[law] for law in laws}
-        rows = await self._trials.mutant_rows(self._bound, {}, trials, only=only, planted=planted) if laws else None
-        passes = {row.key: row.passes for row in rows or ()}
-        keys = (row.key if row.result is None else "planted 0" for row in survivors)
-        return [
-            {law for law, passed in zip(laws, passes.get(key, ()), strict=False) if passed is False} for key in keys
-        ]
+        passes = await self._trials.passes_of(self._bound, survivors, {law.trial: self._tested[law] for law in laws})
+        return [{law for law, passed in zip(laws, row, strict=False) if passed is False} for row in passes]
 
     async def _search(self, laws: Sequence[Law], room: _Room) -> Candidate | None:
         """Cover the survivors that are known, and look for more, until there is none.

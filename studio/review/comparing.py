@@ -47,7 +47,7 @@ def compare_versions(old: Task | None, new: Task, job: Job) -> TaskChanges:
         earlier = ask_about(old, job, _elaborated)
 
         async def explain(queries: Queries) -> list[Change]:
-            return await gather(*map(_Versions(earlier, Trials(queries, after)).explained, changes))
+            return await gather(*map(_Versions(earlier, Trials(queries)).explained, changes))
 
         job.report("Running both versions")
         changes = ask_about(new, job, explain, may_lose_work=True)
@@ -172,4 +172,4 @@ def _accepted_only_by(accepting: list[MutantRow], rejecting: list[MutantRow]) ->
     rejected = {row.key for row in rejecting if False in row.passes}
     if row := next((row for row in accepting if all(row.passes) and row.key in rejected), None):
         code = f"the reference with one change ({row.label})" if row.reference else f"`{row.text}`"
-        yield f"{code}. {describe_difference(row)}"
+        yield f"{code}. {describe_difference(row.input, row.results)}"

@@ -47,6 +47,12 @@ def findHarness : WorkerM Harness := do
       apis := apis.push { package, bundle, field, projection, type, reference := ← fieldValue bundleValue field }
   return { repoImpl, canonical, apis }
 
+/-- The harness with other code for one API. -/
+def Harness.withCode (harness : Harness) (projection : Name) (code : String) : MetaM Harness := do
+  let apis ← harness.apis.mapM fun api => do
+    if api.projection == projection then return { api with reference := ← elaborateText code api.type } else return api
+  return { harness with apis }
+
 /-- A `RepoImpl` whose APIs are `values`, in the order of `harness.apis`. -/
 def Harness.assemble (harness : Harness) (values : Array Expr) : MetaM Expr := do
   let rebuild (original : Expr) (valueOf : Name → MetaM Expr) : MetaM Expr := do

@@ -40,6 +40,7 @@ unsafe def answer (method : String) (request : Json) : WorkerM Json := do
   if let .ok prelude := request.getObjValAs? String "prelude" then discard (extendEnvironment prelude)
   match method with
   | "describe" => toJson <$> describe
+  | "describeText" => handle fun (request : TextRequest) => describeText request.text
   | "resemblance" => toJson <$> resemblance
   | "sameType" => handle sameType
   | "outline" => handle outline

@@ -56,10 +56,10 @@ def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Sugge
         )
         assert bound.field
         explored, steps = await queries.explored(bound.field), 3 * strength.MUTANT_STEPS
-        matrix = await strength.kill_matrix(
+        run = await strength.run_mutants(
             elaborated, bound, passing, options, explored, steps=steps, searches_results=False
         )
-        return {spec.name: found.result.samples for spec, found in passing.items()}, matrix
+        return {spec.name: found.result.samples for spec, found in passing.items()}, run and run.matrix
 
     samples, matrix = ask_about(draft, job, try_laws)
     # With no spec to test it, an API has no matrix, and every mutant survives.

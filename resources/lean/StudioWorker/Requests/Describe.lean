@@ -1,4 +1,5 @@
 import Lean.Util.CollectAxioms
+import StudioWorker.Source.Frontend
 import StudioWorker.Spelling
 /-! The task's declarations as data: where each is, what it uses, and its meaning spelled out. -/
 open Lean Meta
@@ -132,14 +133,30 @@ private def describeHarness (harness : Harness) : WorkerM HarnessFacts := do
       return packages.insert field (← structureName? (← inferType (← mkProjection harness.canonical field)))
     hasJointCommand := (Parser.runParserCategory env `command "joint_unsat first second by trivial").isOk }
 
-def describe : WorkerM Description := do
+private def describeConstants (harness : Option Harness) (constants : Array ConstantInfo) :
+    WorkerM (Array DeclarationFacts) := do
   let env ← getEnv
+  let placed := constants.filterMap fun info => (rangesOf env info.name).map (info, ·)
+  (placed.mapM fun (info, ranges) => factsOf (harness.map Harness.repoImpl) info ranges).run' {}
+
+def describe : WorkerM Description := do
   let found ← bounded 200000 findHarness
-  let placed := (← taskConstants).filterMap fun info => (rangesOf env info.name).map (info, ·)
   return {
-    declarations := ← (placed.mapM fun (info, ranges) => factsOf (found.toOption.map Harness.repoImpl) info ranges).run' {}
+    declarations := ← describeConstants found.toOption (← taskConstants)
     harness := ← found.toOption.mapM describeHarness
     harnessProblem := if let .error problem := found then problem else none }
+
+structure TextDescription where
+  problems : Array Problem
+  declarations : Array DeclarationFacts
+  deriving ToJson
+
+/-- What a text that is not in the task would declare. -/
+def describeText (text : String) : WorkerM TextDescription := do
+  let problems ← attemptExtension text
+  let env ← getEnv
+  let constants := ((localConstants env).qsort Name.lt).filterMap env.find?
+  return { problems, declarations := ← describeConstants (← findHarness) constants }
 
 structure SameTypeRequest where
   signature : Name

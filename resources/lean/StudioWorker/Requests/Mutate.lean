@@ -62,11 +62,16 @@ def sourceNames (api : ApiField) : WorkerM (String → String) := withParameters
   let names ← parameters.toList.mapM fun x => return (← oneLine x, ← withLCtx' readable (oneLine x))
   return fun name => (names.lookup name).getD name
 
-private def allMutants (harness : Harness) (api : ApiField) (refuted : Array Name) : WorkerM (Array Mutant) := do
+/-- Every mutant, or those with some keys. Making them is slow, so it stops once those are made. -/
+private def makeMutants (harness : Harness) (api : ApiField) (refuted : Array Name) (only : Option (Array String)) :
+    WorkerM (Array Mutant) := do
   let orNone (make : WorkerM (Array Mutant)) := return (← bounded 60000 make).toOption.getD #[]
-  let suggested ← refuted.filterMapM (mutantFromEquation? harness api)
-  return (← curatorMutants api) ++
-    suggested ++ (← orNone (outputMutants api.reference api.type)) ++ (← orNone (codeMutants api.reference 6))
+  let mut mutants := #[]
+  for make in [curatorMutants api, refuted.filterMapM (mutantFromEquation? harness api),
+      orNone (outputMutants api.reference api.type), orNone (codeMutants api.reference 6)] do
+    if only.any (·.all fun key => mutants.any (Mutant.key · == key)) then break
+    mutants := mutants ++ (← make).filter fun mutant => only.all (·.contains mutant.key)
+  return mutants
 
 private def ifPossible {α : Type} (action : WorkerM α) : WorkerM (Option α) := (·.toOption) <$> bounded 200000 action
 
@@ -159,8 +164,7 @@ unsafe def mutate (request : MutateRequest) : WorkerM MutateReply := do
   let (shownName, parameters) := (← sourceNames api, (← bounded 2000 api.parameters?).toOption.join)
   let assumed ← (parameters.filter fun _ => refuted.isEmpty).toArray.flatMapM fun parameters =>
     (·.getD #[]) <$> ifPossible (harness.assumedPrecondition api parameters specs request.guarded options)
-  let all ← if request.only == some #[] then pure #[] else allMutants harness api (refuted.map (·.1))
-  let mutants := all.filter fun mutant => request.only.all (·.contains mutant.key)
+  let mutants ← makeMutants harness api (refuted.map (·.1)) request.only
   let (runner, codes) ← prepareRunner request harness position parameters assumed mutants
   let support ← reachable (specs ++ api.reference.getUsedConstants)
   let runMutant ← samplerFor options support

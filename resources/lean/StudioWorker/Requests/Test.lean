@@ -103,6 +103,8 @@ structure TestRequest where
   states : Examples
   /-- Calls that take rare branches, by the API's projection. -/
   rare : Array (Name × Calls)
+  /-- An API's projection, with a term to test in place of its reference. -/
+  instead : Option (Name × String)
   deriving FromJson
 
 /-- The largest inputs that were tried, where the code is too slow for larger ones. -/
@@ -127,7 +129,7 @@ structure TestReply where
 
 unsafe def testSpec (request : TestRequest) : WorkerM TestReply := do
   let { spec, options, pinned, .. } := request
-  let harness ← findHarness
+  let harness ← request.instead.elim findHarness fun (projection, code) => do (← findHarness).withCode projection code
   let support ← harness.supportOf spec
   let program ← harness.compileSpec spec (numberClauses := true)
   let first ← pinned.mapM (pinnedInput program)
