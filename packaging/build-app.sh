@@ -13,7 +13,7 @@ app=$scratch/$name
 
 "$venv/bin/python" -P studio/lean/conda_install.py 'python=3.12' "$app/python" "$scratch/downloads" conda-forge >/dev/null
 "$venv/bin/python" -m pip --python "$app/python/bin/python3" install --quiet -c packaging/constraints.txt \
-  "dist/lean_task_studio-$version-py3-none-any.whl[cluster]"
+  "dist/lean_task_studio-$version-py3-none-any.whl[cluster,mcp]"
 rm -rf "$app"/python/{include,conda-meta,man,share/{doc,man,info}}
 cp LICENSE "$app"
 cat >"$app/studio" <<'LAUNCHER'

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from studio.analysis.options import CheckOptions
 from studio.checks.report import Report
@@ -19,14 +21,22 @@ from studio.task.document import digest
 from studio.task.links import LINKS
 from studio.task.model import Task
 
+if TYPE_CHECKING:
+    from studio.analysis.task_analysis import TaskAnalysis
+
 
 def check_task(
     task: Task,
     job: Job | None = None,
     options: CheckOptions | None = None,
     on_update: Callable[[Report], None] | None = None,
+    *,
+    warm: "TaskAnalysis | None" = None,
 ) -> Report:
-    """`on_update` gets the report so far, from any thread, whenever there is more to it."""
+    """`on_update` gets the report so far, from any thread, whenever there is more to it.
+
+    `warm` is the analysis of a task that is open, whose workers are then used and kept.
+    """
     job, options, cache = job or Job(), options or CheckOptions(), Cache()
     if options.use_cache and (key := _report_key(task, options)) and (stored := cache.read(key, Report)):
         if on_update:
@@ -35,7 +45,7 @@ def check_task(
     # Most of an unchanged task's check would be the import of this.
     from studio.analysis.task_analysis import TaskAnalysis
 
-    with TaskAnalysis() as analysis:
+    with nullcontext(warm) if warm else TaskAnalysis() as analysis:
         report = analysis.check(task, job, options, on_update)
     is_storable = analysis.is_repeatable and not job.confined_in and not _has_source(task)
     if is_storable and (key := _report_key(task, options)):

@@ -11,6 +11,7 @@ class WorkerPool:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
+        self._is_closed = False
 
     @contextmanager
     def lease(self, fresh: Worker) -> Iterator[Worker]:
@@ -26,8 +27,12 @@ class WorkerPool:
         finally:
             with self._lock:
                 self._idle.append(leased)
+            if self._is_closed:
+                self.close()
 
     def close(self) -> None:
+        """A worker that is on loan ends when it comes back."""
         with self._lock:
+            self._is_closed = True
             while self._idle:
                 self._idle.pop().close()

@@ -18,6 +18,7 @@ COMMANDS = {
     "tutorial": ("machine", "Make the tutorial's faulty task."),
     "doctor": ("machine", "Show what is in use, and how to fix what is missing."),
     "packages": ("machine", "Download and build the packages that a task requires."),
+    "mcp": ("serve", "Serve agents' tools on standard input and output."),
     "inventory": ("source", "List the declarations of a source."),
     "import": ("source", "Draft a task from a source."),
     "draft": ("source", "Choose items of an imported source, and draft again."),

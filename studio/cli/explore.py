@@ -10,7 +10,7 @@ from studio.cli.options import JsonOption, TaskArgument, WorkspaceOption
 from studio.cli.session import TerminalTask
 from studio.cli.terminal import print_json, say
 from studio.errors import InputError
-from studio.operations.author.editing import ADD_SUGGESTION, CALL, PIN_CALL, SUGGEST
+from studio.operations.author.editing import ADD_SUGGESTION, CALL_BY_NAME, PIN_CALL, SUGGEST
 from studio.operations.author.reviews import REVIEW, review_of, reviews
 from studio.operations.lookup import find_item
 
@@ -27,7 +27,7 @@ def call(
 ) -> None:
     """Call an API of the reference, and show the value."""
     opened = TerminalTask(path, workspace)
-    called = opened.run(CALL, find_item(opened.check(budget_seconds=0), api, "api"), arguments or [])
+    called = opened.run(CALL_BY_NAME, api, arguments or [])
     if pin:
         opened.commit(opened.run(PIN_CALL, called))
     say(called.value)

@@ -88,10 +88,7 @@ def draft(
     changes = {key: value for key, value in given.items() if value is not None}
     if (changes or role) and not select:
         raise StudioError("name the items with --select")
-    with terminal_job() as job:
-        catalogue = importing.catalogue_of(opened.task, job)
-    opened.apply(opened.run(importing.CHOOSE, catalogue, catalogue.select(_names(select)), role, **changes))
-    result = opened.run(importing.DRAFT, python)
+    result = opened.run(importing.DRAFT_ITEMS, _names(select), role, python, **changes)
     if dry_run:
         say(opened.saved.edit_to(result.task, "Draft").diff(public=True), error=as_json)
     else:

@@ -1,7 +1,10 @@
 """Find what a curator names in a report, or say that it is not there."""
 
+import difflib
+from collections.abc import Sequence
+
 from studio.checks.causes import cause_of
-from studio.checks.findings import Code, Finding
+from studio.checks.findings import Code, Finding, listed
 from studio.checks.items import Item
 from studio.checks.report import Report
 from studio.checks.verdicts import SpecResult
@@ -18,7 +21,21 @@ def find_item(report: Report, name: str, kind: str | None = None) -> Item:
     for item in report.items:
         if name in (item.name, item.lean_name) and kind in (None, item.kind):
             return item
-    raise InputError(f"{report.task_id} has no {'API' if kind else 'API or spec'} `{name}` that builds")
+    require_items(report)
+    known = [item.name for item in report.items if kind in (None, item.kind)]
+    raise unknown_name(report.task_id, "API" if kind else "API or spec", name, known)
+
+
+def require_items(report: Report) -> None:
+    """Raise what kept the check from reading all the APIs and specs, if anything did."""
+    for finding in report.findings:
+        if finding.code in (Code.MANIFEST_INVALID, Code.BUILD_FAILED, Code.LEAN_UNAVAILABLE):
+            raise InputError(f"mend this first: {finding.message}", finding.file, finding.line)
+
+
+def unknown_name(owner: str, noun: str, name: str, known: Sequence[str]) -> InputError:
+    nearest = difflib.get_close_matches(name[:100], known, len(known) or 1, cutoff=0)
+    return InputError(f"{owner} has no {noun} `{name}`" + f"; it has {listed(nearest)}" * bool(known))
 
 
 def find_findings(report: Report, code: Code, subject: str | None, *, same_cause: bool = False) -> list[Finding]:

@@ -11,6 +11,7 @@ from studio.lean.job import Job
 from studio.lean.protocol import Evaluate, Read
 from studio.lean.session import Lean
 from studio.lean.worker import RequestError, WorkerLostError, reply_of
+from studio.operations.lookup import unknown_name
 from studio.task.edit import Edit
 from studio.task.model import Task
 from studio.task.source_text import terminated, with_import
@@ -59,6 +60,14 @@ def call_api(task: Task, job: Job, api: Item, arguments: Sequence[str]) -> Call:
     if len(reply.value) > _LONGEST_VALUE:
         raise InputError(f"the value has over {_LONGEST_VALUE:,} characters; it begins {reply.value[:200]}")
     return Call(api, text, reply.value, reply.type)
+
+
+def call_by_name(task: Task, job: Job, name: str, arguments: Sequence[str]) -> Call:
+    apis = callable_apis(task, job)
+    api = next((api for api in apis if name in (api.name, api.lean_name)), None)
+    if api is None:
+        raise unknown_name(task.id, "API", name, [api.name for api in apis])
+    return call_api(task, job, api, arguments)
 
 
 def pin_call(task: Task, job: Job, call: Call) -> Edit:

@@ -35,6 +35,7 @@ class Suggestion:
     samples: int
     survivors_killed: tuple[str, ...]  # the labels of mutants that pass all of today's specs
     mutants_killed: int
+    name: str = ""  # that the spec would get
 
 
 def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Suggestion]:
@@ -68,7 +69,7 @@ def suggest_specs(task: Task, report: Report, api: Item, job: Job) -> list[Sugge
     for name, count in samples.items():
         if matrix and (killed := [mutant for mutant, passes in matrix.column(name) if passes is False]):
             survivors = tuple(mutant.label for mutant in killed if mutant.key not in killed_today)
-            suggestions.append(Suggestion(api, laws[name], count, survivors, len(killed)))
+            suggestions.append(Suggestion(api, laws[name], count, survivors, len(killed), name))
     return sorted(suggestions, key=lambda found: (-len(found.survivors_killed), -found.mutants_killed))
 
 

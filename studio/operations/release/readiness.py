@@ -52,9 +52,10 @@ class Readiness:
         return asdict(self) | {"folder": str(self.folder)}
 
 
-def read_policy(workspace: Path) -> Policy:
-    """Read the nearest policy, in this folder or one above it."""
-    files = (folder / POLICY_FILE for folder in (workspace.resolve(), *workspace.resolve().parents))
+def read_policy(workspace: Path, *, within: Path | None = None) -> Policy:
+    """Read the nearest policy, in this folder or one above it, but none above `within`."""
+    folders = (workspace.resolve(), *workspace.resolve().parents)
+    files = (folder / POLICY_FILE for folder in folders if within is None or folder.is_relative_to(within))
     file = next((candidate for candidate in files if candidate.exists()), None)
     return frozenset(read_json_file("policy", file)["require"] if file else ())
 

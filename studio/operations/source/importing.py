@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from studio.errors import InputError, StudioError
 from studio.lean.job import Job
 from studio.lean.managed import MANAGED_VERSION
+from studio.lean.reaper import scratch_folder
 from studio.operations.operation import Operation, instant
 from studio.operations.source.comparison import compare_task, pin_mismatch
 from studio.sources.declarations import SourceItem
@@ -40,9 +41,18 @@ _catalogues: dict[Path, Catalogue] = {}
 
 
 def import_source(
-    origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None, python: str | None = None
+    origin: Origin,
+    folder: Path,
+    job: Job,
+    *,
+    select: Sequence[str] | None = None,
+    python: str | None = None,
+    trusts: bool = True,
 ) -> "Translation":
-    """Make a task from a source, or nothing. `select` is what to draft: None is the library, and [] nothing yet."""
+    """Make a task from a source, or nothing. `select` is what to draft: None is the library, and [] nothing yet.
+
+    Without `trusts`, the window will ask before it runs the task's code.
+    """
     folder, beside = folder.resolve(), curation_folder(folder.resolve())
     require_unused(folder)
     _clear_unfinished(beside)
@@ -65,8 +75,16 @@ def import_source(
         raise
     with suppress(OSError):  # the task is whole; at worst, the window asks before it runs its code
         (beside / _UNFINISHED).unlink()
-        trust(folder)
+        if trusts:
+            trust(folder)
     return replace(result, task=read_task(folder))
+
+
+def preview_import(origin: Origin, folder: Path, job: Job, *, select: Sequence[str] | None = None) -> "Translation":
+    """What an import would make. Nothing of it stays on the disk."""
+    require_unused(folder)
+    with scratch_folder() as scratch:
+        return import_source(origin, Path(scratch, folder.name), job, select=select, trusts=False)
 
 
 def _clear_unfinished(curation: Path) -> None:
@@ -158,6 +176,14 @@ def draft(task: Task, job: Job, python: str | None = None) -> "Translation":
     return translate(with_links(task, without_stubs(read_links(task), catalogue)), catalogue, job, python)
 
 
+def draft_items(
+    task: Task, job: Job, /, names: Sequence[str], role: Role | None = None, python: str | None = None, **changes: str
+) -> "Translation":
+    """Choose items by name, and draft again."""
+    catalogue = catalogue_of(task, job)
+    return draft(task.apply(choose(task, catalogue, catalogue.select(names), role, **changes)), job, python)
+
+
 def _choose(
     task: Task, _: Job, /, catalogue: Catalogue, items: Sequence[SourceItem], role: Role | None, **changes: str
 ) -> Edit:
@@ -201,6 +227,7 @@ def _require_source_folder(task: Task, _: object) -> None:
 CHOOSE = Operation("choose_role", "Role, Module and Types", _choose, require=require_source)
 SURVEY = Operation("survey", "What Can Be Drafted?", _survey, runs_code=True, require=require_source)
 DRAFT = Operation("draft", "Draft", draft, runs_code=True, require=require_source)
+DRAFT_ITEMS = Operation("draft_items", "Draft", draft_items, runs_code=True, require=require_source)
 WRITE_BRIDGE = Operation("bridge", "Write a Bridge", write_bridge, is_slow=True, require=_require_source_folder)
 COMPARE = Operation("compare", "Compare with the Source", compare_task, runs_code=True)
 PIN_MISMATCH = Operation("pin_mismatch", "Pin the Mismatch as a Guard", instant(pin_mismatch))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from studio.analysis.queries import Queries
 from studio.analysis.task_analysis import TaskAnalysis
 from studio.checks import testing
-from studio.checks.findings import listed
 from studio.checks.resolved_spec import ResolvedSpec
 from studio.checks.strength import describe_difference
 from studio.checks.verdicts import Counterexample, Verdict
@@ -14,6 +13,7 @@ from studio.errors import InputError
 from studio.lean.bindings import BoundApi
 from studio.lean.environment import SORRY
 from studio.lean.job import Job
+from studio.operations.lookup import unknown_name
 from studio.operations.operation import Operation
 from studio.operations.trying.stating import Definition, require_elaborated, state
 from studio.repairs.trials import Trials
@@ -69,8 +69,7 @@ def _find_api(trials: Trials, name: str) -> BoundApi:
     for bound in usable:
         if name in (bound.api.name, bound.declaration and bound.declaration.name):
             return bound
-    known = listed([bound.api.name for bound in usable], 20) or "none"
-    raise InputError(f"{trials.task.id} has no API `{name}`; it has {known}")
+    raise unknown_name(trials.task.id, "API", name, [bound.api.name for bound in usable])
 
 
 async def _run_specs(trials: Trials, bound: BoundApi, name: str, text: str) -> TriedImplementation:

@@ -9,7 +9,7 @@ from studio.checks.report import Report
 from studio.errors import InputError
 from studio.lean.job import Job
 from studio.operations.operation import Operation
-from studio.repairs.search import Repair, RepairSearch, in_groups, is_repairable
+from studio.repairs.search import REPAIRABLE, Repair, RepairSearch, in_groups, is_repairable
 from studio.task.edit import Edit
 from studio.task.model import Task
 
@@ -24,6 +24,12 @@ class Wanted:
     @classmethod
     def of(cls, findings: Sequence[Finding]) -> "Wanted":
         return cls({finding.code for finding in findings}, {finding.subject for finding in findings})
+
+    @classmethod
+    def named(cls, code: str | None, subject: str | None) -> "Wanted":
+        if code and code not in REPAIRABLE:
+            raise InputError(f"the studio knows no repair for `{code}`, only for {', '.join(sorted(REPAIRABLE))}")
+        return cls([Code(code)] if code else (), [subject] if subject else ())
 
     def among(self, report: Report) -> list[Finding]:
         return [
