@@ -1,4 +1,4 @@
-"""Where two pieces of Lean differ, word by word."""
+"""Where two pieces of Lean differ, and where a line has gone."""
 
 import re
 from difflib import SequenceMatcher
@@ -18,3 +18,9 @@ def differing_spans(first: str, second: str) -> tuple[Spans, Spans]:
             if tag != "equal" and start < stop:
                 spans[side].append((words[side][start].start(), words[side][stop - 1].end()))
     return spans
+
+
+def line_after_change(old: str, new: str, line: int) -> int | None:
+    """Where a line, counted from 1, stands in the new text. None if it was changed."""
+    blocks = SequenceMatcher(None, old.split("\n"), new.split("\n")).get_matching_blocks()
+    return next((line + moved - start for start, moved, size in blocks if start < line <= start + size), None)

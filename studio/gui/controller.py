@@ -15,6 +15,7 @@ from studio.checks.report import Report
 from studio.checks.verdicts import Verdict
 from studio.errors import InputError, StudioError
 from studio.gui.jobs import OF_OPEN_TASK, JobQueue, Lane
+from studio.gui.watching import TaskWatcher
 from studio.gui.widgets import timer
 from studio.lean.job import Job
 from studio.operations.setup.doctor import prepare_lean
@@ -62,6 +63,7 @@ class Controller(QObject):
         self._protect_timer = timer(self, _PROTECT_MS, self._protect)
         self._redraw_timer = timer(self, _REDRAW_MS, self.reported.emit)
         self._watch_timer = timer(self, _WATCH_MS, self.notice_outside_changes, repeats=True)
+        self._watcher = TaskWatcher(self, self.notice_outside_changes)
 
     @property
     def task(self) -> Task | None:
@@ -109,6 +111,7 @@ class Controller(QObject):
             session.report = last_report(session.folder)
             session.listeners.append(self._on_edit)
             self._watch_timer.start()
+            self._watcher.watch(session.saved)
         self.opened.emit()
         self.reported.emit()
         if session and (self.checks_by_itself or self.report is None):
@@ -118,6 +121,7 @@ class Controller(QObject):
         self.closing.emit()
         for running in self.findChildren(QTimer):
             running.stop()
+        self._watcher.watch(None)
         self.jobs.shut_down(*OF_OPEN_TASK)
         if self.session:
             self.session.close(discard=discard)
@@ -165,6 +169,7 @@ class Controller(QObject):
         try:
             if self.session:
                 self.session.notice_outside_changes()
+                self._watcher.watch(self.session.saved)
             self._watch_failure = ""
         except StudioError as error:
             if str(error) != self._watch_failure:

@@ -36,6 +36,7 @@ from studio.gui.panes.inspector import Inspector
 from studio.gui.panes.manual import FIRST_PAGE, ManualView
 from studio.gui.panes.notices import NoticeBar, StatusBar
 from studio.gui.panes.outline import OutlineTree
+from studio.gui.panes.outside_changes import OutsideChanges
 from studio.gui.panes.overview import Overview
 from studio.gui.panes.playground import Playground
 from studio.gui.panes.release import ReleasePage
@@ -140,6 +141,7 @@ class MainWindow(QMainWindow):
         self.solver_view, self.history, self.log = SolverView(controller), HistoryTable(controller), LogView()
         self.overview, self.manual = Overview(controller, self.audit.auditor), ManualView()
         self.changes, self.threads = ChangesPane(controller, self.do), ThreadsPane(controller)
+        self.outside_changes = OutsideChanges(controller)
         self.results = _tabs("Findings and tools", Findings=self.findings, Playground=self.playground, Log=self.log)
         self.validation = _tabs(
             "Views of the task",
@@ -155,6 +157,7 @@ class MainWindow(QMainWindow):
             self.comparison: "Comparison",
             self.solver_view: "Solver's view",
             self.history: "History",
+            self.outside_changes: "Outside changes",
             self.manual: "Manual",
         }
         for document in self._documents:
@@ -223,6 +226,7 @@ class MainWindow(QMainWindow):
         task = partial(MenuCommand, menu="&Task", enabled=lambda: self.controller.task)
         return [
             task("history", "Show the &History", partial(self._reveal, self.history)),
+            task("outside_changes", "Show the Outside Changes", partial(self._reveal, self.outside_changes)),
             task("restart_server", "Restart the Lean Server", self.language.restart),
             helping("manual", "&Manual", partial(self._show_manual, FIRST_PAGE), "Shift+F1"),
             helping("search", "Command &Palette…", self._show_palette, "Ctrl+Shift+P"),
@@ -258,6 +262,8 @@ class MainWindow(QMainWindow):
         self.do.trusted.connect(self.notices.refresh)
         self.outline.chosen.connect(navigator.show_node)
         self.notices.place_wanted.connect(navigator.go_to)
+        self.notices.review_wanted.connect(partial(self._reveal, self.outside_changes))
+        self.outside_changes.place_wanted.connect(navigator.go_to)
         self.notices.save_as_wanted.connect(self.commands.actions["save_as"].trigger)
         self.findings.picked.connect(navigator.show_finding)
         self.specs.picked.connect(navigator.show_item)

@@ -34,6 +34,7 @@ class TaskSession:
     def current(self) -> Task:
         with self._lock:
             self._opened.notice_outside_changes()
+            self._opened.accept_outside_changes()
             if self._opened.is_missing:
                 raise StudioError(f"{self.folder} is gone from the disk")
             return self._opened.task

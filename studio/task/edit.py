@@ -27,6 +27,13 @@ class Edit:
     def inverse(self) -> "Edit":
         return Edit(self.label, tuple(Change(change.path, change.after, change.before) for change in self.changes))
 
+    def then(self, later: "Edit") -> "Edit":
+        """Both as one edit: each file from before the first change to it, to after the last."""
+        before = {change.path: change.before for change in (*later.changes, *self.changes)}
+        after = {change.path: change.after for change in (*self.changes, *later.changes)}
+        changes = (Change(path, before[path], after[path]) for path in sorted(after))
+        return Edit(self.label, tuple(change for change in changes if change.before != change.after))
+
     def diff(self, *, public: bool = False) -> str:
         """Show the edit as a unified diff. `public` leaves out the curation folder."""
         return "".join(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Protocol
 
+from studio.editing.merging import merged_json, merged_text
 from studio.lean.job import Job
 from studio.sources.declarations import ItemKind, SourceItem
 from studio.task.json_text import dump
@@ -24,7 +25,6 @@ from studio.translate.coq.drafting import CoqDrafter
 from studio.translate.dafny.modules import DafnyNames
 from studio.translate.drafts import Drafts
 from studio.translate.lean.adopting import adopt_lean
-from studio.translate.merging import merged_json, merged_text
 from studio.translate.python.drafting import PythonDrafter
 from studio.translate.python.guards import guards_of
 from studio.translate.python.interpreter import Interpreter

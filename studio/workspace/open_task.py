@@ -8,16 +8,18 @@ from pathlib import Path
 
 from studio.analysis.task_analysis import TaskAnalysis
 from studio.checks.report import Report
-from studio.errors import StudioError
+from studio.errors import InputError, StudioError
 from studio.task.document import Document
 from studio.task.edit import Change, Edit
 from studio.task.model import CURATION, Task
 from studio.task.reading import disk_signature, read_task
 from studio.task.saving import ChangedOutsideError, save_edit
 from studio.task.skeletons import settled
+from studio.workspace.joining import joined
 from studio.workspace.recovery import Recovery
 
 TYPING = "Typing"
+_RELOAD = "Reload from disk"
 _PAUSE_SECONDS = 1.0  # a longer pause in typing starts a new undo step
 _UNDO_STEPS = 500
 
@@ -34,6 +36,8 @@ class OpenTask:
         self._report: tuple[Report | None, Task] | None = None  # with the version that it was made for
         # Files changed both here and outside, with what is on disk now.
         self.conflicts: dict[str, Document | None] = {}
+        # What other programs have changed on disk, and the curator has yet to look at.
+        self.to_review = Edit(_RELOAD, ())
         self.is_missing = False  # its files are gone from the disk, and may come back, as with a change of branch
         self.listeners: list[Listener] = []
         self._undo: list[Edit] = []
@@ -124,7 +128,7 @@ class OpenTask:
                 self._recovery.write(self.unsaved)
 
     def notice_outside_changes(self) -> None:
-        """Take in what changed on disk. A file that has unsaved changes here too becomes a conflict."""
+        """Take in what changed on disk. Where that meets unsaved changes, the file becomes a conflict."""
         signature = disk_signature(self.folder)
         if signature == self._signature:
             return
@@ -132,18 +136,46 @@ class OpenTask:
         has_files = any(size for path, _, size in signature if not path.startswith(CURATION))
         self.is_missing = bool(self.saved.files) and not has_files
         if self.is_missing:
-            self._announce(Edit("Reload from disk", ()), None)
+            self._announce(Edit(_RELOAD, ()), None)
         else:
             self._merge_disk()
         self._signature = signature
 
     def resolve_conflict(self, path: str, *, keep_mine: bool) -> None:
         """Keep one version of a file that changed both here and outside. The other is one Undo away."""
-        mine, theirs = self.task.documents.get(path), self.conflicts.pop(path)
-        self.saved = self.saved.with_documents({path: theirs})
+        mine, theirs = self.task.documents.get(path), self._settle(path)
         self.apply(Edit("Take the version on disk", (Change(path, mine, theirs),)))
         if keep_mine:
             self.apply(Edit("Keep my version", (Change(path, theirs, mine),)))
+
+    def both_versions(self, path: str) -> Document | None:
+        """A conflicting file with the changes of both sides, if no line has to give way."""
+        return joined(path, self.saved.documents.get(path), self.task.documents.get(path), self.conflicts[path])
+
+    def keep_both(self, path: str) -> None:
+        if both := self.both_versions(path):
+            self._settle(path)
+            self.apply(Edit("Keep both versions", (Change(path, self.task.documents.get(path), both),)))
+
+    def accept_outside_changes(self) -> None:
+        self.to_review = Edit(_RELOAD, ())
+        self._announce(self.to_review, None)
+
+    def revert_outside_changes(self) -> None:
+        """Take back what is to review, as an unsaved edit. The curator's own changes stay."""
+        if self.conflicts:
+            raise InputError("first choose which version of it to keep", next(iter(self.conflicts)))
+        reverted = {}
+        for change in self.to_review.changes:
+            now = self.task.documents.get(change.path)
+            if now in (change.after, change.before):
+                reverted[change.path] = change.before
+                continue
+            reverted[change.path] = joined(change.path, change.after, now, change.before)
+            if reverted[change.path] is None:
+                raise InputError("you have changed the same lines, so nothing was reverted; edit them", change.path)
+        self.apply(self.task.edit_to(self.task.with_documents(reverted), "Revert the outside changes"))
+        self.accept_outside_changes()
 
     def close(self, *, discard: bool) -> None:
         self.analysis.close()
@@ -151,22 +183,33 @@ class OpenTask:
             self._recovery.write(Edit("Discard", ()) if discard else self.unsaved)
             self._recovery.close()
 
+    def _settle(self, path: str) -> Document | None:
+        """End a conflict, and give the version on disk."""
+        theirs = self.conflicts.pop(path)
+        self.saved = self.saved.with_documents({path: theirs})
+        self.to_review = Edit(_RELOAD, tuple(change for change in self.to_review.changes if change.path != path))
+        return theirs
+
     def _merge_disk(self) -> None:
         disk = read_task(self.folder)
+        arrived = self.saved.edit_to(disk, _RELOAD)
         reloaded, settled, conflicts = [], {}, {}
-        for change in self.saved.edit_to(disk, "").changes:
+        for change in arrived.changes:
             mine = self.task.documents.get(change.path)
-            if mine not in (change.before, change.after):
-                conflicts[change.path] = change.after
-                continue
-            settled[change.path] = change.after
             if mine == change.before:
                 reloaded.append(change)
+            elif mine != change.after:
+                if not (merged := joined(change.path, change.before, mine, change.after, only_if_apart=True)):
+                    conflicts[change.path] = change.after
+                    continue
+                reloaded += [Change(change.path, mine, merged)] if merged != mine else []
+            settled[change.path] = change.after
+        self.to_review = self.to_review.then(arrived)
         self.conflicts = conflicts
         self.saved = self.saved.with_documents(settled)
         self.task = replace(self.task, unreadable=disk.unreadable, leftovers=disk.leftovers)
-        self.apply(Edit("Reload from disk", tuple(reloaded)))
-        self._announce(Edit("Reload from disk", ()), None)
+        self.apply(Edit(_RELOAD, tuple(reloaded)))
+        self._announce(Edit(_RELOAD, ()), None)
 
     def _restore(self) -> bool:
         left = self._recovery.read() if self._recovery else None

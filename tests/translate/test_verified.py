@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from studio.analysis.checking import check_task
 from studio.analysis.task_analysis import ask_about
 from studio.checks.pending import fidelity_of
+from studio.editing.merging import merged_text
 from studio.folders import bundled
 from studio.lean.job import Job
 from studio.operations.source.importing import import_source
@@ -20,7 +21,6 @@ from studio.task.reading import read_task
 from studio.translate.coq.context import read_facts
 from studio.translate.coq.parser import CoqParser
 from studio.translate.dafny.declarations import DafnyParser
-from studio.translate.merging import merged_text
 from studio.translate.refusal import RefusalError
 from studio.translate.verified.syntax import FunctionSyntax
 from studio.translate.verus.declarations import VerusParser

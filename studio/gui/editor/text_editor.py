@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
 
+from studio.editing.differences import line_after_change
 from studio.editing.structure import INDENT, PAIRS, comments_toggled, indent_after, indentation, shifted
 from studio.gui.editor.code_view import CodeView, on_screen
 from studio.gui.editor.completion_list import CompletionList
@@ -50,7 +51,7 @@ class TextEditor(CodeView):
         self.take_in(text)
         head = _shared_length(old, new)
         tail = _shared_length(old[head:][::-1], new[head:][::-1])
-        line, top = self.line, self.top_line
+        line, column, top = self.line, self.textCursor().positionInBlock(), self.top_line
         cursor = QTextCursor(self.document())
         cursor.setPosition(utf16_length(old[:head]))
         cursor.setPosition(utf16_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
@@ -59,8 +60,9 @@ class TextEditor(CodeView):
         if follow:
             self.setTextCursor(cursor)
         elif swallows_cursor:
-            self.go_to_line(line)
-            self.scroll_to_line(top)
+            moved = line_after_change(old, new, line)
+            self.go_to_line(moved or line, column if moved else 0)
+            self.scroll_to_line(top + (moved or line) - line)
 
     def toggle_comment(self) -> None:
         self._rewrite_lines(comments_toggled)

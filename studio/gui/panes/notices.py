@@ -7,7 +7,7 @@ from textwrap import shorten
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
-from studio.checks.findings import Code
+from studio.checks.findings import Code, listed
 from studio.errors import InputError
 from studio.gui.controller import Controller
 from studio.gui.jobs import SHOWN, Lane
@@ -25,17 +25,18 @@ def _unconfined_notice() -> str:
 
 
 class NoticeBar(Holder):
-    """Shows one thing at a time: a missing folder, a conflict with the disk, a failure, the question of trust."""
+    """Shows one thing at a time: a missing folder, a conflict with the disk, a failure, trust, outside changes."""
 
     place_wanted = Signal(str, int)
     save_as_wanted = Signal()
+    review_wanted = Signal()
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._passing: tuple[str, Choices] | None = None
         self._was_missing = False
-        self.text = ""
+        self.text, self._offered = "", list[str]()
         self.hide()
         controller.opened.connect(self._on_opened)
         controller.edited.connect(self._on_edit)
@@ -49,9 +50,9 @@ class NoticeBar(Holder):
 
     def refresh(self) -> None:
         text, choices = self._most_urgent()
-        if text == self.text:
+        if (text, list(choices)) == (self.text, self._offered):
             return
-        self.text = text
+        self.text, self._offered = text, list(choices)
         self.setVisible(bool(text))
         strip = QFrame()
         strip.setObjectName("notice")
@@ -69,12 +70,16 @@ class NoticeBar(Holder):
             resolve = partial(session.resolve_conflict, path)
             take, keep = partial(resolve, keep_mine=False), partial(resolve, keep_mine=True)
             text = f"{path} was changed outside the studio, and has unsaved changes here. Undo brings the other back."
-            return text, {"Take the Disk's": take, "Keep Mine": keep}
+            both: Choices = {"Keep Both": partial(session.keep_both, path)} if session.both_versions(path) else {}
+            return text, {"Review": self.review_wanted.emit, **both, "Take the Disk's": take, "Keep Mine": keep}
         if self._passing:
             return self._passing[0], self._passing[1] | {"Dismiss": self.dismiss}
         if session and not self._controller.is_trusted:
             text = "Checking and marking run this folder's Lean code on your computer. Only its layout is checked yet."
             return text, {"Trust and Check": self._trust}
+        if session and (paths := session.to_review.paths):
+            text = f"Changed outside the studio: {listed(paths, 3).replace('`', '')}."
+            return text, {"Review": self.review_wanted.emit, "Accept": session.accept_outside_changes}
         findings = self._controller.report.findings if self._controller.report else ()
         if any(finding.code is Code.SOURCE_UNCOMPARED for finding in findings) and awaits_consent():
             return _unconfined_notice(), {_RUN_UNCONFINED: self._allow_unconfined}

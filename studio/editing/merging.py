@@ -1,4 +1,4 @@
-"""Bring a new draft into files that the curator may have edited. Where both changed a line, the curator's stays."""
+"""Join two sets of changes to one text: the curator's, and a new draft or what another program wrote."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -19,7 +19,7 @@ def _hunks(old: Sequence[str], new: Sequence[str]) -> list[_Hunk]:
 
 
 def merged_text(base: str, edited: str, drafted: str) -> tuple[str, bool]:
-    """With whether some of the new draft had to be left out."""
+    """Where both changed a line, the edited one stays. Also says whether some of the draft was left out for that."""
     if base in (edited, drafted) or edited == drafted:
         return drafted if base == edited else edited, False
     old = split_lines(base)
@@ -32,6 +32,12 @@ def merged_text(base: str, edited: str, drafted: str) -> tuple[str, bool]:
         lines += [*old[at : hunk.start], *hunk.lines]
         at = hunk.end
     return "".join([*lines, *old[at:]]), len(free) < len(new)
+
+
+def changes_touch(base: str, first: str, second: str) -> bool:
+    """Whether two versions differ at or beside the same lines, so that joining them takes a decision."""
+    ones, others = (_hunks(split_lines(base), split_lines(text)) for text in (first, second))
+    return any(one.start <= it.end and it.start <= one.end for one in ones for it in others if one != it)
 
 
 def merged_json(base: Any, edited: Any, drafted: Any) -> Any:
