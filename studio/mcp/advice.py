@@ -1,12 +1,19 @@
 """The next step, in terms of the tools."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from studio.checks.findings import Code, Finding
 from studio.checks.next_steps import next_steps
 from studio.checks.report import Report
 from studio.checks.verdicts import Verdict
+from studio.operations.release.readiness import Readiness
 from studio.operations.trying.implementations import TriedImplementation
 from studio.operations.trying.specs import TriedSpec
 from studio.repairs.search import is_repairable
+
+if TYPE_CHECKING:
+    from studio.translate.python.comparing import Comparison
 
 _STRENGTHEN = "see `survivors`, then use `suggest` or `try_spec`, and `add_spec`; `repairs` may find the specs for you"
 _TELL = "this needs a person, so tell the curator"
@@ -78,3 +85,33 @@ def after_trying_implementation(tried: TriedImplementation) -> str:
     if tried.difference:
         return "No spec that could be run rejects it. Those in `untested` might."
     return "It gave the reference's result on every input that was tried."
+
+
+def after_comparing(results: "Sequence[Comparison]") -> str:
+    if any(result.mismatches for result in results):
+        return "Edit the reference until it does what the source does, and `compare` again."
+    if not results:
+        return "No API stands for a Python function. Read the Lean against its source."
+    if not all(result.agrees for result in results):
+        return "See each `reason`. Write what is missing, and tell the curator of what cannot be compared."
+    if any(result.gaps for result in results):
+        return "They agree where they were run. Read the lines in `gaps` against the Lean, then go on with `check`."
+    return "They agree. Go on to the specs, with `check`."
+
+
+def after_survey(tasks: Sequence[Readiness]) -> str:
+    if waiting := next((task for task in tasks if task.state != "ready"), None):
+        return f"`check` a task that is not ready, such as {waiting.id}."
+    return "No task is blocked. `check` shows warnings too." if tasks else "There is no task yet. `draft` one."
+
+
+def after_readiness(report: Report) -> str:
+    return after_check(report) if report.blockers else f"Nothing blocks its export. {after_check(report)}"
+
+
+def after_survivors(are_any: bool, is_any_api_free: bool) -> str:
+    if are_any:
+        return "Say what they get wrong with `try_spec`, or ask `suggest`; then `add_spec`."
+    if is_any_api_free:
+        return f"For each of `unconstrained`, {_BY_CODE[Code.API_UNCONSTRAINED]}."
+    return "No wrong implementation that was run survives. Test a doubt of your own with `try_implementation`."

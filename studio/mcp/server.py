@@ -10,6 +10,7 @@ from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.mcpserver.resources import TextResource
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from studio import __version__
@@ -24,9 +25,15 @@ from studio.mcp.running import Runner
 from studio.mcp.source_tools import SourceTools
 from studio.mcp.validate_tools import ValidateTools
 from studio.mcp.workspace import Workspace
+from studio.task.document import encodable
 
 _log = logging.getLogger(__name__)
 GUIDE = "studio://guide"
+_PAGES = {
+    GUIDE: ("agent-guide.md", "How to curate a task with these tools"),
+    "studio://findings": ("findings.md", "What each finding means, and what to do about it"),
+    "studio://bridge": ("bridge.md", "How to compare a hand-written model with its Python source"),
+}
 _LONGEST_ERROR = 2000
 _INSTRUCTIONS = f"""\
 Tools for curating Lean 4 benchmark tasks: they show, with evidence, which specs are false, empty or too weak.
@@ -51,7 +58,7 @@ class _Server(MCPServer):
             if not isinstance(error.__cause__, StudioError | OSError):
                 raise
             # A file's name may hold bytes that are no text.
-            raise ToolError(cut(str(error.__cause__), _LONGEST_ERROR).encode(errors="replace").decode()) from error
+            raise ToolError(encodable(cut(str(error.__cause__), _LONGEST_ERROR))) from error
 
 
 def _make_server(workspace: Workspace, runner: Runner) -> MCPServer:
@@ -68,11 +75,11 @@ def _make_server(workspace: Workspace, runner: Runner) -> MCPServer:
         hints = ToolAnnotations(read_only_hint=not writes, destructive_hint=writes, open_world_hint=False)
         description = " ".join((getdoc(tool) or "").split()) + " Writes to the task." * writes
         server.add_tool(tool, description=description, annotations=hints)
-
-    @server.resource(GUIDE, name="guide", description="How to curate with these tools", mime_type="text/markdown")
-    def guide() -> str:
-        return (bundled("docs") / "agent-guide.md").read_text("utf-8")
-
+    for uri, (page, description) in _PAGES.items():
+        text = (bundled("docs") / page).read_text("utf-8")
+        server.add_resource(
+            TextResource(uri=uri, name=page, description=description, mime_type="text/markdown", text=text)
+        )
     return server
 
 

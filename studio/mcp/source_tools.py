@@ -7,6 +7,7 @@ from pydantic import Field
 
 from studio.errors import StudioError
 from studio.lean.job import Job
+from studio.mcp import advice
 from studio.mcp.answers import (
     CompareAnswer,
     ComparisonRecord,
@@ -102,12 +103,6 @@ class SourceTools(ToolBase):
 
         def work(session: TaskSession, job: Job, _: object) -> CompareAnswer:
             results = [compared.comparison for compared in session.run(job, COMPARE)]
-            if any(result.mismatches for result in results):
-                then = "Edit the reference until it does what the source does, and `compare` again."
-            elif results and all(result.agrees for result in results):
-                then = "They agree. Go on to the specs, with `check`."
-            else:
-                then = "What was not compared must be read against its source; tell the curator."
             return CompareAnswer(
                 apis=[
                     ComparisonRecord(
@@ -125,7 +120,7 @@ class SourceTools(ToolBase):
                     )
                     for result in results
                 ],
-                next=then,
+                next=advice.after_comparing(results),
             )
 
         return await self._ask(context, task, seconds, None, work, CompareAnswer())

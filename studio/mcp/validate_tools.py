@@ -153,7 +153,7 @@ class ValidateTools(ToolBase):
             return ReadinessAnswer(
                 tasks=list(map(self._readiness_record, found[:_MOST_TASKS])),
                 omitted=left_out(len(found), _MOST_TASKS, "task"),
-                next="`check` a task that is not ready." if found else "There is no task yet; `draft` one.",
+                next=advice.after_survey(found),
             )
 
         def of_one(session: TaskSession, job: Job, _: Publish[ReadinessAnswer]) -> ReadinessAnswer:
@@ -164,7 +164,7 @@ class ValidateTools(ToolBase):
                 tasks=list(map(self._readiness_record, survey(root, [session.folder], policy, job))),
                 blockers=blockers[:_MOST_FINDINGS],
                 omitted=left_out(len(blockers), _MOST_FINDINGS, "finding"),
-                next=advice.after_check(report),
+                next=advice.after_readiness(report),
             )
 
         root = self._workspace.root
@@ -229,9 +229,7 @@ def _survivors_answer(report: Report, api: str | None) -> SurvivorsAnswer:
         unconstrained=free,
         untried=untried,
         omitted=left_out(len(survivors), _MOST_SURVIVORS, "survivor", "" if api else "name an `api` to see its own"),
-        next="Say what they get wrong with `try_spec`, or ask `suggest`; then `add_spec`."
-        if survivors or free
-        else "No wrong implementation that was run survives. Test a doubt of your own with `try_implementation`.",
+        next=advice.after_survivors(bool(survivors), bool(free)),
     )
 
 

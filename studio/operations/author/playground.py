@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from studio.authoring.workbench import Workbench
 from studio.checks.items import Item
@@ -56,7 +57,7 @@ def call_api(task: Task, job: Job, api: Item, arguments: Sequence[str]) -> Call:
         with lean.worker(lean.build(task, task.manifest.lean_files, "Building the reference")) as worker:
             reply = worker.call(job, Evaluate(text, _namespaces(task, api)))
     except (RequestError, WorkerLostError) as error:
-        raise InputError(str(error)) from error
+        raise InputError(f"{error}, in `{shorten(text, 200)}`") from error
     if len(reply.value) > _LONGEST_VALUE:
         raise InputError(f"the value has over {_LONGEST_VALUE:,} characters; it begins {reply.value[:200]}")
     return Call(api, text, reply.value, reply.type)

@@ -53,9 +53,7 @@ def try_implementation(
         assert bound.field and bound.declaration
         # The worker takes a definition with such a name for a mutant.
         name, signature = f"wrong.{bound.field.name}.{_KEY}", bound.field.signature
-        definition = Definition(
-            f"def {name} : {signature or f'type_of% @{bound.declaration.name}'}", code, helpers, "code"
-        )
+        definition = Definition(name, f": {signature or f'type_of% @{bound.declaration.name}'}", code, helpers, "code")
         stated = await state(trials, definition, [bound.declaration.file, *task.manifest.spec_files])
         if any(SORRY in stated.environment.declarations[used].axioms for used in stated.environment.reach([name])):
             raise InputError("it rests on `sorry`, so it cannot be run", "code")

@@ -115,13 +115,11 @@ def add_spec(
 
 
 def _definition(name: str, statement: str, helpers: str) -> Definition:
-    return Definition(f"def {name} (impl : RepoImpl) : Prop", statement, helpers, "statement")
+    return Definition(name, "(impl : RepoImpl) : Prop", statement, helpers, "statement")
 
 
 def _resolved(stated: Stated, name: str) -> ResolvedSpec:
     environment = stated.environment
-    if name not in environment.declarations:
-        raise InputError("they must close each namespace and comment that they open", "helpers")
     support, fields = tuple(environment.support_of(name)), frozenset(environment.fields_of(name))
     return ResolvedSpec(Spec(name, ()), environment.declarations[name], support, fields)
 

@@ -23,7 +23,8 @@ LONGEST_TEXT = 50_000
 class Definition:
     """A definition whose value the caller wrote, after any helpers that it needs."""
 
-    header: str  # up to its `:=`
+    name: str
+    signature: str  # between the name and `:=`
     value: str
     helpers: str
     value_is: str  # the caller's word for the value, under which its errors are placed
@@ -38,6 +39,10 @@ class Definition:
             raise InputError(f"give only what follows `{self.header} :=`", self.value_is)
 
     @property
+    def header(self) -> str:
+        return f"def {self.name} {self.signature}"
+
+    @property
     def helper_lines(self) -> list[str]:
         return dedent(self.helpers).rstrip().splitlines()
 
@@ -49,9 +54,12 @@ class Definition:
     def error(self, problem: Problem, first_line: int) -> InputError:
         """Place a problem in the caller's own text, which begins at `first_line` of what was elaborated."""
         line, helpers = problem.line - first_line + 1, len(self.helper_lines)
+        has_own_end = any(token.text == "end" for token in code_tokens(f"{self.helpers}\n{self.value}"))
+        # Lean meets the `end` of the section that the text is put in.
+        message = problem.message if has_own_end else problem.message.replace("token 'end'", "end of the text")
         if 0 < line <= helpers:
-            return InputError(problem.message, "helpers", line)
-        return InputError(problem.message, self.value_is, min(max(line - helpers - 1, 1), self.value.count("\n") + 1))
+            return InputError(message, "helpers", line)
+        return InputError(message, self.value_is, min(max(line - helpers - 1, 1), self.own_text.count("\n") - 1))
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,8 @@ async def state(trials: Trials, definition: Definition, files: Sequence[str]) ->
         text = Scope(opens, ()).around("\n".join([*definition.helper_lines, definition.own_text]))
         described = reply_of(await trials.elaborated.ask(DescribeText(text), subject=definition.value_is))
         if not described.problems:
+            if all(declared.name != definition.name for declared in described.declarations):
+                raise InputError("they must close each namespace that they open", "helpers")
             own = {it.name: structs.replace(it, spelling=digest(it.spelling)) for it in described.declarations}
             declarations = {**trials.environment.declarations, **own}
             return Stated(text, opens, replace(trials.environment, declarations=declarations))
