@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from PySide6.QtGui import QTextCursor
@@ -19,6 +20,8 @@ from studio.gui.navigation import Stage
 from studio.gui.window import MainWindow
 from studio.lean.job import Job
 from studio.operations.audit.grading import grade_submission
+from studio.operations.session import TaskSession
+from studio.operations.trying.specs import ADD_SPEC
 from studio.task.curation import PROOFS
 from studio.task.manifest import Mode
 from studio.task.render import graded_copy
@@ -115,6 +118,24 @@ def capture_repair(window: MainWindow, folder: Path) -> None:
     window.grab().save(str(folder / "repair.png"))
 
 
+def capture_outside_change(window: MainWindow, folder: Path) -> None:
+    """What `add_spec` writes, as an agent would call it."""
+    task = shutil.copytree(Path(__file__).parents[1] / "tests/cases/weak-sort", data_dir() / "agent/weak-sort")
+    trust(task)
+    window.open_path(task)
+    window.navigator.go_to("WeakSort/Spec/Core.lean", 3)
+    settle(window)
+    with closing(TaskSession(task)) as session:
+        spec = ("spec_permutes", "∀ xs, (impl.weakSort.sort xs).Perm xs", "It keeps every item.")
+        session.save(session.run(Job(), ADD_SPEC, *spec, session.analysis))
+    QTest.qWait(500)
+    window.selection.select("spec_permutes")
+    settle(window)
+    window.notices.review_wanted.emit()
+    QTest.qWait(700)
+    window.grab().save(str(folder / "outside.png"))
+
+
 def capture_source(window: MainWindow, folder: Path) -> None:
     window.workspace.task_chosen.emit(example_workspace() / "headcount")
     window.navigator.show_stage(Stage.SOURCE)
@@ -177,6 +198,7 @@ def capture(folder: Path) -> None:
     session.undo()
     capture_source(window, folder)
     capture_repair(window, folder)
+    capture_outside_change(window, folder)
     window.close()
 
 
