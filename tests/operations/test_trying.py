@@ -62,7 +62,7 @@ def test_an_axiom_among_the_helpers_certifies_nothing(analysis):
         ("True ∧\r\n  nope", "", "statement:2: Unknown identifier `nope`"),
         ("f = 1", "def g := 1\ndef f : Nat := nope", "helpers:2: Unknown identifier `nope`"),
         ("(True", "", "statement:1: unexpected end of the text"),
-        ("def spec_x (impl : RepoImpl) : Prop := True", "", "statement: give only what follows"),
+        ("def spec_x (impl : RepoImpl) : Prop := True", "", "statement: give only a term"),
         ("True\nend Open", "namespace Open", "helpers: they must close"),
     ],
 )

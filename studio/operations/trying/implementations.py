@@ -50,10 +50,12 @@ def try_implementation(
         trials = Trials(queries)
         require_elaborated(trials.elaborated)
         bound = _find_api(trials, api)
-        assert bound.field and bound.declaration
-        # The worker takes a definition with such a name for a mutant.
-        name, signature = f"wrong.{bound.field.name}.{_KEY}", bound.field.signature
-        definition = Definition(name, f": {signature or f'type_of% @{bound.declaration.name}'}", code, helpers, "code")
+        field, harness = bound.field, trials.environment.harness
+        assert field and harness and bound.declaration
+        name = f"wrong.{field.name}.{_KEY}"  # the worker takes a definition with such a name for a mutant
+        # Not every API has a signature with a name.
+        signature = f": type_of% (@{field.projection} {harness.canonical}.{field.package})"
+        definition = Definition(name, signature, code, helpers, "code")
         stated = await state(trials, definition, [bound.declaration.file, *task.manifest.spec_files])
         if any(SORRY in stated.environment.declarations[used].axioms for used in stated.environment.reach([name])):
             raise InputError("it rests on `sorry`, so it cannot be run", "code")

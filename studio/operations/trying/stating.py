@@ -36,7 +36,7 @@ class Definition:
         if not words:
             raise InputError("it is empty", self.value_is)
         if words[0] in DECLARING_KEYWORDS:
-            raise InputError(f"give only what follows `{self.header} :=`", self.value_is)
+            raise InputError("give only a term: what would follow the `:=` of its definition", self.value_is)
 
     @property
     def header(self) -> str:
