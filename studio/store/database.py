@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 REVISION = "0002"
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 30
+_NAME_SHOWN = 200
 _FULL, _DAMAGED = "free some space on that disk", "move the file aside to start a new history"
 _REMEDIES = {
     "SQLITE_FULL": _FULL,
@@ -52,6 +53,9 @@ def connect() -> Iterator[sqlite3.Connection]:
             yield connection
     except Exception as error:
         cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's errors
+        if isinstance(cause, UnicodeEncodeError):
+            name = ascii(cause.object[: cause.end][-_NAME_SHOWN:])
+            raise DatabaseError(f"{file}: {name} is not UTF-8; rename it, or use a UTF-8 locale") from error
         if not isinstance(cause, sqlite3.Error | OSError):
             raise
         raise DatabaseError(f"{file}: {getattr(cause, 'strerror', cause)}; {_remedy(cause)}") from error

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 
@@ -13,7 +14,8 @@ from studio.operations.audit import inbox
 from studio.operations.validate.history import check_and_record, last_report, task_history
 from studio.store import database
 from studio.store.database import MIGRATIONS, REVISION, DatabaseError, database_file, open_database
-from tests.support import case
+from studio.task.reading import read_task
+from tests.support import case, copy_case
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects():
@@ -35,6 +37,12 @@ def test_a_damaged_database_is_left_alone_and_costs_no_check(caplog):
     assert check_and_record(case("sound-sort"), Job(), CheckOptions(quick=True)).ok
     assert "move the file aside" in caplog.text
     assert database_file().read_bytes() == b"not a database" * 100
+
+
+def test_a_folder_whose_name_is_no_text_costs_no_check(tmp_path, caplog):
+    folder = copy_case("wrong-reference", tmp_path / os.fsdecode(b"caf\xe9"))
+    assert not check_and_record(read_task(folder), Job(), CheckOptions()).ok
+    assert "caf\\udce9' is not UTF-8; rename it" in caplog.text
 
 
 def test_a_full_disk_is_not_taken_for_damage():
