@@ -34,7 +34,7 @@ def test_a_folder_that_goes_and_comes_back_is_still_watched(curator, tmp_path):
 
     saved(task.with_texts({TEST: "-- theirs\n"}), folder)
     curator.wait(lambda: session.task.text(TEST) == "-- theirs\n")
-    assert (notices.text, session.unsaved.paths) == ("", [SPEC])
+    assert (notices.text, session.unsaved.paths) == (f"Changed outside the studio: {TEST}.", [SPEC])
     press_save(curator)
     assert read_task(folder).text(SPEC).startswith("-- mine\n")
 
