@@ -45,7 +45,7 @@ def main(folders: list[Path], scratch: Path) -> None:
         for group in in_groups(report, report.findings)[:MOST_FINDINGS]:
             seconds = first_repair_seconds(task, report, group)
             result = "none" if seconds is None else f"{seconds:5.1f} s / {cold:5.1f} s = {seconds / cold:.2f}"
-            print(f"{task.id:20}{group[0].code:20}{group[0].subject:32}{result}", flush=True)
+            print(f"{task.id:19} {group[0].code:20}{group[0].subject:32}{result}", flush=True)
             ratios += [] if seconds is None else [seconds / cold]
     print(f"Median {statistics.median(ratios):.2f}, worst {max(ratios):.2f}")
 
