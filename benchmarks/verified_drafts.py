@@ -110,10 +110,11 @@ def main(repository: str, out: str) -> None:
     build = lean.build(task, task.manifest.lean_files, "Building")
     print(f"{len(build.errors)} errors in the build of the whole task", *build.errors[:10], sep="\n", flush=True)
     tested = ask_about(task, job, lambda queries: asyncio.gather(*map(queries.tested, queries.elaborated.specs)))
-    verdicts = {spec.name: str(spec.verdict) for spec, _ in tested}
+    specs = [outcome.result for outcome in tested]
+    verdicts = {spec.name: str(spec.verdict) for spec in specs}
     waiting = {link.lean for link in result.links if link.waits_for}
     print(dict(Counter(f"{verdict}, waiting" if name in waiting else verdict for name, verdict in verdicts.items())))
-    for spec, _ in tested:
+    for spec in specs:
         if spec.verdict is Verdict.REFUTED and spec.counterexample:
             print("refuted:", spec.name, spec.counterexample.assignment)
     report_methods(catalogue, {link.key: link for link in result.links}, verdicts)
