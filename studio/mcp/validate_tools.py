@@ -30,6 +30,7 @@ from studio.mcp.running import Publish, Runner
 from studio.mcp.tools import WAIT_SECONDS, DryRun, Seconds, TaskName, ToolBase
 from studio.mcp.workspace import Workspace
 from studio.operations.audit.inbox import entries
+from studio.operations.audit.recheck import recheck_task
 from studio.operations.author.fixes import FIX
 from studio.operations.lookup import find_item, require_items
 from studio.operations.release.readiness import Readiness, read_policy, survey, with_obstacles
@@ -158,6 +159,9 @@ class ValidateTools(ToolBase):
 
         def of_one(session: TaskSession, job: Job, _: Publish[ReadinessAnswer]) -> ReadinessAnswer:
             report, policy = session.full_report(job), read_policy(session.folder.parent, within=root)
+            if report.complete and not report.lacks_lean:
+                # Or a fault that the agent has mended would still count as open.
+                recheck_task(session.current(), job, report)
             report = with_obstacles(session.current(), report, policy, entries(session.folder))
             blockers = finding_records(report.blockers, session.folder.name)
             return ReadinessAnswer(

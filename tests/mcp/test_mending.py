@@ -57,6 +57,7 @@ def test_a_wrong_reference_is_repaired(agent):
     checked = agent("check", task=task)
     assert checked["ok"] and not faults(checked)
     assert {it["verdict"] for it in checked["specs"]} <= {"proved", "tested"}
+    assert [it["state"] for it in agent("readiness", task=task)["tasks"]] == ["ready"]
 
 
 def test_a_task_is_drafted_from_python_and_follows_the_agents_own_edits(agent):
