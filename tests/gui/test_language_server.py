@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -93,11 +94,15 @@ def test_hover_and_completion(curator, folder):
 def test_definitions_and_references_cross_files_and_reach_core_lean(curator, folder, qtbot):
     tabs = curator.window.tabs
     append(curator, TEST, '\n#guard ("𝔸𝔸", SoundSort.sort []).2.isEmpty\n')
-    editor = curator.elaborated(TEST, '"𝔸𝔸", SoundSort.so')
-    qtbot.mouseClick(
-        editor.viewport(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier, editor.cursorRect().center()
-    )
-    curator.wait(lambda: tabs.view.path == IMPL)
+    # A server that has just started may have no answer yet.
+    for _ in range(5):
+        editor = curator.elaborated(TEST, '"𝔸𝔸", SoundSort.so')
+        place = editor.cursorRect().center()
+        qtbot.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier, place)
+        with suppress(qtbot.TimeoutError):
+            qtbot.waitUntil(lambda: tabs.view.path == IMPL, timeout=20_000)
+            break
+    assert tabs.view.path == IMPL
     assert tabs.view.textCursor().block().text().startswith("def SoundSort.sort")
 
     curator.elaborated(IMPL)
