@@ -146,11 +146,8 @@ class ValidateTools(ToolBase):
     ) -> ReadinessAnswer:
         """Say what stands between a task and its release. With no task, list the workspace's tasks as last checked."""
 
-        def rows(folders: Sequence[Path], job: Job) -> list[Readiness]:
-            return survey(root, folders, read_policy(root, within=root), job)
-
         def of_all(job: Job, _: Publish[ReadinessAnswer]) -> ReadinessAnswer:
-            found = rows(self._workspace.task_folders(), job)
+            found = survey(root, self._workspace.task_folders(), read_policy(root, within=root), job)
             return ReadinessAnswer(
                 tasks=list(map(self._readiness_record, found[:_MOST_TASKS])),
                 omitted=left_out(len(found), _MOST_TASKS, "task"),
